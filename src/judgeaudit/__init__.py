@@ -1,0 +1,1 @@
+"""Tells whether an LLM judge can be trusted, and where each number came from."""

@@ -1,0 +1,3 @@
+from judgeaudit.cli.app import main
+
+main()

@@ -1,0 +1,32 @@
+"""Failures that are shown as one plain message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class JudgeauditError(Exception):
+    """A run, a verification or a gate failed."""
+
+    exit_status = 1
+
+
+class InputError(JudgeauditError):
+    """A file, a study key or an argument is wrong."""
+
+    exit_status = 2
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else lists a few."""
+    by_folded = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    names = list(by_folded.values())
+    if not names:
+        return "There are none."
+    return "Known: " + ", ".join(names[:12]) + (", …" if len(names) > 12 else ".")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,11 @@
+"""Sizes beyond which input is refused. docs/files.md lists them."""
+
+FILE_BYTES = 2 * 1024**3
+CELL_CHARACTERS = 1_000_000
+STUDY_BYTES = 1024**2
+STUDY_DEPTH = 20
+STUDY_ALIASES = 1_000
+STUDY_VALUES = 100_000
+TRIALS = 5_000_000
+SLICES = 200
+TOV_ANSWERS = 12

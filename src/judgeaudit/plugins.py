@@ -1,0 +1,51 @@
+"""Users' own functions, named as `module:function`."""
+
+import importlib
+import importlib.machinery
+import sys
+from pathlib import Path
+from typing import Any
+
+from judgeaudit.errors import InputError
+
+
+def is_import_path(name: str) -> bool:
+    return ":" in name
+
+
+def _split(import_path: str) -> tuple[str, str]:
+    module, _, attribute = import_path.rpartition(":")
+    return module.removesuffix(".py").replace("/", "."), attribute
+
+
+def source_file(import_path: str, folder: Path) -> Path:
+    """The module's file, beside the study or installed. None of it is run."""
+    search: list[str] = [str(folder), *sys.path]
+    origin = None
+    for part in _split(import_path)[0].split("."):
+        spec = importlib.machinery.PathFinder.find_spec(part, search) if part else None
+        if spec is None:
+            origin = None
+            break
+        origin, search = spec.origin, _subfolders(part, search)
+    if origin is None:
+        raise InputError(
+            f"Cannot find the module of {import_path!r}. Write module:function, with the module "
+            "beside the study file or installed."
+        )
+    return Path(origin)
+
+
+def _subfolders(package: str, search: list[str]) -> list[str]:
+    return [str(Path(place, package)) for place in search if Path(place, package).is_dir()]
+
+
+def load(import_path: str, folder: Path) -> Any:
+    module, attribute = _split(import_path)
+    # As when Python runs a script, the module may import its neighbours.
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    try:
+        return getattr(importlib.import_module(module), attribute)
+    except Exception as error:
+        raise InputError(f"Cannot import {import_path!r}: {error!r}") from error

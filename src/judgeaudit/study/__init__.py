@@ -1,0 +1,1 @@
+"""Study files: their keys, and how they are found and checked."""

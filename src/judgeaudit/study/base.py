@@ -1,0 +1,82 @@
+"""What the parts of a study file have in common."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from judgeaudit.errors import suggest
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key == "api_key":
+                raise ValueError(
+                    "a key never goes in a file. Put it in an environment variable, and give "
+                    "that variable's name as api_key_env."
+                )
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+        # A key that is typed with nothing after it keeps its default.
+        return {key: value for key, value in given.items() if value is not None}
+
+
+def _fold(value: Any) -> Any:
+    return value.strip().casefold() if isinstance(value, str) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _words_as_text(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {str(word): "" if verdict is None else str(verdict) for word, verdict in value.items()}
+
+
+AnyCase = BeforeValidator(_fold)
+Texts = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+VerdictWords = Annotated[
+    dict[str, str],
+    BeforeValidator(_words_as_text, json_schema_input_type=dict[str, str | float | None]),
+]
+
+
+def shorthand(key: str, section: type[Section]) -> BeforeValidator:
+    """Lets a section be written as its main value alone."""
+    return BeforeValidator(
+        lambda value: {key: value} if isinstance(value, str) else value,
+        json_schema_input_type=str | section,
+    )
+
+
+class TableOptions(Section):
+    columns: dict[str, Texts] = Field(default_factory=dict)
+    """Our column's name, then the file's name for it."""
+    values: VerdictWords = Field(default_factory=dict)
+    """The file's word for a verdict, then ours. An empty value means no verdict."""
+    encoding: str = "utf-8"
+    """The text encoding, such as cp1252 or utf-16."""
+    sheet: str | None = None
+    """The sheet of an xlsx file that has several."""
+
+
+class TableFile(TableOptions):
+    path: str
+    """Relative to the study file."""
+
+
+TableSource = Annotated[TableFile, shorthand("path", TableFile)]

@@ -1,0 +1,151 @@
+"""The keys of a study file. config/study.schema.json is generated from these models."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from judgeaudit.errors import suggest
+from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
+from judgeaudit.study.judges import Judge, LexicalJudge, PanelJudge, Parser, RecordedJudge
+from judgeaudit.tasks import ALL_JUDGES, HUMAN, OVERALL, Task, read_verdict
+
+J = TypeVar("J")
+
+
+class DatasetSource(Section):
+    """A reader that turns a data set's own files into tables."""
+
+    reader: str
+    """A bundled reader's name, or module:function."""
+    files: Texts = Field(default_factory=list)
+    """The reader's files, where they are not pinned downloads."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Passed to the reader."""
+
+
+class Published(Section):
+    """Values from a paper, to stand beside the recomputed ones."""
+
+    path: str
+    replication: bool = False
+    """True where the study follows the paper's protocol on other data."""
+
+
+def _describe_criteria(given: Any) -> Any:
+    return {str(name): str(name) for name in given} if isinstance(given, list) else given
+
+
+class StudyConfig(Section):
+    """A judgeaudit study."""
+
+    title: str = ""
+    description: str = ""
+    """Shown in the report."""
+    task: Annotated[Task, AnyCase]
+    scale: tuple[float, float] | None = None
+    """The lowest and the highest rating."""
+    criteria: Annotated[
+        dict[str, str],
+        BeforeValidator(_describe_criteria, json_schema_input_type=list[str] | dict[str, str]),
+    ] = Field(default_factory=dict)
+    """Things to grade, each on its own: a list of names, or names with a description each."""
+    dataset: Annotated[DatasetSource, shorthand("reader", DatasetSource)] | None = None
+    answers: TableSource | None = None
+    labels: TableSource | None = None
+    judges: dict[str, Judge] = Field(min_length=1)
+    parser: Parser | None = None
+    """The parser of every judge that does not name its own."""
+    unparsed: Annotated[str, AnyCase] = "exclude"
+    """Against human labels, a missing verdict is left out (exclude), wrong, or this verdict."""
+    positional_unparsed: Annotated[Literal["exclude", "as_verdict"], AnyCase] = "exclude"
+    """With as_verdict, two missing verdicts agree in positional_agreement, and one disagrees."""
+    label_rule: Annotated[Literal["majority", "mean_sign", "mean"] | None, AnyCase] = None
+    """How votes become a label. By default mean for ratings, and majority otherwise."""
+    pass_at: float | None = None
+    """The rating from which an answer counts as correct."""
+    slice_by: str = "category"
+    """The column of the answers file whose values are the slices."""
+    averages: dict[str, Texts] = Field(default_factory=dict)
+    """More slices, each the unweighted mean of the slices that it lists."""
+    systems: Texts | None = None
+    """The systems that get a win rate or a score. By default all."""
+    raters: Texts | None = None
+    """The raters who are compared with each other. By default all who are named."""
+    pooled_scores: bool = False
+    """Also score systems by exact match against the references plus the accepted answers."""
+    metrics: Texts = Field(default_factory=list)
+    """Your own metrics, as module:name."""
+    skip_metrics: Texts = Field(default_factory=list)
+    published: Annotated[Published, shorthand("path", Published)] | None = None
+    seed: int = 0
+
+    @model_validator(mode="after")
+    def _check_task(self) -> Self:
+        if (self.task == "rating") != (self.scale is not None):
+            raise ValueError("task: rating needs a scale such as [1, 5], and no other takes one.")
+        if self.scale and self.scale[0] >= self.scale[1]:
+            raise ValueError("scale: give the lowest rating, then the highest.")
+        if self.pass_at is not None and not (
+            self.scale and self.scale[0] < self.pass_at <= self.scale[1]
+        ):
+            raise ValueError("pass_at: needs task: rating, and a rating above the scale's lowest.")
+        if self.unparsed not in ("exclude", "wrong") and self.assumed_verdict is None:
+            raise ValueError(
+                f"unparsed: {self.unparsed!r} is not exclude, wrong or a {self.task} verdict."
+            )
+        needs = {"mean_sign": "pairwise", "mean": "rating"}.get(self.label_rule or "", self.task)
+        if needs != self.task:
+            raise ValueError(f"label_rule: {self.label_rule} is for task: {needs}.")
+        if self.pooled_scores and self.task != "correctness":
+            raise ValueError("pooled_scores: is for task: correctness.")
+        if OVERALL in self.averages:
+            raise ValueError(f"averages: the name {OVERALL!r} is taken. Choose another.")
+        if not (self.dataset or self.answers):
+            raise ValueError("give answers: (a file) or dataset: (a reader).")
+        return self
+
+    @model_validator(mode="after")
+    def _check_judges(self) -> Self:
+        for name, judge in self.judges.items():
+            if name in (HUMAN, ALL_JUDGES) or not name.strip():
+                raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
+            if isinstance(judge, LexicalJudge):
+                needs = "pairwise" if judge.metric == "longer" else "correctness"
+                if needs != self.task:
+                    raise ValueError(f"judges.{name}: {judge.metric} is for task: {needs}.")
+            elif isinstance(judge, RecordedJudge) and not (judge.path or self.dataset):
+                raise ValueError(f"judges.{name}: give the path of its verdicts.")
+            elif isinstance(judge, PanelJudge):
+                self._check_panel(name, judge)
+        return self
+
+    def _check_panel(self, name: str, panel: PanelJudge) -> None:
+        voters = [key for key, judge in self.judges.items() if not isinstance(judge, PanelJudge)]
+        for member in panel.members:
+            if member not in voters:
+                raise ValueError(
+                    f"judges.{name}: {member!r} is not a judge that can sit on a panel. "
+                    + suggest(member, voters)
+                )
+        if len(set(panel.members)) < len(panel.members):
+            raise ValueError(f"judges.{name}: a member is listed twice.")
+        needs = {"peer_weighted": "pairwise", "mean": "rating"}.get(panel.rule or "", self.task)
+        if needs != self.task:
+            raise ValueError(f"judges.{name}: rule: {panel.rule} is for task: {needs}.")
+        if panel.split == "tie" and self.task != "pairwise":
+            raise ValueError(f"judges.{name}: split: tie is for task: pairwise.")
+
+    @property
+    def assumed_verdict(self) -> float | None:
+        """The verdict that `unparsed:` names, if it names one."""
+        if self.scale and self.pass_at is not None and self.unparsed in ("correct", "incorrect"):
+            return self.scale[self.unparsed == "correct"]
+        return read_verdict(self.unparsed, self.task, self.scale)
+
+    @property
+    def judges_every_answer(self) -> bool:
+        """Whether some judge sees every answer or ordered pair, not only those on record."""
+        return any(not isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
+
+    def judges_of(self, kind: type[J]) -> dict[str, J]:
+        return {name: judge for name, judge in self.judges.items() if isinstance(judge, kind)}

@@ -1,0 +1,112 @@
+"""Finding a study by name or path, and checking it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from judgeaudit.errors import InputError, suggest
+from judgeaudit.paths import BUNDLED, STUDIES
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.yaml_text import read_yaml
+
+BUNDLED_PREFIX = "bundled:"
+"""Marks a path under our own data/, so that a bundled study can be copied anywhere."""
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    path: Path
+    config: StudyConfig
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    def file(self, written: str) -> Path:
+        """The file that a path in the study stands for, which must exist."""
+        if written.startswith(BUNDLED_PREFIX):
+            path = BUNDLED / "data" / written.removeprefix(BUNDLED_PREFIX)
+        else:
+            path = self.folder / Path(written).expanduser()
+        if not path.is_file():
+            raise InputError(
+                f"{self.path.name} names the file {written!r}, which does not exist. "
+                f"Paths are relative to the study file, so this is {path}."
+            )
+        return path
+
+
+def bundled_studies() -> list[str]:
+    return sorted(path.stem for path in STUDIES.glob("*.yaml"))
+
+
+def default_studies() -> list[str]:
+    return list(read_yaml(BUNDLED / "config" / "config.yaml", "config.yaml")["studies"])
+
+
+def load_study(name_or_path: str | Path) -> Study:
+    given = str(name_or_path)
+    bundled = bundled_studies()
+    path = STUDIES / f"{given}.yaml" if given in bundled else Path(given)
+    if not path.is_file():
+        nearby = [str(found) for found in sorted(path.parent.glob("*.y*ml"))]
+        raise InputError(
+            f"{given!r} is neither a bundled study nor a file. {suggest(given, bundled + nearby)}"
+        )
+    if path.stem.casefold() == "reference" or re.search(r"^\.|[{}\x00-\x1f]", path.stem):
+        raise InputError(
+            f"{given}: a study's name cannot be 'reference', start with a dot or hold a brace. "
+            "Rename the file."
+        )
+    document = read_yaml(path, given)
+    if not isinstance(document, dict):
+        raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
+    try:
+        return Study(path.stem, path.absolute(), StudyConfig.model_validate(document))
+    except ValidationError as error:
+        problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
+        raise InputError("\n".join(f"{given}: {problem}" for problem in problems)) from None
+
+
+def load_studies(names_or_paths: list[str] | str) -> dict[str, Study]:
+    studies: dict[str, Study] = {}
+    for given in [names_or_paths] if isinstance(names_or_paths, str) else names_or_paths:
+        study = load_study(given)
+        other = studies.setdefault(study.name, study)
+        if other.path != study.path:
+            raise InputError(
+                f"{other.path} and {study.path} would both write results/{study.name}. Rename one."
+            )
+    return studies
+
+
+def _describe(problem: Any, document: dict[str, Any]) -> str:
+    # Pydantic's location also names the members of unions; keep the keys that the user typed.
+    keys: list[str] = []
+    node: Any = document
+    for part in problem["loc"]:
+        if (isinstance(node, dict) and part in node) or (
+            isinstance(node, list) and isinstance(part, int) and part < len(node)
+        ):
+            keys.append(str(part))
+            node = node[part]
+    match problem["type"]:
+        case "missing":
+            message = f"the key {problem['loc'][-1]!r} is missing."
+        case "union_tag_not_found":
+            message = "the key 'kind' is missing."
+        case "union_tag_invalid":
+            kinds = re.findall(r"'(\w+)'", problem["ctx"]["expected_tags"])
+            tag = problem["ctx"]["tag"]
+            message = f"unknown kind {tag!r}. {suggest(tag, kinds)}"
+        case "value_error":
+            message = str(problem["ctx"]["error"])
+        case "model_type" | "model_attributes_type" | "dict_type":
+            message = "should be a mapping of keys to values."
+        case _:
+            message = problem["msg"].removeprefix("Input ") + "."
+    return f"{'.'.join(keys)}: {message}" if keys else message

@@ -1,0 +1,71 @@
+"""YAML 1.2, where `no` stays a word and a repeated key is an error, within stated limits."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
+
+from judgeaudit import limits
+from judgeaudit.errors import InputError
+
+
+class _AsTyped(SafeConstructor):
+    """Dates and numbers such as 007 are names more often than not, so they stay text."""
+
+    def construct_whole_number(self, node: Any) -> Any:
+        number = self.construct_yaml_int(node)
+        return number if str(number) == node.value else node.value
+
+
+_AsTyped.add_constructor("tag:yaml.org,2002:timestamp", _AsTyped.construct_yaml_str)
+_AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.construct_whole_number)
+
+
+def read_yaml(path: Path, shown: str) -> Any:
+    if path.stat().st_size > limits.STUDY_BYTES:
+        raise InputError(f"{shown} is over the limit of {limits.STUDY_BYTES:,} bytes for a study.")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _AsTyped
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        _check_size(text, shown)
+        return yaml.load(text)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{shown} is not UTF-8 text. Save it as UTF-8.") from error
+    except (YAMLError, ValueError) as error:
+        # The library's own message quotes the line, which might hold a key.
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "it is not YAML")
+        if isinstance(error, DuplicateKeyError):
+            problem = str(problem).partition(" with value")[0]
+        hint = " Indent with spaces, not tabs." if "\\t" in str(problem) else ""
+        raise InputError(f"{shown}{where}: {problem}.{hint}") from None
+
+
+def _check_size(text: str, shown: str) -> None:
+    """Measure the document as it would be with its aliases expanded, without expanding them."""
+    open_nodes: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, int] = {}
+    values = aliases = 0
+    for event in YAML(typ="safe", pure=True).parse(text):
+        if isinstance(event, events.AliasEvent):
+            aliases += 1
+            inside_itself = any(anchor == event.anchor for anchor, _ in open_nodes)
+            values += limits.STUDY_VALUES if inside_itself else anchored.get(event.anchor, 1)
+        elif isinstance(event, events.CollectionStartEvent):
+            open_nodes.append((event.anchor, values))
+            values += 1
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            anchored[anchor] = values - before
+        elif isinstance(event, events.ScalarEvent):
+            values += 1
+        for found, limit, what in (
+            (len(open_nodes), limits.STUDY_DEPTH, "levels of nesting"),
+            (aliases, limits.STUDY_ALIASES, "aliases"),
+            (values, limits.STUDY_VALUES, "values, with its aliases expanded"),
+        ):
+            if found > limit:
+                raise InputError(f"{shown} is over the limit of {limit:,} {what}.")
