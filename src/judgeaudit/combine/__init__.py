@@ -1,0 +1,1 @@
+"""The combine stage: verdicts made from other verdicts."""

@@ -1,0 +1,1 @@
+"""The dataset stage: raw files to items, answers, labels and recorded verdicts."""

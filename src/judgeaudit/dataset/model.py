@@ -1,0 +1,36 @@
+"""What a dataset reader is given, and what it returns."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str
+    """How lineage shows it: its address, or its path as written in the study."""
+
+
+@dataclass
+class Dataset:
+    """Rows as mappings, with the columns of users' own files plus `source` and `row`."""
+
+    items: list[dict[str, Any]] = field(default_factory=list)
+    """item, question, and optionally category, group, context, reference and any others."""
+    answers: list[dict[str, Any]] = field(default_factory=list)
+    """item, system, answer."""
+    labels: list[dict[str, Any]] = field(default_factory=list)
+    """item; first and second, or system; verdict; optionally rater and criterion."""
+    verdicts: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """For each judge's name, rows like labels, with verdict or reply."""
+    notes: list[str] = field(default_factory=list)
+    """Things about the data that the report should say."""
+
+
+def origin(source: Source, row: int) -> dict[str, Any]:
+    return {"source": source.name, "row": row}
+
+
+def named(sources: list[Source], ending: str) -> Source:
+    return next(source for source in sources if source.name.endswith(ending))

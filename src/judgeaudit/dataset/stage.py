@@ -1,0 +1,98 @@
+"""Reads the study's reader and files. Both go through the same checks."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from judgeaudit import plugins
+from judgeaudit.dataset.answers import read_answers, read_items, refuse_duplicates
+from judgeaudit.dataset.model import Dataset, Source
+from judgeaudit.dataset.readers import READERS
+from judgeaudit.dataset.verdicts import expected_columns, read_labels, read_recorded
+from judgeaudit.errors import InputError, suggest
+from judgeaudit.fetch.downloads import downloads_of
+from judgeaudit.fetch.stage import fetch
+from judgeaudit.files.formats import as_text
+from judgeaudit.files.table import Table, read_file
+from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables import write_parts, write_table
+from judgeaudit.workflow.workspace import Workspace
+
+
+def run(study: Study, work: Workspace) -> None:
+    config = study.config
+    dataset = _call_reader(study, work)
+    work.notes += dataset.notes
+    items, answers = _items_and_answers(study, dataset)
+    write_table(work, "items", items)
+    write_table(work, "answers", answers)
+    labels = []
+    if config.labels:
+        path = config.labels.path
+        table = read_file(study.file(path), path, config.labels, expected_columns(config))
+        labels.append(read_labels(table, config.labels.values, config, answers))
+    if dataset.labels:
+        labels.append(read_labels(_as_table(dataset.labels, "labels"), {}, config, answers))
+    write_table(work, "labels", pd.concat(labels) if labels else [])
+    write_parts(work, "recorded", _recorded(study, dataset, answers))
+
+
+def _call_reader(study: Study, work: Workspace) -> Dataset:
+    spec = study.config.dataset
+    if spec is None:
+        return Dataset()
+    if plugins.is_import_path(spec.reader):
+        reader = plugins.load(spec.reader, study.folder)
+    elif spec.reader in READERS:
+        reader = READERS[spec.reader]
+    else:
+        raise InputError(
+            f"{study.path.name}: dataset: unknown reader {spec.reader!r}. "
+            + suggest(spec.reader, READERS)
+        )
+    sources = [Source(fetch(pinned, work.cache), pinned.url) for pinned in downloads_of(study)]
+    sources += [Source(study.file(path), path) for path in spec.files]
+    try:
+        inspect.signature(reader).bind(sources, **spec.options)
+    except TypeError as error:
+        raise InputError(f"{study.path.name}: dataset.options: the reader {error}.") from error
+    return reader(sources, **spec.options)
+
+
+def _as_table(rows: list[dict[str, Any]], what: str) -> Table:
+    hidden = {"source": "_source", "row": "_row"}
+    cells = [{hidden.get(key, key): as_text(value) for key, value in row.items()} for row in rows]
+    frame = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype="str").fillna("")
+    return Table(frame, f"the dataset reader's {what}")
+
+
+def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[dict[str, Any]], pd.DataFrame]:
+    spec = study.config.answers
+    tables = [_as_table(dataset.answers, "answers")] if dataset.answers else []
+    if spec:
+        expected = ["item", "question", "answer", "system"]
+        tables.append(read_file(study.file(spec.path), spec.path, spec, expected))
+    if not tables:
+        raise InputError(f"{study.path.name}: the dataset has no answers. Add the key answers.")
+    items = read_items(_as_table(dataset.items, "items") if dataset.items else tables[0])
+    answers = pd.concat([read_answers(table, items) for table in tables])
+    refuse_duplicates(tables[-1], answers[["item", "system"]], "The dataset has that answer too.")
+    return items, answers
+
+
+def _recorded(study: Study, dataset: Dataset, answers: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    config = study.config
+    for name, judge in sorted(config.judges_of(RecordedJudge).items()):
+        if judge.path:
+            table = read_file(study.file(judge.path), judge.path, judge, expected_columns(config))
+        elif name in dataset.verdicts:
+            table = _as_table(dataset.verdicts[name], f"verdicts of {name}")
+        else:
+            raise InputError(
+                f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge "
+                f"of that name. {suggest(name, dataset.verdicts)}"
+            )
+        yield read_recorded(table, judge.values, config, answers).assign(judge=name)

@@ -1,0 +1,35 @@
+"""The table of pinned downloads."""
+
+import csv
+from dataclasses import dataclass
+
+from judgeaudit.paths import BUNDLED
+from judgeaudit.study.load import Study
+
+RAW_FILES = "https://raw.githubusercontent.com/"
+
+
+@dataclass(frozen=True)
+class Download:
+    repo: str
+    commit: str
+    path: str
+    sha256: str
+
+    @property
+    def location(self) -> str:
+        """Its place under the raw-file host, the mirror and the cache alike."""
+        return f"{self.repo}/{self.commit}/{self.path}"
+
+    @property
+    def url(self) -> str:
+        return RAW_FILES + self.location
+
+
+def downloads_of(study: Study) -> list[Download]:
+    dataset = study.config.dataset
+    if dataset is None:
+        return []
+    with (BUNDLED / "data" / "downloads.tsv").open(encoding="utf-8", newline="") as stream:
+        rows = list(csv.DictReader(stream, delimiter="\t"))
+    return [Download(**row) for row in rows if row.pop("reader") == dataset.reader]

@@ -1,0 +1,1 @@
+"""The judge stage: a raw reply for each judge and trial."""

@@ -1,0 +1,1 @@
+"""The parse stage: replies to verdicts."""

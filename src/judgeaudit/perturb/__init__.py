@@ -1,0 +1,1 @@
+"""The perturb stage: the trials to be judged."""
