@@ -1,0 +1,1 @@
+"""The compare stage: published values against recomputed ones."""

@@ -1,0 +1,1 @@
+"""The metrics stage: verdicts to leaderboard cells."""

@@ -1,0 +1,180 @@
+"""A judge against the human label."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence, class_words
+from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, judges_and_probes, keep
+from judgeaudit.stats import reductions
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.tasks import BASELINE
+
+NO_LABEL = "the raters have no majority"
+WRONG = np.inf
+"""Stands for a missing verdict that counts as wrong: it equals no label."""
+CLASS_TERMS = "for each class, both chose it; then the judge did; then the other side did"
+
+
+def against_labels(
+    evidence: Evidence,
+    judge: str,
+    probe: str = BASELINE,
+    unparsed: str | None = None,
+    as_numbers: bool = False,
+) -> Selection:
+    config = evidence.config
+    rule = unparsed or config.unparsed
+    trial, label = evidence.labelled(judge, probe)
+    verdict = evidence.verdicts(judge).value[trial]
+    if rule not in ("exclude", "wrong"):
+        verdict = np.where(np.isnan(verdict), config.assumed_verdict or 0.0, verdict)
+    if not as_numbers:
+        verdict, label = evidence.as_classes(verdict), evidence.as_classes(label)
+    if rule == "wrong":
+        two_classes = config.task == "correctness" or (
+            config.pass_at is not None and not as_numbers
+        )
+        wrong = 1 - label if two_classes else np.nan if as_numbers else WRONG
+        verdict = np.where(np.isnan(verdict), wrong, verdict)
+    left_out = {NO_LABEL: np.isnan(label), NO_VERDICT: np.isnan(verdict)}
+    return Selection(
+        evidence, judge, trial, verdict, left_out, label, probe=probe, uses_labels=True
+    )
+
+
+def labelled(evidence: Evidence, as_numbers: bool = False) -> Iterable[Selection]:
+    if len(evidence.votes):
+        for judge in evidence.judges:
+            yield against_labels(evidence, judge, as_numbers=as_numbers)
+
+
+def classes_of(selection: Selection) -> Array:
+    return selection.evidence.classes(selection.verdict, selection.other)
+
+
+def in_classes(selections: Iterable[Selection]) -> Iterable[Selection]:
+    return (s for s in selections if 0 < len(classes_of(s)) <= MAX_CLASSES)
+
+
+def class_tally(selection: Selection) -> Array:
+    terms = reductions.class_terms(selection.verdict, selection.other, classes_of(selection))
+    return selection.per_item(*terms)
+
+
+def pearson_tally(selection: Selection) -> Array:
+    return selection.per_item(*reductions.pearson_terms(selection.verdict, selection.other))
+
+
+def _under_each_probe(evidence: Evidence) -> Iterable[Selection]:
+    if len(evidence.votes):
+        for judge, probe in judges_and_probes(evidence):
+            yield against_labels(evidence, judge, probe)
+
+
+def _under_another_rule(evidence: Evidence, unparsed: str) -> Iterable[Selection]:
+    if len(evidence.votes):
+        for judge in evidence.judges:
+            yield against_labels(evidence, judge, unparsed=unparsed)
+
+
+def _with_label(label: float) -> Callable[[Evidence], Iterable[Selection]]:
+    return lambda evidence: (keep(s, s.other == label) for s in labelled(evidence))
+
+
+ACCURACY = Metric(
+    "accuracy",
+    "Accuracy",
+    "The share of verdicts equal to the human label.",
+    _under_each_probe,
+    lambda s: s.per_item(s.verdict == s.other, 1),
+    better="higher",
+    terms="verdicts equal to the label, verdicts",
+)
+PEARSON = Metric(
+    "pearson",
+    "Pearson r",
+    "Pearson's r between the verdict and the human label.",
+    partial(labelled, as_numbers=True),
+    pearson_tally,
+    reductions.pearson,
+    better="higher",
+    bounds=between(-1, 1),
+    terms="n, Σx, Σy, Σx², Σy², Σxy",
+)
+
+
+def metrics(config: StudyConfig) -> Iterator[Metric]:
+    yield ACCURACY
+    yield Metric(
+        "majority_accuracy",
+        "Commonest label",
+        "The accuracy of always giving the commonest label, on the same trials.",
+        lambda evidence: in_classes(labelled(evidence)),
+        lambda s: s.per_item(*(s.other == c for c in classes_of(s))),
+        reductions.commonest_share,
+        terms="labels in each class",
+    )
+    for rule, word in (("exclude", "excluded"), ("wrong", "wrong")):
+        yield replace(
+            ACCURACY,
+            name=f"accuracy_unparsed_{word}",
+            title=f"Accuracy, missing {word}",
+            definition=f"Accuracy with unparsed: {rule}, whatever the study sets.",
+            select=partial(_under_another_rule, unparsed=rule),
+        )
+    if "correct" in class_words(config):
+        for name, label, theirs, ours in (
+            ("pass", 0, "failed", "passed"),
+            ("fail", 1, "passed", "failed"),
+        ):
+            yield Metric(
+                f"false_{name}_rate",
+                f"False {name} rate",
+                f"Of the answers that people {theirs}, the share that the judge {ours}.",
+                _with_label(label),
+                lambda s: s.per_item(s.verdict != s.other, 1),
+                better="lower",
+                terms=f"those that the judge {ours}, answers that people {theirs}",
+            )
+    for name, reduce in (
+        ("precision", reductions.macro_precision),
+        ("recall", reductions.macro_recall),
+        ("F1", reductions.macro_f1),
+    ):
+        yield Metric(
+            f"macro_{name.lower()}",
+            f"Macro {name}",
+            f"The unweighted mean of each class's {name} against the human label.",
+            lambda evidence: in_classes(labelled(evidence)),
+            class_tally,
+            reduce,
+            better="higher",
+            terms=CLASS_TERMS,
+        )
+    yield PEARSON
+    yield from _confusion(config)
+
+
+def _confusion(config: StudyConfig) -> Iterator[Metric]:
+    labels = class_words(config)
+    verdicts = labels | ({"none": WRONG} if config.unparsed == "wrong" and "tie" in labels else {})
+    for theirs, label in labels.items():
+        for ours, verdict in verdicts.items():
+            yield Metric(
+                f"confusion_{theirs}_as_{ours}",
+                f"People: {theirs}; judge: {ours}",
+                f"How many verdicts are {ours!r} where the human label is {theirs!r}.",
+                labelled,
+                partial(_confusion_tally, label, verdict),
+                lambda sums: np.where(sums[..., 1] > 0, sums[..., 0], np.nan),
+                bounds=lambda sums: (0, sums[1]),
+                averaged=False,
+            )
+
+
+def _confusion_tally(label: float, verdict: float, selection: Selection) -> Array:
+    return selection.per_item((selection.other == label) & (selection.verdict == verdict), 1)

@@ -1,0 +1,162 @@
+"""What the verdicts say of the systems that wrote the answers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from judgeaudit import squad
+from judgeaudit.metrics.definitions.accuracy import NO_LABEL
+from judgeaudit.metrics.definitions.agreement import all_judges
+from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.model import Metric, Selection, between, keep, own_verdicts
+from judgeaudit.stats import reductions, voting
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import LexicalJudge, PanelJudge
+from judgeaudit.tasks import ALL_JUDGES, HUMAN
+
+
+def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
+    """Each selection, split by the systems whose answers it shows."""
+    for selection in selections:
+        evidence = selection.evidence
+        for system in evidence.systems:
+            if evidence.wants(selection.judge, system):
+                shown = evidence.side(system, selection.trial) != 0
+                if shown.any():
+                    yield keep(selection, shown, subject=system)
+
+
+def _judges_and_people(evidence: Evidence) -> Iterable[Selection]:
+    yield from (own_verdicts(evidence, judge) for judge in evidence.judges)
+    if len(evidence.votes) and evidence.wants(HUMAN):
+        people = own_verdicts(evidence, HUMAN)
+        yield replace(people, left_out={NO_LABEL: ~people.used}, uses_labels=True)
+
+
+def _scorers(evidence: Evidence) -> Iterable[Selection]:
+    yield from _judges_and_people(evidence)
+    if len(evidence.model_judges) > 1 and evidence.wants(ALL_JUDGES):
+        yield all_judges(evidence, ALL_JUDGES, evidence.model_judges)
+
+
+def points(selection: Selection, verdict: Array, system: str) -> Array:
+    """What verdicts give a system: a win 1 and a tie a half, or the verdict itself."""
+    if selection.evidence.config.task != "pairwise":
+        return verdict
+    return (verdict.T * selection.evidence.side(system, selection.trial) + 1).T / 2
+
+
+def _points_tally(selection: Selection, systems: Iterable[str] = ()) -> Array:
+    """For each judge and system, the points; then, in the same order, the verdicts."""
+    shape = len(selection.trial), max(len(selection.voters), 1)
+    verdict, used = selection.verdict.reshape(shape), selection.used.reshape(shape)
+    earned, counted = [], []
+    for column in range(shape[1]):
+        for system in systems or [selection.subject]:
+            counts = used[:, column] & (selection.evidence.side(system, selection.trial) != 0)
+            earned.append(np.where(counts, points(selection, verdict[:, column], system), 0))
+            counted.append(counts)
+    return selection.per_item(*earned, *counted)
+
+
+def _mean_over_judges(sums: Array) -> Array:
+    return reductions.ratios(sums).mean(axis=-1)
+
+
+def _peer_panels(evidence: Evidence) -> Iterable[Selection]:
+    for name, panel in evidence.config.judges_of(PanelJudge).items():
+        if panel.rule == "peer_weighted":
+            for system in evidence.systems:
+                if evidence.wants(name, system):
+                    yield replace(all_judges(evidence, name, panel.members), subject=system)
+
+
+def _peer_weighted_rate(sums: Array) -> Array:
+    rates = reductions.ratios(sums)
+    members = int(np.sqrt(rates.shape[-1]))
+    # Each member's row holds its win rates for the members, and then for the subject.
+    rates = rates.reshape(*rates.shape[:-1], members, members + 1)
+    return (voting.peer_weights(rates[..., :-1]) * rates[..., -1]).sum(axis=-1)
+
+
+def _f1_judges(evidence: Evidence) -> Iterable[Selection]:
+    for name, judge in evidence.config.judges_of(LexicalJudge).items():
+        if judge.metric == "token_f1" and evidence.wants(name):
+            yield own_verdicts(evidence, name)
+
+
+def _pools(evidence: Evidence) -> Iterable[Selection]:
+    lexical = evidence.config.judges_of(LexicalJudge)
+    for selection in _judges_and_people(evidence):
+        for system in evidence.systems:
+            if selection.judge not in lexical and evidence.wants(selection.judge, system):
+                yield replace(selection, subject=system)
+
+
+def _pooled_tally(selection: Selection) -> Array:
+    evidence, material = selection.evidence, selection.evidence.material
+    items, systems = evidence.items["item"].tolist(), evidence.all_systems
+    judged: dict[int, list[tuple[str, float]]] = {}
+    for row in np.flatnonzero(selection.used):
+        place, system = selection.item[row], systems[evidence.shown[0][selection.trial[row]]]
+        answer = material.answer(items[place], system)
+        judged.setdefault(place, []).append((answer, selection.verdict[row]))
+    tally = np.zeros((len(items), 2))
+    for place, answers in judged.items():
+        if (items[place], selection.subject) in material.answers:
+            pool = {*material.items[items[place]]["reference"], *(a for a, ok in answers if ok)}
+            for rejected in (answer for answer, ok in answers if not ok):
+                pool.discard(rejected if rejected in pool else rejected.lower())
+            prediction = material.answer(items[place], selection.subject)
+            tally[place] = squad.exact_match(prediction, pool), 1
+    return tally
+
+
+def metrics(config: StudyConfig) -> Iterator[Metric]:
+    pairwise = config.task == "pairwise"
+    yield Metric(
+        "win_rate" if pairwise else "score",
+        "Win rate" if pairwise else "Score",
+        (
+            "A system's wins plus half its ties, over its verdicts."
+            if pairwise
+            else "A system's share of correct answers, or its mean rating."
+        )
+        + " For 'all judges', the unweighted mean over the judges.",
+        lambda evidence: by_system(_scorers(evidence)),
+        _points_tally,
+        _mean_over_judges,
+        bounds=between(*(config.scale or (0, 1))),
+        terms="each judge's points for the system, then each judge's verdicts on it",
+    )
+    if pairwise:
+        yield Metric(
+            "weighted_win_rate",
+            "Peer-weighted win rate",
+            "The mean of the members' win rates for a system, under the weights of peer rank.",
+            _peer_panels,
+            lambda s: _points_tally(s, [*s.voters, s.subject]),
+            _peer_weighted_rate,
+            terms="each member's points for each member and for the subject, then its verdicts",
+        )
+    if config.task == "correctness":
+        yield Metric(
+            "mean_token_f1",
+            "Mean token F1",
+            "A system's mean token F1 against its best reference, before any threshold.",
+            lambda evidence: by_system(_f1_judges(evidence)),
+            lambda s: s.per_item(s.evidence.verdicts(s.judge).score[s.trial], 1),
+            terms="token F1, answers",
+        )
+    if config.pooled_scores:
+        yield Metric(
+            "pooled_score",
+            "Pooled score",
+            "A system's exact match against the references plus the answers that the judge "
+            "accepted, less those that it rejected.",
+            _pools,
+            _pooled_tally,
+            terms="answers that match the pool, items",
+        )

@@ -1,0 +1,210 @@
+"""A study's verdicts and human labels, as arrays with one entry per trial."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit.judge.material import Material, load_material
+from judgeaudit.stats import voting
+from judgeaudit.stats.arrays import Array, divide, sum_by
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import LexicalJudge, PanelJudge
+from judgeaudit.tables import TRIAL_KEY, read_table
+from judgeaudit.tasks import BASELINE, HUMAN, VERDICTS
+from judgeaudit.workflow.workspace import Workspace
+
+T = TypeVar("T")
+MAX_CLASSES = 25
+"""Ratings with more distinct values than this are numbers, not classes."""
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    asked: Array
+    value: Array
+    """NaN where the judge was not asked, or gave no verdict."""
+    score: Array
+    probability: Array
+
+
+@dataclass
+class Evidence:
+    """What the metrics of one criterion select from. Tables are read when first needed."""
+
+    config: StudyConfig
+    work: Workspace
+    criterion: str = ""
+    only: tuple[str, str, str] | None = None
+    """One cell's judge, subject and probe, so that the others need not be selected."""
+    _remembered: dict[Hashable, Any] = field(default_factory=dict)
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return self._remembered[key]
+
+    def wants(self, judge: str, subject: str | None = None, probe: str | None = None) -> bool:
+        return self.only is None or all(
+            part in (None, wanted)
+            for part, wanted in zip((judge, subject, probe), self.only, strict=True)
+        )
+
+    @property
+    def judges(self) -> list[str]:
+        return [name for name in self.config.judges if self.wants(name)]
+
+    @property
+    def model_judges(self) -> list[str]:
+        """The judges that are neither a rule on the text nor a vote among the others."""
+        judges = self.config.judges.items()
+        return [name for name, judge in judges if not isinstance(judge, LexicalJudge | PanelJudge)]
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        return read_table(self.work, "items", ["item", "category", "group", "fields"])
+
+    @cached_property
+    def material(self) -> Material:
+        return load_material(self.work)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        return read_table(self.work, "trials", [*TRIAL_KEY, "baseline"])
+
+    @cached_property
+    def item(self) -> Array:
+        """Each trial's row in `items`."""
+        return pd.Index(self.items["item"]).get_indexer(pd.Index(self.trials["item"]))
+
+    @cached_property
+    def baseline(self) -> Array:
+        return self.trials["baseline"].to_numpy()
+
+    @cached_property
+    def all_systems(self) -> list[str]:
+        return sorted(read_table(self.work, "answers", ["system"])["system"].unique())
+
+    @property
+    def systems(self) -> list[str]:
+        return self.all_systems if self.config.systems is None else self.config.systems
+
+    @cached_property
+    def shown(self) -> tuple[Array, Array]:
+        """The places in `all_systems` of each trial's first and second system; -1 for none."""
+        systems = pd.Index(self.all_systems)
+        first, second = (systems.get_indexer(pd.Index(self.trials[c])) for c in ("first", "second"))
+        return first, second
+
+    def side(self, system: str, trial: Array) -> Array:
+        """+1 where the system's answer is shown first or alone, -1 where second, else 0."""
+        place = self.all_systems.index(system) if system in self.all_systems else -2
+        return (self.shown[0][trial] == place).astype(float) - (self.shown[1][trial] == place)
+
+    @cached_property
+    def probes(self) -> dict[str, Array]:
+        """Each probe's trials under this criterion, the baseline first."""
+        trials = self.trials[self.trials["criterion"] == self.criterion]
+        if self.config.task == "pairwise":
+            trials = trials[trials["second"] != ""]
+        found = {str(probe): rows.index.to_numpy() for probe, rows in trials.groupby("probe")}
+        return {BASELINE: found.pop(BASELINE, np.zeros(0, int)), **found}
+
+    def find(self, shown: pd.DataFrame) -> Array:
+        """The baseline trials with these rows' item, first and second; -1 where there is none."""
+        columns, trials = ["item", "first", "second"], self.probes[BASELINE]
+        known = self.trials.iloc[trials][columns].assign(trial=trials)
+        found = shown[columns].merge(known, how="left", on=columns)["trial"]
+        return found.fillna(-1).to_numpy(int)
+
+    @cached_property
+    def reverse(self) -> Array:
+        """Each baseline trial's counterpart in the other order; -1 where there is none."""
+        trials = self.probes[BASELINE]
+        swapped = self.trials.iloc[trials].rename(columns={"first": "second", "second": "first"})
+        reverse = np.full(len(self.trials), -1)
+        reverse[trials] = self.find(swapped)
+        return reverse
+
+    def spread(self, trial: Array, values: Any, otherwise: Any = np.nan) -> Array:
+        """An array over all trials. Its extra last entry is what the trial -1 looks up."""
+        spread = np.full(len(self.trials) + 1, otherwise)
+        spread[trial] = values
+        return spread
+
+    def verdicts(self, judge: str) -> Verdicts:
+        return self.remember(("verdicts", judge), lambda: self._load_verdicts(judge))
+
+    def _load_verdicts(self, judge: str) -> Verdicts:
+        columns = ["value", "score", "probability"]
+        if judge in self.config.judges:
+            rows = read_table(self.work, "verdicts", ["trial", *columns], judge=judge)
+        elif judge == HUMAN:
+            rows = self._labels
+        else:
+            rows = self.votes[self.votes["rater"] == judge]
+        trial = rows["trial"].to_numpy()
+        nothing = np.broadcast_to(np.nan, len(self.trials) + 1)
+        arrays = (
+            self.spread(trial, rows[c]) if c in rows and rows[c].notna().any() else nothing
+            for c in columns
+        )
+        return Verdicts(self.spread(trial, True, False), *arrays)
+
+    def asked(self, judge: str, probe: str = BASELINE) -> Array:
+        """The trials of a probe that were put to a judge."""
+        trials = self.probes[probe]
+        return trials[self.verdicts(judge).asked[trials]]
+
+    @cached_property
+    def votes(self) -> pd.DataFrame:
+        votes = read_table(self.work, "labels", criterion=self.criterion)
+        return votes.assign(trial=self.find(votes) if len(votes) else 0)
+
+    @cached_property
+    def _labels(self) -> pd.DataFrame:
+        """One label for each answer or pair that has votes; NaN where there is no majority."""
+        voted, row = np.unique(self.votes["trial"], return_inverse=True)
+        values = self.votes["value"].to_numpy()
+        rule = self.config.label_rule or ("mean" if self.config.task == "rating" else "majority")
+        if rule == "majority":
+            labels = voting.majority_by(row, len(voted), values)
+        else:
+            mean = divide(*sum_by(row, len(voted), values, 1).T)
+            labels = np.sign(mean) if rule == "mean_sign" else mean
+        return pd.DataFrame({"trial": voted, "value": labels})
+
+    def voted_on(self, trial: Array) -> tuple[Array, Array]:
+        """The trial that holds these trials' votes, and -1 where it shows the other order."""
+        plain = self.baseline[trial]
+        if self.config.task != "pairwise":
+            return plain, np.ones(len(plain))
+        as_voted = self.verdicts(HUMAN).asked[plain]
+        return np.where(as_voted, plain, self.reverse[plain]), np.where(as_voted, 1.0, -1.0)
+
+    def labelled(self, judge: str, probe: str = BASELINE) -> tuple[Array, Array]:
+        """A judge's trials that people voted on, and their labels in the order shown."""
+        trial, human = self.asked(judge, probe), self.verdicts(HUMAN)
+        voted, sign = self.voted_on(trial)
+        has_votes = human.asked[voted]
+        return trial[has_votes], (sign * human.value[voted])[has_votes] + 0.0
+
+    def as_classes(self, values: Array) -> Array:
+        """Verdicts as they are compared for equality: ratings pass or fail under `pass_at`."""
+        if self.config.pass_at is None:
+            return values
+        # The margin keeps a mean of votes that is the mark itself from falling just short.
+        return np.where(np.isfinite(values), values >= self.config.pass_at - 1e-9, values)
+
+    def classes(self, *values: Array) -> Array:
+        if self.config.task == "rating" and self.config.pass_at is None:
+            found = np.unique(np.concatenate([v.ravel() for v in values]))
+            return found[np.isfinite(found)]
+        return np.array(list(class_words(self.config).values()))
+
+
+def class_words(config: StudyConfig) -> dict[str, float]:
+    return VERDICTS["correctness" if config.pass_at is not None else config.task]

@@ -1,0 +1,125 @@
+"""A metric is a selection of verdicts, per-item statistics, and a reduction of their sums."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.stats import reductions
+from judgeaudit.stats.arrays import Array, sum_by
+from judgeaudit.stats.intervals import Bounds
+from judgeaudit.tasks import BASELINE
+
+NO_VERDICT = "the judge gave no verdict"
+
+
+@dataclass
+class Selection:
+    """The verdicts behind one metric of one judge, subject and probe, in every slice."""
+
+    evidence: Evidence
+    judge: str
+    trial: Array
+    verdict: Array
+    """One per trial or, for a metric of several judges, a row with one for each of `voters`."""
+    left_out: dict[str, Array] = field(default_factory=dict)
+    """For each reason, a mask of the verdicts that it excludes."""
+    against: Array | None = None
+    """What each verdict is compared with: a label, another judge, the other order."""
+    subject: str = ""
+    probe: str = BASELINE
+    voters: Sequence[str] = ()
+    related: Sequence[tuple[str, Array]] = ()
+    """The judges and trials whose verdicts `against` comes from, for the audit."""
+    uses_labels: bool = False
+    asked: Array | None = None
+    """With several voters, which of them each trial was put to."""
+
+    @cached_property
+    def used(self) -> Array:
+        used = np.ones(self.verdict.shape, bool)
+        for mask in self.left_out.values():
+            used &= ~mask
+        return used
+
+    @cached_property
+    def item(self) -> Array:
+        return self.evidence.item[self.trial]
+
+    @property
+    def other(self) -> Array:
+        assert self.against is not None
+        return self.against
+
+    def per_item(self, *terms: Any) -> Array:
+        """Each item's sum of each term, over the trials that are used."""
+        used = self.used if self.used.ndim == 1 else self.used.any(axis=1)
+        columns = (np.broadcast_to(term, used.shape)[used] for term in terms)
+        return sum_by(self.item[used], len(self.evidence.items), *columns)
+
+    def counts(self) -> Array:
+        """Each item's number of verdicts used, and left out."""
+        used = self.used if self.used.ndim == 2 else self.used[:, None]
+        excluded = ~used if self.asked is None else ~used & self.asked
+        return sum_by(self.item, len(self.evidence.items), used.sum(axis=1), excluded.sum(axis=1))
+
+
+def between(low: float, high: float) -> Callable[[Array], Bounds]:
+    return lambda sums: (low, high)
+
+
+SHARE = between(0, 1)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    definition: str
+    select: Callable[[Evidence], Iterable[Selection]]
+    tally: Callable[[Selection], Array]
+    """A row of statistics for each item."""
+    reduce: Callable[[Array], Array] = reductions.ratio
+    """The value, from statistics summed over items; they are on the last axis."""
+    better: Literal["higher", "lower", "nearer 0", ""] = ""
+    bounds: Callable[[Array], Bounds | None] = SHARE
+    """The values that it can take, given the sums."""
+    terms: str = "verdicts that count, verdicts used"
+    """What the sums are, in words."""
+    averaged: bool = True
+    """Whether a mean over slices makes sense."""
+
+
+def own_verdicts(evidence: Evidence, judge: str, probe: str = BASELINE) -> Selection:
+    trial = evidence.asked(judge, probe)
+    verdict = evidence.verdicts(judge).value[trial]
+    return Selection(evidence, judge, trial, verdict, {NO_VERDICT: np.isnan(verdict)}, probe=probe)
+
+
+def each_judge(evidence: Evidence) -> Iterable[Selection]:
+    return (own_verdicts(evidence, judge) for judge in evidence.judges)
+
+
+def judges_and_probes(evidence: Evidence) -> Iterable[tuple[str, str]]:
+    for judge in evidence.judges:
+        for probe in evidence.probes:
+            if evidence.wants(judge, probe=probe) and (
+                probe == BASELINE or len(evidence.asked(judge, probe))
+            ):
+                yield judge, probe
+
+
+def keep(selection: Selection, rows: Array, **changes: Any) -> Selection:
+    """The same selection, narrowed to some of its trials."""
+    narrowed = {
+        "trial": selection.trial[rows],
+        "verdict": selection.verdict[rows],
+        "left_out": {why: mask[rows] for why, mask in selection.left_out.items()},
+        "against": None if selection.against is None else selection.against[rows],
+        "asked": None if selection.asked is None else selection.asked[rows],
+        "related": [(judge, trial[rows]) for judge, trial in selection.related],
+    }
+    return replace(selection, **{**narrowed, **changes})

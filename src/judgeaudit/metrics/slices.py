@@ -1,0 +1,91 @@
+"""The sets of items over which cells are computed."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit import limits
+from judgeaudit.errors import InputError, suggest
+from judgeaudit.files.table import clean_name, column_name, refuse_other_case
+from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.intervals import Estimate, Resampler, estimate
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.tasks import OVERALL
+
+UNSORTED = "(none)"
+
+
+@dataclass
+class Slice:
+    name: str
+    items: Array
+    """Rows of the items table."""
+    resampler: Resampler
+    parts: dict[str, Array] | None = None
+    """For an average: a mask over `items` for each slice that it is the mean of."""
+
+    def estimate(self, tally: Array, reduce: Callable[[Array], Array], used: Array) -> Estimate:
+        tally, used = tally[self.items], used[self.items]
+        if not self.parts:
+            return estimate(tally, reduce, self.resampler, used)
+        parts = len(self.parts)
+        apart = np.hstack([tally * mask[:, None] for mask in self.parts.values()])
+
+        def mean_of_parts(sums: Array) -> Array:
+            return reduce(sums.reshape(*sums.shape[:-1], parts, -1)).mean(axis=-1)
+
+        return estimate(apart, mean_of_parts, self.resampler, used)
+
+
+def slice_values(config: StudyConfig, items: pd.DataFrame) -> pd.Series:
+    column = column_name(config.slice_by)
+    if column in ("category", "group"):
+        return items[column]
+    fields = [json.loads(text) for text in items["fields"]]
+    for item, shared in zip(items["item"], fields, strict=True):
+        if column not in shared:
+            raise InputError(
+                f"slice_by: item {item!r} has no one value for {config.slice_by!r}. It must be a "
+                "column of the answers that is the same on all of an item's rows. "
+                + suggest(column, ["category", "group", *shared])
+            )
+    values = pd.Series([clean_name(shared[column]) for shared in fields], dtype="str")
+    refuse_other_case(values, column, lambda row, message: InputError(f"slice_by: {message}"))
+    return values
+
+
+def clusters_of(items: pd.DataFrame) -> Array:
+    """A number for each item's group. An item with no group is a group of its own."""
+    keys = ("group " + items["group"]).where(items["group"] != "", "item " + items["item"])
+    return pd.factorize(keys)[0]
+
+
+def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
+    values = slice_values(config, items)
+    names = sorted(values.replace("", UNSORTED).unique()) if (values != "").any() else []
+    if len(names) > limits.SLICES:
+        raise InputError(
+            f"{config.slice_by} has {len(names):,} values, over the limit of {limits.SLICES} "
+            "slices. Point slice_by at a coarser column."
+        )
+    for taken in {OVERALL, *config.averages}.intersection(names):
+        raise InputError(f"{taken!r} cannot also be a value of {config.slice_by}. Rename it.")
+    masks = {name: (values.replace("", UNSORTED) == name).to_numpy() for name in names}
+    clusters, ids = clusters_of(items), items["item"].to_numpy()
+
+    def make(name: str, mask: Array, parts: list[str] | None = None) -> Slice:
+        groups = pd.factorize(clusters[mask])[0]
+        resampler = Resampler(config.seed, ids[mask].tolist(), groups)
+        part_masks = {part: masks[part][mask] for part in parts} if parts else None
+        return Slice(name, np.flatnonzero(mask), resampler, part_masks)
+
+    slices = [make(OVERALL, np.ones(len(items), bool)), *(make(n, masks[n]) for n in names)]
+    for name, parts in config.averages.items():
+        for part in parts or [""]:
+            if part not in masks:
+                raise InputError(f"averages.{name}: no slice is {part!r}. {suggest(part, masks)}")
+        slices.append(make(name, np.any([masks[part] for part in parts], axis=0), parts))
+    return slices

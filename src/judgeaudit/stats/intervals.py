@@ -1,0 +1,139 @@
+"""95% intervals from resampling whole clusters. docs/metrics.md explains the method."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from judgeaudit.hashing import seed_from
+from judgeaudit.stats.arrays import Array, sum_by
+
+RESAMPLES = 1_000
+MIN_CLUSTERS = 10
+Z = 1.959963984540054
+# Beyond this many, clusters are resampled in fixed bundles, which bounds time and memory.
+_MAX_UNITS = 10_000
+# Sums of multiples of this are exact, so the order in which BLAS adds them cannot show.
+_GRID = 2.0**-24
+
+Bounds = tuple[float, float]
+NO_INTERVAL = (math.nan, math.nan)
+
+
+class Resampler:
+    """The resamples of one slice. They depend only on the seed, its items and their clusters."""
+
+    def __init__(self, seed: int, items: Sequence[str], clusters: Array | None = None) -> None:
+        """`items` are sorted ids; `clusters` gives each one's group."""
+        self._seed = seed_from(seed, list(items))
+        groups = np.arange(len(items)) if clusters is None else clusters
+        self.cluster = np.unique(groups, return_inverse=True)[1]
+        self.units = min(int(self.cluster.max(initial=-1)) + 1, _MAX_UNITS)
+
+    @cached_property
+    def weights(self) -> Array:
+        # RandomState's stream is frozen, where Generator's may change between NumPy releases.
+        random = np.random.RandomState(self._seed)
+        picks = (
+            random.randint(self.units, size=self.units, dtype=np.int64) for _ in range(RESAMPLES)
+        )
+        return np.array([np.bincount(pick, minlength=self.units) for pick in picks], dtype=float)
+
+    def by_unit(self, statistics: Array) -> Array:
+        if len(statistics) == self.units and (self.cluster == np.arange(self.units)).all():
+            return statistics
+        return sum_by(self.cluster % self.units, self.units, *statistics.T)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    clusters: int
+    """How many clusters hold evidence."""
+    draws: Array | None = None
+    """The value in each resample; None where there can be no interval."""
+    influence: Array | None = None
+    """How far the value moves when each cluster is left out."""
+
+
+def estimate(
+    statistics: Array, reduce: Callable[[Array], Array], resampler: Resampler, used: Array
+) -> Estimate:
+    """`statistics` has a row for each of the resampler's items; `used` marks those that count."""
+    total = statistics.sum(axis=0)
+    value, clusters = float(reduce(total)), len(np.unique(resampler.cluster[used]))
+    if clusters < MIN_CLUSTERS or math.isnan(value):
+        return Estimate(value, clusters)
+    units = resampler.by_unit(statistics)
+    draws = reduce(resampler.weights @ (np.round(units / _GRID) * _GRID))
+    if np.isnan(draws).mean() > 0.05:
+        return Estimate(value, clusters)
+    return Estimate(value, clusters, draws, np.nan_to_num(value - reduce(total - units)))
+
+
+def _spread(draws: Array, influence: Array, clusters: int) -> tuple[float, float]:
+    """The standard error, and its degrees of freedom: few where few clusters cause it all."""
+    error = float(draws[~np.isnan(draws)].std(ddof=1)) * math.sqrt(clusters / (clusters - 1))
+    squares = influence * influence
+    unevenness = (squares * squares).sum() - squares.sum() ** 2 / len(squares)
+    freedom = 2 * squares.sum() ** 2 / unevenness if unevenness > 0 else math.inf
+    return error, float(min(freedom, clusters - 1))
+
+
+def wilson(share: float, trials: float) -> Bounds:
+    pull = Z * Z / trials
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    return 0.0 if share == 0 else centre - half, 1.0 if share == 1 else centre + half
+
+
+def interval(found: Estimate, bounds: Bounds | None) -> Bounds:
+    """Wilson's interval within the bounds, at the sample size that the resamples imply."""
+    if found.draws is None or found.influence is None:
+        return NO_INTERVAL
+    error, freedom = _spread(found.draws, found.influence, found.clusters)
+    t = float(stdtrit(freedom, 0.975))
+    if bounds is None:
+        return (found.value - t * error, found.value + t * error) if error > 1e-7 else NO_INTERVAL
+    lowest, span = bounds[0], bounds[1] - bounds[0]
+    if span <= 0:
+        return NO_INTERVAL
+    share = min(max((found.value - lowest) / span, 0.0), 1.0)
+    trials = float(found.clusters)
+    # Where nothing varies, assume the worst: that each cluster is worth one observation.
+    if error > 1e-7 * span and 0 < share < 1:
+        effective = share * (1 - share) / (error / span) ** 2
+        trials = max(effective * (Z / t) ** 2, min(effective, trials))
+    low, high = wilson(share, trials)
+    return lowest + low * span, lowest + high * span
+
+
+def difference(one: Estimate, other: Estimate) -> Estimate:
+    """The paired difference of two estimates from the same resampler."""
+    value, clusters = one.value - other.value, min(one.clusters, other.clusters)
+    if one.draws is None or other.draws is None or one.influence is None or other.influence is None:
+        return Estimate(value, clusters)
+    return Estimate(value, clusters, one.draws - other.draws, one.influence - other.influence)
+
+
+def difference_interval(found: Estimate, span: float | None) -> Bounds:
+    """A t interval, widened where nothing varies by what unseen clusters could still hold."""
+    low, high = interval(found, None)
+    if math.isnan(low) and found.draws is not None and span:
+        unseen = span * wilson(0, found.clusters)[1]
+        return max(found.value - unseen, -span), min(found.value + unseen, span)
+    return low, high
+
+
+def p_value(found: Estimate) -> float:
+    """Two-sided, against a true value of 0."""
+    if found.draws is None or found.influence is None:
+        return math.nan
+    error, freedom = _spread(found.draws, found.influence, found.clusters)
+    if error <= 1e-7:
+        # Every cluster moved alike, so this is a sign test.
+        return 1.0 if abs(found.value) < 1e-9 else 0.5 ** (found.clusters - 1)
+    return float(2 * stdtr(freedom, -abs(found.value) / error))

@@ -1,0 +1,84 @@
+"""Statistics as functions of sums.
+
+Each `*_terms` function gives what one verdict adds to the sums. Each reduction takes those sums
+on the last axis, so the same code serves one estimate and a thousand resamples.
+"""
+
+import numpy as np
+
+from judgeaudit.stats.arrays import Array, divide
+
+
+def ratio(sums: Array) -> Array:
+    return divide(sums[..., 0], sums[..., 1])
+
+
+def ratios(sums: Array) -> Array:
+    """Several ratios: all the numerators, then all the denominators."""
+    return divide(*np.split(sums, 2, axis=-1))
+
+
+def pearson_terms(x: Array, y: Array) -> list[Array]:
+    return [np.ones_like(x), x, y, x * x, y * y, x * y]
+
+
+def pearson(sums: Array) -> Array:
+    n, x, y, xx, yy, xy = np.moveaxis(sums, -1, 0)
+    spread_x, spread_y = n * xx - x * x, n * yy - y * y
+    # Rounding leaves a constant vector a trace of variance.
+    varies = (spread_x > 1e-12 * n * xx) & (spread_y > 1e-12 * n * yy)
+    return np.clip(divide(n * xy - x * y, np.sqrt(np.where(varies, spread_x * spread_y, 0))), -1, 1)
+
+
+def class_terms(verdicts: Array, labels: Array, classes: Array) -> list[Array]:
+    """For each class: both chose it; then, the verdict is it; then, the label is it."""
+    said, meant = [verdicts == c for c in classes], [labels == c for c in classes]
+    return [*(s & m for s, m in zip(said, meant, strict=True)), *said, *meant]
+
+
+def _macro(hits: Array, totals: Array, present: Array) -> Array:
+    # As in scikit-learn: a class that only one side uses scores 0, and an unused one is skipped.
+    return divide(np.nan_to_num(divide(hits, totals)).sum(axis=-1), present.sum(axis=-1))
+
+
+def macro_precision(sums: Array) -> Array:
+    both, said, meant = np.split(sums, 3, axis=-1)
+    return _macro(both, said, said + meant > 0)
+
+
+def macro_recall(sums: Array) -> Array:
+    both, said, meant = np.split(sums, 3, axis=-1)
+    return _macro(both, meant, said + meant > 0)
+
+
+def macro_f1(sums: Array) -> Array:
+    both, said, meant = np.split(sums, 3, axis=-1)
+    return _macro(2 * both, said + meant, said + meant > 0)
+
+
+def commonest_share(sums: Array) -> Array:
+    return divide(sums.max(axis=-1), sums.sum(axis=-1))
+
+
+def cohen_kappa(sums: Array) -> Array:
+    both, said, meant = np.split(sums, 3, axis=-1)
+    n, by_chance = meant.sum(axis=-1), (said * meant).sum(axis=-1)
+    return divide(n * both.sum(axis=-1) - by_chance, n * n - by_chance)
+
+
+def class_counts(votes: Array, classes: Array) -> Array:
+    """How many of each row's votes fall in each class."""
+    return np.stack([(votes == c).sum(axis=1) for c in classes], axis=1)
+
+
+def fleiss_terms(counts: Array) -> list[Array]:
+    """The share of a row's pairs of votes that agree, 1, then its votes in each class."""
+    cast = counts.sum(axis=1)
+    agreeing = divide((counts * (counts - 1)).sum(axis=1), cast * (cast - 1))
+    return [agreeing, np.ones(len(counts)), *counts.T]
+
+
+def fleiss_kappa(sums: Array) -> Array:
+    shares = divide(sums[..., 2:], sums[..., 2:].sum(axis=-1, keepdims=True))
+    by_chance = (shares**2).sum(axis=-1)
+    return divide(ratio(sums) - by_chance, 1 - by_chance)
