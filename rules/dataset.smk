@@ -1,0 +1,16 @@
+rule build_dataset:
+    """Read and check the questions, answers, labels and recorded verdicts."""
+    input:
+        stamp("fetch"),
+    output:
+        stamp("dataset"),
+        tables("items", "answers", "labels", "recorded"),
+    log:
+        log_of("dataset"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("dataset"),
+    shell:
+        "{JOB} dataset {params.study:q} > {log:q} 2>&1"

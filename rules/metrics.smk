@@ -1,0 +1,17 @@
+rule compute_metrics:
+    """Compute every cell, its interval, and the differences between judges."""
+    input:
+        stamp("combine"),
+        tables("items", "answers", "labels", "trials", "verdicts"),
+    output:
+        stamp("metrics"),
+        tables("metrics", "differences"),
+    log:
+        log_of("metrics"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("metrics"),
+    shell:
+        "{JOB} metrics {params.study:q} > {log:q} 2>&1"

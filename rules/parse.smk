@@ -1,0 +1,17 @@
+rule parse_replies:
+    """Read a verdict from each reply, or say why there is none."""
+    input:
+        stamp("judge"),
+        tables("replies"),
+    output:
+        stamp("parse"),
+        tables("parsed"),
+    log:
+        log_of("parse"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("parse"),
+    shell:
+        "{JOB} parse {params.study:q} > {log:q} 2>&1"

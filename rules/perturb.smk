@@ -1,0 +1,17 @@
+rule list_trials:
+    """List everything that is to be judged."""
+    input:
+        stamp("dataset"),
+        tables("answers", "labels", "recorded"),
+    output:
+        stamp("perturb"),
+        tables("trials"),
+    log:
+        log_of("perturb"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("perturb"),
+    shell:
+        "{JOB} perturb {params.study:q} > {log:q} 2>&1"

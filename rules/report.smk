@@ -1,0 +1,37 @@
+rule write_report:
+    """Draft the tables, leaderboards, figures and report."""
+    input:
+        stamp("compare"),
+        tables("metrics", "differences", "comparison"),
+    output:
+        stamp("report"),
+        directory("work/{study}/report"),
+    log:
+        log_of("report"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("report"),
+    shell:
+        "{JOB} report {params.study:q} > {log:q} 2>&1"
+
+
+rule publish_results:
+    """Put the finished draft in results/, all at once."""
+    input:
+        stamp("report"),
+        "work/{study}/report",
+    output:
+        stamp("publish"),
+        [f"results/{{study}}/{name}" for name in RESULT_FILES],
+        [directory(f"results/{{study}}/{name}") for name in RESULT_FOLDERS],
+    log:
+        log_of("publish"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("publish"),
+    shell:
+        "{JOB} publish {params.study:q} > {log:q} 2>&1"

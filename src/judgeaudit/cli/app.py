@@ -1,0 +1,42 @@
+"""The judgeaudit command."""
+
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from judgeaudit.cli import listing, run
+from judgeaudit.cli.display import err, say
+from judgeaudit.errors import JudgeauditError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("run")(run.run)
+app.command("list")(listing.list_things)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        say(f"judgeaudit {metadata.version('judgeaudit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def judgeaudit(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Can this LLM judge be trusted, and where did this number come from?"""
+
+
+def main() -> None:
+    arguments, flags = sys.argv[1:], []
+    if arguments[:1] == ["run"] and "--" in arguments:
+        split = arguments.index("--")
+        arguments, flags = arguments[:split], arguments[split + 1 :]
+    try:
+        app(arguments, prog_name="judgeaudit", obj=flags)
+    except (JudgeauditError, OSError) as error:
+        say(f"Error: {error}", "red", err)
+        sys.exit(getattr(error, "exit_status", 1))

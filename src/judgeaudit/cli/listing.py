@@ -1,0 +1,54 @@
+"""judgeaudit list"""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+import typer
+from rich.table import Table
+
+from judgeaudit.cli.display import out, say
+from judgeaudit.errors import InputError, suggest
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.load import bundled_studies, load_study
+
+
+def _studies() -> Iterator[tuple[str, ...]]:
+    for name in bundled_studies():
+        config = load_study(name).config
+        yield name, config.task, config.title
+
+
+def _metrics() -> Iterator[tuple[str, ...]]:
+    from judgeaudit.metrics.definitions import built_in_metrics
+
+    tasks: list[dict[str, Any]] = [
+        {"task": "pairwise"},
+        {"task": "correctness", "pooled_scores": True},
+    ]
+    tasks.append({"task": "rating", "scale": [1, 5]})
+    any_study = {"answers": "", "judges": {"any": {"kind": "recorded", "path": "any"}}}
+    configs = [StudyConfig.model_validate(any_study | task) for task in tasks]
+    for name, metric in {k: v for c in configs for k, v in built_in_metrics(c).items()}.items():
+        yield name, metric.better, metric.definition
+
+
+LISTS: dict[str, Callable[[], Iterator[tuple[str, ...]]]] = {
+    "studies": _studies,
+    "metrics": _metrics,
+}
+
+
+def list_things(
+    what: Annotated[str, typer.Argument(help=f"One of {', '.join(LISTS)}. By default all.")] = "",
+) -> None:
+    """List the bundled studies and the metrics."""
+    if what and what not in LISTS:
+        raise InputError(f"There is no list of {what!r}. {suggest(what, LISTS)}")
+    for name in [what] if what else LISTS:
+        say(name.capitalize(), "bold")
+        table = Table(box=None, show_header=False)
+        table.add_column(no_wrap=True)
+        for row in LISTS[name]():
+            table.add_row(*row)
+        out.print(table)
+        say()

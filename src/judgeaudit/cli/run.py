@@ -1,0 +1,35 @@
+"""judgeaudit run"""
+
+from typing import Annotated
+
+import typer
+
+from judgeaudit.cli.display import RunProgress, say, show_results
+from judgeaudit.report.results import Results
+from judgeaudit.study.load import default_studies, load_studies
+from judgeaudit.workflow.launch import is_dry_run, launch
+from judgeaudit.workflow.workspace import Workspace
+
+
+def run(
+    context: typer.Context,
+    studies: Annotated[
+        list[str] | None, typer.Argument(help="Bundled names or YAML files.", show_default=False)
+    ] = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="Jobs at once. By default, all.")] = None,
+) -> None:
+    """Bring results up to date, and print the leaderboard. Flags after -- go to Snakemake."""
+    chosen = list(load_studies(studies or default_studies()).values())
+    flags = context.obj or []
+    progress = RunProgress()
+    with progress.bars:
+        printed = launch(chosen, cores, flags, progress)
+    if is_dry_run(flags):
+        say(printed)
+        return
+    for study in chosen:
+        # Flags such as --until stop short, and older results must not pass for this run's.
+        if Workspace(study.name).read_stamp("publish"):
+            show_results(Results(Workspace(study.name).results))
+        else:
+            say(f"{study.name}: stopped before the results were written.")

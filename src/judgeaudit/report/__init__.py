@@ -1,0 +1,1 @@
+"""The report stage: everything in a results folder."""

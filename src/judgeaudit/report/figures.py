@@ -1,0 +1,90 @@
+"""The figures. Each function yields none where the study has nothing for it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from judgeaudit.report import plotting
+from judgeaudit.report.plotting import Plot, dots, label_rows, new_figure
+from judgeaudit.report.results import Results, View
+
+MAX_SERIES = len(plotting.COLOURS)
+MAX_SYSTEMS = 30
+
+
+def axis_title(view: View, metric: str) -> str:
+    about = view.about(metric)
+    return about["title"] + (f"\n({about['better']} is better)" if about["better"] else "")
+
+
+def _panels(view: View, name: str, caption: str, metrics: list[str]) -> Iterator[Plot]:
+    judges = [row["judge"] for row in view.ranked(metrics[0])]
+    metrics = [metric for metric in metrics if view.ranked(metric)]
+    if not judges:
+        return
+    figure = new_figure(0.9 + 0.22 * max(len(judges), 3))
+    panels = figure.subplots(1, len(metrics), sharey=True, squeeze=False)[0]
+    for axes, metric in zip(panels, metrics, strict=True):
+        dots(axes, [view.cell(judge, metric) for judge in judges])
+        label_rows(axes, judges)
+        axes.set_xlabel(axis_title(view, metric))
+        if metric == "accuracy":
+            chance = [view.value(judge, "majority_accuracy") for judge in judges]
+            axes.plot(chance, range(len(judges)), "|", color="#555555", markersize=9)
+    yield Plot(name, "leaderboard", caption, figure)
+
+
+def consistency(view: View) -> Iterator[Plot]:
+    caption = "Self-consistency, with 95% intervals. Ties lower both IPI and TOV."
+    return _panels(view, "consistency", caption, ["ipi", "tov", "tie_rate"])
+
+
+def against_people(view: View) -> Iterator[Plot]:
+    caption = "Agreement with the labels, with 95% intervals. Ticks mark the commonest label."
+    others = ["false_pass_rate", "false_fail_rate"] if view.rows("pass_rate") else ["macro_f1"]
+    return _panels(view, "accuracy", caption, ["accuracy", *others, "pearson"])
+
+
+def coverage(view: View) -> Iterator[Plot]:
+    if not view.rows("ipi") and not view.rows("accuracy"):
+        caption = "Verdicts given, with 95% intervals."
+        yield from _panels(view, "verdicts", caption, ["coverage", "pass_rate", "first_rate"])
+
+
+def systems(view: View) -> Iterator[Plot]:
+    rows = [row for metric in ("win_rate", "pooled_score", "score") for row in view.rows(metric)]
+    cells = {(row["judge"], row["subject"]): row for row in rows}
+    judges = list(dict.fromkeys(judge for judge, _ in cells if judge != "all judges"))
+    judges = sorted(judges, key=lambda judge: judge != "human")[:MAX_SERIES]
+    first = sorted(rows, key=lambda row: (row["judge"] != judges[0], -row["value"]))
+    names = list(dict.fromkeys(row["subject"] for row in first))[:MAX_SYSTEMS]
+    if len(names) < 2:
+        return
+    figure = new_figure(1.0 + len(names) * (0.16 + 0.06 * len(judges)))
+    axes = figure.subplots()
+    for series, judge in enumerate(judges):
+        offset = 0.75 * ((series + 0.5) / len(judges) - 0.5)
+        dots(axes, [cells.get((judge, name)) for name in names], series, offset, judge)
+    label_rows(axes, names)
+    axes.set_xlabel("Win rate" if view.config["task"] == "pairwise" else "Score")
+    figure.legend(loc="outside upper center", ncols=min(len(judges), 4))
+    caption = f"{len(names)} systems as {len(judges)} scorers see them, with 95% intervals."
+    yield Plot("systems", "systems", caption, figure)
+
+
+PLOTTERS = [consistency, against_people, coverage, systems]
+
+
+def draw_figures(results: Results, folder: Path) -> list[dict[str, str]]:
+    """Save each figure as SVG and PDF, and say what each one is."""
+    folder.mkdir()
+    drawn = []
+    with plotting.house_style():
+        for place, view in enumerate(results.views(), 1):
+            slug = re.sub(r"[^a-z0-9]+", "-", view.criterion.lower()).strip("-")[:40]
+            for plot in (plot for plotter in PLOTTERS for plot in plotter(view)):
+                name = f"{plot.name}-{place}-{slug}" if view.criterion else plot.name
+                plotting.save(plot.figure, folder / name)
+                caption = view.titled(plot.caption)
+                drawn.append({"name": name, "section": plot.section, "caption": caption})
+    return drawn

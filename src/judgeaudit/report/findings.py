@@ -1,0 +1,121 @@
+"""What the results say, in plain sentences."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from judgeaudit.errors import count
+from judgeaudit.report.board import in_words, number
+from judgeaudit.report.cautions import flattered
+from judgeaudit.report.results import Results, Row, View
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    names = list(names)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def reproduction(results: Results) -> Iterator[str]:
+    found = Counter(row["status"] for row in results.comparison)
+    checked = found["match"] + found["differs"]
+    if found["differs"]:
+        yield (
+            f"The published value holds in {found['match']} of {count(checked, 'cell')}. "
+            f"It differs in {found['differs']}, listed below with what is known of the cause."
+        )
+    elif checked:
+        yield f"The published value holds in every cell checked: {checked} of {checked}."
+    if found["replication"]:
+        yield (
+            f"This run stands beside {count(found['replication'], 'published value')} as a "
+            "replication: the same protocol on other data, so they need not match."
+        )
+    if found["not_run"]:
+        yield f"This run has nothing to set beside {count(found['not_run'], 'published value')}."
+
+
+def _standing(view: View, cells: list[Row]) -> str:
+    best, rest = cells[0], cells[1:]
+    if not rest or math.isnan(best["low"]):
+        return ""
+    level = [row["judge"] for row in rest if not view.results.differ(best, row)]
+    return f" It cannot be told apart from {listed(level)}." if level else " Its lead is clear."
+
+
+def _consistency(view: View) -> Iterator[str]:
+    cells = [row for row in view.ranked("ipi") if not flattered(view, row["judge"])]
+    if cells:
+        best = cells[0]
+        verb = "has the lowest IPI of the judges that decide," if cells[1:] else "has an IPI of"
+        yield (
+            f"{best['judge']} {verb} {in_words(best)}: swapping the answers changes its verdict "
+            f"on {best['value']:.0%} of pairs.{_standing(view, cells)}"
+        )
+    for row in view.ranked("ipi"):
+        if reason := flattered(view, row["judge"]):
+            ipi = number(row["value"])
+            yield f"The IPI of {row['judge']}, {ipi}, is no sign of quality: {reason}."
+
+
+def _position(view: View) -> Iterator[str]:
+    def lean(row: Row) -> float:
+        return abs(2 * row["value"] + view.value(row["judge"], "tie_rate") - 1)
+
+    both_orders = [r for r in view.ranked("first_rate") if view.cell(r["judge"], "ipi")]
+    if both_orders and lean(worst := max(both_orders, key=lean)) >= 0.1:
+        first, tie = worst["value"], view.value(worst["judge"], "tie_rate")
+        yield (
+            f"{worst['judge']} leans most on position: {first:.0%} of its verdicts go to the "
+            f"answer shown first, and {abs(1 - first - tie):.0%} to the second."
+        )
+
+
+def _people(view: View) -> Iterator[str]:
+    graded = view.config["task"] == "rating" and view.config["pass_at"] is None
+    metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
+    cells = view.ranked(metric)
+    if not cells:
+        return
+    best = cells[0]
+    verb = "agrees with the labels most often" if len(cells) > 1 else "against the labels"
+    yield f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}"
+    no_better = [
+        r["judge"] for r in cells if r["value"] <= view.value(r["judge"], "majority_accuracy")
+    ]
+    if no_better and not graded:
+        yield f"Always giving the commonest label would do at least as well as {listed(no_better)}."
+
+
+def _missing(view: View) -> Iterator[str]:
+    incomplete = [row for row in view.ranked("coverage") if row["value"] < 1]
+    if not incomplete:
+        return
+    worst = incomplete[-1]
+    judge, missing = worst["judge"], round((1 - worst["value"]) * worst["n"])
+    sentence = f"{judge} gave no verdict in {missing:,} of {count(worst['n'], 'trial')}"
+    sentence += ", the largest share of any judge." if len(incomplete) > 1 else "."
+    accuracy, strict = (view.value(judge, m) for m in ("accuracy", "accuracy_unparsed_wrong"))
+    if accuracy - strict >= 0.0005:
+        sentence += (
+            f" Its accuracy is {accuracy:.2%} under unparsed: {view.config['unparsed']}, and "
+            f"{strict:.2%} with those counted as wrong."
+        )
+    yield sentence
+
+
+def _too_few(view: View) -> Iterator[str]:
+    if all(math.isnan(row["low"]) for row in view.rows("coverage")):
+        yield "There are fewer than ten items (or groups), so nothing has an interval or a rank."
+
+
+FINDERS = [_too_few, _consistency, _position, _people, _missing]
+
+
+def findings(results: Results) -> list[str]:
+    sentences = list(reproduction(results))
+    for view in results.views():
+        opening = f"For {view.criterion}: " if view.criterion else ""
+        sentences += [opening + sentence for finder in FINDERS for sentence in finder(view)]
+    return sentences

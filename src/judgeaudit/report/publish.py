@@ -1,0 +1,27 @@
+"""Puts the finished draft in place by renaming, so that results appear whole or not at all."""
+
+import shutil
+
+from judgeaudit.study.load import Study
+from judgeaudit.workflow.stages import RESULT_FILES, RESULT_FOLDERS
+from judgeaudit.workflow.workspace import Workspace
+
+
+def run(study: Study, work: Workspace) -> None:
+    incoming, outgoing = (work.results.with_name(f".{work.name}.{end}") for end in ("new", "old"))
+    for leftover in (incoming, outgoing):
+        shutil.rmtree(leftover, ignore_errors=True)
+    shutil.copytree(work.draft, incoming, copy_function=shutil.copyfile)
+    if work.results.exists():
+        # What the user has put among the results is theirs, and stays.
+        ours = {*RESULT_FILES, *RESULT_FOLDERS}
+        shutil.copytree(
+            work.results,
+            incoming,
+            symlinks=True,
+            ignore=lambda folder, names: ours if folder == str(work.results) else (),
+            dirs_exist_ok=True,
+        )
+        work.results.rename(outgoing)
+    incoming.rename(work.results)
+    shutil.rmtree(outgoing, ignore_errors=True)

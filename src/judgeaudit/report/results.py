@@ -1,0 +1,134 @@
+"""A results folder, read back for presentation. Nothing here computes a statistic."""
+
+import csv
+import json
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from judgeaudit.cells import cell_id, slice_name
+from judgeaudit.errors import InputError
+from judgeaudit.files.escape import from_spreadsheet_text
+from judgeaudit.tasks import BASELINE, OVERALL
+
+Row = dict[str, Any]
+_NUMBERS = {"value", "low", "high", "difference", "recomputed"}
+_COUNTS = {"n", "n_items", "excluded"}
+
+
+def read_rows(path: Path) -> list[Row]:
+    def convert(column: str, text: str) -> Any:
+        if column in _NUMBERS:
+            return float(text) if text else math.nan
+        return int(text) if column in _COUNTS else from_spreadsheet_text(text)
+
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as stream:
+            return [
+                {c: convert(c, text) for c, text in row.items()} for row in csv.DictReader(stream)
+            ]
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"Cannot read {path}: {error}. Run the study to write it.") from error
+
+
+class Results:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.cells = {row["cell"]: row for row in read_rows(self.folder / "metrics.csv")}
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return json.loads((self.folder / "manifest.json").read_text(encoding="utf-8"))
+
+    @cached_property
+    def comparison(self) -> list[Row]:
+        return read_rows(self.folder / "comparison.csv")
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return self.manifest["config"]
+
+    @property
+    def title(self) -> str:
+        return self.config["title"] or self.manifest["study"]
+
+    @property
+    def judges(self) -> list[str]:
+        return list(self.config["judges"])
+
+    @cached_property
+    def _by_metric(self) -> dict[str, list[Row]]:
+        found: dict[str, list[Row]] = {}
+        for row in self.cells.values():
+            found.setdefault(row["metric"], []).append(row)
+        return found
+
+    def rows(self, metric: str, **wanted: str) -> list[Row]:
+        """A metric's defined cells whose columns have the wanted values."""
+        return [
+            row
+            for row in self._by_metric.get(metric, [])
+            if not math.isnan(row["value"]) and all(row[k] == v for k, v in wanted.items())
+        ]
+
+    @cached_property
+    def _told_apart(self) -> set[tuple[str, ...]]:
+        return {
+            (row["metric"], row["slice"], *pair)
+            for row in read_rows(self.folder / "differences.csv")
+            if row["low"] > 0 or row["high"] < 0
+            for pair in ((row["judge"], row["other"]), (row["other"], row["judge"]))
+        }
+
+    def differ(self, one: Row, other: Row) -> bool:
+        return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart
+
+    def views(self) -> list["View"]:
+        return [View(self, criterion) for criterion in self.config["criteria"] or [""]]
+
+
+class View:
+    """The results under one criterion."""
+
+    def __init__(self, results: Results, criterion: str) -> None:
+        self.results, self.criterion = results, criterion
+        self.judges, self.config = results.judges, results.config
+        self.overall = slice_name(criterion, OVERALL)
+
+    @property
+    def slices(self) -> list[str]:
+        return [name for name in self.results.manifest["slices"] if name != OVERALL]
+
+    def titled(self, title: str) -> str:
+        return f"{title} ({self.criterion})" if self.criterion else title
+
+    def cell(
+        self,
+        judge: str,
+        metric: str,
+        subject: str = "",
+        slice_: str = OVERALL,
+        probe: str = BASELINE,
+    ) -> Row | None:
+        """The cell, if it has a value."""
+        name = cell_id(judge, metric, subject, slice_name(self.criterion, slice_), probe)
+        row = self.results.cells.get(name)
+        return None if row is None or math.isnan(row["value"]) else row
+
+    def value(self, judge: str, metric: str, subject: str = "", probe: str = BASELINE) -> float:
+        row = self.cell(judge, metric, subject, probe=probe)
+        return row["value"] if row else math.nan
+
+    def rows(self, metric: str, **wanted: str) -> list[Row]:
+        return self.results.rows(metric, slice=self.overall, **wanted)
+
+    def ranked(self, metric: str, subject: str = "") -> list[Row]:
+        """The judges' overall cells, best first."""
+        sign = 1 if self.about(metric)["better"] == "lower" else -1
+        cells = filter(None, (self.cell(judge, metric, subject) for judge in self.judges))
+        return sorted(cells, key=lambda row: sign * row["value"])
+
+    def about(self, metric: str) -> dict[str, str]:
+        unknown = {"title": metric, "better": "", "definition": ""}
+        return self.results.manifest["metrics"].get(metric, unknown)

@@ -1,0 +1,1 @@
+"""What Snakemake needs to know of the stages, and how one stage is run."""

@@ -1,0 +1,81 @@
+"""Runs one stage of one study. Every rule's command is `python -m judgeaudit.workflow.job`."""
+
+import argparse
+import importlib
+import json
+import os
+import sys
+import threading
+import time
+import traceback
+from dataclasses import asdict
+
+from judgeaudit.errors import JudgeauditError
+from judgeaudit.events import emit
+from judgeaudit.study.load import Study, load_study
+from judgeaudit.workflow.stages import STAGES, Dependencies, dependencies, stage_module
+from judgeaudit.workflow.workspace import Workspace
+
+LAUNCHER_VARIABLE = "JUDGEAUDIT_LAUNCHER"
+
+
+def run_stage(stage: str, study: Study, work: Workspace, depends_on: Dependencies) -> None:
+    work.written, work.notes = {}, []
+    work.stamp(stage).parent.mkdir(parents=True, exist_ok=True)
+    work.stamp(stage).unlink(missing_ok=True)
+    importlib.import_module(f"judgeaudit.{stage_module(stage)}").run(study, work)
+    stamp = {**asdict(depends_on), "tables": work.written, "notes": work.notes}
+    work.stamp(stage).write_text(json.dumps(stamp, indent=1), encoding="utf-8")
+
+
+def run_in_process(study: Study, work: Workspace, until: str = "publish") -> None:
+    """Run the stages one after another, without Snakemake."""
+    for stage, depends_on in dependencies(study).items():
+        run_stage(stage, study, work, depends_on)
+        if stage == until:
+            return
+
+
+def _end_with_launcher() -> None:
+    """A job that outlived a killed launcher would go on spending, unseen."""
+    host, _, process = os.environ.get(LAUNCHER_VARIABLE, "").rpartition(":")
+    while host == os.uname().nodename:
+        try:
+            os.kill(int(process), 0)
+        except ProcessLookupError:
+            os._exit(1)
+        time.sleep(0.1)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stage", choices=STAGES)
+    parser.add_argument("study")
+    arguments = parser.parse_args()
+    threading.Thread(target=_end_with_launcher, daemon=True).start()
+    about = {"stage": arguments.stage}
+    try:
+        study = load_study(arguments.study)
+        about["study"] = study.name
+        emit("started", **about)
+        run_stage(
+            arguments.stage, study, Workspace(study.name), dependencies(study)[arguments.stage]
+        )
+    except JudgeauditError as error:
+        message, status = str(error), error.exit_status
+    except OSError as error:
+        message, status = f"The {arguments.stage} stage could not use a file: {error}", 1
+    except Exception as error:
+        traceback.print_exc()
+        message, status = f"The {arguments.stage} stage failed unexpectedly: {error!r}", 1
+        message += f"\nThe traceback is in work/{about.get('study')}/logs/."
+    else:
+        emit("finished", **about)
+        return 0
+    emit("failed", message=message, status=status, **about)
+    print(message, file=sys.stderr)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,155 @@
+"""The stages in order, and what each one depends on.
+
+Stages form a chain, so a key or a file belongs to the first stage that uses it: whatever follows
+reruns anyway.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from judgeaudit import plugins
+from judgeaudit.fetch.downloads import downloads_of
+from judgeaudit.hashing import hash_file, hash_value
+from judgeaudit.paths import BUNDLED, PACKAGE
+from judgeaudit.study.judges import LexicalJudge, PanelJudge, RecordedJudge
+from judgeaudit.study.load import Study
+from judgeaudit.workflow.code import code_hash
+from judgeaudit.workflow.workspace import Workspace
+
+STAGES: dict[str, tuple[str, ...]] = {
+    "fetch": (),
+    "dataset": ("items", "answers", "labels", "recorded"),
+    "perturb": ("trials",),
+    "judge": ("replies",),
+    "parse": ("parsed",),
+    "combine": ("verdicts",),
+    "metrics": ("metrics", "differences"),
+    "compare": ("comparison",),
+    "report": (),
+    "publish": (),
+}
+"""Each stage, with the tables that it writes."""
+
+RESULT_FILES = (
+    "metrics.csv",
+    "differences.csv",
+    "comparison.csv",
+    "leaderboard.md",
+    "leaderboard.tex",
+    "report.ipynb",
+    "report.html",
+    "manifest.json",
+)
+RESULT_FOLDERS = ("figures",)
+
+# A key that is not listed belongs to the dataset stage, which is safe.
+_FIRST_USER = {
+    "parser": "parse",
+    "unparsed": "metrics",
+    "positional_unparsed": "metrics",
+    "label_rule": "metrics",
+    "pass_at": "metrics",
+    "slice_by": "metrics",
+    "averages": "metrics",
+    "systems": "metrics",
+    "raters": "metrics",
+    "pooled_scores": "metrics",
+    "metrics": "metrics",
+    "skip_metrics": "metrics",
+    "seed": "metrics",
+    "published": "compare",
+    "title": "report",
+    "description": "report",
+}
+_FIRST_USER_OF_JUDGE = {RecordedJudge: "dataset", LexicalJudge: "judge", PanelJudge: "combine"}
+_FIRST_USER_OF_JUDGE_KEY = {"parser": "parse"}
+
+
+@dataclass
+class Dependencies:
+    """All that one stage's output depends on, beyond the stages before it."""
+
+    code: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file, by its path as written or its address."""
+    fingerprint: str = ""
+    """A hash of the above, for this stage and all before it."""
+
+
+def stage_module(stage: str) -> str:
+    return "report.publish" if stage == "publish" else f"{stage}.stage"
+
+
+def _settings(study: Study) -> Iterator[tuple[str, str, Any]]:
+    config = study.config
+    resolved = config.model_dump(mode="json")
+    for name, keys in resolved.pop("judges").items():
+        stage = _FIRST_USER_OF_JUDGE[type(config.judges[name])]
+        for key, value in keys.items():
+            yield _FIRST_USER_OF_JUDGE_KEY.get(key, stage), f"judges.{name}.{key}", value
+    for key, value in resolved.items():
+        yield _FIRST_USER.get(key, "dataset"), key, value
+    yield "perturb", "every pair is judged", config.judges_every_answer
+    # Mappings are hashed with sorted keys, but these are also shown in the order written.
+    yield "metrics", "order of judges", list(config.judges)
+    yield "metrics", "order of slices", [*config.criteria, *config.averages]
+
+
+def input_files(study: Study) -> Iterator[tuple[str, str, Path]]:
+    """Each of the user's files: the first stage to read it, its name as written, and its path."""
+    config = study.config
+    written = [("dataset", table.path) for table in (config.answers, config.labels) if table]
+    written += [("dataset", j.path) for j in config.judges_of(RecordedJudge).values() if j.path]
+    functions = [("metrics", name) for name in config.metrics]
+    if config.dataset:
+        written += [("dataset", path) for path in config.dataset.files]
+        functions.append(("dataset", config.dataset.reader))
+    if config.published:
+        written.append(("compare", config.published.path))
+    for stage, path in written:
+        yield stage, path, study.file(path)
+    for stage, name in functions:
+        if plugins.is_import_path(name):
+            yield stage, name, plugins.source_file(name, study.folder)
+
+
+def dependencies(study: Study) -> dict[str, Dependencies]:
+    assets = {
+        "report": (
+            BUNDLED / "notebooks" / "report.ipynb",
+            *sorted((PACKAGE / "report" / "templates").iterdir()),
+        )
+    }
+    found = {s: Dependencies(code_hash(stage_module(s), assets.get(s, ()))) for s in STAGES}
+    for stage, key, value in _settings(study):
+        found[stage].settings[key] = value
+    for stage, name, path in input_files(study):
+        found[stage].inputs[name] = hash_file(path)
+    found["fetch"].inputs = {download.url: download.sha256 for download in downloads_of(study)}
+    upstream = ""
+    for stage_dependencies in found.values():
+        upstream = hash_value([upstream, asdict(stage_dependencies)])
+        stage_dependencies.fingerprint = upstream
+    return found
+
+
+def outputs(stage: str, work: Workspace) -> list[Path]:
+    paths = [work.stamp(stage), *(work.table(name) for name in STAGES[stage])]
+    if stage == "report":
+        paths.append(work.draft)
+    if stage == "publish":
+        paths += [work.results / name for name in (*RESULT_FILES, *RESULT_FOLDERS)]
+    return paths
+
+
+def stale_stages(current: dict[str, Dependencies], work: Workspace) -> list[str]:
+    """The stages that the next run will do."""
+    names = list(STAGES)
+    for position, stage in enumerate(names):
+        unchanged = work.read_stamp(stage).get("fingerprint") == current[stage].fingerprint
+        if not (unchanged and all(path.exists() for path in outputs(stage, work))):
+            return names[position:]
+    return []

@@ -1,0 +1,48 @@
+"""Where one study's tables, stamps and results are."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Workspace:
+    name: str
+    root: Path = Path()
+    shared_cache: Path | None = None
+    """Another folder's cache, for a rebuild in a scratch folder."""
+    written: dict[str, str] = field(default_factory=dict)
+    """The hash of each table that the running stage has written."""
+    notes: list[str] = field(default_factory=list)
+    """What the running stage wants the reader of the report to know."""
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "work" / self.name
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results" / self.name
+
+    @property
+    def draft(self) -> Path:
+        """The results, before they are complete."""
+        return self.folder / "report"
+
+    @property
+    def cache(self) -> Path:
+        return self.shared_cache or self.root / "cache"
+
+    def table(self, name: str) -> Path:
+        return self.folder / f"{name}.parquet"
+
+    def stamp(self, stage: str) -> Path:
+        return self.folder / "stamps" / f"{stage}.json"
+
+    def read_stamp(self, stage: str) -> dict[str, Any]:
+        """What a stage last ran with, and what it wrote; empty if it has not finished."""
+        try:
+            return json.loads(self.stamp(stage).read_text(encoding="utf-8"))
+        except (FileNotFoundError, json.JSONDecodeError):
+            return {}
