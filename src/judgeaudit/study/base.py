@@ -37,6 +37,12 @@ def _fold(value: Any) -> Any:
     return value.strip().casefold() if isinstance(value, str) else value
 
 
+def fold_kind(section: Any) -> Any:
+    if isinstance(section, dict) and "kind" in section:
+        return {**section, "kind": _fold(section["kind"])}
+    return section
+
+
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 

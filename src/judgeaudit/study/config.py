@@ -1,13 +1,23 @@
 """The keys of a study file. config/study.schema.json is generated from these models."""
 
+import math
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from judgeaudit.errors import suggest
 from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
-from judgeaudit.study.judges import Judge, LexicalJudge, PanelJudge, Parser, RecordedJudge
-from judgeaudit.tasks import ALL_JUDGES, HUMAN, OVERALL, Task, read_verdict
+from judgeaudit.study.judges import (
+    Judge,
+    LexicalJudge,
+    LiveJudge,
+    PanelJudge,
+    Parser,
+    PythonJudge,
+    RecordedJudge,
+)
+from judgeaudit.study.models import Budget, OpenAIModel, Writer
+from judgeaudit.tasks import ALL_JUDGES, HUMAN, MARKERS, OVERALL, VERDICTS, Task, read_verdict
 
 J = TypeVar("J")
 
@@ -31,6 +41,18 @@ class Published(Section):
     """True where the study follows the paper's protocol on other data."""
 
 
+class Sample(Section):
+    """A sample of the items, spread evenly over the categories."""
+
+    size: int = Field(ge=1)
+    seed: int = 0
+    """Apart from the study's seed, which can then change without a new call."""
+
+
+def _size_alone(given: Any) -> Any:
+    return given if isinstance(given, dict) else {"size": given}
+
+
 def _describe_criteria(given: Any) -> Any:
     return {str(name): str(name) for name in given} if isinstance(given, list) else given
 
@@ -38,6 +60,10 @@ def _describe_criteria(given: Any) -> Any:
 class StudyConfig(Section):
     """A judgeaudit study."""
 
+    extends: str | None = Field(None, exclude=True)
+    """A bundled study to start from. Its judges are added to; its other keys are replaced."""
+    only: Texts | None = Field(None, exclude=True)
+    """The judges to keep, of those listed or inherited."""
     title: str = ""
     description: str = ""
     """Shown in the report."""
@@ -50,8 +76,17 @@ class StudyConfig(Section):
     ] = Field(default_factory=dict)
     """Things to grade, each on its own: a list of names, or names with a description each."""
     dataset: Annotated[DatasetSource, shorthand("reader", DatasetSource)] | None = None
+    questions: TableSource | None = None
+    """Questions without answers, for generate."""
+    sample: (
+        Annotated[Sample, BeforeValidator(_size_alone, json_schema_input_type=int | Sample)] | None
+    ) = None
     answers: TableSource | None = None
+    generate: dict[str, Writer] = Field(default_factory=dict)
+    """Models that write answers, by the name of the system."""
     labels: TableSource | None = None
+    labeller: str = Field(HUMAN, min_length=1)
+    """What results call the labels. Change it where they do not come from people."""
     judges: dict[str, Judge] = Field(min_length=1)
     parser: Parser | None = None
     """The parser of every judge that does not name its own."""
@@ -77,6 +112,11 @@ class StudyConfig(Section):
     """Your own metrics, as module:name."""
     skip_metrics: Texts = Field(default_factory=list)
     published: Annotated[Published, shorthand("path", Published)] | None = None
+    archives: Texts = Field(default_factory=list)
+    """Archives of calls, which are read before the store."""
+    budget: Budget = Field(default_factory=Budget)
+    shards: int = Field(1, ge=1, le=1000)
+    """How many jobs share the calls of a stage, on a cluster."""
     seed: int = 0
 
     @model_validator(mode="after")
@@ -100,14 +140,17 @@ class StudyConfig(Section):
             raise ValueError("pooled_scores: is for task: correctness.")
         if OVERALL in self.averages:
             raise ValueError(f"averages: the name {OVERALL!r} is taken. Choose another.")
-        if not (self.dataset or self.answers):
-            raise ValueError("give answers: (a file) or dataset: (a reader).")
+        if not (self.dataset or self.answers or (self.questions and self.generate)):
+            raise ValueError("give answers: (a file), or questions: and generate:, or dataset:.")
+        for name, model in (self.generate | self.judges).items():
+            if isinstance(model, OpenAIModel) and model.concurrency < self.shards:
+                raise ValueError(f"shards: they share the concurrency of {name}, so raise that.")
         return self
 
     @model_validator(mode="after")
     def _check_judges(self) -> Self:
         for name, judge in self.judges.items():
-            if name in (HUMAN, ALL_JUDGES) or not name.strip():
+            if name in (self.labeller, ALL_JUDGES) or not name.strip():
                 raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
             if isinstance(judge, LexicalJudge):
                 needs = "pairwise" if judge.metric == "longer" else "correctness"
@@ -117,7 +160,31 @@ class StudyConfig(Section):
                 raise ValueError(f"judges.{name}: give the path of its verdicts.")
             elif isinstance(judge, PanelJudge):
                 self._check_panel(name, judge)
+            elif isinstance(judge, LiveJudge):
+                self._check_live(name, judge)
         return self
+
+    def _check_live(self, name: str, judge: LiveJudge) -> None:
+        if judge.strategy == "pointwise" and self.task != "pairwise":
+            raise ValueError(f"judges.{name}: strategy: pointwise is for task: pairwise.")
+        if judge.strategy == "rubric" and isinstance(judge, PythonJudge):
+            raise ValueError(f"judges.{name}: strategy: rubric needs a model that takes a prompt.")
+        if judge.bypass and self.task != "correctness":
+            raise ValueError(f"judges.{name}: bypass is for task: correctness.")
+        if judge.scale[0] >= judge.scale[1]:
+            raise ValueError(f"judges.{name}: scale: give the lowest rating, then the highest.")
+        task, scale = self.task_of(name)
+        markers = getattr(judge, "markers", {})
+        complete = (
+            task == "rating" or not markers or markers.keys() >= VERDICTS[task].keys() - {"tie"}
+        )
+        known = all(read_verdict(word, task, scale) is not None for word in markers)
+        distinct = len({marker.strip().casefold() for marker in markers.values()} - {""}) == len(
+            markers
+        )
+        if not (complete and known and distinct):
+            wanted = ", ".join(VERDICTS[task]) or "the ratings on the scale"
+            raise ValueError(f"judges.{name}: markers: give a different text for each of {wanted}.")
 
     def _check_panel(self, name: str, panel: PanelJudge) -> None:
         voters = [key for key, judge in self.judges.items() if not isinstance(judge, PanelJudge)]
@@ -136,6 +203,11 @@ class StudyConfig(Section):
             raise ValueError(f"judges.{name}: split: tie is for task: pairwise.")
 
     @property
+    def reader(self) -> DatasetSource | None:
+        """A user's own questions replace an inherited data set."""
+        return None if self.questions else self.dataset
+
+    @property
     def assumed_verdict(self) -> float | None:
         """The verdict that `unparsed:` names, if it names one."""
         if self.scale and self.pass_at is not None and self.unparsed in ("correct", "incorrect"):
@@ -146,6 +218,35 @@ class StudyConfig(Section):
     def judges_every_answer(self) -> bool:
         """Whether some judge sees every answer or ordered pair, not only those on record."""
         return any(not isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
+
+    @property
+    def scores_answers_alone(self) -> bool:
+        return any(judge.strategy == "pointwise" for judge in self.judges_of(LiveJudge).values())
+
+    def task_of(self, judge: str) -> tuple[str, tuple[float, float] | None]:
+        """The task and the scale of a judge's own replies."""
+        keys = self.judges[judge]
+        if isinstance(keys, LiveJudge) and keys.strategy == "pointwise":
+            return "rating", keys.scale
+        return self.task, self.scale
+
+    def markers_of(self, judge: str) -> dict[str, str]:
+        """What a judge is asked to write for each verdict, in a fixed order."""
+        task, scale = self.task_of(judge)
+        own = getattr(self.judges[judge], "markers", {})
+        if scale is None:
+            return {
+                w: (own or MARKERS[task])[w] for w in VERDICTS[task] if w in (own or MARKERS[task])
+            }
+        if own:
+            return dict(sorted(own.items(), key=lambda entry: float(entry[0])))
+        whole = range(math.ceil(scale[0]), math.floor(scale[1]) + 1)
+        ratings = sorted({*scale, *whole[:: max(len(whole) // 10, 1)]})
+        return {f"{rating:g}": f"[[{rating:g}]]" for rating in ratings}
+
+    def generated_systems(self, writer: str) -> list[str]:
+        samples = self.generate[writer].samples
+        return [writer] if samples == 1 else [f"{writer}-{k}" for k in range(1, samples + 1)]
 
     def judges_of(self, kind: type[J]) -> dict[str, J]:
         return {name: judge for name, judge in self.judges.items() if isinstance(judge, kind)}

@@ -1,11 +1,12 @@
 """The keys of each kind of judge."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from judgeaudit.study.base import AnyCase, Section, TableOptions, Texts, VerdictWords
+from judgeaudit.study.base import AnyCase, Section, TableOptions, Texts, VerdictWords, fold_kind
+from judgeaudit.study.models import Called, LocalModel, OpenAIModel, Prompted
 
 
 class Parser(Section):
@@ -35,6 +36,10 @@ class RecordedJudge(TableOptions):
     kind: Literal["recorded"]
     path: str | None = None
     """Leave it out where the study's dataset reader brings this judge's verdicts."""
+    probability_of: Annotated[
+        Literal["verdict", "first", "second", "correct", "incorrect"], AnyCase
+    ] = "verdict"
+    """What the probability column is the probability of: by default, the row's own verdict."""
     parser: Parser | None = None
 
 
@@ -58,14 +63,46 @@ class PanelJudge(Section):
     """What a pairwise panel says when no verdict has a majority."""
 
 
-def _fold_kind(judge: Any) -> Any:
-    if isinstance(judge, dict) and isinstance(judge.get("kind"), str):
-        return {**judge, "kind": judge["kind"].strip().casefold()}
-    return judge
+class LiveJudge(Called):
+    """A judge that is called."""
+
+    parser: Parser | None = None
+    strategy: Annotated[Literal["direct", "rubric", "pointwise"], AnyCase] = "direct"
+    """rubric: it first writes one for each question. pointwise: it rates each answer alone."""
+    scale: tuple[float, float] = (1, 10)
+    """The scale of a pointwise judge."""
+    bypass: bool = False
+    """Make no call for an exact match (correct) or an empty answer (incorrect)."""
+
+
+class ChatJudge(LiveJudge, Prompted):
+    rubric_prompt: str = "rubric"
+    markers: dict[str, str] = Field(default_factory=dict)
+    """What it is to write for each verdict, in place of the default markers."""
+
+
+class OpenAIJudge(ChatJudge, OpenAIModel):
+    """Any server that speaks chat completions."""
+
+
+class LocalJudge(ChatJudge, LocalModel):
+    """A Hugging Face model, run in this process."""
+
+    mode: Annotated[Literal["generate", "score"], AnyCase] = "generate"
+    """score: take the likeliest marker, in place of writing a reply."""
+
+
+class PythonJudge(LiveJudge):
+    """Your own function."""
+
+    kind: Literal["python"]
+    function: str = Field(pattern=".:.")
+    """module:function"""
+    concurrency: int = Field(1, ge=1, le=1024)
 
 
 Judge = Annotated[
-    RecordedJudge | LexicalJudge | PanelJudge,
+    RecordedJudge | LexicalJudge | PanelJudge | OpenAIJudge | LocalJudge | PythonJudge,
     Field(discriminator="kind"),
-    BeforeValidator(_fold_kind),
+    BeforeValidator(fold_kind),
 ]

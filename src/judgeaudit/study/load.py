@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from judgeaudit.errors import InputError, suggest
-from judgeaudit.paths import BUNDLED, STUDIES
+from judgeaudit.paths import BUNDLED, PROMPTS, STUDIES
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.yaml_text import read_yaml
 
@@ -39,6 +39,21 @@ class Study:
             )
         return path
 
+    def prompt_file(self, written: str) -> Path:
+        bundled = bundled_prompts()
+        if written in bundled:
+            return PROMPTS / f"{written}.j2"
+        if not Path(written).suffix and not (self.folder / written).is_file():
+            raise InputError(
+                f"{self.path.name}: {written!r} is neither a bundled prompt nor a file. "
+                + suggest(written, bundled)
+            )
+        return self.file(written)
+
+
+def bundled_prompts() -> list[str]:
+    return sorted(path.stem for path in PROMPTS.glob("[!_]*.j2"))
+
 
 def bundled_studies() -> list[str]:
     return sorted(path.stem for path in STUDIES.glob("*.yaml"))
@@ -62,14 +77,38 @@ def load_study(name_or_path: str | Path) -> Study:
             f"{given}: a study's name cannot be 'reference', start with a dot or hold a brace. "
             "Rename the file."
         )
-    document = read_yaml(path, given)
-    if not isinstance(document, dict):
-        raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
+    document = _read_document(path, given)
     try:
         return Study(path.stem, path.absolute(), StudyConfig.model_validate(document))
     except ValidationError as error:
         problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
         raise InputError("\n".join(f"{given}: {problem}" for problem in problems)) from None
+
+
+def _read_document(path: Path, given: str) -> dict[str, Any]:
+    """The file's keys, with `extends` and `only` applied."""
+    document = read_yaml(path, given)
+    if not isinstance(document, dict):
+        raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
+    if base := document.pop("extends", None):
+        if base not in bundled_studies():
+            raise InputError(
+                f"{given}: extends: {base!r} is no bundled study. "
+                + suggest(str(base), bundled_studies())
+            )
+        inherited = _read_document(STUDIES / f"{base}.yaml", base)
+        if isinstance(document.get("judges"), dict):
+            document["judges"] = inherited["judges"] | document["judges"]
+        document = inherited | document
+    only, judges = document.pop("only", None), document.get("judges")
+    if only is not None and isinstance(judges, dict):
+        names = [str(name) for name in (only if isinstance(only, list) else [only])]
+        judges = {str(name): judge for name, judge in judges.items()}
+        for name in names:
+            if name not in judges:
+                raise InputError(f"{given}: only: no judge is {name!r}. {suggest(name, judges)}")
+        document["judges"] = {name: judges[name] for name in names}
+    return document
 
 
 def load_studies(names_or_paths: list[str] | str) -> dict[str, Study]:

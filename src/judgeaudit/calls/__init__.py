@@ -1,0 +1,1 @@
+"""Talking to models. Only `ask` touches the network, the store and the budget."""

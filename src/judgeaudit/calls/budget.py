@@ -1,0 +1,78 @@
+"""What one run of a study may still spend. Its stages and shards each keep a line in a ledger."""
+
+import asyncio
+import contextlib
+import json
+import math
+from collections.abc import AsyncIterator
+
+from judgeaudit.calls.endpoint import Request
+from judgeaudit.errors import JudgeauditError
+from judgeaudit.study.models import Budget
+from judgeaudit.workflow.workspace import Workspace
+
+
+class BudgetSpent(JudgeauditError):
+    pass
+
+
+class Wallet:
+    def __init__(self, budget: Budget, work: Workspace, stage: str) -> None:
+        self.budget, self.calls, self.cost = budget, 0, 0.0
+        shard, shards = work.shard or (0, 1)
+        self._line = work.ledger / f"{stage}.{shard if work.shard else 'all'}.json"
+        # Shards of one stage run side by side, so each gets its share of what was left before them.
+        siblings = f"{stage}." if work.shard else self._line.name
+        earlier = [p for p in work.ledger.glob("*.json") if not p.name.startswith(siblings)]
+        spent = [json.loads(path.read_text()) for path in earlier]
+        self._calls_allowed = self._cost_allowed = math.inf
+        if budget.calls is not None:
+            left = max(budget.calls - sum(line["calls"] for line in spent), 0)
+            self._calls_allowed = len(range(shard, left, shards))
+        if budget.cost is not None:
+            self._cost_allowed = (budget.cost - sum(line["cost"] for line in spent)) / shards
+        self._dearest: dict[str, float] = {}
+        self._reserved: list[float] = []
+        self._settled = asyncio.Event()
+
+    def _worst_case(self, request: Request) -> float:
+        """Before a model's first reply, a guess; after it, at least its dearest call so far."""
+        endpoint = request.endpoint
+        if endpoint.spec.price is None:
+            return 0.0
+        output_tokens = endpoint.reply_limit or request.output_tokens
+        estimate = endpoint.spec.price.of(request.input_tokens, output_tokens)
+        return max(estimate, self._dearest.get(endpoint.name, 0.0))
+
+    @contextlib.asynccontextmanager
+    async def reserve(self, request: Request) -> AsyncIterator[None]:
+        """Hold the price of a call while it is in flight, so that many at once cannot overspend."""
+        while True:
+            price = self._worst_case(request)
+            affordable = self.cost + sum(self._reserved) + price <= self._cost_allowed + 1e-12
+            allowed = self.calls + len(self._reserved) < self._calls_allowed
+            untried = self.budget.cost is not None and request.endpoint.name not in self._dearest
+            if affordable and allowed and not (untried and self._reserved):
+                break
+            if not self._reserved:
+                limit = (
+                    f"{self.budget.cost:g} in cost" if allowed else f"{self.budget.calls:,} calls"
+                )
+                raise BudgetSpent(f"This run has reached its budget of {limit}.")
+            self._settled.clear()
+            await self._settled.wait()
+        self._reserved.append(price)
+        try:
+            yield
+        finally:
+            self._reserved.remove(price)
+            self._settled.set()
+
+    def pay(self, request: Request, cost: float) -> None:
+        name = request.endpoint.name
+        self.calls, self.cost = self.calls + 1, self.cost + cost
+        self._dearest[name] = max(self._dearest.get(name, 0.0), cost)
+
+    def record(self) -> None:
+        self._line.parent.mkdir(parents=True, exist_ok=True)
+        self._line.write_text(json.dumps({"calls": self.calls, "cost": self.cost}))

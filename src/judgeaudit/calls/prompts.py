@@ -1,0 +1,66 @@
+"""Prompts are sandboxed Jinja templates. What they are filled with is never itself rendered."""
+
+import re
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from judgeaudit.calls.endpoint import Messages
+from judgeaudit.errors import InputError, suggest
+from judgeaudit.files.formats import open_text
+from judgeaudit.paths import PROMPTS
+from judgeaudit.study.load import Study
+
+_ENVIRONMENT = ImmutableSandboxedEnvironment(
+    loader=jinja2.FileSystemLoader(PROMPTS),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class Lines(list[str]):
+    """A list that a template may loop over, or print as one entry a line."""
+
+    def __str__(self) -> str:
+        return "\n".join(self)
+
+
+class Prompt:
+    def __init__(self, name: str, source: str, system_prompt: str | None = None) -> None:
+        self.name = name
+        self._opening = [{"role": "system", "content": system_prompt}] if system_prompt else []
+        try:
+            self._template = _ENVIRONMENT.from_string(source)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"The prompt {name}, line {error.lineno}: {error.message}") from error
+
+    @classmethod
+    def load(cls, study: Study, name: str, system_prompt: str | None = None) -> "Prompt":
+        with open_text(study.prompt_file(name), name) as stream:
+            return cls(name, stream.read(), system_prompt)
+
+    def render(self, variables: dict[str, Any]) -> str:
+        try:
+            return self._template.render(variables).strip()
+        except Exception as error:
+            unknown = re.fullmatch(r"'(\w+)' is undefined", str(error))
+            hint = suggest(unknown[1], variables) if unknown else ""
+            raise InputError(
+                f"The prompt {self.name} cannot be filled in: {error}. {hint}"
+            ) from error
+
+    def messages(self, variables: dict[str, Any]) -> Messages:
+        return [*self._opening, {"role": "user", "content": self.render(variables)}]
+
+
+def item_variables(item: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **item["fields"],
+        "question": item["question"],
+        "messages": item["chat"] or [{"role": "user", "content": item["question"]}],
+        "category": item["category"],
+        "context": Lines(item["context"]),
+        "reference": Lines(item["reference"]),
+    }

@@ -1,0 +1,1 @@
+"""The call store: every reply that was ever paid for."""

@@ -1,0 +1,136 @@
+"""The keys of a model that is called, as a judge or to write text."""
+
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from judgeaudit.study.base import Section, fold_kind
+
+OPENAI_URL = "https://api.openai.com/v1"
+
+
+class Price(Section):
+    """In any one currency."""
+
+    input: float = Field(0, ge=0)
+    """Per million tokens of prompt."""
+    output: float = Field(0, ge=0)
+    """Per million tokens of reply, reasoning included."""
+    call: float = Field(0, ge=0)
+    """Per call."""
+
+    def of(self, input_tokens: float, output_tokens: float, calls: int = 1) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6 + calls * self.call
+
+
+class Budget(Section):
+    """The most that one run may spend. The next run goes on from there."""
+
+    calls: int | None = Field(None, ge=0)
+    cost: float | None = Field(None, ge=0)
+
+
+class Called(Section):
+    version: str = ""
+    """Change it to make every call afresh."""
+    price: Price | None = None
+
+
+class OpenAIModel(Called):
+    """Any server that speaks chat completions."""
+
+    kind: Literal["openai"]
+    model: str
+    base_url: str = OPENAI_URL
+    served_as: str | None = None
+    """Stands for base_url in call keys, for a server whose port or node changes."""
+    api_key_env: str | None = None
+    """The name of the variable that holds the key. For OpenAI itself, OPENAI_API_KEY."""
+    temperature: float | None = Field(None, ge=0)
+    """Sent only when it is set, as max_tokens is."""
+    max_tokens: int | None = Field(None, ge=1)
+    logprobs: bool = False
+    """Ask for the probabilities of the verdicts."""
+    extra: dict[str, Any] = Field(default_factory=dict)
+    """More fields of the request, sent as they are."""
+    concurrency: int = Field(8, ge=1, le=4096)
+    timeout: float = Field(300, gt=0)
+    """Seconds for one attempt."""
+    retries: int = Field(5, ge=0, le=20)
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_url(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("write a full address, such as http://localhost:8080/v1.")
+        if "@" in parts.netloc or parts.query:
+            raise ValueError("it cannot hold a password or a query. Use api_key_env for a key.")
+        return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _check_variable(cls, name: str) -> str:
+        looks_like_key = len(name) > 24 and not name.isupper() and not name.islower()
+        if not name.isidentifier() or looks_like_key:
+            raise ValueError("give the name of an environment variable, not the key itself.")
+        return name
+
+    @model_validator(mode="after")
+    def _check_extra(self) -> Self:
+        if "n" in self.extra:
+            raise ValueError(
+                "extra.n: some servers ignore it without saying so. Use the repeat probe, or "
+                "samples under generate, which make separate calls."
+            )
+        for key in sorted({"model", "messages", "stream", "api_key"}.intersection(self.extra)):
+            raise ValueError(f"extra.{key} cannot be set.")
+        return self
+
+
+class LocalModel(Called):
+    """A Hugging Face model, run in this process."""
+
+    kind: Literal["local"]
+    model: str
+    """A name on the hub, or a folder."""
+    revision: str = "main"
+    dtype: Literal["float32", "float16", "bfloat16"] = "float32"
+    temperature: float = Field(0, ge=0)
+    max_tokens: int = Field(256, ge=1)
+    batch_size: int = Field(8, ge=1, le=1024)
+    device: str | None = None
+    """By default a GPU, if there is one."""
+
+
+class Prompted(Section):
+    prompt: str | None = None
+    """A bundled prompt's name, or a Jinja file."""
+    system_prompt: str | None = None
+
+
+class Writing(Prompted):
+    samples: int = Field(1, ge=1, le=1000)
+    """Answers per question. Several become the systems NAME-1, NAME-2, …"""
+
+    @model_validator(mode="after")
+    def _check_sampling(self) -> Self:
+        if self.samples > 1 and getattr(self, "temperature", None) == 0:
+            raise ValueError("several samples need a temperature above 0, or all are the same.")
+        return self
+
+
+class OpenAIWriter(Writing, OpenAIModel):
+    pass
+
+
+class LocalWriter(Writing, LocalModel):
+    pass
+
+
+Writer = Annotated[
+    OpenAIWriter | LocalWriter, Field(discriminator="kind"), BeforeValidator(fold_kind)
+]
