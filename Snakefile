@@ -2,7 +2,7 @@
 #     snakemake --cores 2 [--config studies=peer-rank]
 from snakemake.utils import min_version
 
-from judgeaudit.workflow.rules import JOB, Studies, log_of, stamp, tables
+from judgeaudit.workflow.rules import JOB, Studies, log_of, shard_of, stamp, tables
 from judgeaudit.workflow.stages import RESULT_FILES, RESULT_FOLDERS
 
 min_version("9.0")
@@ -12,6 +12,11 @@ studies = Studies(config)
 
 wildcard_constraints:
     study="[^/]+",
+    shard=r"\d+",
+
+
+onstart:
+    studies.start_run()
 
 
 rule all:
@@ -21,6 +26,7 @@ rule all:
 
 include: "rules/fetch.smk"
 include: "rules/dataset.smk"
+include: "rules/generate.smk"
 include: "rules/perturb.smk"
 include: "rules/judge.smk"
 include: "rules/parse.smk"

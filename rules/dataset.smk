@@ -4,7 +4,7 @@ rule build_dataset:
         stamp("fetch"),
     output:
         stamp("dataset"),
-        tables("items", "answers", "labels", "recorded"),
+        tables("items", "given", "labels", "recorded"),
     log:
         log_of("dataset"),
     conda:

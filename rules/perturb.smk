@@ -1,7 +1,7 @@
 rule list_trials:
     """List everything that is to be judged."""
     input:
-        stamp("dataset"),
+        stamp("generate"),
         tables("answers", "labels", "recorded"),
     output:
         stamp("perturb"),

@@ -38,23 +38,26 @@ def _numbers(names: str) -> dict[str, pa.DataType]:
 # `first` and `second` are systems in the order shown; `second` is empty where one answer is judged.
 _SHOWN = _texts("item first second criterion")
 _ORIGIN = {"source": TEXT, "row": WHOLE}
-_REPLY = {**_texts("status reply"), **_numbers("value probability score"), **_ORIGIN}
+_REPLY = {**_texts("status reply probabilities calls"), **_numbers("value score"), **_ORIGIN}
+_ANSWERS = Layout(_texts("item system"), {**_texts("answer fields status calls"), **_ORIGIN})
 _BY_TRIAL = {"judge": TEXT, "trial": WHOLE}
-_VERDICT = {"status": TEXT, **_numbers("value probability score"), "parents": TEXT}
+_VERDICT = {**_texts("status probabilities parents"), **_numbers("value score")}
 _CELL = _texts("judge metric subject slice probe")
 
 TRIAL_KEY = [*_SHOWN, "probe", "repeat"]
 
-# Lists and mappings (chat, context, reference, fields, parents) are JSON text.
+# Lists and mappings, such as context, fields, calls and parents, are JSON text.
 LAYOUTS = {
     "items": Layout(
         _texts("item"), {**_texts("question chat category group context reference fields")}
     ),
-    "answers": Layout(_texts("item system"), {**_texts("answer fields"), **_ORIGIN}),
+    "given": _ANSWERS,
+    "answers": _ANSWERS,
     "labels": Layout({**_SHOWN, "rater": TEXT, **_ORIGIN}, {"value": NUMBER}),
     "recorded": Layout({"judge": TEXT, **_SHOWN, "probe": TEXT, "repeat": WHOLE}, _REPLY),
     "trials": Layout(
-        {"trial": WHOLE}, {**_SHOWN, "probe": TEXT, "repeat": WHOLE, "baseline": WHOLE}
+        {"trial": WHOLE},
+        {**_SHOWN, "probe": TEXT, "repeat": WHOLE, "baseline": WHOLE, "edit": TEXT},
     ),
     "replies": Layout(_BY_TRIAL, _REPLY),
     "parsed": Layout(_BY_TRIAL, _VERDICT),
@@ -74,7 +77,15 @@ LAYOUTS = {
         {**_texts("cell source published"), "recomputed": NUMBER, **_texts("status note")},
     ),
 }
-_EMPTY = {TEXT: "", WHOLE: 0, NUMBER: float("nan")}
+_EMPTY: dict[pa.DataType, Any] = {TEXT: "", WHOLE: 0, NUMBER: float("nan")}
+
+
+def _as_column(values: pd.Series, kind: pa.DataType) -> pa.Array:
+    if kind == TEXT:
+        return pa.array(values.astype("str").fillna(""), kind)
+    return pa.array(values.astype(float).fillna(_EMPTY[kind]).to_numpy(), from_pandas=False).cast(
+        kind
+    )
 
 
 def to_arrow(name: str, rows: pd.DataFrame | Sequence[dict[str, Any]]) -> pa.Table:
@@ -82,7 +93,7 @@ def to_arrow(name: str, rows: pd.DataFrame | Sequence[dict[str, Any]]) -> pa.Tab
     frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
     schema = LAYOUTS[name].schema
     columns = [
-        pa.array(frame[column.name].fillna(_EMPTY[column.type]), column.type, from_pandas=False)
+        _as_column(frame[column.name], column.type)
         if column.name in frame and len(frame)
         else pa.repeat(pa.scalar(_EMPTY[column.type], column.type), len(frame))
         for column in schema

@@ -1,5 +1,8 @@
 """What the terminal shows. Users' text is never read as markup."""
 
+from typing import Any
+
+from pydantic_core import to_json
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
@@ -45,11 +48,20 @@ def show_board(board: Board) -> None:
         table.add_column(safe(name), justify=justify, overflow="fold", no_wrap=place == 0)  # type: ignore[arg-type]
     for row in board.rows:
         table.add_row(*map(_entry, row))
+    show_table(table)
+
+
+def show_table(table: Table) -> None:
     # A cut number is a wrong number, so a narrow terminal wraps the lines instead.
     wide = Console(markup=False, highlight=False, emoji=False, width=1000)
-    needed = wide.measure(table).minimum + 2 * len(board.header)
+    needed = wide.measure(table).minimum + 2 * len(table.columns)
     wide.width = max(out.width if out.is_terminal else 140, needed)
     wide.print(table)
+
+
+def print_json(value: Any) -> None:
+    """Undefined numbers are null."""
+    print(to_json(value, indent=1, inf_nan_mode="null").decode())
 
 
 def show_results(results: Results) -> None:
@@ -72,6 +84,7 @@ class RunProgress:
         columns = label, BarColumn(bar_width=20), TimeElapsedColumn(), detail
         self.bars = Progress(*columns, console=err, disable=not err.is_terminal)
         self._tasks: dict[str, TaskID] = {}
+        self._logged: dict[str, float] = {}
 
     def __call__(self, event: Event) -> None:
         study = event.get("study", "")
@@ -88,6 +101,22 @@ class RunProgress:
                 say(f"{study}: {event['stage']}", console=err)
             case "finished":
                 self.bars.update(self._task(study), advance=1, detail="")
+
+            case "calls":
+                self._show_calls(f"{study}: {event['stage']} calls", event)
+
+    def _show_calls(self, label: str, event: Event) -> None:
+        made, total = event["made"], event["total"]
+        detail = (
+            f"{made:,}/{total:,} made, {made / max(event['seconds'], 1e-3):,.1f}/s, "
+            f"{event['cached']:,} cached, {event['failed']:,} failed, {event['cost']:,.2f} spent"
+        )
+        if err.is_terminal:
+            done = made + event["failed"]
+            self.bars.update(self._task(label), total=total, completed=done, detail=detail)
+        elif event["final"] or event["seconds"] >= self._logged.get(label, 0) + 30:
+            self._logged[label] = event["seconds"]
+            say(f"{label}: {detail}", console=err)
 
     def _task(self, label: str) -> TaskID:
         if label not in self._tasks:

@@ -9,7 +9,7 @@ from rich.table import Table
 from judgeaudit.cli.display import out, say
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.load import bundled_studies, load_study
+from judgeaudit.study.load import bundled_prompts, bundled_studies, load_study
 
 
 def _studies() -> Iterator[tuple[str, ...]]:
@@ -35,6 +35,7 @@ def _metrics() -> Iterator[tuple[str, ...]]:
 LISTS: dict[str, Callable[[], Iterator[tuple[str, ...]]]] = {
     "studies": _studies,
     "metrics": _metrics,
+    "prompts": lambda: ((name,) for name in bundled_prompts()),
 }
 
 

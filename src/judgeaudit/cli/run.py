@@ -17,13 +17,16 @@ def run(
         list[str] | None, typer.Argument(help="Bundled names or YAML files.", show_default=False)
     ] = None,
     cores: Annotated[int | None, typer.Option(min=1, help="Jobs at once. By default, all.")] = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Make no call; fail if any is missing.")
+    ] = False,
 ) -> None:
     """Bring results up to date, and print the leaderboard. Flags after -- go to Snakemake."""
     chosen = list(load_studies(studies or default_studies()).values())
     flags = context.obj or []
     progress = RunProgress()
     with progress.bars:
-        printed = launch(chosen, cores, flags, progress)
+        printed = launch(chosen, cores, flags, offline, progress)
     if is_dry_run(flags):
         say(printed)
         return

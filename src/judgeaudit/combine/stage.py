@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from judgeaudit.combine.pointwise import pairs_from_scores
 from judgeaudit.errors import InputError
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array
@@ -23,12 +24,18 @@ def run(study: Study, work: Workspace) -> None:
 
 def _verdicts(config: StudyConfig, work: Workspace) -> Iterator[pd.DataFrame]:
     trials = read_table(work, "trials")
+
+    def own(name: str) -> pd.DataFrame:
+        parsed = read_table(work, "parsed", judge=name)
+        return (
+            parsed if config.task_of(name)[0] == config.task else pairs_from_scores(parsed, trials)
+        )
+
     for name, judge in sorted(config.judges.items()):
         if isinstance(judge, PanelJudge):
-            members = [read_table(work, "parsed", judge=member) for member in judge.members]
-            yield _panel(name, judge, pd.concat(members), trials, config)
+            yield _panel(name, judge, pd.concat(map(own, judge.members)), trials, config)
         else:
-            yield read_table(work, "parsed", judge=name)
+            yield own(name)
 
 
 def _panel(

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from judgeaudit.errors import InputError
+from judgeaudit.errors import suggest
 from judgeaudit.files.table import Table, refuse_other_case
 from judgeaudit.tables import records
 
@@ -163,9 +163,10 @@ def read_answers(table: Table, items: list[dict[str, Any]]) -> pd.DataFrame:
         item["item"]: {**json.loads(item["fields"]), "context": json.loads(item["context"])}
         for item in items
     }
-    unknown = set(keys["item"]) - set(shared)
-    if unknown:
-        raise InputError(f"{table.shown} answers the item {min(unknown)!r}, which has no question.")
+    unknown = ~keys["item"].isin(list(shared))
+    if unknown.any():
+        item = keys["item"][unknown].iloc[0]
+        raise table.error(unknown.idxmax(), f"unknown item {item!r}. {suggest(item, shared)}")
     # An answer keeps only what its item does not: one system's retrieved passages, say.
     own = [
         as_json(

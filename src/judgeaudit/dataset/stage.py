@@ -1,15 +1,17 @@
 """Reads the study's reader and files. Both go through the same checks."""
 
 import inspect
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from judgeaudit import plugins
-from judgeaudit.dataset.answers import read_answers, read_items, refuse_duplicates
+from judgeaudit.dataset.answers import filled_names, read_answers, read_items, refuse_duplicates
 from judgeaudit.dataset.model import Dataset, Source
 from judgeaudit.dataset.readers import READERS
+from judgeaudit.dataset.sample import sample_items
 from judgeaudit.dataset.verdicts import expected_columns, read_labels, read_recorded
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.fetch.downloads import downloads_of
@@ -26,9 +28,8 @@ def run(study: Study, work: Workspace) -> None:
     config = study.config
     dataset = _call_reader(study, work)
     work.notes += dataset.notes
-    items, answers = _items_and_answers(study, dataset)
-    write_table(work, "items", items)
-    write_table(work, "answers", answers)
+    items, given = _items_and_answers(study, dataset)
+    answers = _with_generated(study, items, given)
     labels = []
     if config.labels:
         path = config.labels.path
@@ -36,12 +37,21 @@ def run(study: Study, work: Workspace) -> None:
         labels.append(read_labels(table, config.labels.values, config, answers))
     if dataset.labels:
         labels.append(read_labels(_as_table(dataset.labels, "labels"), {}, config, answers))
-    write_table(work, "labels", pd.concat(labels) if labels else [])
-    write_parts(work, "recorded", _recorded(study, dataset, answers))
+    # Files are checked whole, and only then cut down to the sample.
+    chosen = sample_items(items, config.sample)
+    ids = [item["item"] for item in chosen]
+
+    def sampled(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows["item"].isin(ids)]
+
+    write_table(work, "items", chosen)
+    write_table(work, "given", sampled(given))
+    write_table(work, "labels", sampled(pd.concat(labels)) if labels else [])
+    write_parts(work, "recorded", map(sampled, _recorded(study, dataset, answers)))
 
 
 def _call_reader(study: Study, work: Workspace) -> Dataset:
-    spec = study.config.dataset
+    spec = study.config.reader
     if spec is None:
         return Dataset()
     if plugins.is_import_path(spec.reader):
@@ -70,17 +80,39 @@ def _as_table(rows: list[dict[str, Any]], what: str) -> Table:
 
 
 def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[dict[str, Any]], pd.DataFrame]:
-    spec = study.config.answers
+    config = study.config
     tables = [_as_table(dataset.answers, "answers")] if dataset.answers else []
-    if spec:
+    if spec := config.answers:
         expected = ["item", "question", "answer", "system"]
         tables.append(read_file(study.file(spec.path), spec.path, spec, expected))
+    if not tables and not config.generate:
+        raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
+    if spec := config.questions:
+        questions = read_file(study.file(spec.path), spec.path, spec, ["item", "question"])
+        ids = filled_names(questions, "item").to_frame()
+        refuse_duplicates(questions, ids, "Remove one of them.")
+    elif dataset.items or not tables:
+        questions = _as_table(dataset.items, "items")
+    else:
+        questions = tables[0]
+    items = read_items(questions)
     if not tables:
-        raise InputError(f"{study.path.name}: the dataset has no answers. Add the key answers.")
-    items = read_items(_as_table(dataset.items, "items") if dataset.items else tables[0])
+        return items, pd.DataFrame({"item": [], "system": []}, dtype="str")
     answers = pd.concat([read_answers(table, items) for table in tables])
     refuse_duplicates(tables[-1], answers[["item", "system"]], "The dataset has that answer too.")
     return items, answers
+
+
+def _with_generated(study: Study, items: list[dict[str, Any]], given: pd.DataFrame) -> pd.DataFrame:
+    """The item and system of every answer, given or still to be written."""
+    config = study.config
+    systems = [system for writer in config.generate for system in config.generated_systems(writer)]
+    for system, uses in Counter([*systems, *given["system"].unique()]).items():
+        if uses > 1:
+            raise InputError(f"{study.path.name}: generate: two systems are named {system!r}.")
+    pairs = [(item["item"], system) for item in items for system in systems]
+    generated = pd.DataFrame(pairs, columns=["item", "system"], dtype="str")
+    return pd.concat([given[["item", "system"]], generated])
 
 
 def _recorded(study: Study, dataset: Dataset, answers: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -95,4 +127,4 @@ def _recorded(study: Study, dataset: Dataset, answers: pd.DataFrame) -> Iterator
                 f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge "
                 f"of that name. {suggest(name, dataset.verdicts)}"
             )
-        yield read_recorded(table, judge.values, config, answers).assign(judge=name)
+        yield read_recorded(table, judge, config, answers).assign(judge=name)

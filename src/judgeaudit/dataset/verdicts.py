@@ -1,14 +1,16 @@
 """Tables of recorded verdicts and of human votes, checked against the answers."""
 
+import json
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from judgeaudit.dataset.answers import filled_names, origins, refuse_duplicates
-from judgeaudit.errors import suggest
+from judgeaudit.errors import InputError, suggest
 from judgeaudit.files.table import Table, clean_name
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tasks import BASELINE, VERDICTS, read_number, read_verdict
 
 SHOWN = ["item", "first", "second", "criterion"]
@@ -41,7 +43,7 @@ def read_labels(
 
 
 def read_recorded(
-    table: Table, words: dict[str, str], config: StudyConfig, answers: pd.DataFrame
+    table: Table, judge: RecordedJudge, config: StudyConfig, answers: pd.DataFrame
 ) -> pd.DataFrame:
     """Rows whose status is empty hold a reply that is still to be parsed."""
     if "reply" not in table:
@@ -53,7 +55,7 @@ def read_recorded(
     remedy = "Remove one, or number a judge's repeated verdicts in a repeat column."
     refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
     rows = _separate_repeats(table, rows)
-    value, reply = _values(table, words, config), table.text("reply")
+    value, reply = _values(table, judge.values, config), table.text("reply")
 
     status = pd.Series(
         np.where(value.notna(), "ok", np.where(reply != "", "", "unparsed")), rows.index
@@ -64,9 +66,36 @@ def read_recorded(
         status=status.mask(failed, stated),
         value=value.mask(failed),
         reply=reply,
-        probability=_numbers(table, "probability", "between 0 and 1", lambda p: 0 <= p <= 1),
+        probabilities=_probabilities(table, value, config, judge.probability_of),
         **origins(table),
     )
+
+
+def _probabilities(table: Table, value: pd.Series, config: StudyConfig, of: str) -> pd.Series:
+    """The `probability` column as a distribution. What is left goes to the opposite verdict."""
+    given = _numbers(table, "probability", "between 0 and 1", lambda p: 0 <= p <= 1)
+    if config.task == "rating" or given.isna().all():
+        return table.text("")
+    verdicts = VERDICTS[config.task]
+    if of != "verdict" and of not in verdicts:
+        raise InputError(f"probability_of: {of!r} is no {config.task} verdict.")
+    about = value if of == "verdict" else pd.Series(verdicts[of], value.index)
+    unlikely = given < 1 / len(verdicts) - 1e-9
+    if of == "verdict" and (unlikely & value.notna()).any():
+        raise table.error(
+            (unlikely & value.notna()).idxmax(),
+            "the probability is too low to be that of the row's own verdict. If the column always "
+            f"refers to one verdict, name it, as in probability_of: {next(iter(verdicts))}.",
+        )
+
+    def spread(verdict: float, chance: float) -> str:
+        if np.isnan(verdict + chance):
+            return ""
+        others = [v for v in list(verdicts.values())[:2] if v != verdict]
+        rest = [(other, round((1 - chance) / len(others), 6)) for other in others]
+        return json.dumps(sorted([(verdict, chance), *rest]))
+
+    return pd.Series(list(map(spread, about.tolist(), given.tolist())), value.index)
 
 
 def _is_count(number: float) -> bool:

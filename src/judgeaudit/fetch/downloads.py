@@ -27,8 +27,8 @@ class Download:
 
 
 def downloads_of(study: Study) -> list[Download]:
-    dataset = study.config.dataset
-    if dataset is None:
+    dataset = study.config.reader
+    if dataset is None or dataset.files:
         return []
     with (BUNDLED / "data" / "downloads.tsv").open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t"))

@@ -3,17 +3,14 @@
 from typing import Any
 
 from judgeaudit import squad
-from judgeaudit.judge.material import Material
 from judgeaudit.study.judges import LexicalJudge
 
 
-def lexical_reply(judge: LexicalJudge, trial: dict[str, Any], material: Material) -> dict[str, Any]:
-    answer = material.answer(trial["item"], trial["first"])
+def lexical_reply(judge: LexicalJudge, scene: dict[str, Any]) -> dict[str, Any]:
     if judge.metric == "longer":
-        lengths = len(answer.strip()), len(material.answer(trial["item"], trial["second"]).strip())
-        value = (lengths[0] > lengths[1]) - (lengths[0] < lengths[1])
-        return _ok(value, "{} characters against {}".format(*lengths))
-    references = material.items[trial["item"]]["reference"]
+        first, second = (len(scene[side].strip()) for side in ("first", "second"))
+        return _ok((first > second) - (first < second), f"{first} characters against {second}")
+    answer, references = scene["answer"], scene["reference"]
     if not references:
         return {"status": "error", "reply": "The item has no reference to compare with."}
     if judge.metric == "token_f1":

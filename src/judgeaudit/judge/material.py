@@ -14,6 +14,10 @@ class Material:
     answers: dict[tuple[str, str], dict[str, Any]]
     """By item and system."""
 
+    def has_answers(self, trial: dict[str, Any]) -> bool:
+        systems = filter(None, (trial["first"], trial["second"]))
+        return all((trial["item"], system) in self.answers for system in systems)
+
     def answer(self, item: str, system: str) -> str:
         return str(self.answers[item, system]["answer"])
 

@@ -1,13 +1,19 @@
-"""Collects every judge's replies into one table."""
+"""Collects every judge's replies into one table, calling the live ones for what is not stored."""
 
+import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
+from judgeaudit.calls.endpoint import Job
+from judgeaudit.calls.runner import complete
 from judgeaudit.errors import InputError
+from judgeaudit.judge.conversation import Conversation
 from judgeaudit.judge.lexical import lexical_reply
-from judgeaudit.judge.material import load_material
-from judgeaudit.study.judges import LexicalJudge, RecordedJudge
+from judgeaudit.judge.material import Material, load_material
+from judgeaudit.judge.scene import scene_of
+from judgeaudit.study.judges import LexicalJudge, LiveJudge, RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables import TRIAL_KEY, read_table, records, write_parts
 from judgeaudit.tasks import BASELINE
@@ -18,22 +24,61 @@ def run(study: Study, work: Workspace) -> None:
     write_parts(work, "replies", _replies(study, work))
 
 
+class Docket:
+    """The trials that are put to each judge that is not recorded."""
+
+    def __init__(self, study: Study, work: Workspace) -> None:
+        self.study, self.trials = study, read_table(work, "trials")
+        self.material = Material({}, {})
+        self._asked: list[dict[str, Any]] = []
+        if study.config.judges_every_answer:
+            self.material = load_material(work)
+            # A label may be about an answer that a model then refused to write.
+            self._asked = [
+                trial
+                for trial in records(self.trials[self.trials["probe"] == BASELINE])
+                if self.material.has_answers(trial)
+            ]
+            for trial in self._asked:
+                trial["question"] = self.material.items[trial["item"]]["question"]
+
+    def trials_of(self, name: str) -> list[dict[str, Any]]:
+        pairs = self.study.config.task_of(name)[0] == "pairwise"
+        return [trial for trial in self._asked if bool(trial["second"]) == pairs]
+
+    def jobs(self) -> list[Job]:
+        jobs = []
+        for name, judge in sorted(self.study.config.judges_of(LiveJudge).items()):
+            talk = Conversation(self.study, name, judge, self.material)
+            jobs.append(Job(name, [talk.endpoint], self.trials_of(name), talk))
+        return jobs
+
+
+def jobs(study: Study, work: Workspace) -> list[Job]:
+    return Docket(study, work).jobs()
+
+
 def _replies(study: Study, work: Workspace) -> Iterator[pd.DataFrame]:
-    trials = read_table(work, "trials")
-    material = load_material(work)
-    for name, judge in sorted(study.config.judges.items()):
-        if isinstance(judge, RecordedJudge):
-            recorded = read_table(work, "recorded", judge=name)
-            yield recorded.merge(trials[[*TRIAL_KEY, "trial"]], on=TRIAL_KEY)
-        elif isinstance(judge, LexicalJudge):
-            if judge.metric != "longer" and not any(
-                i["reference"] for i in material.items.values()
-            ):
-                raise InputError(
-                    f"{study.path.name}: judges.{name}: {judge.metric} needs a reference column "
-                    "in the answers file."
-                )
-            yield pd.DataFrame(
-                {"judge": name, "trial": trial["trial"], **lexical_reply(judge, trial, material)}
-                for trial in records(trials[trials["probe"] == BASELINE])
+    config, docket = study.config, Docket(study, work)
+    for name, lexical in config.judges_of(LexicalJudge).items():
+        items = docket.material.items.values()
+        if lexical.metric != "longer" and not any(item["reference"] for item in items):
+            raise InputError(
+                f"{study.path.name}: judges.{name}: {lexical.metric} needs a reference column in "
+                "the answers file."
             )
+    with contextlib.closing(complete(study, work, "judge", docket.jobs())) as live_rows:
+        for name, judge in sorted(config.judges.items()):
+            if isinstance(judge, RecordedJudge):
+                recorded = read_table(work, "recorded", judge=name)
+                yield recorded.merge(docket.trials[[*TRIAL_KEY, "trial"]], on=TRIAL_KEY)
+            elif isinstance(judge, LexicalJudge | LiveJudge):
+                trials = docket.trials_of(name)
+                if isinstance(judge, LexicalJudge):
+                    rows = [
+                        lexical_reply(judge, scene_of(t, docket.material, config)) for t in trials
+                    ]
+                else:
+                    rows = next(live_rows)
+                yield pd.DataFrame(rows).assign(judge=name, trial=[t["trial"] for t in trials])
+        next(live_rows, None)

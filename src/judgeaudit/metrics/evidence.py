@@ -14,7 +14,7 @@ from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
 from judgeaudit.tables import TRIAL_KEY, read_table
-from judgeaudit.tasks import BASELINE, HUMAN, VERDICTS
+from judgeaudit.tasks import BASELINE, VERDICTS
 from judgeaudit.workflow.workspace import Workspace
 
 T = TypeVar("T")
@@ -28,7 +28,6 @@ class Verdicts:
     value: Array
     """NaN where the judge was not asked, or gave no verdict."""
     score: Array
-    probability: Array
 
 
 @dataclass
@@ -139,10 +138,10 @@ class Evidence:
         return self.remember(("verdicts", judge), lambda: self._load_verdicts(judge))
 
     def _load_verdicts(self, judge: str) -> Verdicts:
-        columns = ["value", "score", "probability"]
+        columns = ["value", "score"]
         if judge in self.config.judges:
             rows = read_table(self.work, "verdicts", ["trial", *columns], judge=judge)
-        elif judge == HUMAN:
+        elif judge == self.config.labeller:
             rows = self._labels
         else:
             rows = self.votes[self.votes["rater"] == judge]
@@ -182,12 +181,12 @@ class Evidence:
         plain = self.baseline[trial]
         if self.config.task != "pairwise":
             return plain, np.ones(len(plain))
-        as_voted = self.verdicts(HUMAN).asked[plain]
+        as_voted = self.verdicts(self.config.labeller).asked[plain]
         return np.where(as_voted, plain, self.reverse[plain]), np.where(as_voted, 1.0, -1.0)
 
     def labelled(self, judge: str, probe: str = BASELINE) -> tuple[Array, Array]:
         """A judge's trials that people voted on, and their labels in the order shown."""
-        trial, human = self.asked(judge, probe), self.verdicts(HUMAN)
+        trial, human = self.asked(judge, probe), self.verdicts(self.config.labeller)
         voted, sign = self.voted_on(trial)
         has_votes = human.asked[voted]
         return trial[has_votes], (sign * human.value[voted])[has_votes] + 0.0

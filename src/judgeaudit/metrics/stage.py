@@ -15,7 +15,7 @@ from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.stats import intervals
 from judgeaudit.study.load import Study
 from judgeaudit.tables import write_table
-from judgeaudit.tasks import BASELINE, HUMAN
+from judgeaudit.tasks import BASELINE
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -90,7 +90,7 @@ def _is_ranked(metric: Metric, selection: Selection) -> bool:
     return (
         metric.better in ("higher", "lower")
         and selection.judge in selection.evidence.config.judges
-        and selection.subject in ("", HUMAN)
+        and selection.subject in ("", selection.evidence.config.labeller)
         and selection.probe == BASELINE
     )
 

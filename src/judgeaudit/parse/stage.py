@@ -17,14 +17,14 @@ def run(study: Study, work: Workspace) -> None:
     write_parts(work, "parsed", _parsed(study.config, work))
 
 
-def reader_for(config: StudyConfig, judge: str) -> Reader:
-    parser = getattr(config.judges[judge], "parser", None) or config.parser
+def reader_for(config: StudyConfig, judge: str, markers: dict[str, str] | None = None) -> Reader:
+    keys, (task, scale) = config.judges[judge], config.task_of(judge)
+    markers = markers or getattr(keys, "markers", None)
+    parser = getattr(keys, "parser", None) or (None if markers else config.parser)
     for theirs, ours in parser.values.items() if parser else ():
-        if ours and read_verdict(ours, config.task, config.scale) is None:
-            raise InputError(
-                f"parser.values: turns {theirs!r} into {ours!r}, which is no {config.task} verdict."
-            )
-    return make_reader(config.task, config.scale, parser)
+        if ours and read_verdict(ours, task, scale) is None:
+            raise InputError(f"parser.values: turns {theirs!r} into {ours!r}, no {task} verdict.")
+    return make_reader(task, scale, parser, markers)
 
 
 def _parsed(config: StudyConfig, work: Workspace) -> Iterator[pd.DataFrame]:

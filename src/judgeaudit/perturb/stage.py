@@ -16,10 +16,12 @@ SHOWN = TRIAL_KEY[:4]
 
 def run(study: Study, work: Workspace) -> None:
     config = study.config
+    answers = read_table(work, "answers", ["item", "system"])
     trials = read_table(work, "labels", SHOWN).assign(probe=BASELINE, repeat=0)
     if config.judges_every_answer:
-        answers = read_table(work, "answers", ["item", "system"])
-        trials = pd.concat([trials, every_trial(answers, config)])
+        trials = pd.concat([trials, every_trial(answers, config, config.task == "pairwise")])
+    if config.scores_answers_alone:
+        trials = pd.concat([trials, every_trial(answers, config, in_pairs=False)])
     for judge in config.judges_of(RecordedJudge):
         recorded = read_table(work, "recorded", TRIAL_KEY, judge=judge)
         trials = pd.concat([trials, recorded]).drop_duplicates()
@@ -34,11 +36,11 @@ def check_count(trials: int) -> None:
         )
 
 
-def every_trial(answers: pd.DataFrame, config: StudyConfig) -> pd.DataFrame:
+def every_trial(answers: pd.DataFrame, config: StudyConfig, in_pairs: bool) -> pd.DataFrame:
     """Every answer, or every ordered pair of an item's answers, under every criterion."""
     criteria = pd.DataFrame({"criterion": list(config.criteria) or [""]})
     shown = answers[["item", "system"]].rename(columns={"system": "first"})
-    if config.task == "pairwise":
+    if in_pairs:
         sizes = answers["item"].value_counts()
         check_count(int((sizes * (sizes - 1)).sum()) * len(criteria))
         shown = shown.merge(shown.rename(columns={"first": "second"}), on="item")

@@ -123,7 +123,7 @@ def judge_board(
         sign = {"lower": 1, "higher": -1}.get(better, 0)
         best_first = sorted(filter(None, cells.values()), key=lambda row: sign * row["value"])
         rivals = [row for row in best_first if row["judge"] in view.judges]
-        compared = sign and column.probe == BASELINE and column.subject in ("", "human")
+        compared = sign and column.probe == BASELINE and column.subject in ("", view.labeller)
         ranked = compared and column.metric != "coverage"
         marks[column] = letters(rivals, view.results) if ranked else {}
         orders += [row["judge"] for row in best_first]

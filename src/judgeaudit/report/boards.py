@@ -6,7 +6,7 @@ from functools import partial
 from judgeaudit.report.board import Board, Column, Entry, columns, entry, judge_board
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.results import Results, View
-from judgeaudit.tasks import HUMAN, OVERALL
+from judgeaudit.tasks import OVERALL
 
 Builder = Callable[[View], list[Board]]
 
@@ -27,7 +27,7 @@ def consistency(view: View) -> list[Board]:
 def against_people(view: View) -> list[Board]:
     if not view.rows("accuracy"):
         return []
-    kappa = Column("cohen_kappa", HUMAN)
+    kappa = Column("cohen_kappa", view.labeller)
     if view.config["task"] == "pairwise":
         shown = [*columns("accuracy majority_accuracy macro_f1"), kappa]
         shown += columns("positional_agreement")
@@ -38,7 +38,7 @@ def against_people(view: View) -> list[Board]:
     if not view.rows("ipi"):
         shown.append(Column("coverage"))
     caption = "'Commonest label' is the accuracy of always giving that label."
-    return judge_board(view, "Agreement with people", caption, shown)
+    return judge_board(view, f"Agreement with {view.people}", caption, shown)
 
 
 def verdict_rates(view: View) -> list[Board]:
@@ -55,7 +55,7 @@ def by_slice(view: View) -> list[Board]:
     ]
     for title, metrics in (
         ("Self-consistency", ["ipi", "tov"]),
-        ("Agreement with people", labelled),
+        (f"Agreement with {view.people}", labelled),
     ):
         if view.slices and view.rows(metrics[0]):
             shown = [
@@ -111,13 +111,19 @@ def missing_verdicts(view: View) -> list[Board]:
 def classes(view: View) -> list[Board]:
     names = [name for name in view.results.manifest["metrics"] if name.startswith("confusion_")]
     confusion = [
-        Column(name, group=f"People: {name.split('_')[1]}", title=name.split("_")[-1])
+        Column(name, group=f"Label: {name.split('_')[1]}", title=name.split("_")[-1])
         for name in names
     ]
-    shown = [*columns("macro_f1 macro_precision macro_recall"), Column("cohen_kappa", HUMAN)]
+    shown = [
+        *columns("macro_f1 macro_precision macro_recall"),
+        Column("cohen_kappa", view.labeller),
+    ]
     return [
         *judge_board(
-            view, "More measures against people", "", shown + columns("fleiss_kappa pearson")
+            view,
+            f"More measures against {view.people}",
+            "",
+            shown + columns("fleiss_kappa pearson"),
         ),
         *judge_board(view, "Confusion matrix", "How often the judge gave each verdict.", confusion),
     ]

@@ -15,7 +15,7 @@ def flattered(view: View, judge: str) -> str:
         reasons.append("mostly ties")
     if view.value(judge, "coverage") < LOW_COVERAGE:
         reasons.append("many missing verdicts")
-    if keys["kind"] == "lexical":
+    if keys["kind"] == "lexical" or keys.get("strategy") == "pointwise":
         reasons.append("consistent by construction")
     return ", ".join(reasons)
 

@@ -55,7 +55,7 @@ def systems(view: View) -> Iterator[Plot]:
     rows = [row for metric in ("win_rate", "pooled_score", "score") for row in view.rows(metric)]
     cells = {(row["judge"], row["subject"]): row for row in rows}
     judges = list(dict.fromkeys(judge for judge, _ in cells if judge != "all judges"))
-    judges = sorted(judges, key=lambda judge: judge != "human")[:MAX_SERIES]
+    judges = sorted(judges, key=lambda judge: judge != view.labeller)[:MAX_SERIES]
     first = sorted(rows, key=lambda row: (row["judge"] != judges[0], -row["value"]))
     names = list(dict.fromkeys(row["subject"] for row in first))[:MAX_SYSTEMS]
     if len(names) < 2:

@@ -10,7 +10,7 @@ from typing import Any
 from judgeaudit.cells import cell_id, slice_name
 from judgeaudit.errors import InputError
 from judgeaudit.files.escape import from_spreadsheet_text
-from judgeaudit.tasks import BASELINE, OVERALL
+from judgeaudit.tasks import BASELINE, HUMAN, OVERALL
 
 Row = dict[str, Any]
 _NUMBERS = {"value", "low", "high", "difference", "recomputed"}
@@ -94,6 +94,8 @@ class View:
     def __init__(self, results: Results, criterion: str) -> None:
         self.results, self.criterion = results, criterion
         self.judges, self.config = results.judges, results.config
+        self.labeller = self.config["labeller"]
+        self.people = "people" if self.labeller == HUMAN else self.labeller
         self.overall = slice_name(criterion, OVERALL)
 
     @property

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import json
 import os
+import shutil
 import sys
 import threading
 import time
@@ -17,6 +18,7 @@ from judgeaudit.workflow.stages import STAGES, Dependencies, dependencies, stage
 from judgeaudit.workflow.workspace import Workspace
 
 LAUNCHER_VARIABLE = "JUDGEAUDIT_LAUNCHER"
+OFFLINE_VARIABLE = "JUDGEAUDIT_OFFLINE"
 
 
 def run_stage(stage: str, study: Study, work: Workspace, depends_on: Dependencies) -> None:
@@ -30,10 +32,18 @@ def run_stage(stage: str, study: Study, work: Workspace, depends_on: Dependencie
 
 def run_in_process(study: Study, work: Workspace, until: str = "publish") -> None:
     """Run the stages one after another, without Snakemake."""
+    shutil.rmtree(work.ledger, ignore_errors=True)
     for stage, depends_on in dependencies(study).items():
         run_stage(stage, study, work, depends_on)
         if stage == until:
             return
+
+
+def run_shard(stage: str, study: Study, work: Workspace) -> None:
+    from judgeaudit.calls.runner import fill_shard
+
+    module = importlib.import_module(f"judgeaudit.{stage_module(stage)}")
+    fill_shard(study, work, stage, module.jobs(study, work))
 
 
 def _end_with_launcher() -> None:
@@ -51,16 +61,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", choices=STAGES)
     parser.add_argument("study")
+    parser.add_argument("--shard", type=int, help="Only make the calls of this shard.")
     arguments = parser.parse_args()
     threading.Thread(target=_end_with_launcher, daemon=True).start()
     about = {"stage": arguments.stage}
     try:
         study = load_study(arguments.study)
         about["study"] = study.name
+        work = Workspace(study.name, offline=bool(os.environ.get(OFFLINE_VARIABLE)))
+        if arguments.shard is not None:
+            work.shard = arguments.shard, study.config.shards
+            run_shard(arguments.stage, study, work)
+            return 0
         emit("started", **about)
-        run_stage(
-            arguments.stage, study, Workspace(study.name), dependencies(study)[arguments.stage]
-        )
+        run_stage(arguments.stage, study, work, dependencies(study)[arguments.stage])
     except JudgeauditError as error:
         message, status = str(error), error.exit_status
     except OSError as error:

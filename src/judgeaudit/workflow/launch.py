@@ -14,7 +14,7 @@ from judgeaudit.errors import InputError, JudgeauditError
 from judgeaudit.events import EVENTS_VARIABLE
 from judgeaudit.paths import BUNDLED
 from judgeaudit.study.load import Study
-from judgeaudit.workflow.job import LAUNCHER_VARIABLE
+from judgeaudit.workflow.job import LAUNCHER_VARIABLE, OFFLINE_VARIABLE
 from judgeaudit.workflow.stages import dependencies, stale_stages
 from judgeaudit.workflow.workspace import Workspace
 
@@ -26,6 +26,7 @@ def launch(
     studies: Sequence[Study],
     cores: int | None = None,
     flags: Sequence[str] = (),
+    offline: bool = False,
     on_event: Callable[[Event], None] = lambda event: None,
 ) -> str:
     """Bring the studies' results up to date, and return what Snakemake printed."""
@@ -42,7 +43,8 @@ def launch(
             for name, stages in stale.items():
                 for stage in stages:
                     Workspace(name).stamp(stage).unlink(missing_ok=True)
-        return _snakemake(studies, cores, flags, on_event, locks)
+        flags = ["--cores", str(cores or "all"), *flags]
+        return _snakemake(studies, flags, offline, on_event, locks)
 
 
 def is_dry_run(flags: Sequence[str]) -> bool:
@@ -69,8 +71,8 @@ def study_lock(
 
 def _snakemake(
     studies: Sequence[Study],
-    cores: int | None,
     flags: Sequence[str],
+    offline: bool,
     on_event: Callable[[Event], None],
     locks: list[int],
 ) -> str:
@@ -78,12 +80,14 @@ def _snakemake(
     logs.mkdir(exist_ok=True)
     log_path, events_path = logs / "snakemake.log", logs / "events.jsonl"
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(BUNDLED / "Snakefile")]
-    command += ["--cores", str(cores or "all"), "--nolock", "--rerun-incomplete", *flags]
+    command += ["--nolock", "--rerun-incomplete", *flags]
     environment = os.environ | {
         STUDIES_VARIABLE: json.dumps([str(study.path) for study in studies]),
         EVENTS_VARIABLE: str(events_path.absolute()),
         LAUNCHER_VARIABLE: f"{os.uname().nodename}:{os.getpid()}",
     }
+    if offline:
+        environment[OFFLINE_VARIABLE] = "1"
     failures = []
     events_path.write_text("")
     with log_path.open("w") as log, events_path.open(encoding="utf-8") as events:

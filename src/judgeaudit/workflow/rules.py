@@ -3,12 +3,14 @@
 import json
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from judgeaudit.errors import JudgeauditError
+from judgeaudit.study.judges import LiveJudge
 from judgeaudit.study.load import default_studies, load_studies
 from judgeaudit.workflow.launch import STUDIES_VARIABLE
 from judgeaudit.workflow.stages import STAGES, dependencies, outputs
@@ -31,6 +33,22 @@ class Studies:
     def targets(self) -> list[Path]:
         return [p for name in self.studies for s in STAGES for p in outputs(s, Workspace(name))]
 
+    def start_run(self) -> None:
+        """A budget holds for one run."""
+        for name in self.studies:
+            shutil.rmtree(Workspace(name).ledger, ignore_errors=True)
+
+    def shards(self, stage: str) -> Callable[[Any], list[str]]:
+        """The jobs that make a stage's calls before it. With one shard, it makes them itself."""
+
+        def of_study(wildcards: Any) -> list[str]:
+            config = self.studies[wildcards.study].config
+            calls = config.generate if stage == "generate" else config.judges_of(LiveJudge)
+            numbers = range(config.shards if calls and config.shards > 1 else 0)
+            return [shard_of(stage).format(study=wildcards.study, shard=n) for n in numbers]
+
+        return of_study
+
     def path(self, wildcards: Any) -> str:
         return str(self.studies[wildcards.study].path)
 
@@ -49,3 +67,7 @@ def stamp(stage: str) -> str:
 
 def log_of(stage: str) -> str:
     return f"work/{{study}}/logs/{stage}.log"
+
+
+def shard_of(stage: str) -> str:
+    return f"work/{{study}}/shards/{stage}-{{shard}}.done"

@@ -12,15 +12,16 @@ from typing import Any
 from judgeaudit import plugins
 from judgeaudit.fetch.downloads import downloads_of
 from judgeaudit.hashing import hash_file, hash_value
-from judgeaudit.paths import BUNDLED, PACKAGE
-from judgeaudit.study.judges import LexicalJudge, PanelJudge, RecordedJudge
+from judgeaudit.paths import BUNDLED, PACKAGE, PROMPTS
+from judgeaudit.study.judges import ChatJudge, PythonJudge, RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.code import code_hash
 from judgeaudit.workflow.workspace import Workspace
 
 STAGES: dict[str, tuple[str, ...]] = {
     "fetch": (),
-    "dataset": ("items", "answers", "labels", "recorded"),
+    "dataset": ("items", "given", "labels", "recorded"),
+    "generate": ("answers",),
     "perturb": ("trials",),
     "judge": ("replies",),
     "parse": ("parsed",),
@@ -46,7 +47,11 @@ RESULT_FOLDERS = ("figures",)
 
 # A key that is not listed belongs to the dataset stage, which is safe.
 _FIRST_USER = {
+    "archives": "generate",
+    "budget": "report",
+    "shards": "report",
     "parser": "parse",
+    "labeller": "metrics",
     "unparsed": "metrics",
     "positional_unparsed": "metrics",
     "label_rule": "metrics",
@@ -63,8 +68,12 @@ _FIRST_USER = {
     "title": "report",
     "description": "report",
 }
-_FIRST_USER_OF_JUDGE = {RecordedJudge: "dataset", LexicalJudge: "judge", PanelJudge: "combine"}
-_FIRST_USER_OF_JUDGE_KEY = {"parser": "parse"}
+_FIRST_USER_OF_KIND = {"recorded": "dataset", "panel": "combine"}
+# These change no reply. The manifest shows them, so they rerun the report alone.
+_OPERATIONAL = {
+    *("api_key_env", "batch_size", "concurrency", "device", "price", "retries", "timeout"),
+    *("requests_per_minute", "tokens_per_minute"),
+}
 
 
 @dataclass
@@ -83,32 +92,58 @@ def stage_module(stage: str) -> str:
     return "report.publish" if stage == "publish" else f"{stage}.stage"
 
 
+def _model_settings(
+    prefix: str, keys: dict[str, Any], stage: str
+) -> Iterator[tuple[str, str, Any]]:
+    for key, value in keys.items():
+        operational = key in _OPERATIONAL or (key == "base_url" and keys["served_as"])
+        yield "report" if operational else _FIRST_USER.get(key, stage), f"{prefix}.{key}", value
+
+
 def _settings(study: Study) -> Iterator[tuple[str, str, Any]]:
     config = study.config
     resolved = config.model_dump(mode="json")
     for name, keys in resolved.pop("judges").items():
-        stage = _FIRST_USER_OF_JUDGE[type(config.judges[name])]
-        for key, value in keys.items():
-            yield _FIRST_USER_OF_JUDGE_KEY.get(key, stage), f"judges.{name}.{key}", value
+        stage = _FIRST_USER_OF_KIND.get(keys["kind"], "judge")
+        yield from _model_settings(f"judges.{name}", keys, stage)
+    for name, keys in resolved.pop("generate").items():
+        yield from _model_settings(f"generate.{name}", keys, "generate")
+        yield "dataset", f"systems of {name}", config.generated_systems(name)
     for key, value in resolved.items():
         yield _FIRST_USER.get(key, "dataset"), key, value
-    yield "perturb", "every pair is judged", config.judges_every_answer
+    yield "perturb", "every answer is judged", config.judges_every_answer
+    yield "perturb", "answers are scored alone", config.scores_answers_alone
     # Mappings are hashed with sorted keys, but these are also shown in the order written.
     yield "metrics", "order of judges", list(config.judges)
     yield "metrics", "order of slices", [*config.criteria, *config.averages]
 
 
+def _prompts(study: Study) -> Iterator[tuple[str, str]]:
+    config = study.config
+    for writer in config.generate.values():
+        yield "generate", writer.prompt or "answer"
+    for name, judge in config.judges_of(ChatJudge).items():
+        yield "judge", judge.prompt or config.task_of(name)[0]
+        if judge.strategy == "rubric":
+            yield "judge", judge.rubric_prompt
+
+
 def input_files(study: Study) -> Iterator[tuple[str, str, Path]]:
     """Each of the user's files: the first stage to read it, its name as written, and its path."""
     config = study.config
-    written = [("dataset", table.path) for table in (config.answers, config.labels) if table]
+    tables = filter(None, (config.questions, config.answers, config.labels))
+    written = [("dataset", table.path) for table in tables]
     written += [("dataset", j.path) for j in config.judges_of(RecordedJudge).values() if j.path]
+    written += [("generate", archive) for archive in config.archives]
     functions = [("metrics", name) for name in config.metrics]
-    if config.dataset:
-        written += [("dataset", path) for path in config.dataset.files]
-        functions.append(("dataset", config.dataset.reader))
+    functions += [("judge", judge.function) for judge in config.judges_of(PythonJudge).values()]
+    if config.reader:
+        written += [("dataset", path) for path in config.reader.files]
+        functions.append(("dataset", config.reader.reader))
     if config.published:
         written.append(("compare", config.published.path))
+    for stage, name in _prompts(study):
+        yield stage, name, study.prompt_file(name)
     for stage, path in written:
         yield stage, path, study.file(path)
     for stage, name in functions:
@@ -117,11 +152,13 @@ def input_files(study: Study) -> Iterator[tuple[str, str, Path]]:
 
 
 def dependencies(study: Study) -> dict[str, Dependencies]:
+    prompt_parts = tuple(sorted(PROMPTS.glob("_*.j2")))
     assets = {
+        "generate": prompt_parts,
         "report": (
             BUNDLED / "notebooks" / "report.ipynb",
             *sorted((PACKAGE / "report" / "templates").iterdir()),
-        )
+        ),
     }
     found = {s: Dependencies(code_hash(stage_module(s), assets.get(s, ()))) for s in STAGES}
     for stage, key, value in _settings(study):

@@ -12,6 +12,11 @@ class Workspace:
     root: Path = Path()
     shared_cache: Path | None = None
     """Another folder's cache, for a rebuild in a scratch folder."""
+    offline: bool = False
+    survey: Any = None
+    """Where it is set, missing calls are counted in it, and neither made nor an error."""
+    shard: tuple[int, int] | None = None
+    """This job's number, from 0, and how many there are."""
     written: dict[str, str] = field(default_factory=dict)
     """The hash of each table that the running stage has written."""
     notes: list[str] = field(default_factory=list)
@@ -33,6 +38,11 @@ class Workspace:
     @property
     def cache(self) -> Path:
         return self.shared_cache or self.root / "cache"
+
+    @property
+    def ledger(self) -> Path:
+        """What this run has spent so far."""
+        return self.folder / "spent"
 
     def table(self, name: str) -> Path:
         return self.folder / f"{name}.parquet"

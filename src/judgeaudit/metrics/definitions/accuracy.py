@@ -1,4 +1,4 @@
-"""A judge against the human label."""
+"""A judge against the label."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -88,7 +88,7 @@ def _with_label(label: float) -> Callable[[Evidence], Iterable[Selection]]:
 ACCURACY = Metric(
     "accuracy",
     "Accuracy",
-    "The share of verdicts equal to the human label.",
+    "The share of verdicts equal to the label.",
     _under_each_probe,
     lambda s: s.per_item(s.verdict == s.other, 1),
     better="higher",
@@ -97,7 +97,7 @@ ACCURACY = Metric(
 PEARSON = Metric(
     "pearson",
     "Pearson r",
-    "Pearson's r between the verdict and the human label.",
+    "Pearson's r between the verdict and the label.",
     partial(labelled, as_numbers=True),
     pearson_tally,
     reductions.pearson,
@@ -134,11 +134,11 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             yield Metric(
                 f"false_{name}_rate",
                 f"False {name} rate",
-                f"Of the answers that people {theirs}, the share that the judge {ours}.",
+                f"Of the answers that the label {theirs}, the share that the judge {ours}.",
                 _with_label(label),
                 lambda s: s.per_item(s.verdict != s.other, 1),
                 better="lower",
-                terms=f"those that the judge {ours}, answers that people {theirs}",
+                terms=f"those that the judge {ours}, answers that the label {theirs}",
             )
     for name, reduce in (
         ("precision", reductions.macro_precision),
@@ -148,7 +148,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         yield Metric(
             f"macro_{name.lower()}",
             f"Macro {name}",
-            f"The unweighted mean of each class's {name} against the human label.",
+            f"The unweighted mean of each class's {name} against the label.",
             lambda evidence: in_classes(labelled(evidence)),
             class_tally,
             reduce,
@@ -166,8 +166,8 @@ def _confusion(config: StudyConfig) -> Iterator[Metric]:
         for ours, verdict in verdicts.items():
             yield Metric(
                 f"confusion_{theirs}_as_{ours}",
-                f"People: {theirs}; judge: {ours}",
-                f"How many verdicts are {ours!r} where the human label is {theirs!r}.",
+                f"Label: {theirs}; judge: {ours}",
+                f"How many verdicts are {ours!r} where the label is {theirs!r}.",
                 labelled,
                 partial(_confusion_tally, label, verdict),
                 lambda sums: np.where(sums[..., 1] > 0, sums[..., 0], np.nan),

@@ -1,4 +1,4 @@
-"""Agreement beyond chance: with the human label, between judges, and between raters."""
+"""Agreement beyond chance: with the label, between judges, and between raters."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, kee
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.tasks import ALL_JUDGES, BASELINE, HUMAN
+from judgeaudit.tasks import ALL_JUDGES, BASELINE
 
 MAX_RATERS = 20
 """A crowd of more raters is compared pair by pair only where `raters:` picks some."""
@@ -28,9 +28,9 @@ MAX_RATERS = 20
 def raters(evidence: Evidence) -> list[str]:
     named = sorted(filter(None, evidence.votes["rater"].unique()))
     for rater in named:
-        if rater in (*evidence.config.judges, HUMAN, ALL_JUDGES):
+        if rater in (*evidence.config.judges, evidence.config.labeller, ALL_JUDGES):
             # One unnamed voice of "human" is the label itself, not a rater to compare.
-            if named == [HUMAN]:
+            if named == [evidence.config.labeller]:
                 return []
             raise InputError(f"{rater!r} names both a rater and a judge. Rename one of them.")
     for rater in evidence.config.raters or ():
@@ -57,7 +57,9 @@ def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
 
 
 def _cohen_selections(evidence: Evidence) -> Iterable[Selection]:
-    with_people = (replace(selection, subject=HUMAN) for selection in labelled(evidence))
+    with_people = (
+        replace(selection, subject=evidence.config.labeller) for selection in labelled(evidence)
+    )
     among = (_pairs(evidence, names) for names in (list(evidence.config.judges), raters(evidence)))
     return in_classes(itertools.chain(with_people, *among))
 
@@ -95,7 +97,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
     yield Metric(
         "cohen_kappa",
         "Cohen's κ",
-        "Agreement with the subject (the human label, or another judge or rater) beyond chance.",
+        "Agreement with the subject (the label, or another judge or rater) beyond chance.",
         _cohen_selections,
         class_tally,
         reductions.cohen_kappa,
@@ -106,7 +108,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
     yield Metric(
         "fleiss_kappa",
         "Fleiss' κ",
-        "Agreement beyond chance with pooled class shares: of a judge with the human label or, "
+        "Agreement beyond chance with pooled class shares: of a judge with the label or, "
         "for 'all judges', among the judges.",
         lambda evidence: itertools.chain(in_classes(labelled(evidence)), among_judges(evidence)),
         _fleiss_tally,

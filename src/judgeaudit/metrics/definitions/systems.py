@@ -14,7 +14,7 @@ from judgeaudit.stats import reductions, voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
-from judgeaudit.tasks import ALL_JUDGES, HUMAN
+from judgeaudit.tasks import ALL_JUDGES
 
 
 def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
@@ -30,8 +30,8 @@ def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
 
 def _judges_and_people(evidence: Evidence) -> Iterable[Selection]:
     yield from (own_verdicts(evidence, judge) for judge in evidence.judges)
-    if len(evidence.votes) and evidence.wants(HUMAN):
-        people = own_verdicts(evidence, HUMAN)
+    if len(evidence.votes) and evidence.wants(evidence.config.labeller):
+        people = own_verdicts(evidence, evidence.config.labeller)
         yield replace(people, left_out={NO_LABEL: ~people.used}, uses_labels=True)
 
 

@@ -1,0 +1,36 @@
+rule ask_writers:
+    """Make one shard's calls. They go to the call store, which is no rule's output."""
+    input:
+        stamp("dataset"),
+        tables("items"),
+    output:
+        temp(touch(shard_of("generate"))),
+    log:
+        log_of("generate-{shard}"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("generate"),
+    shell:
+        "{JOB} generate {params.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
+
+
+rule generate_answers:
+    """Add the answers that models write to those that were given."""
+    input:
+        stamp("dataset"),
+        tables("items", "given"),
+        studies.shards("generate"),
+    output:
+        stamp("generate"),
+        tables("answers"),
+    log:
+        log_of("generate"),
+    conda:
+        "../envs/environment.yaml"
+    params:
+        study=studies.path,
+        fingerprint=studies.fingerprint("generate"),
+    shell:
+        "{JOB} generate {params.study:q} > {log:q} 2>&1"

@@ -1,0 +1,63 @@
+"""judgeaudit cache export, import and stats"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from judgeaudit.cli.arguments import AsJson, StudyName
+from judgeaudit.cli.display import print_json, safe, say, show_table
+from judgeaudit.errors import InputError, count
+from judgeaudit.store import sharing
+from judgeaudit.study.load import load_study
+from judgeaudit.workflow.workspace import Workspace
+
+app = typer.Typer(no_args_is_help=True, help="Share and inspect stored calls.")
+CACHE = Workspace("").cache
+
+
+@app.command("export")
+def export(
+    study: StudyName,
+    archive: Annotated[Path | None, typer.Argument(help="By default STUDY.jsonl.xz.")] = None,
+) -> None:
+    """Write a study's stored calls as sorted, compressed JSON Lines (.xz or .gz)."""
+    from judgeaudit.audit.forecast import export_calls
+
+    loaded = load_study(study)
+    archive = archive or Path(f"{loaded.name}.jsonl.xz")
+    written, missing = export_calls(loaded, Workspace(loaded.name), archive)
+    say(f"Wrote {count(written, 'call')} to {archive}.")
+    if missing:
+        say(f"It lacks {count(missing, 'call')} that the study has not made yet.")
+
+
+@app.command("import")
+def import_(archives: list[Path]) -> None:
+    """Add archives' calls to the store. A stored reply is never overwritten."""
+    for archive in archives:
+        if not archive.is_file():
+            raise InputError(f"The archive {archive} does not exist.")
+        found = sharing.import_archive(archive, CACHE)
+        say(f"{archive}: {count(found.added, 'call')} added, {found.known:,} already stored.")
+        if found.conflicts:
+            say(
+                f"{count(len(found.conflicts), 'conflict')}: the stored reply differs, so it stays "
+                f"(first key: {found.conflicts[0]}). To use the archive's replies, name it under "
+                "archives: in the study."
+            )
+
+
+@app.command("stats")
+def stats(as_json: AsJson = False) -> None:
+    """Count the stored calls of each model."""
+    found = sharing.statistics(CACHE)
+    if as_json:
+        print_json(found)
+        return
+    table = Table("Model", "Calls", "Refused, cut or too long", "Tokens in", "Tokens out", box=None)
+    for model, row in found["models"].items():
+        table.add_row(safe(model), *(f"{number:,}" for number in row.values()))
+    show_table(table)
+    say(f"{count(found['calls'], 'call')} in {CACHE / 'calls'}, {found['bytes'] / 1e6:,.1f} MB.")

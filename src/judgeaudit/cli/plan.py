@@ -1,0 +1,48 @@
+"""judgeaudit plan"""
+
+from typing import Any
+
+from rich.table import Table
+
+from judgeaudit.cli.arguments import AsJson, StudyName
+from judgeaudit.cli.display import print_json, safe, say, show_table
+from judgeaudit.study.load import load_study
+from judgeaudit.workflow.workspace import Workspace
+
+
+def plan(study: StudyName, as_json: AsJson = False) -> None:
+    """Say what a run would do and cost, without making a call."""
+    from judgeaudit.audit import plan as planning
+
+    loaded = load_study(study)
+    found = planning.plan(loaded, Workspace(loaded.name))
+    if as_json:
+        print_json(found)
+        return
+    say(f"Stages to run: {', '.join(found['stages']) or 'none; the results are up to date'}")
+    _show_calls(found)
+
+
+def _show_calls(found: dict[str, Any]) -> None:
+    if not found["calls_new"] + found["calls_cached"]:
+        say("This study makes no calls.")
+        return
+    table = Table(box=None)
+    for title in ("", "New calls", "Cached", "Tokens in", "Tokens out", "Cost"):
+        table.add_column(title, justify="right" if title else "left")
+    sections = [(s, found.get(s, {})) for s in ("generate", "probes", "judges")]
+    rows = {f"{section}.{name}": row for section, each in sections for name, row in each.items()}
+    for name, row in (rows | {"Total": found}).items():
+        counts = [
+            row[key] for key in ("calls_new", "calls_cached", "input_tokens", "output_tokens")
+        ]
+        if any(counts):
+            cost = "no price" if row["cost"] is None else f"{row['cost']:,.4f}"
+            table.add_row(safe(name), *(f"{number:,}" for number in counts), cost)
+    show_table(table)
+    if found["calls_new"]:
+        say("Tokens and cost are estimates, for the new calls alone.")
+    if found["unpriced"] and found["cost"] is not None:
+        say(f"The total leaves out what has no price: {', '.join(found['unpriced'])}.")
+    if found["upper_bound"]:
+        say("Some calls depend on replies that are not there yet, so the count is an upper bound.")

@@ -1,0 +1,1 @@
+"""The generate stage: answers written by models."""
