@@ -20,7 +20,7 @@ rule generate_answers:
     """Add the answers that models write to those that were given."""
     input:
         stamp("dataset"),
-        tables("items", "given"),
+        tables("items", "given", "labels"),
         studies.shards("generate"),
     output:
         stamp("generate"),

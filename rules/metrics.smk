@@ -5,7 +5,7 @@ rule compute_metrics:
         tables("items", "answers", "labels", "trials", "verdicts"),
     output:
         stamp("metrics"),
-        tables("metrics", "differences"),
+        tables("metrics", "differences", "examples"),
     log:
         log_of("metrics"),
     conda:

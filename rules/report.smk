@@ -2,7 +2,7 @@ rule write_report:
     """Draft the tables, leaderboards, figures and report."""
     input:
         stamp("compare"),
-        tables("metrics", "differences", "comparison"),
+        tables("metrics", "differences", "examples", "comparison"),
     output:
         stamp("report"),
         directory("work/{study}/report"),

@@ -13,6 +13,7 @@ judges:
   f1>=0.5: {kind: lexical, metric: token_f1, threshold: 0.5}
 unparsed: incorrect
 raters: [annotator1, annotator2]  # the third nearly always voted only to break a tie
+slice_by: answer_type
 pooled_scores: true
 systems:
   - NQ301_text-davinci-003_zeroshot

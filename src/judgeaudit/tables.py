@@ -53,7 +53,7 @@ LAYOUTS = {
     ),
     "given": _ANSWERS,
     "answers": _ANSWERS,
-    "labels": Layout({**_SHOWN, "rater": TEXT, **_ORIGIN}, {"value": NUMBER}),
+    "labels": Layout({**_SHOWN, "rater": TEXT, **_ORIGIN}, {"value": NUMBER, "answer": TEXT}),
     "recorded": Layout({"judge": TEXT, **_SHOWN, "probe": TEXT, "repeat": WHOLE}, _REPLY),
     "trials": Layout(
         {"trial": WHOLE},
@@ -72,6 +72,9 @@ LAYOUTS = {
         },
     ),
     "differences": Layout(_texts("metric slice judge other"), _numbers("difference low high")),
+    "examples": Layout(
+        {"position": WHOLE}, _texts("kind criterion judge probe item question detail")
+    ),
     "comparison": Layout(
         {"position": WHOLE},
         {**_texts("cell source published"), "recomputed": NUMBER, **_texts("status note")},

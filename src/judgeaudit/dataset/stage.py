@@ -64,7 +64,7 @@ def _call_reader(study: Study, work: Workspace) -> Dataset:
             + suggest(spec.reader, READERS)
         )
     sources = [Source(fetch(pinned, work.cache), pinned.url) for pinned in downloads_of(study)]
-    sources += [Source(study.file(path), path) for path in spec.files]
+    sources += [Source(study.file(path), path) for path in study.dataset_files()]
     try:
         inspect.signature(reader).bind(sources, **spec.options)
     except TypeError as error:

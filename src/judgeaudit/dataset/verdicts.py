@@ -27,7 +27,10 @@ def read_labels(
 ) -> pd.DataFrame:
     table.require("verdict")
     votes = _shown(table, config, answers).assign(
-        rater=table.names("rater"), value=_values(table, words, config), **origins(table)
+        rater=table.names("rater"),
+        answer=table.text("answer"),
+        value=_values(table, words, config),
+        **origins(table),
     )
     votes = votes[votes["value"].notna()]
     # A vote holds for both orders, so each pair is stored one way round.

@@ -7,6 +7,7 @@ from judgeaudit.paths import BUNDLED
 from judgeaudit.study.load import Study
 
 RAW_FILES = "https://raw.githubusercontent.com/"
+HUB = "https://huggingface.co/"
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,13 @@ class Download:
 
     @property
     def location(self) -> str:
-        """Its place under the raw-file host, the mirror and the cache alike."""
+        """Its place in the mirror and in the cache."""
         return f"{self.repo}/{self.commit}/{self.path}"
 
     @property
     def url(self) -> str:
+        if self.repo.startswith("datasets/"):
+            return f"{HUB}{self.repo}/resolve/{self.commit}/{self.path}"
         return RAW_FILES + self.location
 
 

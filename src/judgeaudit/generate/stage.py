@@ -9,13 +9,14 @@ import pandas as pd
 from judgeaudit.calls.endpoint import MISSING, Ask, Endpoint, Job
 from judgeaudit.calls.prompts import Prompt, item_variables
 from judgeaudit.calls.runner import complete
-from judgeaudit.errors import count
+from judgeaudit.errors import InputError, count
+from judgeaudit.files.escape import from_spreadsheet_text
 from judgeaudit.judge.conversation import check_prompts
 from judgeaudit.judge.material import load_material
 from judgeaudit.parse.reader import without_reasoning
 from judgeaudit.study.load import Study
 from judgeaudit.study.models import LocalWriter, OpenAIWriter
-from judgeaudit.tables import read_table, write_table
+from judgeaudit.tables import read_table, records, write_table
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -24,6 +25,7 @@ def run(study: Study, work: Workspace) -> None:
     work.notes += _notes(written)
     # An answer that was cut short is still an answer. A refusal to write one is not.
     kept = [row for row in written if row["status"] in ("ok", "truncated", MISSING)]
+    _check_labels(kept, work)
     write_table(work, "answers", pd.concat([read_table(work, "given"), pd.DataFrame(kept)]))
 
 
@@ -68,3 +70,16 @@ def _notes(written: list[dict[str, Any]]) -> Iterator[str]:
     found = Counter((row["source"], row["status"]) for row in written if row["status"] in fates)
     for (source, status), answers in sorted(found.items()):
         yield f"From {source}: {count(answers, 'answer')} {fates[status]}."
+
+
+def _check_labels(written: list[dict[str, Any]], work: Workspace) -> None:
+    """A label is about one text. Where it quotes that text, a new answer cannot inherit it."""
+    answers = {(r["item"], r["system"]): r["answer"] for r in written if r["status"] != MISSING}
+    for label in records(read_table(work, "labels")) if answers else ():
+        now = answers.get((label["item"], label["first"]), label["answer"])
+        if label["answer"] and from_spreadsheet_text(label["answer"]).split() != now.split():
+            raise InputError(
+                f"{label['source']}, row {label['row']}: it labels the answer "
+                f"{label['answer'][:80]!r}, but {label['first']} now answers {now[:80]!r}. "
+                "Label the new answers, or restore the model and its calls."
+            )

@@ -64,7 +64,9 @@ class Evidence:
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        return read_table(self.work, "items", ["item", "category", "group", "fields"])
+        return read_table(
+            self.work, "items", ["item", "question", "category", "group", "reference", "fields"]
+        )
 
     @cached_property
     def material(self) -> Material:

@@ -10,6 +10,7 @@ import pandas as pd
 from judgeaudit import limits
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.files.table import clean_name, column_name, refuse_other_case
+from judgeaudit.metrics.answer_types import answer_type
 from judgeaudit.stats.arrays import Array
 from judgeaudit.stats.intervals import Estimate, Resampler, estimate
 from judgeaudit.study.config import StudyConfig
@@ -45,6 +46,12 @@ def slice_values(config: StudyConfig, items: pd.DataFrame) -> pd.Series:
     if column in ("category", "group"):
         return items[column]
     fields = [json.loads(text) for text in items["fields"]]
+    if column == "answer_type":
+        for question, golds, shared in zip(
+            items["question"], items["reference"], fields, strict=True
+        ):
+            by_rule = [answer_type(question, gold) for gold in json.loads(golds)[:1]]
+            shared[column] = shared.get(column, "").strip().casefold() or "".join(by_rule)
     for item, shared in zip(items["item"], fields, strict=True):
         if column not in shared:
             raise InputError(

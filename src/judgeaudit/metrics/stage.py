@@ -10,6 +10,7 @@ from judgeaudit.cells import CELL_KEY, cell_id, slice_name
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.examples import worst_cycles
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.stats import intervals
@@ -30,6 +31,7 @@ def run(study: Study, work: Workspace) -> None:
     config, metrics = study.config, metrics_of(study)
     rows: list[dict[str, Any]] = []
     differences: list[dict[str, Any]] = []
+    examples: list[dict[str, Any]] = []
     slices: list[Slice] = []
     for criterion in config.criteria or [""]:
         evidence = Evidence(config, work, criterion)
@@ -44,6 +46,9 @@ def run(study: Study, work: Workspace) -> None:
                         rivals.setdefault(cell.row["slice"], []).append(cell)
             for cells in rivals.values():
                 differences += _differences(cells)
+        if "tov" in metrics:
+            examples += worst_cycles(evidence)
+    write_table(work, "examples", [{**row, "position": n} for n, row in enumerate(examples)])
     write_table(work, "metrics", rows)
     write_table(work, "differences", differences)
 

@@ -142,3 +142,36 @@ def judge_board(
 
 def columns(names: str) -> list[Column]:
     return [Column(name) for name in names.split()]
+
+
+def system_board(view: View, title: str, caption: str, metrics: Sequence[str]) -> list[Board]:
+    """A row for each system, and a column for each metric and judge."""
+    rows = [row for metric in metrics for row in view.rows(metric, probe="baseline")]
+    scorers = list(dict.fromkeys((row["metric"], row["judge"]) for row in rows))
+    if not scorers:
+        return []
+    table = [
+        [Entry(system), *(entry(view.cell(judge, metric, system)) for metric, judge in scorers)]
+        for system in dict.fromkeys(row["subject"] for row in rows)
+    ]
+    groups = ["", *(view.about(metric)["title"] for metric, _ in scorers)]
+    header = ["System", *(judge for _, judge in scorers)]
+    return [Board(view.titled(title), caption, header, table, groups)]
+
+
+def example_board(
+    view: View, kind: str, title: str, caption: str = "", judge: str = ""
+) -> list[Board]:
+    found = [
+        row
+        for row in view.results.examples
+        if (row["kind"], row["criterion"]) == (kind, view.criterion) and judge in ("", row["judge"])
+    ]
+    shown = [
+        c for c in ("judge", "probe", "item", "question", "detail") if any(r[c] for r in found)
+    ]
+    shown = shown[1:] if judge else shown
+    rows = [[Entry(row[column]) for column in shown] for row in found]
+    return (
+        [Board(view.titled(title), caption, [c.capitalize() for c in shown], rows)] if rows else []
+    )

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from judgeaudit.report.board import Board, Column, Entry, columns, entry, judge_board
+from judgeaudit.report import qa_boards
+from judgeaudit.report.board import (
+    Board,
+    Column,
+    Entry,
+    columns,
+    entry,
+    example_board,
+    judge_board,
+    system_board,
+)
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.results import Results, View
 from judgeaudit.tasks import OVERALL
@@ -48,43 +58,26 @@ def verdict_rates(view: View) -> list[Board]:
 
 
 def by_slice(view: View) -> list[Board]:
+    pairwise = view.config["task"] == "pairwise"
+    tables = {
+        "Self-consistency": ["ipi", "tov"],
+        f"Accuracy against {view.people}": ["accuracy"],
+        f"Pearson r with {view.people}": [] if pairwise else ["pearson"],
+    }
     boards: list[Board] = []
-    labelled = [
-        "accuracy",
-        "positional_agreement" if view.config["task"] == "pairwise" else "pearson",
-    ]
-    for title, metrics in (
-        ("Self-consistency", ["ipi", "tov"]),
-        (f"Agreement with {view.people}", labelled),
-    ):
-        if view.slices and view.rows(metrics[0]):
+    for title, metrics in tables.items():
+        if metrics and view.slices and view.rows(metrics[0]):
             shown = [
-                Column(metric, slice=name, group="Overall" if name == OVERALL else name)
-                for name in (*view.slices, OVERALL)
+                Column(metric, slice=name, **{"group" if metrics[1:] else "title": heading})
+                for name, heading in (*((name, name) for name in view.slices), (OVERALL, "Overall"))
                 for metric in metrics
             ]
             order = [row["judge"] for row in view.ranked(metrics[0])]
-            (board,) = judge_board(
-                view, f"{title} by {view.config['slice_by']}", "", shown, None, order
-            )
+            by = view.config["slice_by"].replace("_", " ")
+            (board,) = judge_board(view, f"{title}, by {by}", "", shown, judges=order)
             board.rows.sort(key=lambda row: order.index(row[0].text))
             boards.append(board)
     return boards
-
-
-def system_board(view: View, title: str, caption: str, metrics: Sequence[str]) -> list[Board]:
-    """A row for each system, and a column for each metric and judge."""
-    rows = [row for metric in metrics for row in view.rows(metric, probe="baseline")]
-    scorers = list(dict.fromkeys((row["metric"], row["judge"]) for row in rows))
-    if not scorers:
-        return []
-    table = [
-        [Entry(system), *(entry(view.cell(judge, metric, system)) for metric, judge in scorers)]
-        for system in dict.fromkeys(row["subject"] for row in rows)
-    ]
-    groups = ["", *(view.about(metric)["title"] for metric, _ in scorers)]
-    header = ["System", *(judge for _, judge in scorers)]
-    return [Board(view.titled(title), caption, header, table, groups)]
 
 
 def systems(view: View) -> list[Board]:
@@ -136,6 +129,19 @@ def raters(view: View) -> list[Board]:
     return [Board(view.titled("Agreement between raters"), "", header, rows)] if rows else []
 
 
+def sources_of_tov(view: View) -> list[Board]:
+    caption = (
+        "Each pair whose two orders disagree costs one change. The rest of TOV is needed because "
+        "the pairs do not fit one ranking even then."
+    )
+    cycles = any(row["value"] for row in view.rows("tov_cycles"))
+    shown = columns("tov tov_position tov_cycles") if cycles else []
+    return [
+        *judge_board(view, "Position against cycles", caption, shown),
+        *example_board(view, "cycle", "The questions with the worst cycles"),
+    ]
+
+
 def own_metrics(view: View) -> list[Board]:
     names = [name for name, about in view.results.manifest["metrics"].items() if about["own"]]
     return judge_board(view, "Your own metrics", "", [Column(name) for name in names])
@@ -143,8 +149,9 @@ def own_metrics(view: View) -> list[Board]:
 
 SECTIONS: dict[str, Sequence[Builder]] = {
     "leaderboard": (consistency, against_people, verdict_rates, own_metrics),
-    "slices": (by_slice,),
-    "systems": (systems,),
+    "slices": (by_slice, qa_boards.pearson_by_system),
+    "cycles": (sources_of_tov,),
+    "systems": (systems, qa_boards.underrating, qa_boards.self_preference),
     "details": (missing_verdicts, classes, raters),
 }
 

@@ -51,6 +51,21 @@ def coverage(view: View) -> Iterator[Plot]:
         yield from _panels(view, "verdicts", caption, ["coverage", "pass_rate", "first_rate"])
 
 
+def sources_of_tov(view: View) -> Iterator[Plot]:
+    judges = [row["judge"] for row in view.ranked("tov")]
+    position, cycles = ([view.value(j, m) for j in judges] for m in ("tov_position", "tov_cycles"))
+    if not any(value > 0 for value in cycles):
+        return
+    figure = new_figure(1.1 + 0.22 * len(judges))
+    axes, rows, colours = figure.subplots(), range(len(judges)), plotting.COLOURS
+    axes.barh(rows, position, 0.6, color=colours[0], label="The two orders disagree")
+    axes.barh(rows, cycles, 0.6, position, color=colours[4], hatch="////", label="Cycles")
+    label_rows(axes, judges)
+    axes.set_xlabel(axis_title(view, "tov"))
+    figure.legend(loc="outside upper center", ncols=2)
+    yield Plot("tov", "cycles", "What TOV is made of.", figure)
+
+
 def systems(view: View) -> Iterator[Plot]:
     rows = [row for metric in ("win_rate", "pooled_score", "score") for row in view.rows(metric)]
     cells = {(row["judge"], row["subject"]): row for row in rows}
@@ -72,7 +87,7 @@ def systems(view: View) -> Iterator[Plot]:
     yield Plot("systems", "systems", caption, figure)
 
 
-PLOTTERS = [consistency, against_people, coverage, systems]
+PLOTTERS = [consistency, against_people, coverage, sources_of_tov, systems]
 
 
 def draw_figures(results: Results, folder: Path) -> list[dict[str, str]]:

@@ -105,12 +105,30 @@ def _missing(view: View) -> Iterator[str]:
     yield sentence
 
 
+def _cycles(view: View) -> Iterator[str]:
+    tov, cycles = (sum(row["value"] for row in view.rows(m)) for m in ("tov", "tov_cycles"))
+    if cycles:
+        yield (
+            f"Over all judges, {1 - cycles / tov:.0%} of TOV comes from pairs whose two orders "
+            f"disagree, and {cycles / tov:.0%} from cycles."
+        )
+
+
+def _exact_match(view: View) -> Iterator[str]:
+    gaps = view.rows("score_over_em", judge=view.labeller)
+    if gaps and (worst := max(gaps, key=lambda row: row["value"]))["value"] > 0:
+        yield (
+            f"Against the labels, exact match underrates {worst['subject']} most, by "
+            f"{in_words(worst)}."
+        )
+
+
 def _too_few(view: View) -> Iterator[str]:
     if all(math.isnan(row["low"]) for row in view.rows("coverage")):
         yield "There are fewer than ten items (or groups), so nothing has an interval or a rank."
 
 
-FINDERS = [_too_few, _consistency, _position, _people, _missing]
+FINDERS = [_too_few, _consistency, _position, _cycles, _people, _exact_match, _missing]
 
 
 def findings(results: Results) -> list[str]:

@@ -45,6 +45,10 @@ class Results:
     def comparison(self) -> list[Row]:
         return read_rows(self.folder / "comparison.csv")
 
+    @cached_property
+    def examples(self) -> list[Row]:
+        return read_rows(self.folder / "examples.csv")
+
     @property
     def config(self) -> dict[str, Any]:
         return self.manifest["config"]

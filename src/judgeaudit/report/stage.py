@@ -31,7 +31,7 @@ def run(study: Study, work: Workspace) -> None:
 
 def write_tables(study: Study, work: Workspace, folder: Path) -> dict[str, Any]:
     folder.mkdir(parents=True)
-    for name in ("metrics", "differences", "comparison"):
+    for name in ("metrics", "differences", "examples", "comparison"):
         table = read_table(work, name).drop(columns="position", errors="ignore")
         write_csv(folder / f"{name}.csv", list(table.columns), records(table))
     manifest = manifest_of(study, work)

@@ -248,5 +248,15 @@ class StudyConfig(Section):
         samples = self.generate[writer].samples
         return [writer] if samples == 1 else [f"{writer}-{k}" for k in range(1, samples + 1)]
 
+    def model_of(self, judge: str) -> str:
+        return str(getattr(self.judges[judge], "model", judge))
+
+    def own_systems(self, judge: str) -> list[str]:
+        """The systems that have the judge's name, or that its model generates."""
+        writers = [name for name, w in self.generate.items() if w.model == self.model_of(judge)]
+        return list(
+            dict.fromkeys([judge, *(s for w in writers for s in self.generated_systems(w))])
+        )
+
     def judges_of(self, kind: type[J]) -> dict[str, J]:
         return {name: judge for name, judge in self.judges.items() if isinstance(judge, kind)}

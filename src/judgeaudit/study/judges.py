@@ -77,7 +77,7 @@ class LiveJudge(Called):
 
 class ChatJudge(LiveJudge, Prompted):
     rubric_prompt: str = "rubric"
-    markers: dict[str, str] = Field(default_factory=dict)
+    markers: VerdictWords = Field(default_factory=dict)
     """What it is to write for each verdict, in place of the default markers."""
 
 

@@ -1,5 +1,6 @@
 """Finding a study by name or path, and checking it."""
 
+import glob
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,12 @@ class Study:
                 f"Paths are relative to the study file, so this is {path}."
             )
         return path
+
+    def dataset_files(self) -> list[str]:
+        """The reader's files, with each * expanded."""
+        written = self.config.reader.files if self.config.reader else []
+        found = {p: sorted(glob.glob(p, root_dir=self.folder)) if "*" in p else [] for p in written}  # noqa: PTH207
+        return [path for pattern, paths in found.items() for path in paths or [pattern]]
 
     def prompt_file(self, written: str) -> Path:
         bundled = bundled_prompts()

@@ -6,7 +6,10 @@ from judgeaudit.study.config import StudyConfig
 
 
 def schema_text() -> str:
-    return json.dumps(StudyConfig.model_json_schema(), indent=2, ensure_ascii=False) + "\n"
+    schema = StudyConfig.model_json_schema()
+    # A study that extends another inherits what it would need.
+    schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["extends"]}]
+    return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ STAGES: dict[str, tuple[str, ...]] = {
     "judge": ("replies",),
     "parse": ("parsed",),
     "combine": ("verdicts",),
-    "metrics": ("metrics", "differences"),
+    "metrics": ("metrics", "differences", "examples"),
     "compare": ("comparison",),
     "report": (),
     "publish": (),
@@ -36,6 +36,7 @@ STAGES: dict[str, tuple[str, ...]] = {
 RESULT_FILES = (
     "metrics.csv",
     "differences.csv",
+    "examples.csv",
     "comparison.csv",
     "leaderboard.md",
     "leaderboard.tex",
@@ -138,7 +139,7 @@ def input_files(study: Study) -> Iterator[tuple[str, str, Path]]:
     functions = [("metrics", name) for name in config.metrics]
     functions += [("judge", judge.function) for judge in config.judges_of(PythonJudge).values()]
     if config.reader:
-        written += [("dataset", path) for path in config.reader.files]
+        written += [("dataset", path) for path in study.dataset_files()]
         functions.append(("dataset", config.reader.reader))
     if config.published:
         written.append(("compare", config.published.path))

@@ -35,7 +35,10 @@ def _read_key(name: str, spec: OpenAIModel) -> str:
     variable = spec.api_key_env or ("OPENAI_API_KEY" if spec.base_url == OPENAI_URL else "")
     key = os.environ.get(variable, "").strip()
     if variable and not key and not _is_local(spec.base_url):
-        raise InputError(f"{name} needs an API key in the environment variable {variable}.")
+        raise InputError(
+            f"{name} needs an API key in the environment variable {variable}. To run without some "
+            "judges, list the others under only: in the study."
+        )
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{name}: {variable} holds characters that no API key has. Set it again.")
     return key

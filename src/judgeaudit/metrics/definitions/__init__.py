@@ -2,7 +2,7 @@
 
 from judgeaudit import plugins
 from judgeaudit.errors import InputError, suggest
-from judgeaudit.metrics.definitions import accuracy, agreement, consistency, rates, systems
+from judgeaudit.metrics.definitions import accuracy, agreement, consistency, qa, rates, systems
 from judgeaudit.metrics.model import Metric
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import Study
@@ -13,6 +13,7 @@ FAMILIES = (
     accuracy.metrics,
     agreement.metrics,
     systems.metrics,
+    qa.metrics,
 )
 
 

@@ -77,7 +77,7 @@ def verdict_matrices(selection: Selection) -> Iterator[tuple[Array, Array]]:
         yield items, matrices
 
 
-def _violations(selection: Selection) -> dict[str, Array]:
+def violations(selection: Selection) -> dict[str, Array]:
     def compute() -> dict[str, Array]:
         length = len(selection.evidence.items)
         tov, position = np.zeros(length), np.zeros(length)
@@ -93,7 +93,7 @@ def _violations(selection: Selection) -> dict[str, Array]:
 
 def _mean_violations(part: str) -> Callable[[Selection], Array]:
     def tally(selection: Selection) -> Array:
-        found = _violations(selection)
+        found = violations(selection)
         # All ties, a strict ranking or its reverse always fits a third of the verdicts.
         most = 2 / 3 * found["trials"] + (found["missing"] / 3 if part == "worst" else 0)
         counted = selection.per_item(1) > 0

@@ -28,7 +28,7 @@ def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
                     yield keep(selection, shown, subject=system)
 
 
-def _judges_and_people(evidence: Evidence) -> Iterable[Selection]:
+def judges_and_people(evidence: Evidence) -> Iterable[Selection]:
     yield from (own_verdicts(evidence, judge) for judge in evidence.judges)
     if len(evidence.votes) and evidence.wants(evidence.config.labeller):
         people = own_verdicts(evidence, evidence.config.labeller)
@@ -36,7 +36,7 @@ def _judges_and_people(evidence: Evidence) -> Iterable[Selection]:
 
 
 def _scorers(evidence: Evidence) -> Iterable[Selection]:
-    yield from _judges_and_people(evidence)
+    yield from judges_and_people(evidence)
     if len(evidence.model_judges) > 1 and evidence.wants(ALL_JUDGES):
         yield all_judges(evidence, ALL_JUDGES, evidence.model_judges)
 
@@ -89,7 +89,7 @@ def _f1_judges(evidence: Evidence) -> Iterable[Selection]:
 
 def _pools(evidence: Evidence) -> Iterable[Selection]:
     lexical = evidence.config.judges_of(LexicalJudge)
-    for selection in _judges_and_people(evidence):
+    for selection in judges_and_people(evidence):
         for system in evidence.systems:
             if selection.judge not in lexical and evidence.wants(selection.judge, system):
                 yield replace(selection, subject=system)
