@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+
+.PHONY: install run test lint bench schema reference pins
+
+install: .venv/.installed
+
+run: .venv/.installed
+	$(BIN)/judgeaudit run $(STUDY)
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest -n auto --dist loadgroup $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+bench: .venv/.installed-ci
+	$(BIN)/python benchmarks/calls.py
+	$(BIN)/python benchmarks/scale.py
+
+schema: .venv/.installed
+	$(BIN)/python -m judgeaudit.study.schema > config/study.schema.json
+
+# After a change that is meant to move a number. Needs the downloads, or JUDGEAUDIT_MIRROR.
+reference: .venv/.installed
+	$(BIN)/judgeaudit run --offline $(notdir $(wildcard results/reference/*))
+	for study in $(notdir $(wildcard results/reference/*)); do \
+		cp results/$$study/metrics.csv results/$$study/comparison.csv results/reference/$$study/; \
+	done
+
+# Needs uv. torch is left unpinned, because its right build depends on the machine.
+pins:
+	$(COMPILE) --extra dev --extra ci --extra slurm > envs/all.tmp
+	$(COMPILE) -c envs/all.tmp > envs/requirements.txt
+	$(COMPILE) -c envs/all.tmp --extra dev > envs/requirements-dev.txt
+	grep -Ev '^(torch|triton|nvidia-|cuda-)' envs/all.tmp > envs/requirements-ci.txt
+	rm envs/all.tmp
+
+.venv/.installed: pyproject.toml envs/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "judgeaudit needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -r envs/requirements.txt -e .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed envs/requirements-dev.txt
+	$(BIN)/python -m pip install -q -r envs/requirements-dev.txt
+	@touch $@
+
+.venv/.installed-ci: .venv/.installed-dev envs/requirements-ci.txt
+	$(BIN)/python -m pip install -q torch==2.13.0 -r envs/requirements-ci.txt
+	@touch $@
