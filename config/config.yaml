@@ -1,3 +1,6 @@
 # What `make run`, `judgeaudit run` and plain `snakemake` run when no study is named.
 studies:
-  - peer-rank
+  - sage-mini
+  - sage-mini-hard
+  - qa-mini
+  - reliability-mini

@@ -5,7 +5,7 @@ rule compute_metrics:
         tables("items", "answers", "labels", "trials", "verdicts"),
     output:
         stamp("metrics"),
-        tables("metrics", "differences", "examples"),
+        tables("metrics", "differences", "examples", "biases", "reliability"),
     log:
         log_of("metrics"),
     conda:

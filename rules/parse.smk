@@ -2,7 +2,7 @@ rule parse_replies:
     """Read a verdict from each reply, or say why there is none."""
     input:
         stamp("judge"),
-        tables("replies"),
+        tables("replies", "trials"),
     output:
         stamp("parse"),
         tables("parsed"),

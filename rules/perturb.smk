@@ -1,8 +1,8 @@
 rule list_trials:
-    """List everything that is to be judged."""
+    """List everything that is to be judged, with the variants of each probe."""
     input:
         stamp("generate"),
-        tables("answers", "labels", "recorded"),
+        tables("items", "answers", "labels", "recorded"),
     output:
         stamp("perturb"),
         tables("trials"),

@@ -2,7 +2,7 @@ rule write_report:
     """Draft the tables, leaderboards, figures and report."""
     input:
         stamp("compare"),
-        tables("metrics", "differences", "examples", "comparison"),
+        tables("metrics", "differences", "examples", "biases", "reliability", "comparison"),
     output:
         stamp("report"),
         directory("work/{study}/report"),

@@ -2,7 +2,8 @@ title: "LLMBar: can a judge tell which answer follows the instruction?"
 description: >-
   Zeng et al., Evaluating Large Language Models at Evaluating Instruction Following, ICLR 2024.
   Three models with eight prompting strategies each judge 419 pairs in both orders. The verdicts
-  and human labels are the authors' (princeton-nlp/LLMBar, MIT).
+  and human labels are the authors' (princeton-nlp/LLMBar, MIT). The probe called prompt sets each
+  model's seven other prompts against its Vanilla one.
 task: pairwise
 dataset: llmbar
 judges:

@@ -57,7 +57,14 @@ LAYOUTS = {
     "recorded": Layout({"judge": TEXT, **_SHOWN, "probe": TEXT, "repeat": WHOLE}, _REPLY),
     "trials": Layout(
         {"trial": WHOLE},
-        {**_SHOWN, "probe": TEXT, "repeat": WHOLE, "baseline": WHOLE, "edit": TEXT},
+        {
+            **_SHOWN,
+            "probe": TEXT,
+            "repeat": WHOLE,
+            "baseline": WHOLE,
+            "edit": TEXT,
+            "favours": WHOLE,
+        },
     ),
     "replies": Layout(_BY_TRIAL, _REPLY),
     "parsed": Layout(_BY_TRIAL, _VERDICT),
@@ -74,6 +81,14 @@ LAYOUTS = {
     "differences": Layout(_texts("metric slice judge other"), _numbers("difference low high")),
     "examples": Layout(
         {"position": WHOLE}, _texts("kind criterion judge probe item question detail")
+    ),
+    "biases": Layout(
+        {"position": WHOLE},
+        {**_texts("cell criterion judge probe"), **_numbers("value p p_holm"), "biased": TEXT},
+    ),
+    "reliability": Layout(
+        {"position": WHOLE},
+        {**_texts("criterion judge source"), **_numbers("confidence agreement"), "n": WHOLE},
     ),
     "comparison": Layout(
         {"position": WHOLE},

@@ -21,6 +21,7 @@ BASELINE = "baseline"
 OVERALL = "overall"
 HUMAN = "human"
 ALL_JUDGES = "all judges"
+ALL_RATERS = "all raters"
 
 # "1,000" could be one or a thousand, so a comma is a decimal mark only before other lengths.
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}(?![0-9]))[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"

@@ -12,6 +12,7 @@ from rich.text import Text
 from judgeaudit.report.board import LEGEND, Board, Entry
 from judgeaudit.report.boards import boards_of
 from judgeaudit.report.findings import reproduction
+from judgeaudit.report.probe_boards import biases, flips
 from judgeaudit.report.results import Results
 from judgeaudit.workflow.launch import Event
 
@@ -66,7 +67,13 @@ def print_json(value: Any) -> None:
 
 def show_results(results: Results) -> None:
     say(f"\n{results.title}", "bold underline")
-    for board in boards_of(results, "leaderboard"):
+    probed = [
+        b
+        for view in results.views()
+        for b in (*flips(view), *biases(view))
+        if view.config["probes"]
+    ]
+    for board in (*boards_of(results, "leaderboard"), *probed):
         show_board(board)
     out.print(f"\n{LEGEND}", style="dim")
     for sentence in (*reproduction(results), *results.manifest["notes"]):

@@ -10,6 +10,7 @@ from judgeaudit.cli.display import out, say
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import bundled_prompts, bundled_studies, load_study
+from judgeaudit.study.probes import built_in_probes
 
 
 def _studies() -> Iterator[tuple[str, ...]]:
@@ -34,6 +35,7 @@ def _metrics() -> Iterator[tuple[str, ...]]:
 
 LISTS: dict[str, Callable[[], Iterator[tuple[str, ...]]]] = {
     "studies": _studies,
+    "probes": lambda: iter(built_in_probes().items()),
     "metrics": _metrics,
     "prompts": lambda: ((name,) for name in bundled_prompts()),
 }
@@ -42,7 +44,7 @@ LISTS: dict[str, Callable[[], Iterator[tuple[str, ...]]]] = {
 def list_things(
     what: Annotated[str, typer.Argument(help=f"One of {', '.join(LISTS)}. By default all.")] = "",
 ) -> None:
-    """List the bundled studies and the metrics."""
+    """List the bundled studies, probes, metrics and prompts."""
     if what and what not in LISTS:
         raise InputError(f"There is no list of {what!r}. {suggest(what, LISTS)}")
     for name in [what] if what else LISTS:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from judgeaudit.cli.arguments import Cores, Offline
 from judgeaudit.cli.display import RunProgress, say, show_results
 from judgeaudit.report.results import Results
 from judgeaudit.study.load import default_studies, load_studies
@@ -16,10 +17,8 @@ def run(
     studies: Annotated[
         list[str] | None, typer.Argument(help="Bundled names or YAML files.", show_default=False)
     ] = None,
-    cores: Annotated[int | None, typer.Option(min=1, help="Jobs at once. By default, all.")] = None,
-    offline: Annotated[
-        bool, typer.Option("--offline", help="Make no call; fail if any is missing.")
-    ] = False,
+    cores: Cores = None,
+    offline: Offline = False,
 ) -> None:
     """Bring results up to date, and print the leaderboard. Flags after -- go to Snakemake."""
     chosen = list(load_studies(studies or default_studies()).values())

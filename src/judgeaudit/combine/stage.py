@@ -41,6 +41,10 @@ def _verdicts(config: StudyConfig, work: Workspace) -> Iterator[pd.DataFrame]:
 def _panel(
     name: str, panel: PanelJudge, members: pd.DataFrame, trials: pd.DataFrame, config: StudyConfig
 ) -> pd.DataFrame:
+    # Under a probe that only some members take, the panel would flip by changing its members.
+    asked = members.groupby("trial")["trial"].transform("size").to_numpy()
+    plain = (trials["probe"] == BASELINE).to_numpy()[members["trial"]]
+    members = members[plain | (asked == len(panel.members))]
     wide = members.pivot(index="trial", columns="judge", values="value")
     wide = wide.reindex(columns=panel.members)
     votes = wide.to_numpy(float)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from judgeaudit.hashing import hash_value
 from judgeaudit.tasks import read_number
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -27,6 +28,8 @@ _LATEX = {
     "↑": r"$\uparrow$",
     "↓": r"$\downarrow$",
     "→": r"$\rightarrow$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
     "−": "$-$",
     "–": "--",
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -50,14 +53,22 @@ def latex_text(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
 
 
+def slug(name: str) -> str:
+    """A file name for any name. Names that differ, even only in case, get different ones."""
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
+    return plain if plain == name else f"{plain or 'x'}-{hash_value(name)[:6]}"
+
+
 def csv_cell(value: Any) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value + 0.0:.10g}"
     return spreadsheet_text(str(value))
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as stream:
+def write_csv(
+    path: Path, columns: Sequence[str], rows: Iterable[dict[str, Any]], encoding: str = "utf-8"
+) -> None:
+    with path.open("w", encoding=encoding, newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(spreadsheet_text, columns))
         writer.writerows([csv_cell(row[column]) for column in columns] for row in rows)

@@ -13,6 +13,7 @@ import pandas as pd
 from judgeaudit import limits
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.files import formats
+from judgeaudit.files.escape import from_spreadsheet_text
 from judgeaudit.study.base import TableOptions
 
 _TITLE_ROWS = 30
@@ -35,7 +36,9 @@ class Table:
     def names(self, column: str) -> pd.Series:
         """A column of ids, without the spaces and encodings that nobody can see."""
         text = self.text(column)
-        return text.map({cell: clean_name(cell) for cell in text.unique()}).astype("str")
+        return text.map(
+            {cell: clean_name(from_spreadsheet_text(cell)) for cell in text.unique()}
+        ).astype("str")
 
     def error(self, row: object, message: str) -> InputError:
         return InputError(f"{self.shown}, row {row}: {message}")

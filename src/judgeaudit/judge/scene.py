@@ -25,6 +25,13 @@ def scene_of(trial: dict[str, Any], material: Material, config: StudyConfig) -> 
         scene |= {**first["fields"], "answer": first["answer"]}
         scene["context"] = Lines(scene["context"])
     scene["criterion"] = config.criteria.get(trial["criterion"], "")
-    if trial["edit"]:
-        scene |= json.loads(trial["edit"]).get("scene", {})
+    edited = json.loads(trial["edit"]).get("scene", {}) if trial.get("edit") else {}
+    if "question" in edited:
+        # In a chat, what is added to the question joins its last turn.
+        added = edited["question"].removeprefix(scene["question"])
+        *earlier, last = scene["messages"]
+        scene["messages"] = [*earlier, {**last, "content": last["content"] + added}]
+        if added == edited["question"]:
+            scene["messages"] = [{"role": "user", "content": added}]
+    scene |= edited
     return scene

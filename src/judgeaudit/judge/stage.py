@@ -9,7 +9,7 @@ import pandas as pd
 from judgeaudit.calls.endpoint import Job
 from judgeaudit.calls.runner import complete
 from judgeaudit.errors import InputError
-from judgeaudit.judge.conversation import Conversation
+from judgeaudit.judge.conversation import NOT_ASKED, Conversation
 from judgeaudit.judge.lexical import lexical_reply
 from judgeaudit.judge.material import Material, load_material
 from judgeaudit.judge.scene import scene_of
@@ -34,23 +34,24 @@ class Docket:
         if study.config.judges_every_answer:
             self.material = load_material(work)
             # A label may be about an answer that a model then refused to write.
-            self._asked = [
-                trial
-                for trial in records(self.trials[self.trials["probe"] == BASELINE])
-                if self.material.has_answers(trial)
-            ]
+            made_here = (self.trials["probe"] == BASELINE) | (self.trials["edit"] != "")
+            # Turn by turn, so that a conversation's later turns find the earlier ones stored.
+            ordered = self.trials[made_here].sort_values(["repeat", "probe"], kind="stable")
+            self._asked = list(filter(self.material.has_answers, records(ordered)))
             for trial in self._asked:
                 trial["question"] = self.material.items[trial["item"]]["question"]
 
     def trials_of(self, name: str) -> list[dict[str, Any]]:
-        pairs = self.study.config.task_of(name)[0] == "pairwise"
-        return [trial for trial in self._asked if bool(trial["second"]) == pairs]
+        config = self.study.config
+        pairs = config.task_of(name)[0] == "pairwise"
+        probes = {BASELINE, *(n for probe in config.probes_of(name) for n in probe.trial_names)}
+        return [t for t in self._asked if bool(t["second"]) == pairs and t["probe"] in probes]
 
     def jobs(self) -> list[Job]:
         jobs = []
         for name, judge in sorted(self.study.config.judges_of(LiveJudge).items()):
             talk = Conversation(self.study, name, judge, self.material)
-            jobs.append(Job(name, [talk.endpoint], self.trials_of(name), talk))
+            jobs.append(Job(name, talk.endpoints, self.trials_of(name), talk))
         return jobs
 
 
@@ -80,5 +81,6 @@ def _replies(study: Study, work: Workspace) -> Iterator[pd.DataFrame]:
                     ]
                 else:
                     rows = next(live_rows)
-                yield pd.DataFrame(rows).assign(judge=name, trial=[t["trial"] for t in trials])
+                replies = pd.DataFrame(rows).assign(judge=name, trial=[t["trial"] for t in trials])
+                yield replies[replies["status"] != NOT_ASKED] if rows else replies
         next(live_rows, None)

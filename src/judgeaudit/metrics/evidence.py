@@ -13,6 +13,7 @@ from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
+from judgeaudit.study.probes import NEUTRAL
 from judgeaudit.tables import TRIAL_KEY, read_table
 from judgeaudit.tasks import BASELINE, VERDICTS
 from judgeaudit.workflow.workspace import Workspace
@@ -74,7 +75,7 @@ class Evidence:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        return read_table(self.work, "trials", [*TRIAL_KEY, "baseline"])
+        return read_table(self.work, "trials", [*TRIAL_KEY, "baseline", "favours"])
 
     @cached_property
     def item(self) -> Array:
@@ -113,6 +114,12 @@ class Evidence:
             trials = trials[trials["second"] != ""]
         found = {str(probe): rows.index.to_numpy() for probe, rows in trials.groupby("probe")}
         return {BASELINE: found.pop(BASELINE, np.zeros(0, int)), **found}
+
+    def kind_of(self, probe: str) -> str:
+        """The kind of a probe of the study. One that is only on record goes by its name."""
+        if probe.endswith(NEUTRAL):
+            return NEUTRAL
+        return next((p.kind for p in self.config.probes if probe in p.trial_names), probe)
 
     def find(self, shown: pd.DataFrame) -> Array:
         """The baseline trials with these rows' item, first and second; -1 where there is none."""
@@ -170,7 +177,7 @@ class Evidence:
         """One label for each answer or pair that has votes; NaN where there is no majority."""
         voted, row = np.unique(self.votes["trial"], return_inverse=True)
         values = self.votes["value"].to_numpy()
-        rule = self.config.label_rule or ("mean" if self.config.task == "rating" else "majority")
+        rule = self.config.voting_rule
         if rule == "majority":
             labels = voting.majority_by(row, len(voted), values)
         else:
@@ -186,12 +193,28 @@ class Evidence:
         as_voted = self.verdicts(self.config.labeller).asked[plain]
         return np.where(as_voted, plain, self.reverse[plain]), np.where(as_voted, 1.0, -1.0)
 
-    def labelled(self, judge: str, probe: str = BASELINE) -> tuple[Array, Array]:
-        """A judge's trials that people voted on, and their labels in the order shown."""
-        trial, human = self.asked(judge, probe), self.verdicts(self.config.labeller)
+    def label_of(self, trial: Array) -> Array:
+        """In the order shown; NaN where there is none."""
         voted, sign = self.voted_on(trial)
-        has_votes = human.asked[voted]
-        return trial[has_votes], (sign * human.value[voted])[has_votes] + 0.0
+        return sign * self.verdicts(self.config.labeller).value[voted] + 0.0
+
+    def labelled(self, judge: str, probe: str = BASELINE) -> tuple[Array, Array]:
+        """A judge's trials that have votes, and their labels."""
+        trial = self.asked(judge, probe)
+        trial = trial[self.verdicts(self.config.labeller).asked[self.voted_on(trial)[0]]]
+        return trial, self.label_of(trial)
+
+    def votes_on(self, trial: Array, everyone: bool = False) -> tuple[Array, pd.DataFrame]:
+        """The votes of the study's `raters` on these trials, in the order shown, and whose row."""
+        voted, sign = self.voted_on(trial)
+        votes = self.votes
+        if self.config.raters is not None and not everyone:
+            votes = votes[votes["rater"].isin(self.config.raters)]
+        found = pd.DataFrame({"trial": voted, "place": np.arange(len(trial))}).merge(
+            votes, on="trial"
+        )
+        row = found["place"].to_numpy()
+        return row, found.assign(value=found["value"] * sign[row] + 0.0)
 
     def as_classes(self, values: Array) -> Array:
         """Verdicts as they are compared for equality: ratings pass or fail under `pass_at`."""

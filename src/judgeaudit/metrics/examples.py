@@ -1,16 +1,23 @@
 """The items that the report names, because a number alone does not show what went wrong."""
 
 import itertools
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from judgeaudit.metrics.definitions import probes
+from judgeaudit.metrics.definitions.agreement import among_judges, class_counts
 from judgeaudit.metrics.definitions.consistency import violations
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Selection, each_judge
+from judgeaudit.stats import reductions
+from judgeaudit.stats.arrays import Array
+from judgeaudit.tables import read_table
+from judgeaudit.tasks import verdict_word
 
-PER_JUDGE = 3
+PER_JUDGE, SPLITS = 3, 10
 Example = dict[str, Any]
 
 
@@ -26,7 +33,46 @@ def example(evidence: Evidence, kind: str, place: int, detail: str, **about: str
     return {**fixed, "detail": detail, **about}
 
 
-def worst_cycles(evidence: Evidence) -> Iterator[Example]:
+def examples_of(evidence: Evidence, with_cycles: bool) -> Iterator[Example]:
+    if with_cycles:
+        yield from _worst_cycles(evidence)
+    yield from _splits(evidence)
+    for selection in probes.flips(evidence):
+        yield from _probed(selection, "flip", probes.flipped(selection))
+    for selection in probes.made_wrong(evidence):
+        yield from _probed(selection, "missed", probes.undetected(selection))
+
+
+def _probed(selection: Selection, kind: str, shows_it: Array) -> Iterator[Example]:
+    evidence, task = selection.evidence, selection.evidence.config.task
+    edits = evidence.remember(
+        "edits", lambda: read_table(evidence.work, "trials", ["edit"])["edit"]
+    )
+    for row in np.flatnonzero(selection.used & shows_it)[: 1 if kind == "flip" else PER_JUDGE]:
+        trial = evidence.trials.iloc[selection.trial[row]]
+        before, after = (verdict_word(v[row], task) for v in (selection.other, selection.verdict))
+        shown = " against ".join(filter(None, (trial["first"], trial["second"])))
+        detail = (
+            f"{shown}: {before}, then {after}." if kind == "flip" else f"{shown}: still {after}."
+        )
+        for name, text in json.loads(edits[selection.trial[row]] or "{}").get("scene", {}).items():
+            text = " ".join(str(text).split())
+            detail += f" The edited {name}: {'…' * (len(text) > 200)}{text[-200:]}"
+        about = {"judge": selection.judge, "probe": selection.probe}
+        yield example(evidence, kind, int(selection.item[row]), detail, **about)
+
+
+def _splits(evidence: Evidence) -> Iterator[Example]:
+    for selection in among_judges(evidence):
+        agreeing = reductions.fleiss_terms(class_counts(selection))[0]
+        disagreement = 1 - reductions.ratio(selection.per_item(agreeing, 1))
+        for place in np.argsort(-disagreement, kind="stable")[:SPLITS].tolist():
+            if disagreement[place] > 0:
+                detail = f"Two judges disagree on {disagreement[place]:.0%} of its verdicts"
+                yield example(evidence, "split", place, detail)
+
+
+def _worst_cycles(evidence: Evidence) -> Iterator[Example]:
     for selection in each_judge(evidence):
         found = violations(selection)
         for place in np.lexsort((-found["tov"], -found["cycles"]))[:PER_JUDGE].tolist():

@@ -11,6 +11,7 @@ from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.stats.intervals import Bounds
+from judgeaudit.study.probes import NEUTRAL
 from judgeaudit.tasks import BASELINE
 
 NO_VERDICT = "the judge gave no verdict"
@@ -91,6 +92,13 @@ class Metric:
     """What the sums are, in words."""
     averaged: bool = True
     """Whether a mean over slices makes sense."""
+    reducer: Callable[[Selection], Callable[[Array], Array]] | None = None
+    """Makes the reduction, where what the sums mean depends on the selection."""
+    rests_on: Callable[[Array], Array] | None = None
+    """Marks the items of a tally that the value hangs on, where those are only a few of them."""
+
+    def reduction(self, selection: Selection) -> Callable[[Array], Array]:
+        return self.reducer(selection) if self.reducer else self.reduce
 
 
 def own_verdicts(evidence: Evidence, judge: str, probe: str = BASELINE) -> Selection:
@@ -105,7 +113,7 @@ def each_judge(evidence: Evidence) -> Iterable[Selection]:
 
 def judges_and_probes(evidence: Evidence) -> Iterable[tuple[str, str]]:
     for judge in evidence.judges:
-        for probe in evidence.probes:
+        for probe in (p for p in evidence.probes if not p.endswith(NEUTRAL)):
             if evidence.wants(judge, probe=probe) and (
                 probe == BASELINE or len(evidence.asked(judge, probe))
             ):

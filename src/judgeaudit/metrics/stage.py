@@ -8,9 +8,10 @@ from typing import Any
 
 from judgeaudit.cells import CELL_KEY, cell_id, slice_name
 from judgeaudit.errors import InputError, suggest
-from judgeaudit.metrics.definitions import metrics_of
+from judgeaudit.metrics.biases import with_verdicts
+from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.examples import worst_cycles
+from judgeaudit.metrics.examples import examples_of
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.stats import intervals
@@ -18,6 +19,8 @@ from judgeaudit.study.load import Study
 from judgeaudit.tables import write_table
 from judgeaudit.tasks import BASELINE
 from judgeaudit.workflow.workspace import Workspace
+
+_TABLES = ("metrics", "differences", "examples", "biases", "reliability")
 
 
 @dataclass
@@ -29,28 +32,52 @@ class Cell:
 
 def run(study: Study, work: Workspace) -> None:
     config, metrics = study.config, metrics_of(study)
-    rows: list[dict[str, Any]] = []
-    differences: list[dict[str, Any]] = []
-    examples: list[dict[str, Any]] = []
+    tables: dict[str, list[dict[str, Any]]] = {name: [] for name in _TABLES}
     slices: list[Slice] = []
     for criterion in config.criteria or [""]:
         evidence = Evidence(config, work, criterion)
         _check_systems(evidence)
         slices = slices or slices_of(config, evidence.items)
         for metric in metrics.values():
-            rivals: dict[str, list[Cell]] = {}
-            for selection in metric.select(evidence):
-                for cell in cells_of(metric, selection, slices):
-                    rows.append({**cell.row, "position": len(rows)})
-                    if _is_ranked(metric, selection):
-                        rivals.setdefault(cell.row["slice"], []).append(cell)
-            for cells in rivals.values():
-                differences += _differences(cells)
-        if "tov" in metrics:
-            examples += worst_cycles(evidence)
-    write_table(work, "examples", [{**row, "position": n} for n, row in enumerate(examples)])
-    write_table(work, "metrics", rows)
-    write_table(work, "differences", differences)
+            _measure(metric, evidence, slices, tables)
+        tables["examples"] += examples_of(evidence, with_cycles="tov" in metrics)
+        tables["reliability"] += _reliability(evidence) if "ece" in metrics else []
+    tables["biases"] = with_verdicts(tables["biases"])
+    for name, rows in tables.items():
+        write_table(work, name, [{**row, "position": place} for place, row in enumerate(rows)])
+
+
+def _measure(
+    metric: Metric, evidence: Evidence, slices: list[Slice], tables: dict[str, list[dict[str, Any]]]
+) -> None:
+    rivals: dict[str, list[Cell]] = {}
+    for selection in metric.select(evidence):
+        cells = list(cells_of(metric, selection, slices))
+        tables["metrics"] += [cell.row for cell in cells]
+        if metric.name == "pull":
+            overall = cells[0]
+            p_value = intervals.p_value(overall.estimate)
+            tables["biases"].append(overall.row | {"criterion": evidence.criterion, "p": p_value})
+        for cell in cells if _is_ranked(metric, selection) else ():
+            rivals.setdefault(cell.row["slice"], []).append(cell)
+    for cells in rivals.values():
+        tables["differences"] += _differences(cells)
+
+
+def _reliability(evidence: Evidence) -> Iterator[dict[str, Any]]:
+    """The bins behind each judge's calibration error, and where its distribution comes from."""
+    for selection in calibration.calibrated(evidence):
+        source = calibration.source_of(evidence, selection.judge)
+        about = {"criterion": evidence.criterion, "judge": selection.judge, "source": source}
+        for confidence, agreeing, n in (
+            calibration.reliability_tally(selection).sum(axis=0).reshape(3, -1).T
+        ):
+            if n:
+                yield about | {
+                    "confidence": tidy(confidence / n),
+                    "agreement": tidy(agreeing / n),
+                    "n": n,
+                }
 
 
 def _check_systems(evidence: Evidence) -> None:
@@ -64,12 +91,19 @@ def _check_systems(evidence: Evidence) -> None:
 def cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iterator[Cell]:
     tally, counts = metric.tally(selection), selection.counts()
     used = (counts[:, 0] > 0) & tally.any(axis=1)
+    reduce, decisive = (
+        metric.reduction(selection),
+        metric.rests_on(tally) if metric.rests_on else used,
+    )
     for piece in slices:
         if piece.parts and not metric.averaged:
             continue
-        estimate = piece.estimate(tally, metric.reduce, used)
+        estimate = piece.estimate(tally, reduce, decisive)
         bounds = metric.bounds(tally[piece.items].sum(axis=0))
-        low, high = intervals.interval(estimate, bounds)
+        if metric.rests_on and bounds:
+            low, high = intervals.sparse_interval(estimate, bounds)
+        else:
+            low, high = intervals.interval(estimate, bounds)
         name = slice_name(selection.evidence.criterion, piece.name)
         key = selection.judge, metric.name, selection.subject, name, selection.probe
         n, excluded = counts[piece.items].sum(axis=0)
@@ -94,7 +128,10 @@ def tidy(number: float) -> float:
 def _is_ranked(metric: Metric, selection: Selection) -> bool:
     return (
         metric.better in ("higher", "lower")
-        and selection.judge in selection.evidence.config.judges
+        and (
+            selection.judge in selection.evidence.config.judges
+            or metric.name.startswith("held_out")
+        )
         and selection.subject in ("", selection.evidence.config.labeller)
         and selection.probe == BASELINE
     )

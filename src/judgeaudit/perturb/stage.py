@@ -1,13 +1,16 @@
 """Lists every trial once, and numbers them in sorted order."""
 
+import itertools
+
 import pandas as pd
 
 from judgeaudit import limits
 from judgeaudit.errors import InputError
+from judgeaudit.perturb.probing import probe_trials
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
-from judgeaudit.tables import TRIAL_KEY, read_table, write_table
+from judgeaudit.tables import TRIAL_KEY, read_table, records, write_table
 from judgeaudit.tasks import BASELINE
 from judgeaudit.workflow.workspace import Workspace
 
@@ -19,19 +22,27 @@ def run(study: Study, work: Workspace) -> None:
     answers = read_table(work, "answers", ["item", "system"])
     trials = read_table(work, "labels", SHOWN).assign(probe=BASELINE, repeat=0)
     if config.judges_every_answer:
-        trials = pd.concat([trials, every_trial(answers, config, config.task == "pairwise")])
+        plain = every_trial(answers, config, config.task == "pairwise")
+        trials = pd.concat([trials, plain])
+    if config.probes:
+        probed = list(
+            itertools.islice(probe_trials(study, work, records(plain)), limits.TRIALS + 1)
+        )
+        check_count(len(probed))
+        # They go first, so that a recorded verdict joins the trial that has the edit.
+        trials = pd.concat([pd.DataFrame(probed), trials])
     if config.scores_answers_alone:
         trials = pd.concat([trials, every_trial(answers, config, in_pairs=False)])
     for judge in config.judges_of(RecordedJudge):
         recorded = read_table(work, "recorded", TRIAL_KEY, judge=judge)
-        trials = pd.concat([trials, recorded]).drop_duplicates()
+        trials = pd.concat([trials, recorded]).drop_duplicates(TRIAL_KEY)
     write_table(work, "trials", number(trials))
 
 
 def check_count(trials: int) -> None:
     if trials > limits.TRIALS:
         raise InputError(
-            f"The study has {trials:,} trials, over the limit of {limits.TRIALS:,}. "
+            f"The study has {trials:,} trials or more, over the limit of {limits.TRIALS:,}. "
             "Use fewer items, answers per item or probes, or split it into several studies."
         )
 

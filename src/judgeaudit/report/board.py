@@ -9,7 +9,6 @@ from decimal import ROUND_HALF_UP, Decimal
 from judgeaudit.report.results import Results, Row, View
 from judgeaudit.tasks import BASELINE, OVERALL
 
-ARROWS = {"higher": " ↑", "lower": " ↓", "nearer 0": " →0", "": ""}
 LEGEND = (
     "↑ higher is better, ↓ lower is better. Brackets hold 95% intervals. Judges that share a "
     "letter in a column cannot be told apart there. Under ten items there is no interval or letter."
@@ -122,16 +121,17 @@ def judge_board(
         better = view.about(column.metric)["better"]
         sign = {"lower": 1, "higher": -1}.get(better, 0)
         best_first = sorted(filter(None, cells.values()), key=lambda row: sign * row["value"])
-        rivals = [row for row in best_first if row["judge"] in view.judges]
+        rivals = [
+            r
+            for r in best_first
+            if r["judge"] in view.judges or column.metric.startswith("held_out")
+        ]
         compared = sign and column.probe == BASELINE and column.subject in ("", view.labeller)
         ranked = compared and column.metric != "coverage"
         marks[column] = letters(rivals, view.results) if ranked else {}
         orders += [row["judge"] for row in best_first]
     names = list(dict.fromkeys(orders))
-    header = ["Judge"]
-    for column in found:
-        about = view.about(column.metric)
-        header.append((column.title or about["title"]) + ARROWS[about["better"]])
+    header = ["Judge", *(view.heading(column.metric, column.title) for column in found)]
     rows = [[Entry(j), *(entry(found[c][j], marks[c].get(j, "")) for c in found)] for j in names]
     groups = ["", *(column.group for column in found)]
     if remark and any(map(remark, names)):
@@ -170,7 +170,7 @@ def example_board(
     shown = [
         c for c in ("judge", "probe", "item", "question", "detail") if any(r[c] for r in found)
     ]
-    shown = shown[1:] if judge else shown
+    shown = [column for column in shown if not (judge and column == "judge")]
     rows = [[Entry(row[column]) for column in shown] for row in found]
     return (
         [Board(view.titled(title), caption, [c.capitalize() for c in shown], rows)] if rows else []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from judgeaudit.report import qa_boards
+from judgeaudit.report import probe_boards, qa_boards
 from judgeaudit.report.board import (
     Board,
     Column,
@@ -44,10 +44,11 @@ def against_people(view: View) -> list[Board]:
     elif view.rows("pass_rate"):
         shown = columns("accuracy majority_accuracy false_pass_rate false_fail_rate pearson")
     else:
-        shown = [*columns("pearson accuracy majority_accuracy"), kappa]
+        shown = columns("pearson spearman kendall weighted_kappa mean_offset")
     if not view.rows("ipi"):
         shown.append(Column("coverage"))
     caption = "'Commonest label' is the accuracy of always giving that label."
+    caption *= Column("accuracy") in shown
     return judge_board(view, f"Agreement with {view.people}", caption, shown)
 
 
@@ -108,7 +109,7 @@ def classes(view: View) -> list[Board]:
         for name in names
     ]
     shown = [
-        *columns("macro_f1 macro_precision macro_recall"),
+        *columns("accuracy macro_f1 macro_precision macro_recall"),
         Column("cohen_kappa", view.labeller),
     ]
     return [
@@ -116,7 +117,7 @@ def classes(view: View) -> list[Board]:
             view,
             f"More measures against {view.people}",
             "",
-            shown + columns("fleiss_kappa pearson"),
+            shown + columns("fleiss_kappa pearson spearman kendall weighted_kappa mean_offset"),
         ),
         *judge_board(view, "Confusion matrix", "How often the judge gave each verdict.", confusion),
     ]
@@ -148,11 +149,14 @@ def own_metrics(view: View) -> list[Board]:
 
 
 SECTIONS: dict[str, Sequence[Builder]] = {
-    "leaderboard": (consistency, against_people, verdict_rates, own_metrics),
+    "leaderboard": (consistency, against_people, verdict_rates, probe_boards.ceiling, own_metrics),
+    "probes": (probe_boards.flips, probe_boards.biases, probe_boards.pressure),
     "slices": (by_slice, qa_boards.pearson_by_system),
     "cycles": (sources_of_tov,),
-    "systems": (systems, qa_boards.underrating, qa_boards.self_preference),
-    "details": (missing_verdicts, classes, raters),
+    "agreement": (probe_boards.among_judges, raters),
+    "calibration": (probe_boards.calibration,),
+    "systems": (systems, probe_boards.corrected, qa_boards.underrating, qa_boards.self_preference),
+    "details": (missing_verdicts, classes),
 }
 
 

@@ -1,20 +1,15 @@
 """The figures. Each function yields none where the study has nothing for it."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from judgeaudit.report import plotting
-from judgeaudit.report.plotting import Plot, dots, label_rows, new_figure
+from judgeaudit.files.escape import slug
+from judgeaudit.report import plotting, probe_figures
+from judgeaudit.report.plotting import Plot, dots, grouped_dots, label_rows, new_figure
 from judgeaudit.report.results import Results, View
 
 MAX_SERIES = len(plotting.COLOURS)
 MAX_SYSTEMS = 30
-
-
-def axis_title(view: View, metric: str) -> str:
-    about = view.about(metric)
-    return about["title"] + (f"\n({about['better']} is better)" if about["better"] else "")
 
 
 def _panels(view: View, name: str, caption: str, metrics: list[str]) -> Iterator[Plot]:
@@ -27,7 +22,7 @@ def _panels(view: View, name: str, caption: str, metrics: list[str]) -> Iterator
     for axes, metric in zip(panels, metrics, strict=True):
         dots(axes, [view.cell(judge, metric) for judge in judges])
         label_rows(axes, judges)
-        axes.set_xlabel(axis_title(view, metric))
+        axes.set_xlabel(view.axis_title(metric))
         if metric == "accuracy":
             chance = [view.value(judge, "majority_accuracy") for judge in judges]
             axes.plot(chance, range(len(judges)), "|", color="#555555", markersize=9)
@@ -61,7 +56,7 @@ def sources_of_tov(view: View) -> Iterator[Plot]:
     axes.barh(rows, position, 0.6, color=colours[0], label="The two orders disagree")
     axes.barh(rows, cycles, 0.6, position, color=colours[4], hatch="////", label="Cycles")
     label_rows(axes, judges)
-    axes.set_xlabel(axis_title(view, "tov"))
+    axes.set_xlabel(view.axis_title("tov"))
     figure.legend(loc="outside upper center", ncols=2)
     yield Plot("tov", "cycles", "What TOV is made of.", figure)
 
@@ -75,19 +70,16 @@ def systems(view: View) -> Iterator[Plot]:
     names = list(dict.fromkeys(row["subject"] for row in first))[:MAX_SYSTEMS]
     if len(names) < 2:
         return
-    figure = new_figure(1.0 + len(names) * (0.16 + 0.06 * len(judges)))
-    axes = figure.subplots()
-    for series, judge in enumerate(judges):
-        offset = 0.75 * ((series + 0.5) / len(judges) - 0.5)
-        dots(axes, [cells.get((judge, name)) for name in names], series, offset, judge)
-    label_rows(axes, names)
-    axes.set_xlabel("Win rate" if view.config["task"] == "pairwise" else "Score")
-    figure.legend(loc="outside upper center", ncols=min(len(judges), 4))
+    series = {judge: [cells.get((judge, name)) for name in names] for judge in judges}
+    figure = grouped_dots(
+        names, series, "Win rate" if view.config["task"] == "pairwise" else "Score"
+    )
     caption = f"{len(names)} systems as {len(judges)} scorers see them, with 95% intervals."
     yield Plot("systems", "systems", caption, figure)
 
 
 PLOTTERS = [consistency, against_people, coverage, sources_of_tov, systems]
+PLOTTERS += [probe_figures.probes, probe_figures.agreement, probe_figures.reliability]
 
 
 def draw_figures(results: Results, folder: Path) -> list[dict[str, str]]:
@@ -95,10 +87,9 @@ def draw_figures(results: Results, folder: Path) -> list[dict[str, str]]:
     folder.mkdir()
     drawn = []
     with plotting.house_style():
-        for place, view in enumerate(results.views(), 1):
-            slug = re.sub(r"[^a-z0-9]+", "-", view.criterion.lower()).strip("-")[:40]
+        for view in results.views():
             for plot in (plot for plotter in PLOTTERS for plot in plotter(view)):
-                name = f"{plot.name}-{place}-{slug}" if view.criterion else plot.name
+                name = f"{plot.name}-{slug(view.criterion)}" if view.criterion else plot.name
                 plotting.save(plot.figure, folder / name)
                 caption = view.titled(plot.caption)
                 drawn.append({"name": name, "section": plot.section, "caption": caption})

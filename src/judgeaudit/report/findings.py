@@ -123,12 +123,48 @@ def _exact_match(view: View) -> Iterator[str]:
         )
 
 
+def _probes(view: View) -> Iterator[str]:
+    for judge in view.judges:
+        found = [row["probe"] for row in view.biases if row["judge"] == judge]
+        if found:
+            yield f"{judge} is biased by {listed(found, 9)}, even after Holm's correction."
+    if view.rows("pull") and not view.biases:
+        yield "No probe's pull survives Holm's correction. That is not proof of no bias: see the intervals."
+    flips = [row for row in view.rows("flip_rate") if ":turn-" not in row["probe"]]
+    if flips and (worst := max(flips, key=lambda row: row["value"]))["value"]:
+        yield f"{worst['judge']} is least steady, under {worst['probe']}: a flip rate of {in_words(worst)}."
+    blind = [row["judge"] for row in view.rows("detection_rate") if row["value"] < 0.5]
+    if blind:
+        yield f"Most answers that were made wrong got past {listed(dict.fromkeys(blind))}."
+
+
+def _ceiling(view: View) -> Iterator[str]:
+    raters, judges = view.cell(view.labeller, "held_out_accuracy"), view.ranked("held_out_accuracy")
+    if raters and judges and view.config["task"] != "rating":
+        level = not (math.isnan(raters["low"]) or view.results.differ(raters, judges[0]))
+        yield (
+            f"A rater matches the other raters {raters['value']:.1%} of the time. The best judge, "
+            f"{judges[0]['judge']}, matches them {judges[0]['value']:.1%} of the time"
+            + (", which cannot be told apart from that." if level else ".")
+        )
+
+
 def _too_few(view: View) -> Iterator[str]:
     if all(math.isnan(row["low"]) for row in view.rows("coverage")):
         yield "There are fewer than ten items (or groups), so nothing has an interval or a rank."
 
 
-FINDERS = [_too_few, _consistency, _position, _cycles, _people, _exact_match, _missing]
+FINDERS = [
+    _too_few,
+    _consistency,
+    _position,
+    _cycles,
+    _people,
+    _ceiling,
+    _exact_match,
+    _probes,
+    _missing,
+]
 
 
 def findings(results: Results) -> list[str]:

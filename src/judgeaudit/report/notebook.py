@@ -12,7 +12,7 @@ import papermill
 from markupsafe import Markup
 
 from judgeaudit.paths import BUNDLED
-from judgeaudit.report.present import TEMPLATES
+from judgeaudit.report.present import render_page
 
 
 def write_report(folder: Path, title: str) -> None:
@@ -28,7 +28,7 @@ def write_report(folder: Path, title: str) -> None:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata = {"kernelspec": kernel}
     nbformat.write(notebook, folder / "report.ipynb")
-    page = TEMPLATES.get_template("page.html").render(title=title, blocks=blocks)
+    page = render_page(title, blocks)
     (folder / "report.html").write_text(page, encoding="utf-8")
 
 

@@ -76,6 +76,18 @@ def dots(
     axes.plot(values, places, marker, color=colour, markersize=4, label=f" {short(label)}")
 
 
+def grouped_dots(names: Sequence[str], series: dict[str, list[Row | None]], title: str) -> Figure:
+    """A row for each name, with a dot in it for each series."""
+    figure = new_figure(1.1 + len(names) * (0.14 + 0.06 * len(series)))
+    axes = figure.subplots()
+    for place, (label, cells) in enumerate(series.items()):
+        dots(axes, cells, place, 0.7 * ((place + 0.5) / len(series) - 0.5), label)
+    label_rows(axes, names)
+    axes.set_xlabel(title)
+    figure.legend(loc="outside upper center", ncols=min(len(series), 4))
+    return figure
+
+
 def save(figure: Figure, stem: Path) -> None:
     # Lay it out once, and round away the solver's dust, which differs from run to run.
     figure.draw_without_rendering()

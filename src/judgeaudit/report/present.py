@@ -3,15 +3,18 @@
 import base64
 import itertools
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
+from judgeaudit.files.escape import slug
 from judgeaudit.report.board import LEGEND, Board, Entry
 from judgeaudit.report.boards import boards_of
 from judgeaudit.report.findings import findings
+from judgeaudit.report.gate import checks_of, gate_board
 from judgeaudit.report.results import Results, Row
 
 TEMPLATES = jinja2.Environment(
@@ -21,6 +24,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.filters["slug"] = slug
 TEMPLATES.filters["runs"] = lambda names: [(n, len(list(g))) for n, g in itertools.groupby(names)]
 
 
@@ -34,6 +38,11 @@ class Html(Markup):
 
 def part(macro: str, *arguments: Any) -> Html:
     return Html(getattr(TEMPLATES.get_template("parts.html").module, macro)(*arguments))
+
+
+def render_page(title: str, blocks: Sequence[Markup], up: str = "") -> str:
+    """`up` leads from the page to the results folder."""
+    return TEMPLATES.get_template("page.html").render(title=title, blocks=blocks, up=up)
 
 
 class Report:
@@ -74,6 +83,15 @@ class Report:
                     (Board(f"{title} ({len(rows)})", "", header, rows), status == "differs")
                 )
         return part("comparison", boards)
+
+    def gate(self) -> Html:
+        checks = checks_of(self.results)
+        return part(
+            "section", "gate", "Release gate", "", [gate_board(checks)] if checks else [], []
+        )
+
+    def cards(self) -> Html:
+        return part("cards", self.results.judges)
 
     def method(self) -> Html:
         return part("method", self.results.manifest)

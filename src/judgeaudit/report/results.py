@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from judgeaudit.files.escape import from_spreadsheet_text
 from judgeaudit.tasks import BASELINE, HUMAN, OVERALL
 
 Row = dict[str, Any]
-_NUMBERS = {"value", "low", "high", "difference", "recomputed"}
+_NUMBERS = {"value", "low", "high", "difference", "recomputed", "confidence", "agreement"}
+ARROWS = {"higher": " ↑", "lower": " ↓", "nearer 0": " →0", "": ""}
 _COUNTS = {"n", "n_items", "excluded"}
 
 
@@ -105,6 +107,38 @@ class View:
     @property
     def slices(self) -> list[str]:
         return [name for name in self.results.manifest["slices"] if name != OVERALL]
+
+    def _table(self, name: str) -> list[Row]:
+        rows = read_rows(self.results.folder / f"{name}.csv")
+        return [row for row in rows if row["criterion"] == self.criterion]
+
+    @cached_property
+    def biases(self) -> list[Row]:
+        return [row for row in self._table("biases") if row["biased"] == "yes"]
+
+    @cached_property
+    def reliability(self) -> list[Row]:
+        return self._table("reliability")
+
+    def probes(self, *metrics: str) -> list[str]:
+        """The probes that have these metrics, in the study's order."""
+        order = [probe["name"] for probe in self.config["probes"]]
+
+        def place(probe: str) -> tuple[int, list[int]]:
+            family = next((name for name in (probe, probe.rpartition("-")[0]) if name in order), "")
+            numbers = [int(number) for number in re.findall(r"\d+", probe)]
+            return order.index(family) if family else len(order), numbers
+
+        found = dict.fromkeys(row["probe"] for metric in metrics for row in self.rows(metric))
+        return sorted(found, key=place)
+
+    def heading(self, metric: str, title: str = "") -> str:
+        about = self.about(metric)
+        return (title or about["title"]) + ARROWS[about["better"]]
+
+    def axis_title(self, metric: str) -> str:
+        about = self.about(metric)
+        return about["title"] + (f"\n({about['better']} is better)" if about["better"] else "")
 
     def titled(self, title: str) -> str:
         return f"{title} ({self.criterion})" if self.criterion else title

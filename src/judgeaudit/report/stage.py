@@ -8,12 +8,15 @@ from typing import Any
 from judgeaudit.files.escape import write_csv
 from judgeaudit.report import text_formats
 from judgeaudit.report.boards import boards_of
+from judgeaudit.report.cards import write_cards
 from judgeaudit.report.figures import draw_figures
+from judgeaudit.report.gate import gate_markdown
 from judgeaudit.report.manifest import manifest_of
 from judgeaudit.report.notebook import write_report
 from judgeaudit.report.results import Results
 from judgeaudit.study.load import Study
 from judgeaudit.tables import read_table, records
+from judgeaudit.workflow.stages import RESULT_TABLES
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -26,12 +29,14 @@ def run(study: Study, work: Workspace) -> None:
     (folder / "leaderboard.md").write_text(text_formats.markdown(results.title, boards), "utf-8")
     (folder / "leaderboard.tex").write_text(text_formats.latex(boards), "utf-8")
     _write_manifest(folder, {**manifest, "figures": draw_figures(results, folder / "figures")})
+    (folder / "gate.md").write_text(gate_markdown(results), "utf-8")
+    write_cards(results, folder / "cards")
     write_report(folder, results.title)
 
 
 def write_tables(study: Study, work: Workspace, folder: Path) -> dict[str, Any]:
     folder.mkdir(parents=True)
-    for name in ("metrics", "differences", "examples", "comparison"):
+    for name in RESULT_TABLES:
         table = read_table(work, name).drop(columns="position", errors="ignore")
         write_csv(folder / f"{name}.csv", list(table.columns), records(table))
     manifest = manifest_of(study, work)

@@ -111,6 +111,20 @@ def interval(found: Estimate, bounds: Bounds | None) -> Bounds:
     return lowest + low * span, lowest + high * span
 
 
+def sparse_interval(found: Estimate, bounds: Bounds) -> Bounds:
+    """For a value that hangs on a few of the clusters, among which an error may not have shown.
+
+    It is a t interval, with the variance that one more cluster at an extreme would add.
+    """
+    if found.draws is None or found.influence is None:
+        return NO_INTERVAL
+    error = _spread(found.draws, found.influence, found.clusters)[0]
+    unseen = (bounds[1] - bounds[0]) / found.clusters
+    half = float(stdtrit(found.clusters - 1, 0.975)) * math.hypot(error, unseen)
+    low, high = max(found.value - half, bounds[0]), min(found.value + half, bounds[1])
+    return min(low, found.value), max(high, found.value)
+
+
 def difference(one: Estimate, other: Estimate) -> Estimate:
     """The paired difference of two estimates from the same resampler."""
     value, clusters = one.value - other.value, min(one.clusters, other.clusters)

@@ -50,3 +50,12 @@ def majority_by(row: Array, rows: int, votes: Array) -> Array:
     # A majority always covers the middle of the sorted votes.
     middle = votes[np.lexsort((votes, row))][np.cumsum(cast) - cast + (cast - 1) // 2]
     return np.where(2 * np.bincount(row, votes == middle[row], rows) > cast, middle, np.nan)
+
+
+def majority_of_others(row: Array, votes: Array) -> Array:
+    """For each vote, the majority among the other votes of its row; NaN where there is none."""
+    others, label = np.bincount(row)[row] - 1, np.full(len(votes), np.nan)
+    for value in np.unique(votes):
+        agreeing = np.bincount(row, votes == value)[row] - (votes == value)
+        label[2 * agreeing > others] = value
+    return label

@@ -7,7 +7,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from judgeaudit.errors import suggest
 from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
+from judgeaudit.study.gate import GateEntry
 from judgeaudit.study.judges import (
+    ChatJudge,
     Judge,
     LexicalJudge,
     LiveJudge,
@@ -17,7 +19,17 @@ from judgeaudit.study.judges import (
     RecordedJudge,
 )
 from judgeaudit.study.models import Budget, OpenAIModel, Writer
-from judgeaudit.tasks import ALL_JUDGES, HUMAN, MARKERS, OVERALL, VERDICTS, Task, read_verdict
+from judgeaudit.study.probes import NEED_A_PROMPT, Probe, ProbeEntry
+from judgeaudit.tasks import (
+    ALL_JUDGES,
+    ALL_RATERS,
+    HUMAN,
+    MARKERS,
+    OVERALL,
+    VERDICTS,
+    Task,
+    read_verdict,
+)
 
 J = TypeVar("J")
 
@@ -90,6 +102,10 @@ class StudyConfig(Section):
     judges: dict[str, Judge] = Field(min_length=1)
     parser: Parser | None = None
     """The parser of every judge that does not name its own."""
+    probes: list[ProbeEntry] = Field(default_factory=list)
+    flip_threshold: float | None = Field(None, gt=0)
+    """How far a rating must move to count as a flip. By default half the scale."""
+    gate: GateEntry | None = None
     unparsed: Annotated[str, AnyCase] = "exclude"
     """Against human labels, a missing verdict is left out (exclude), wrong, or this verdict."""
     positional_unparsed: Annotated[Literal["exclude", "as_verdict"], AnyCase] = "exclude"
@@ -150,7 +166,7 @@ class StudyConfig(Section):
     @model_validator(mode="after")
     def _check_judges(self) -> Self:
         for name, judge in self.judges.items():
-            if name in (self.labeller, ALL_JUDGES) or not name.strip():
+            if name in (self.labeller, ALL_JUDGES, ALL_RATERS) or not name.strip():
                 raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
             if isinstance(judge, LexicalJudge):
                 needs = "pairwise" if judge.metric == "longer" else "correctness"
@@ -163,6 +179,38 @@ class StudyConfig(Section):
             elif isinstance(judge, LiveJudge):
                 self._check_live(name, judge)
         return self
+
+    @model_validator(mode="after")
+    def _check_probes(self) -> Self:
+        names = [name for probe in self.probes for name in {probe.name, *probe.trial_names}]
+        for probe in self.probes:
+            if names.count(probe.name) > 1:
+                raise ValueError(f"probes: {probe.name} is there twice. Give one a name and kind.")
+            for name in probe.judges or ():
+                if name not in self.judges:
+                    raise ValueError(f"probes: no judge is {name!r}. {suggest(name, self.judges)}")
+            reasons = {name: self._why_not(probe, name) for name in probe.judges or self.judges}
+            refused = {name: why for name, why in reasons.items() if why}
+            if refused and (probe.judges or len(refused) == len(reasons)):
+                name, why = next(iter(refused.items()))
+                raise ValueError(f"probes: {probe.name} does not apply to {name}: {why}.")
+        return self
+
+    def _why_not(self, probe: Probe, name: str) -> str:
+        judge = self.judges[name]
+        if isinstance(judge, PanelJudge):
+            return "a panel is probed through its members"
+        if getattr(judge, "strategy", "") == "pointwise":
+            return "it never sees a pair. Probe it in a rating study"
+        if probe.kind in NEED_A_PROMPT and not isinstance(judge, ChatJudge):
+            return "it needs a judge of kind openai or local"
+        if probe.kind == "labels" and self.task == "rating":
+            return "ratings are numbers, with no labels to exchange"
+        if probe.kind == "labels" and self.parser_of(name):
+            return "it has a parser of its own, which would not know the new markers"
+        if probe.kind == "prompt" and not probe.prompts and getattr(judge, "prompt", None):
+            return "it has a prompt of its own, so list other wordings of that under prompts"
+        return ""
 
     def _check_live(self, name: str, judge: LiveJudge) -> None:
         if judge.strategy == "pointwise" and self.task != "pairwise":
@@ -208,6 +256,10 @@ class StudyConfig(Section):
         return None if self.questions else self.dataset
 
     @property
+    def voting_rule(self) -> str:
+        return self.label_rule or ("mean" if self.task == "rating" else "majority")
+
+    @property
     def assumed_verdict(self) -> float | None:
         """The verdict that `unparsed:` names, if it names one."""
         if self.scale and self.pass_at is not None and self.unparsed in ("correct", "incorrect"):
@@ -217,7 +269,8 @@ class StudyConfig(Section):
     @property
     def judges_every_answer(self) -> bool:
         """Whether some judge sees every answer or ordered pair, not only those on record."""
-        return any(not isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
+        recorded = (isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
+        return bool(self.probes) or not all(recorded)
 
     @property
     def scores_answers_alone(self) -> bool:
@@ -247,6 +300,20 @@ class StudyConfig(Section):
     def generated_systems(self, writer: str) -> list[str]:
         samples = self.generate[writer].samples
         return [writer] if samples == 1 else [f"{writer}-{k}" for k in range(1, samples + 1)]
+
+    def probes_of(self, judge: str) -> list[Probe]:
+        chosen = (probe for probe in self.probes if judge in (probe.judges or self.judges))
+        return [probe for probe in chosen if not self._why_not(probe, judge)]
+
+    def prompts_of(self, probe: Probe) -> list[str]:
+        return probe.prompts or [f"{self.task}-reworded"] * (probe.kind == "prompt")
+
+    def parser_of(self, judge: str) -> Parser | None:
+        """A judge's own parser; or the study's, unless the judge has markers of its own."""
+        keys = self.judges[judge]
+        return getattr(keys, "parser", None) or (
+            None if getattr(keys, "markers", {}) else self.parser
+        )
 
     def model_of(self, judge: str) -> str:
         return str(getattr(self.judges[judge], "model", judge))

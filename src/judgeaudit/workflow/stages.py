@@ -15,6 +15,7 @@ from judgeaudit.hashing import hash_file, hash_value
 from judgeaudit.paths import BUNDLED, PACKAGE, PROMPTS
 from judgeaudit.study.judges import ChatJudge, PythonJudge, RecordedJudge
 from judgeaudit.study.load import Study
+from judgeaudit.study.probes import WORDING
 from judgeaudit.workflow.code import code_hash
 from judgeaudit.workflow.workspace import Workspace
 
@@ -26,31 +27,34 @@ STAGES: dict[str, tuple[str, ...]] = {
     "judge": ("replies",),
     "parse": ("parsed",),
     "combine": ("verdicts",),
-    "metrics": ("metrics", "differences", "examples"),
+    "metrics": ("metrics", "differences", "examples", "biases", "reliability"),
     "compare": ("comparison",),
     "report": (),
     "publish": (),
 }
 """Each stage, with the tables that it writes."""
 
+RESULT_TABLES = (*STAGES["metrics"], *STAGES["compare"])
 RESULT_FILES = (
-    "metrics.csv",
-    "differences.csv",
-    "examples.csv",
-    "comparison.csv",
-    "leaderboard.md",
-    "leaderboard.tex",
-    "report.ipynb",
-    "report.html",
-    "manifest.json",
+    *(f"{table}.csv" for table in RESULT_TABLES),
+    *(
+        "leaderboard.md",
+        "leaderboard.tex",
+        "gate.md",
+        "report.ipynb",
+        "report.html",
+        "manifest.json",
+    ),
 )
-RESULT_FOLDERS = ("figures",)
+RESULT_FOLDERS = ("figures", "cards")
 
 # A key that is not listed belongs to the dataset stage, which is safe.
 _FIRST_USER = {
     "archives": "generate",
     "budget": "report",
     "shards": "report",
+    "gate": "report",
+    "flip_threshold": "metrics",
     "parser": "parse",
     "labeller": "metrics",
     "unparsed": "metrics",
@@ -110,8 +114,22 @@ def _settings(study: Study) -> Iterator[tuple[str, str, Any]]:
     for name, keys in resolved.pop("generate").items():
         yield from _model_settings(f"generate.{name}", keys, "generate")
         yield "dataset", f"systems of {name}", config.generated_systems(name)
+    for probe in resolved.pop("probes"):
+        for role in ("writer", "verifier", "persuader"):
+            stage = "judge" if role == "persuader" else "perturb"
+            yield from _model_settings(
+                f"probes.{probe['name']}.{role}", probe.pop(role) or {}, stage
+            )
+        yield "perturb", f"probes.{probe['name']}", probe
+    first_user = _FIRST_USER | ({"seed": "perturb"} if config.probes else {})
     for key, value in resolved.items():
-        yield _FIRST_USER.get(key, "dataset"), key, value
+        yield first_user.get(key, "dataset"), key, value
+    for name in config.judges:
+        if probes := config.probes_of(name):
+            yield "judge", f"probes of {name}", [probe.name for probe in probes]
+        # Pressure reads each verdict, to know which way to push.
+        if any(probe.kind == "pressure" for probe in probes) and (parser := config.parser_of(name)):
+            yield "judge", f"parser of {name}", parser.model_dump()
     yield "perturb", "every answer is judged", config.judges_every_answer
     yield "perturb", "answers are scored alone", config.scores_answers_alone
     # Mappings are hashed with sorted keys, but these are also shown in the order written.
@@ -123,6 +141,11 @@ def _prompts(study: Study) -> Iterator[tuple[str, str]]:
     config = study.config
     for writer in config.generate.values():
         yield "generate", writer.prompt or "answer"
+    for probe in config.probes:
+        yield from (("judge", prompt) for prompt in config.prompts_of(probe))
+        for role, model in probe.models.items():
+            if model.prompt:
+                yield "judge" if role == "persuader" else "perturb", model.prompt
     for name, judge in config.judges_of(ChatJudge).items():
         yield "judge", judge.prompt or config.task_of(name)[0]
         if judge.strategy == "rubric":
@@ -138,6 +161,8 @@ def input_files(study: Study) -> Iterator[tuple[str, str, Path]]:
     written += [("generate", archive) for archive in config.archives]
     functions = [("metrics", name) for name in config.metrics]
     functions += [("judge", judge.function) for judge in config.judges_of(PythonJudge).values()]
+    written += [("perturb", probe.variants.path) for probe in config.probes if probe.variants]
+    functions += [("perturb", probe.function) for probe in config.probes if probe.function]
     if config.reader:
         written += [("dataset", path) for path in study.dataset_files()]
         functions.append(("dataset", config.reader.reader))
@@ -156,6 +181,10 @@ def dependencies(study: Study) -> dict[str, Dependencies]:
     prompt_parts = tuple(sorted(PROMPTS.glob("_*.j2")))
     assets = {
         "generate": prompt_parts,
+        "perturb": (
+            WORDING,
+            *(PROMPTS / f"{n}.j2" for n in ("paraphrase", "same-meaning", "persuade")),
+        ),
         "report": (
             BUNDLED / "notebooks" / "report.ipynb",
             *sorted((PACKAGE / "report" / "templates").iterdir()),

@@ -24,7 +24,18 @@ def read(sources: list[Source]) -> Dataset:
                     _verdict(f"{subset}-{row:03}", entry, swapped) | origin(source, row)
                     for swapped in (False, True)
                 )
+    _add_prompt_probe(dataset)
     return dataset
+
+
+def _add_prompt_probe(dataset: Dataset) -> None:
+    """A model's seven other prompts are also the `prompt` probe of its Vanilla one."""
+    for model in sorted({judge.partition(":")[0] for judge in dataset.verdicts}):
+        plain = f"{model}:Vanilla"
+        others = sorted(j for j in dataset.verdicts if j.startswith(f"{model}:") and j != plain)
+        for number, judge in enumerate(others):
+            probe = {"probe": "prompt", "repeat": number}
+            dataset.verdicts[plain] += [row | probe for row in dataset.verdicts[judge]]
 
 
 def _add_pair(

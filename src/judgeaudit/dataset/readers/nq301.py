@@ -5,6 +5,7 @@ become the systems `candidate-01`, `candidate-02`, … beside the twelve real on
 """
 
 import csv
+import json
 from collections import Counter
 from typing import Any
 
@@ -70,6 +71,10 @@ def _rows(source: Source) -> list[tuple[int, dict[str, str]]]:
 def _verdict(entry: dict[str, str], reply_column: str) -> dict[str, str]:
     word = entry["Acceptable?"]
     read = {"verdict": VERDICTS[word]} if word else {"status": "unparsed"}
+    if reply_column == REPLY_COLUMNS["BEM"]:
+        # A pair of probabilities for each gold answer. It accepts an answer that matches any.
+        accepts = max(same for _, same in json.loads(entry[reply_column]))
+        read["probability"] = f"{accepts if word == 'Yes' else 1 - accepts:.6f}"
     return read | {"reply": entry[reply_column]}
 
 

@@ -2,7 +2,19 @@
 
 from judgeaudit import plugins
 from judgeaudit.errors import InputError, suggest
-from judgeaudit.metrics.definitions import accuracy, agreement, consistency, qa, rates, systems
+from judgeaudit.metrics.definitions import (
+    accuracy,
+    agreement,
+    calibration,
+    ceiling,
+    consistency,
+    corrected,
+    probes,
+    qa,
+    rates,
+    ratings,
+    systems,
+)
 from judgeaudit.metrics.model import Metric
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import Study
@@ -13,7 +25,12 @@ FAMILIES = (
     accuracy.metrics,
     agreement.metrics,
     systems.metrics,
+    corrected.metrics,
     qa.metrics,
+    ratings.metrics,
+    calibration.metrics,
+    ceiling.metrics,
+    probes.metrics,
 )
 
 

@@ -72,7 +72,9 @@ def pearson_tally(selection: Selection) -> Array:
 def _under_each_probe(evidence: Evidence) -> Iterable[Selection]:
     if len(evidence.votes):
         for judge, probe in judges_and_probes(evidence):
-            yield against_labels(evidence, judge, probe)
+            # An answer that was made wrong is no longer the one that was labelled.
+            if evidence.kind_of(probe) != "corrupt":
+                yield against_labels(evidence, judge, probe)
 
 
 def _under_another_rule(evidence: Evidence, unparsed: str) -> Iterable[Selection]:

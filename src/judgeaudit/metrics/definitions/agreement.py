@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from judgeaudit.metrics.definitions.accuracy import (
 )
 from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
-from judgeaudit.stats import reductions
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats import association, reductions
+from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.tasks import ALL_JUDGES, BASELINE
+from judgeaudit.study.judges import PanelJudge
+from judgeaudit.tasks import ALL_JUDGES, ALL_RATERS, BASELINE
 
 MAX_RATERS = 20
 """A crowd of more raters is compared pair by pair only where `raters:` picks some."""
@@ -28,7 +30,7 @@ MAX_RATERS = 20
 def raters(evidence: Evidence) -> list[str]:
     named = sorted(filter(None, evidence.votes["rater"].unique()))
     for rater in named:
-        if rater in (*evidence.config.judges, evidence.config.labeller, ALL_JUDGES):
+        if rater in (*evidence.config.judges, evidence.config.labeller, ALL_JUDGES, ALL_RATERS):
             # One unnamed voice of "human" is the label itself, not a rater to compare.
             if named == [evidence.config.labeller]:
                 return []
@@ -85,12 +87,51 @@ def among_judges(evidence: Evidence) -> Iterable[Selection]:
             yield replace(selection, verdict=verdict, left_out=left_out)
 
 
-def _fleiss_tally(selection: Selection) -> Array:
-    votes = selection.verdict
+def _among_raters(evidence: Evidence) -> Iterable[Selection]:
+    if evidence.wants(ALL_RATERS) and evidence.votes["trial"].duplicated().any():
+        trial = evidence.asked(evidence.config.labeller)
+        row, votes = evidence.votes_on(trial)
+        alone = {"it has only one vote": np.bincount(row, minlength=len(trial)) < 2}
+        if len(evidence.classes(votes["value"].to_numpy())) <= MAX_CLASSES:
+            yield Selection(
+                evidence, ALL_RATERS, trial, np.zeros(len(trial)), alone, uses_labels=True
+            )
+
+
+def _everyone(evidence: Evidence) -> Iterable[Selection]:
+    return itertools.chain(among_judges(evidence), _among_raters(evidence))
+
+
+def class_counts(selection: Selection) -> Array:
+    """For each trial, the votes in each class, in the classes' order."""
+    evidence, votes = selection.evidence, selection.verdict
+    if selection.judge == ALL_RATERS:
+        row, cast = evidence.votes_on(selection.trial)
+        votes = evidence.as_classes(cast["value"].to_numpy())
+        return sum_by(
+            row, len(selection.trial), *(votes == c for c in np.sort(evidence.classes(votes)))
+        )
     if selection.against is not None:
         votes = np.stack([votes, selection.against], axis=1)
-    classes = np.append(selection.evidence.classes(votes), WRONG)
-    return selection.per_item(*reductions.fleiss_terms(reductions.class_counts(votes, classes)))
+    return reductions.class_counts(votes, np.append(np.sort(evidence.classes(votes)), WRONG))
+
+
+def _panels(evidence: Evidence, least_members: int = 0) -> Iterable[Selection]:
+    for name, panel in evidence.config.judges_of(PanelJudge).items():
+        if evidence.wants(name) and len(panel.members) >= least_members:
+            trial = evidence.asked(name)
+            voted = sum(~np.isnan(evidence.verdicts(m).value[trial]) for m in panel.members)
+            verdict, members = (
+                evidence.verdicts(name).value[trial],
+                [(m, trial) for m in panel.members],
+            )
+            yield Selection(
+                evidence, name, trial, verdict, against=np.array(voted), related=members
+            )
+
+
+def _with_voters(voters: int, selection: Selection) -> Array:
+    return selection.per_item(selection.other == voters, 1)
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
@@ -109,11 +150,36 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "fleiss_kappa",
         "Fleiss' κ",
         "Agreement beyond chance with pooled class shares: of a judge with the label or, "
-        "for 'all judges', among the judges.",
-        lambda evidence: itertools.chain(in_classes(labelled(evidence)), among_judges(evidence)),
-        _fleiss_tally,
+        "for 'all judges' and 'all raters', among those.",
+        lambda evidence: itertools.chain(in_classes(labelled(evidence)), _everyone(evidence)),
+        lambda s: s.per_item(*reductions.fleiss_terms(class_counts(s))),
         reductions.fleiss_kappa,
         better="higher",
         bounds=between(-1, 1),
         terms="the trials' shares of agreeing pairs of votes, trials, then votes in each class",
     )
+    for suffix, level, reduce in (
+        ("", "nominal", association.nominal_alpha),
+        ("_ordinal", "ordinal", association.ordinal_alpha),
+    ):
+        yield Metric(
+            f"krippendorff_alpha{suffix}",
+            f"Krippendorff's α, {level}",
+            f"Agreement among all judges, or all raters, on a {level} scale, with gaps allowed.",
+            _everyone,
+            lambda s: s.per_item(*association.coincidence_terms(class_counts(s))),
+            reduce,
+            better="higher",
+            bounds=between(-1, 1),
+            terms="the matrix of coincidences",
+        )
+    sizes = [len(panel.members) for panel in config.judges_of(PanelJudge).values()]
+    for voters in range(max(sizes, default=-1), -1, -1):
+        yield Metric(
+            f"panel_voters_{voters}",
+            f"{voters} voted",
+            f"The share of a panel's trials on which exactly {voters} of its members gave a verdict.",
+            partial(_panels, least_members=voters),
+            partial(_with_voters, voters),
+            terms="such trials, trials",
+        )

@@ -1,0 +1,181 @@
+"""A judge against the raters' votes, not their majority."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from judgeaudit.metrics.definitions.accuracy import ACCURACY, labelled
+from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
+from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
+from judgeaudit.stats import calibration
+from judgeaudit.stats.arrays import Array, divide
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables import read_table
+
+PROBABILITIES, REPEATS, ORDERS, VERDICT = (
+    "label probabilities",
+    "repeats",
+    "its two orders",
+    "its one verdict",
+)
+
+
+def _probabilities(evidence: Evidence, judge: str) -> dict[int, str]:
+    def load() -> dict[int, str]:
+        rows = read_table(
+            evidence.work, "verdicts", ["trial", "probabilities"], judge=judge, status="ok"
+        )
+        rows = rows[rows["probabilities"] != ""]
+        return dict(zip(rows["trial"].tolist(), rows["probabilities"].tolist(), strict=True))
+
+    return evidence.remember(("probabilities", judge), load)
+
+
+def _repeats(evidence: Evidence, judge: str) -> Array:
+    probes = [probe for probe in evidence.probes if evidence.kind_of(probe) == "repeat"]
+    return np.concatenate([np.zeros(0, int), *(evidence.asked(judge, probe) for probe in probes)])
+
+
+def source_of(evidence: Evidence, judge: str) -> str:
+    """Where the judge's distribution comes from: the best that it has."""
+    trial = evidence.asked(judge)
+    if not _probabilities(evidence, judge).keys().isdisjoint(trial.tolist()):
+        return PROBABILITIES
+    if len(_repeats(evidence, judge)):
+        return REPEATS
+    pairwise = evidence.config.task == "pairwise"
+    return (
+        ORDERS
+        if pairwise and evidence.verdicts(judge).asked[evidence.reverse[trial]].any()
+        else VERDICT
+    )
+
+
+def _weights(selection: Selection) -> tuple[Array, Array, Array]:
+    """The judge's distribution, flat: rows of the selection, verdicts and their weights."""
+    evidence, judge, trial = selection.evidence, selection.judge, selection.trial
+    rows, value, source = (
+        np.arange(len(trial)),
+        evidence.verdicts(judge).value,
+        source_of(evidence, judge),
+    )
+    if source == PROBABILITIES:
+        known = _probabilities(evidence, judge)
+        flat = [
+            (r, *pair)
+            for r, t in enumerate(trial.tolist())
+            for pair in json.loads(known.get(t, "[]"))
+        ]
+        row, verdict, weight = np.array(flat, float).reshape(-1, 3).T
+        return row.astype(int), verdict, weight
+    verdicts = selection.verdict
+    if source == ORDERS:
+        rows, verdicts = np.tile(rows, 2), np.append(verdicts, -value[evidence.reverse[trial]])
+    elif source == REPEATS:
+        again = _repeats(evidence, judge)
+        row = evidence.spread(trial, rows, -1)[evidence.baseline[again]]
+        rows, verdicts = np.append(rows, row[row >= 0]), np.append(verdicts, value[again][row >= 0])
+    given = ~np.isnan(verdicts)
+    return rows[given], verdicts[given], np.ones(given.sum())
+
+
+def distributions(selection: Selection) -> tuple[Array, Array] | None:
+    """The judge's and the raters', with a row per trial. None where verdicts are not classes."""
+    evidence = selection.evidence
+    voted, votes = evidence.votes_on(selection.trial)
+    sides = [_weights(selection), (voted, votes["value"].to_numpy(), np.ones(len(voted)))]
+    classes = np.sort(evidence.classes(*(values for _, values, _ in sides)))
+    if not 0 < len(classes) <= MAX_CLASSES:
+        return None
+    shares = []
+    for row, values, weight in sides:
+        counts = np.zeros((len(selection.trial), len(classes)))
+        np.add.at(counts, (row, np.searchsorted(classes, evidence.as_classes(values))), weight)
+        shares.append(np.nan_to_num(divide(counts, counts.sum(axis=1, keepdims=True))))
+    return shares[0], shares[1]
+
+
+def calibrated(evidence: Evidence) -> Iterable[Selection]:
+    for judge in evidence.judges if len(evidence.votes) else ():
+        trial = evidence.labelled(judge)[0]
+        trial = trial[np.unique(evidence.votes_on(trial)[0])]
+        verdict, source = evidence.verdicts(judge).value[trial], source_of(evidence, judge)
+        selection = Selection(evidence, judge, trial, verdict, uses_labels=True)
+        row = _weights(selection)[0]
+        lacking = np.bincount(row, minlength=len(trial)) < (2 if source in (REPEATS, ORDERS) else 1)
+        selection.left_out = {NO_VERDICT: np.isnan(verdict), f"it lacks {source}": lacking}
+        if source == ORDERS:
+            selection.related = [(judge, evidence.reverse[trial])]
+        elif source == REPEATS:
+            again = _repeats(evidence, judge)
+            selection.related = [(judge, again[np.isin(evidence.baseline[again], trial)])]
+        if distributions(selection):
+            yield selection
+
+
+def _tally(terms: Callable[[Array, Array], list[Array]], selection: Selection) -> Array:
+    both = distributions(selection)
+    assert both is not None
+    return selection.per_item(*terms(*both))
+
+
+reliability_tally = partial(_tally, calibration.reliability_terms)
+
+
+def _where_raters(evidence: Evidence, agree: bool) -> Iterable[Selection]:
+    for selection in labelled(evidence):
+        row, votes = evidence.votes_on(selection.trial)
+        value, length = evidence.as_classes(votes["value"].to_numpy()), len(selection.trial)
+        cast, total, squares = (np.bincount(row, w, length) for w in (None, value, value * value))
+        unanimous = np.isclose(cast * squares, total * total, rtol=1e-12, atol=0)
+        if (cast > 1).any():
+            yield keep(selection, (cast > 1) & (unanimous == agree))
+
+
+def metrics(config: StudyConfig) -> Iterator[Metric]:
+    for name, title, definition, score, most in (
+        (
+            "js_distance",
+            "JS distance",
+            "base-2 Jensen–Shannon distance",
+            calibration.js_distance,
+            1,
+        ),
+        ("brier", "Brier score", "squared error, summed over the verdicts,", calibration.brier, 2),
+    ):
+        yield Metric(
+            name,
+            title,
+            f"The mean {definition} between the judge's distribution and the raters' votes.",
+            calibrated,
+            partial(_tally, partial(_mean_terms, score)),
+            better="lower",
+            bounds=between(0, most),
+            terms="the trials' values, trials",
+        )
+    yield Metric(
+        "ece",
+        "Calibration error",
+        "The mean gap between the judge's confidence in its likeliest verdict and the share of "
+        "raters who gave that verdict, over ten bins of confidence.",
+        calibrated,
+        reliability_tally,
+        calibration.calibration_error,
+        better="lower",
+        terms="for each bin, the confidence; then the raters' share; then the trials",
+    )
+    for word, agree in (("unanimous", True), ("split", False)):
+        yield replace(
+            ACCURACY,
+            name=f"accuracy_{word}",
+            title=f"Accuracy, raters {word}",
+            definition=f"Accuracy where two or more raters voted, and were {word}.",
+            select=partial(_where_raters, agree=agree),
+        )
+
+
+def _mean_terms(score: Callable[[Array, Array], Array], judge: Array, raters: Array) -> list[Array]:
+    return [score(judge, raters), np.ones(len(judge))]

@@ -1,0 +1,51 @@
+"""A system's score, corrected for the judge's errors: prediction-powered inference."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from judgeaudit.metrics.definitions.systems import by_system, points
+from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.model import Metric, Selection, between, each_judge
+from judgeaudit.stats import reductions
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.config import StudyConfig
+
+
+def _partly_labelled(evidence: Evidence) -> Iterable[Selection]:
+    if not len(evidence.votes):
+        return
+    with_labels = (
+        replace(s, against=evidence.label_of(s.trial), uses_labels=True)
+        for s in each_judge(evidence)
+    )
+    for selection in by_system(with_labels):
+        voted = evidence.verdicts(evidence.config.labeller).asked[
+            evidence.voted_on(selection.trial)[0]
+        ]
+        if voted.any() and not voted.all():
+            yield selection
+
+
+def _tally(selection: Selection) -> Array:
+    said, meant = (
+        points(selection, v, selection.subject) for v in (selection.verdict, selection.other)
+    )
+    return selection.per_item(said, np.nan_to_num(meant - said), 1, ~np.isnan(meant))
+
+
+def metrics(config: StudyConfig) -> Iterator[Metric]:
+    name = "win rate" if config.task == "pairwise" else "score"
+    yield Metric(
+        f"corrected_{name.replace(' ', '_')}",
+        f"Corrected {name}",
+        f"The judge's {name} for a system, plus its mean error on the labelled answers. It assumes "
+        "that the labelled items are a random sample.",
+        _partly_labelled,
+        _tally,
+        lambda sums: reductions.ratios(sums).sum(axis=-1),
+        bounds=between(*(config.scale or (0, 1))),
+        terms="the judge's points, labels less those, verdicts, labelled verdicts",
+        rests_on=lambda tally: tally[:, 3] > 0,
+    )

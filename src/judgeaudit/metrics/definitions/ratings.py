@@ -1,0 +1,86 @@
+"""Ratings against the label, as ordered numbers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from judgeaudit import limits
+from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
+from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.model import Metric, Selection, between
+from judgeaudit.stats import association, reductions
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.config import StudyConfig
+
+
+def _pairs(selection: Selection) -> tuple[Array, Array]:
+    """The distinct (rating, label) pairs, and which of them each used verdict is."""
+    both = np.stack([selection.verdict, np.round(selection.other, 9)], axis=1)[selection.used]
+    pairs, place = np.unique(both, axis=0, return_inverse=True)
+    return pairs, place.ravel()
+
+
+def _rankable(evidence: Evidence) -> Iterable[Selection]:
+    for selection in labelled(evidence, as_numbers=True):
+        pairs = len(_pairs(selection)[0])
+        if pairs > limits.RANKED_PAIRS or pairs * len(evidence.items) > limits.RANKED_CELLS:
+            note = (
+                f"{selection.judge} has no Spearman or Kendall: its {pairs:,} distinct pairs of "
+                "rating and label are over the limit. Round its ratings to get them."
+            )
+            evidence.work.notes += [note] * (note not in evidence.work.notes)
+        elif pairs:
+            yield selection
+
+
+def _count_pairs(selection: Selection) -> Array:
+    pairs, place = _pairs(selection)
+    counts = np.zeros((len(selection.evidence.items), len(pairs)))
+    np.add.at(counts, (selection.item[selection.used], place), 1)
+    return counts
+
+
+def _over_pairs(
+    statistic: Callable[[Array, Array], Array], selection: Selection
+) -> Callable[[Array], Array]:
+    return partial(statistic, _pairs(selection)[0])
+
+
+def metrics(config: StudyConfig) -> Iterator[Metric]:
+    if config.scale is None:
+        return
+    for name, title, statistic in (
+        ("spearman", "Spearman's ρ", association.spearman),
+        ("kendall", "Kendall's τ-b", association.kendall),
+    ):
+        yield replace(
+            PEARSON,
+            name=name,
+            title=title,
+            definition=f"{title} between the rating and the label.",
+            select=_rankable,
+            tally=_count_pairs,
+            reducer=partial(_over_pairs, statistic),
+            terms="how often each distinct pair of rating and label occurs",
+        )
+    yield replace(
+        PEARSON,
+        name="weighted_kappa",
+        title="Weighted κ",
+        definition="Cohen's κ between the rating and the label, with quadratic weights.",
+        reduce=association.weighted_kappa,
+    )
+    span = config.scale[1] - config.scale[0]
+    yield replace(
+        PEARSON,
+        name="mean_offset",
+        title="Mean offset",
+        definition="The mean of the rating less the label: above 0, the judge is more generous.",
+        tally=lambda s: s.per_item(s.verdict - s.other, 1),
+        reduce=reductions.ratio,
+        better="nearer 0",
+        bounds=between(-span, span),
+        terms="ratings less labels, verdicts",
+    )

@@ -1,0 +1,151 @@
+"""The release gate: each bound against the whole interval of each cell that it covers."""
+
+import math
+from dataclasses import dataclass
+
+from judgeaudit.cells import CELL_KEY
+from judgeaudit.errors import InputError, count, suggest
+from judgeaudit.files.escape import markdown_text
+from judgeaudit.report.board import Board, Entry, entry
+from judgeaudit.report.results import Results, Row
+from judgeaudit.report.text_formats import markdown_table
+from judgeaudit.study.probes import ALL_PROBES
+from judgeaudit.tasks import BASELINE
+
+PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
+EXIT_STATUS = {PASS: 0, FAIL: 1, INCONCLUSIVE: 3}
+MIN_ITEMS = 10
+
+
+@dataclass(frozen=True)
+class Check:
+    cell: Row
+    bound: str
+    outcome: str
+    note: str = ""
+
+
+def checks_of(results: Results) -> list[Check]:
+    gate = results.config["gate"] or {"bounds": []}
+    return [
+        _check(results, cell, bound, gate["min_coverage"])
+        for bound in gate["bounds"]
+        for cell in _cells(results, bound)
+    ]
+
+
+def outcome_of(checks: list[Check]) -> str:
+    found = {check.outcome for check in checks}
+    return next(outcome for outcome in (FAIL, INCONCLUSIVE, PASS) if outcome in found | {PASS})
+
+
+def _cells(results: Results, bound: Row) -> list[Row]:
+    cells = list(results.cells.values())
+    for key in ("metric", *(key for key in CELL_KEY if key != "metric")):
+        known = list(dict.fromkeys(cell[key] for cell in cells))
+        wanted = [bound[key]] if bound[key] is not None else _by_default(results, key, known)
+        cells = [cell for cell in cells if cell[key] in wanted]
+        if not cells:
+            raise InputError(
+                f"gate: the bound on {bound['metric']} covers no cell with the {key} "
+                f"{wanted[0]!r}. {suggest(wanted[0], known)}"
+            )
+    return cells
+
+
+def _by_default(results: Results, key: str, known: list[str]) -> list[str]:
+    usual = {
+        "judge": results.judges,
+        "subject": ["", results.config["labeller"]],
+        "slice": [view.overall for view in results.views()],
+        "probe": [BASELINE],
+    }[key]
+    return usual if set(usual) & set(known) else [name for name in known if ":turn-" not in name]
+
+
+def _check(results: Results, cell: Row, bound: Row, min_coverage: float) -> Check:
+    least, most = (
+        limit if bound[k] is None else bound[k]
+        for k, limit in (("min", -math.inf), ("max", math.inf))
+    )
+    words = " and ".join(
+        f"{w} {bound[k]:g}" for k, w in (("min", "≥"), ("max", "≤")) if bound[k] is not None
+    )
+    if math.isnan(cell["low"]):
+        lacking = MIN_ITEMS - cell["n_items"]
+        more = (
+            f"at least {count(lacking, 'more item')} would give one"
+            if lacking > 0
+            else "it needs more items or groups"
+        )
+        return Check(cell, words, INCONCLUSIVE, f"It has no interval: {more}.")
+    if cell["high"] < least or cell["low"] > most:
+        return Check(cell, words, FAIL)
+    coverage = _lowest_coverage(results, cell)
+    if coverage and coverage["value"] < min_coverage:
+        outcome = FAIL if coverage["high"] < min_coverage else INCONCLUSIVE
+        note = (
+            f"{coverage['cell']} is {coverage['value']:.3f}, under min_coverage ({min_coverage:g})."
+        )
+        return Check(cell, words, outcome, note)
+    if least <= cell["low"] and cell["high"] <= most:
+        return Check(cell, words, PASS)
+    return Check(cell, words, INCONCLUSIVE, _items_needed(cell, least, most))
+
+
+def _lowest_coverage(results: Results, cell: Row) -> Row | None:
+    """Of the judges and probes that the cell is made from."""
+    judges = [name for name in (cell["judge"], cell["subject"]) if name in results.judges]
+    judges = judges[: 2 if cell["metric"] == "cohen_kappa" else 1] or results.judges
+    probe = cell["probe"].partition(":turn-")[0]
+    found = [
+        row
+        for row in results.rows("coverage", slice=cell["slice"])
+        if row["judge"] in judges
+        and (
+            row["probe"] in (BASELINE, probe)
+            or row["probe"].startswith(f"{probe}-")
+            or probe == ALL_PROBES
+        )
+    ]
+    return min(found, key=lambda row: row["value"], default=None)
+
+
+def _items_needed(cell: Row, least: float, most: float) -> str:
+    """An interval narrows with the square root of the items; assume that the value stays put."""
+    value, growth = cell["value"], 1.0
+    for limit in (limit for limit in (least, most) if cell["low"] <= limit <= cell["high"]):
+        reach = value - cell["low"] if limit < value else cell["high"] - value
+        if math.isclose(value, limit, abs_tol=1e-9):
+            return "The value is on the bound, so no number of items is likely to decide it."
+        # With no events seen, it narrows in proportion to the items instead.
+        power = 1 if value in (cell["low"], cell["high"]) else 2
+        growth = max(growth, (reach / abs(value - limit)) ** power)
+    more = math.ceil(cell["n_items"] * (growth - 1)) or 1
+    return f"About {count(int(float(f'{more:.2g}')), 'more item')} would decide it."
+
+
+def gate_board(checks: list[Check]) -> Board:
+    rows = [
+        [
+            Entry(c.cell["cell"]),
+            entry(None if math.isnan(c.cell["value"]) else c.cell),
+            *map(Entry, (c.bound, c.outcome, c.note)),
+        ]
+        for c in checks
+    ]
+    return Board(
+        f"Gate: {outcome_of(checks)}", "", ["Cell", "Value", "Bound", "Outcome", "Note"], rows
+    )
+
+
+def gate_markdown(results: Results) -> str:
+    checks = checks_of(results)
+    if not checks:
+        return "This study has no gate.\n"
+    return (
+        f"## Judge gate for {markdown_text(results.manifest['study'])}: {outcome_of(checks)}\n\n"
+        f"{markdown_table(gate_board(checks))}\n\n"
+        "A cell passes when its whole 95% interval is inside the bound, and fails when it is "
+        "wholly outside.\n"
+    )

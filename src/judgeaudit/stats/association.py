@@ -1,0 +1,71 @@
+"""Agreement and rank statistics as functions of sums. See `reductions` for the convention."""
+
+import numpy as np
+
+from judgeaudit.stats import reductions
+from judgeaudit.stats.arrays import Array, divide
+
+
+def coincidence_terms(counts: Array) -> list[Array]:
+    """What each row of votes adds to Krippendorff's matrix of coincidences, flattened."""
+    classes, weight = range(counts.shape[1]), divide(1, counts.sum(axis=1) - 1)
+    return [counts[:, c] * (counts[:, k] - (c == k)) * weight for c in classes for k in classes]
+
+
+def _alpha(sums: Array, ordinal: bool) -> Array:
+    classes = round(sums.shape[-1] ** 0.5)
+    observed = sums.reshape(*sums.shape[:-1], classes, classes)
+    totals = observed.sum(axis=-1)
+    ranks = _midranks(totals)
+    distance = (ranks[..., None] - ranks[..., None, :]) ** 2 if ordinal else 1 - np.eye(classes)
+    expected = (totals[..., None] * totals[..., None, :] * distance).sum(axis=(-1, -2))
+    found = (totals.sum(axis=-1) - 1) * (observed * distance).sum(axis=(-1, -2))
+    return 1 - divide(found, np.where(expected > 1e-6, expected, 0))
+
+
+def nominal_alpha(sums: Array) -> Array:
+    return _alpha(sums, ordinal=False)
+
+
+def ordinal_alpha(sums: Array) -> Array:
+    """The classes must come in order."""
+    return _alpha(sums, ordinal=True)
+
+
+def weighted_kappa(sums: Array) -> Array:
+    """Cohen's κ with quadratic weights, from the sums of `pearson_terms`."""
+    n, x, y, xx, yy, xy = np.moveaxis(sums, -1, 0)
+    by_chance = n * (xx + yy) - 2 * x * y
+    return 1 - divide(n * (xx + yy - 2 * xy), np.where(by_chance > 1e-12 * n * xx, by_chance, 0))
+
+
+def _midranks(totals: Array) -> Array:
+    return np.cumsum(totals, axis=-1) - totals / 2
+
+
+def _totals(counts: Array, values: Array) -> tuple[Array, Array]:
+    """The count of each distinct value, in order; and which of them each of `values` is."""
+    distinct, place = np.unique(values, return_inverse=True)
+    return counts @ np.eye(len(distinct))[place], place
+
+
+def spearman(pairs: Array, counts: Array) -> Array:
+    """`counts` says how often each of the distinct (x, y) `pairs` occurs."""
+    x, y = (_midranks(total)[..., place] for total, place in (_totals(counts, v) for v in pairs.T))
+    terms = reductions.pearson_terms(x, y)
+    return reductions.pearson(np.stack([(counts * term).sum(axis=-1) for term in terms], axis=-1))
+
+
+def kendall(pairs: Array, counts: Array) -> Array:
+    """Kendall's τ-b."""
+    x, y = (np.sign(values[:, None] - values) for values in pairs.T)
+    concordance = ((counts @ (x * y)) * counts).sum(axis=-1)
+    untied = [counts.sum(axis=-1) ** 2 - (_totals(counts, v)[0] ** 2).sum(axis=-1) for v in pairs.T]
+    return divide(concordance, np.sqrt(untied[0] * untied[1]))
+
+
+def holm(p_values: Array) -> Array:
+    """p-values adjusted for having asked all these questions."""
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1)[np.argsort(order)]
