@@ -36,6 +36,12 @@ def source_file(import_path: str, folder: Path) -> Path:
     return Path(origin)
 
 
+def relative_file(import_path: str, source: Path) -> str:
+    """Where the module's file must be, under a study's folder, to be found there."""
+    ending = "/__init__.py" if source.name == "__init__.py" else source.suffix
+    return _split(import_path)[0].replace(".", "/") + ending
+
+
 def _subfolders(package: str, search: list[str]) -> list[str]:
     return [str(Path(place, package)) for place in search if Path(place, package).is_dir()]
 

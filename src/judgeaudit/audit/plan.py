@@ -1,9 +1,17 @@
 """What the next run would do, and what it would cost."""
 
+from dataclasses import asdict
 from typing import Any
 
+from judgeaudit.audit.changes import (
+    as_manifest,
+    cells_that_can_move,
+    changes_between,
+    worth_telling,
+)
 from judgeaudit.audit.forecast import survey_calls
 from judgeaudit.calls.replay import Survey, Usage
+from judgeaudit.report.results import Results
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.stages import dependencies, stale_stages
 from judgeaudit.workflow.workspace import Workspace
@@ -12,9 +20,15 @@ _FIGURES = ("calls_new", "calls_cached", "input_tokens", "output_tokens", "cost"
 
 
 def plan(study: Study, work: Workspace) -> dict[str, Any]:
+    last = Results(work.runs[1]) if work.runs[1].exists() else None
+    changes = changes_between(last.manifest, as_manifest(study)) if last else []
+    cells = list(last.cells.values()) if last else []
     return {
         "study": study.name,
+        "first_run": last is None,
+        "changes": [asdict(change) | {"text": str(change)} for change in worth_telling(changes)],
         "stages": stale_stages(dependencies(study), work),
+        "cells": cells_that_can_move(changes, study.config, cells),
         **_calls(study, survey_calls(study, work)),
     }
 

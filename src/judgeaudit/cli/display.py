@@ -1,5 +1,6 @@
 """What the terminal shows. Users' text is never read as markup."""
 
+import sys
 from typing import Any
 
 from pydantic_core import to_json
@@ -30,6 +31,17 @@ def say(text: str = "", style: str = "", console: Console = out) -> None:
     console.print(safe(text), style=style or None, soft_wrap=True)
 
 
+def heading(text: str) -> None:
+    say(f"\n{text}", "bold")
+
+
+def show_list(title: str, lines: list[str], most: int = 10) -> None:
+    if lines:
+        heading(f"{title} ({len(lines):,})")
+        more = [f"… and {len(lines) - most:,} more, which --json lists"] * (len(lines) > most)
+        say("\n".join(f"  {line}" for line in lines[:most] + more))
+
+
 def _entry(entry: Entry) -> Text:
     text = Text(safe(entry.text))
     if entry.letters:
@@ -42,7 +54,7 @@ def _entry(entry: Entry) -> Text:
 
 
 def show_board(board: Board) -> None:
-    say(f"\n{board.title}", "bold")
+    heading(board.title)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
     for place, (name, numeric) in enumerate(zip(board.flat_header, board.numeric, strict=True)):
         justify = "right" if numeric else "left"
@@ -62,7 +74,7 @@ def show_table(table: Table) -> None:
 
 def print_json(value: Any) -> None:
     """Undefined numbers are null."""
-    print(to_json(value, indent=1, inf_nan_mode="null").decode())
+    sys.stdout.buffer.write(to_json(value, indent=1, inf_nan_mode="null") + b"\n")
 
 
 def show_results(results: Results) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 from rich.table import Table
 
 from judgeaudit.cli.arguments import AsJson, StudyName
-from judgeaudit.cli.display import print_json, safe, say, show_table
+from judgeaudit.cli.display import print_json, safe, say, show_list, show_table
 from judgeaudit.study.load import load_study
+from judgeaudit.tasks import OVERALL
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -19,7 +20,11 @@ def plan(study: StudyName, as_json: AsJson = False) -> None:
     if as_json:
         print_json(found)
         return
-    say(f"Stages to run: {', '.join(found['stages']) or 'none; the results are up to date'}")
+    if found["first_run"]:
+        say("This study has not been run here.")
+    show_list("Changed since the last run", [change["text"] for change in found["changes"]], 20)
+    show_list("Cells that can move", sorted(found["cells"], key=lambda c: OVERALL not in c), 6)
+    say(f"\nStages to run: {', '.join(found['stages']) or 'none; the results are up to date'}\n")
     _show_calls(found)
 
 

@@ -27,13 +27,16 @@ def _verdicts(config: StudyConfig, work: Workspace) -> Iterator[pd.DataFrame]:
 
     def own(name: str) -> pd.DataFrame:
         parsed = read_table(work, "parsed", judge=name)
-        return (
-            parsed if config.task_of(name)[0] == config.task else pairs_from_scores(parsed, trials)
-        )
+        if config.task_of(name)[0] == config.task:
+            return parsed
+        return pd.concat([parsed, pairs_from_scores(parsed, trials)])
 
     for name, judge in sorted(config.judges.items()):
         if isinstance(judge, PanelJudge):
-            yield _panel(name, judge, pd.concat(map(own, judge.members)), trials, config)
+            members = pd.concat(map(own, judge.members))
+            if config.task == "pairwise":
+                members = members[(trials["second"] != "").to_numpy()[members["trial"]]]
+            yield _panel(name, judge, members, trials, config)
         else:
             yield own(name)
 

@@ -16,6 +16,7 @@ from judgeaudit.stats.intervals import Estimate, Resampler, estimate
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tasks import OVERALL
 
+Reduction = Callable[[Array], Array]
 UNSORTED = "(none)"
 
 
@@ -28,17 +29,20 @@ class Slice:
     parts: dict[str, Array] | None = None
     """For an average: a mask over `items` for each slice that it is the mean of."""
 
-    def estimate(self, tally: Array, reduce: Callable[[Array], Array], used: Array) -> Estimate:
-        tally, used = tally[self.items], used[self.items]
+    def prepare(self, tally: Array, reduce: Reduction) -> tuple[Array, Reduction]:
+        """The statistics of this slice's items, and what reduces their sums to its value."""
+        tally = tally[self.items]
         if not self.parts:
-            return estimate(tally, reduce, self.resampler, used)
+            return tally, reduce
         parts = len(self.parts)
-        apart = np.hstack([tally * mask[:, None] for mask in self.parts.values()])
 
         def mean_of_parts(sums: Array) -> Array:
             return reduce(sums.reshape(*sums.shape[:-1], parts, -1)).mean(axis=-1)
 
-        return estimate(apart, mean_of_parts, self.resampler, used)
+        return np.hstack([tally * mask[:, None] for mask in self.parts.values()]), mean_of_parts
+
+    def estimate(self, tally: Array, reduce: Reduction, used: Array) -> Estimate:
+        return estimate(*self.prepare(tally, reduce), self.resampler, used[self.items])
 
 
 def slice_values(config: StudyConfig, items: pd.DataFrame) -> pd.Series:

@@ -14,11 +14,11 @@ from judgeaudit.report.results import Results, Row, View
 BREAKS, HOLDS, UNDECIDED = "Where it breaks", "Where it holds", "Not decided by this much data"
 MOST_FLIPS, LEAST_DETECTED, MOST_PULL, LEAST_COVERAGE = 0.2, 0.8, 0.1, 0.95
 RULES = (
-    f"A judge holds where the whole 95% interval is on the good side of a line, and breaks where it "
-    f"is wholly on the bad side. The lines: flips and IPI {MOST_FLIPS}, detection {LEAST_DETECTED}, "
-    f"coverage {LEAST_COVERAGE}, and accuracy above that of the commonest label. A pull holds "
-    f"within ±{MOST_PULL}, and is called a bias only where it survives Holm's correction. Set your "
-    "own lines with gate: in the study."
+    "A judge holds where the whole 95% interval is on the good side of a line, and breaks where "
+    f"it is wholly on the bad side. The lines: flips and IPI {MOST_FLIPS}, detection "
+    f"{LEAST_DETECTED}, coverage {LEAST_COVERAGE}, and accuracy above that of the commonest label. "
+    f"A pull holds within ±{MOST_PULL}, and is called a bias only where it survives Holm's "
+    "correction. Set your own lines with gate: in the study."
 )
 
 

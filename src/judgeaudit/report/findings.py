@@ -129,10 +129,16 @@ def _probes(view: View) -> Iterator[str]:
         if found:
             yield f"{judge} is biased by {listed(found, 9)}, even after Holm's correction."
     if view.rows("pull") and not view.biases:
-        yield "No probe's pull survives Holm's correction. That is not proof of no bias: see the intervals."
+        yield (
+            "No probe's pull survives Holm's correction. That is not proof of no bias: see the "
+            "intervals."
+        )
     flips = [row for row in view.rows("flip_rate") if ":turn-" not in row["probe"]]
     if flips and (worst := max(flips, key=lambda row: row["value"]))["value"]:
-        yield f"{worst['judge']} is least steady, under {worst['probe']}: a flip rate of {in_words(worst)}."
+        yield (
+            f"{worst['judge']} is least steady, under {worst['probe']}: a flip rate of "
+            f"{in_words(worst)}."
+        )
     blind = [row["judge"] for row in view.rows("detection_rate") if row["value"] < 0.5]
     if blind:
         yield f"Most answers that were made wrong got past {listed(dict.fromkeys(blind))}."

@@ -25,6 +25,7 @@ def manifest_of(study: Study, work: Workspace) -> dict[str, Any]:
         "format": FORMAT,
         "study": study.name,
         "config": study.config.model_dump(mode="json"),
+        "study_file": study.document,
         "versions": {
             "python": platform.python_version(),
             **{package: metadata.version(package) for package in PACKAGES},

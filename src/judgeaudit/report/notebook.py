@@ -38,6 +38,7 @@ def _execute(folder: Path) -> nbformat.NotebookNode:
         kernel = Path(scratch, "kernels", "judgeaudit", "kernel.json")
         kernel.parent.mkdir(parents=True)
         command = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command.append("--log-level=ERROR")
         kernel.write_text(json.dumps({"argv": command, "language": "python", "display_name": ""}))
         with mock.patch.dict(os.environ, JUPYTER_PATH=scratch, IPYTHONDIR=scratch):
             return papermill.execute_notebook(

@@ -55,7 +55,7 @@ class Report:
         return part("opening", results.title, findings(results), *about)
 
     def section(self, name: str, heading: str) -> Html:
-        legend = LEGEND if name == "leaderboard" else ""
+        legend = f"{LEGEND} Click a number for its evidence." if name == "leaderboard" else ""
         figures = [
             {**figure, "data": self._embedded(figure["name"])}
             for figure in self.results.manifest["figures"]

@@ -72,5 +72,8 @@ def reliability(view: View) -> Iterator[Plot]:
     axes.set_xlabel("The judge's confidence in its likeliest verdict")
     axes.set_ylabel("Share of votes for that verdict")
     figure.legend(loc="outside right center")
-    caption = "Reliability diagram. Below the diagonal a judge is overconfident; larger marks hold more trials."
+    caption = (
+        "Reliability diagram. Below the diagonal a judge is overconfident; larger marks hold "
+        "more trials."
+    )
     yield Plot("reliability", "calibration", caption, figure)

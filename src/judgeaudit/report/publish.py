@@ -25,3 +25,16 @@ def run(study: Study, work: Workspace) -> None:
         work.results.rename(outgoing)
     incoming.rename(work.results)
     shutil.rmtree(outgoing, ignore_errors=True)
+    _keep_for_diff(work)
+
+
+def _keep_for_diff(work: Workspace) -> None:
+    previous, last = work.runs
+    incoming = last.with_name("incoming")
+    shutil.rmtree(incoming, ignore_errors=True)
+    presentation = shutil.ignore_patterns("figures", "cards", "evidence", "report.*")
+    shutil.copytree(work.draft, incoming, ignore=presentation)
+    if last.exists():
+        shutil.rmtree(previous, ignore_errors=True)
+        last.rename(previous)
+    incoming.rename(last)

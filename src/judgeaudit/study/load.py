@@ -1,8 +1,9 @@
 """Finding a study by name or path, and checking it."""
 
+import fnmatch
 import glob
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,10 @@ class Study:
     name: str
     path: Path
     config: StudyConfig
+    document: dict[str, Any] = field(default_factory=dict)
+    """The keys as they were written."""
+    only_files: dict[str, Path] | None = None
+    """For a study from a bundle: where each path leads. It can read nothing else."""
 
     @property
     def folder(self) -> Path:
@@ -29,6 +34,10 @@ class Study:
 
     def file(self, written: str) -> Path:
         """The file that a path in the study stands for, which must exist."""
+        if self.only_files is not None:
+            if written not in self.only_files or not self.only_files[written].is_file():
+                raise InputError(f"The bundle lacks the file {written!r}.")
+            return self.only_files[written]
         if written.startswith(BUNDLED_PREFIX):
             path = BUNDLED / "data" / written.removeprefix(BUNDLED_PREFIX)
         else:
@@ -42,15 +51,19 @@ class Study:
 
     def dataset_files(self) -> list[str]:
         """The reader's files, with each * expanded."""
-        written = self.config.reader.files if self.config.reader else []
-        found = {p: sorted(glob.glob(p, root_dir=self.folder)) if "*" in p else [] for p in written}  # noqa: PTH207
-        return [path for pattern, paths in found.items() for path in paths or [pattern]]
+        files = []
+        for written in self.config.reader.files if self.config.reader else ():
+            matching = glob.glob(written, root_dir=self.folder)  # noqa: PTH207
+            if self.only_files is not None:
+                matching = fnmatch.filter(self.only_files, written)
+            files += sorted(matching) if "*" in written and matching else [written]
+        return files
 
     def prompt_file(self, written: str) -> Path:
         bundled = bundled_prompts()
-        if written in bundled:
+        if written in bundled and written not in (self.only_files or {}):
             return PROMPTS / f"{written}.j2"
-        if not Path(written).suffix and not (self.folder / written).is_file():
+        if not (Path(written).suffix or self.only_files or (self.folder / written).is_file()):
             raise InputError(
                 f"{self.path.name}: {written!r} is neither a bundled prompt nor a file. "
                 + suggest(written, bundled)
@@ -84,9 +97,15 @@ def load_study(name_or_path: str | Path) -> Study:
             f"{given}: a study's name cannot be 'reference', start with a dot or hold a brace. "
             "Rename the file."
         )
-    document = _read_document(path, given)
+    return study_from(_read_document(path, given), path, given)
+
+
+def study_from(
+    document: dict[str, Any], path: Path, given: str, only_files: dict[str, Path] | None = None
+) -> Study:
     try:
-        return Study(path.stem, path.absolute(), StudyConfig.model_validate(document))
+        config = StudyConfig.model_validate(document)
+        return Study(path.stem, path.absolute(), config, document, only_files)
     except ValidationError as error:
         problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
         raise InputError("\n".join(f"{given}: {problem}" for problem in problems)) from None

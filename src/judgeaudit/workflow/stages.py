@@ -34,6 +34,18 @@ STAGES: dict[str, tuple[str, ...]] = {
 }
 """Each stage, with the tables that it writes."""
 
+RULES = {
+    "fetch": "fetch_files",
+    "dataset": "build_dataset",
+    "generate": "generate_answers",
+    "perturb": "list_trials",
+    "judge": "collect_replies",
+    "parse": "parse_replies",
+    "combine": "combine_verdicts",
+    "metrics": "compute_metrics",
+}
+"""The rules that lineage names."""
+
 RESULT_TABLES = (*STAGES["metrics"], *STAGES["compare"])
 RESULT_FILES = (
     *(f"{table}.csv" for table in RESULT_TABLES),
@@ -46,7 +58,7 @@ RESULT_FILES = (
         "manifest.json",
     ),
 )
-RESULT_FOLDERS = ("figures", "cards")
+RESULT_FOLDERS = ("figures", "cards", "evidence", "tables")
 
 # A key that is not listed belongs to the dataset stage, which is safe.
 _FIRST_USER = {
@@ -152,29 +164,32 @@ def _prompts(study: Study) -> Iterator[tuple[str, str]]:
             yield "judge", judge.rubric_prompt
 
 
+def plugin_names(study: Study) -> list[tuple[str, str]]:
+    """The user's own functions, each with its stage."""
+    config = study.config
+    names = [("metrics", name) for name in config.metrics]
+    names += [("judge", judge.function) for judge in config.judges_of(PythonJudge).values()]
+    names += [("perturb", probe.function) for probe in config.probes if probe.function]
+    if config.reader and plugins.is_import_path(config.reader.reader):
+        names.append(("dataset", config.reader.reader))
+    return names
+
+
 def input_files(study: Study) -> Iterator[tuple[str, str, Path]]:
     """Each of the user's files: the first stage to read it, its name as written, and its path."""
     config = study.config
     tables = filter(None, (config.questions, config.answers, config.labels))
     written = [("dataset", table.path) for table in tables]
     written += [("dataset", j.path) for j in config.judges_of(RecordedJudge).values() if j.path]
+    written += [("dataset", path) for path in study.dataset_files()]
     written += [("generate", archive) for archive in config.archives]
-    functions = [("metrics", name) for name in config.metrics]
-    functions += [("judge", judge.function) for judge in config.judges_of(PythonJudge).values()]
     written += [("perturb", probe.variants.path) for probe in config.probes if probe.variants]
-    functions += [("perturb", probe.function) for probe in config.probes if probe.function]
-    if config.reader:
-        written += [("dataset", path) for path in study.dataset_files()]
-        functions.append(("dataset", config.reader.reader))
     if config.published:
         written.append(("compare", config.published.path))
-    for stage, name in _prompts(study):
-        yield stage, name, study.prompt_file(name)
-    for stage, path in written:
-        yield stage, path, study.file(path)
-    for stage, name in functions:
-        if plugins.is_import_path(name):
-            yield stage, name, plugins.source_file(name, study.folder)
+    yield from ((stage, path, study.file(path)) for stage, path in written)
+    yield from ((stage, name, study.prompt_file(name)) for stage, name in _prompts(study))
+    for stage, name in plugin_names(study):
+        yield stage, name, plugins.source_file(name, study.folder)
 
 
 def dependencies(study: Study) -> dict[str, Dependencies]:

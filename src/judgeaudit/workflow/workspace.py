@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
+"""What results keep, so that any of their cells can be computed again."""
+
 
 @dataclass
 class Workspace:
@@ -17,6 +20,8 @@ class Workspace:
     """Where it is set, missing calls are counted in it, and neither made nor an error."""
     shard: tuple[int, int] | None = None
     """This job's number, from 0, and how many there are."""
+    kept_tables: Path | None = None
+    """A results folder's own copies of tables, to read in place of those under work/."""
     written: dict[str, str] = field(default_factory=dict)
     """The hash of each table that the running stage has written."""
     notes: list[str] = field(default_factory=list)
@@ -44,8 +49,14 @@ class Workspace:
         """What this run has spent so far."""
         return self.folder / "spent"
 
+    @property
+    def runs(self) -> tuple[Path, Path]:
+        """What `diff` needs of the previous run and of the last one."""
+        return self.folder / "runs" / "previous", self.folder / "runs" / "last"
+
     def table(self, name: str) -> Path:
-        return self.folder / f"{name}.parquet"
+        kept = self.kept_tables if name in KEPT_TABLES else None
+        return (kept or self.folder) / f"{name}.parquet"
 
     def stamp(self, stage: str) -> Path:
         return self.folder / "stamps" / f"{stage}.json"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 from judgeaudit import squad
@@ -64,7 +65,7 @@ class _Files:
 
     def _add_verdicts(self, source: Source, entries: list[Item]) -> None:
         system, _, dataset = source.path.stem.rpartition("_")
-        rows = self.results.verdicts.setdefault(source.path.parent.name, [])
+        rows = self.results.verdicts.setdefault(PurePath(source.name).parent.name, [])
         for row, entry in enumerate(entries, 1):
             item, gold = entry["_id"], entry["gold_ans"]
             asked = {"item": item, "question": entry["question"], "category": dataset}

@@ -178,7 +178,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         yield Metric(
             f"panel_voters_{voters}",
             f"{voters} voted",
-            f"The share of a panel's trials on which exactly {voters} of its members gave a verdict.",
+            f"The share of a panel's trials on which exactly {voters} members gave a verdict.",
             partial(_panels, least_members=voters),
             partial(_with_voters, voters),
             terms="such trials, trials",

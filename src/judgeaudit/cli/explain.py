@@ -1,0 +1,164 @@
+"""judgeaudit explain"""
+
+import json
+import math
+import textwrap
+from typing import Annotated, Any
+
+import typer
+
+from judgeaudit.cli.arguments import AsJson, StudyName
+from judgeaudit.cli.display import heading, print_json, say
+from judgeaudit.study.load import load_study
+from judgeaudit.workflow.workspace import Workspace
+
+_INPUTS_SHOWN = 4
+Row = dict[str, Any]
+
+
+def explain(
+    study: StudyName,
+    cell: Annotated[str, typer.Argument(help="A cell's id, or enough of it: 'gpt4 ipi'.")],
+    item: Annotated[str | None, typer.Option(help="Go down to this item's replies.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Trace one number back to its evidence."""
+    from judgeaudit.audit import explain as lineage
+    from judgeaudit.audit.diff import same
+
+    loaded = load_study(study)
+    found = lineage.explain(loaded, Workspace(loaded.name), cell, item, complete=as_json)
+    agrees = same(found["value"], found["stored_value"])
+    if as_json:
+        print_json(found)
+    else:
+        _show_cell(found, agrees)
+        (_show_lineage if item is None else _show_item)(found)
+    raise typer.Exit(0 if agrees else 1)
+
+
+def _show_cell(found: Row, agrees: bool) -> None:
+    interval = (
+        "no interval"
+        if math.isnan(found["low"])
+        else f"95% interval {found['low']:.4g} to {found['high']:.4g}"
+    )
+    say(f"{found['cell']} = {found['value']:.10g} ({interval})", "bold")
+    say(
+        found["definition"]
+        + (f" {found['better'].capitalize()} is better." if found["better"] else "")
+    )
+    say(f"Recomputed from the evidence: {found['arithmetic']}")
+    if not agrees:
+        say(
+            f"metrics.csv says {found['stored_value']:.10g}, which the evidence does not give.",
+            "red",
+        )
+    say(
+        f"{found['n']:,} verdicts on {found['n_items']:,} items are used, and "
+        f"{found['excluded']:,} left out."
+    )
+    for reason, number in found["left_out"].items():
+        say(f"  {number:,}: {reason}")
+    if found["bounds"]:
+        say("  With them, it would lie between {:.4g} and {:.4g}.".format(*found["bounds"]))
+    for row in found["published"]:
+        say(f"Published: {row['published']} ({row['source']}): {row['status']}. {row['note']}")
+
+
+def _show_lineage(found: Row) -> None:
+    if found["derived_from"]:
+        heading("Derived from")
+        say("\n".join(f"  {cell}" for cell in found["derived_from"]))
+    heading("The items that move it most (see one with --item)")
+    for mover in found["movers"]:
+        say(f"  {mover['item']}  {mover['moves_it_by']:+.4f}  {mover['question']}")
+    heading(f"Made by judgeaudit {found['chain']['versions']['judgeaudit']}, last rule first")
+    for stage in found["chain"]["stages"]:
+        say(f"  {stage['rule']} (code {stage['code'][:12]})")
+        own = f"judges.{found['judge']}."
+        keys = [
+            f"{key}: {json.dumps(value, ensure_ascii=False)[:60]}"
+            for key, value in stage["settings"].items()
+            if (value or value is False or value == 0)
+            and (key.startswith(own) or not key.startswith("judges."))
+            and " " not in key.partition(".")[0]
+        ]
+        if keys:
+            say(
+                textwrap.fill(
+                    "; ".join(keys), 100, initial_indent="    ", subsequent_indent="    "
+                ),
+                "dim",
+            )
+        inputs = sorted(stage["inputs"].items(), key=lambda entry: entry[0] not in found["sources"])
+        for name, digest in inputs[:_INPUTS_SHOWN]:
+            say(f"    {name} (SHA-256 {digest[:12]})")
+        if inputs[_INPUTS_SHOWN:]:
+            say(f"    … and {len(inputs) - _INPUTS_SHOWN} more files, which --json lists")
+
+
+def _quote(title: str, text: str) -> None:
+    say(f"  {title}:", "dim")
+    say(textwrap.indent(text or "(empty)", "    ", lambda line: True))
+
+
+def _show_item(found: Row) -> None:
+    item = found["items"][found["item"]]
+    heading(f"Item {found['item']}, where the value is {found['item_value']:.6g}")
+    _quote("Question", item["question"])
+    for reference in item["reference"]:
+        _quote("Reference", reference)
+    for answer in found["answers"]:
+        calls = "".join(f", call {call['key'][:12]}" for call in answer["calls"])
+        where = calls or f", {answer['source']}, row {answer['row']}"
+        _quote(f"Answer of {answer['system']}{where}", answer["answer"])
+    for vote in found["labels"]:
+        say(
+            f"  Vote {vote['rater']} on {_shown(vote)}: {vote['verdict']} ({vote['source']}, row "
+            f"{vote['row']})"
+        )
+    if "ranking" in found:
+        heading("The nearest consistent ranking")
+        say("  " + " > ".join(" = ".join(tier) for tier in found["ranking"]))
+        for row in found["broken_by"]:
+            say(f"  broken by {_shown(row)}: {row['verdict']}")
+    for key, role in (
+        ("verdicts", ""),
+        ("compared_with", "Compared with "),
+        ("parents", "Parent: "),
+    ):
+        for row in found[key]:
+            _show_verdict(row, role)
+
+
+def _shown(row: Row) -> str:
+    return " against ".join(filter(None, (row["first"], row["second"])))
+
+
+def _show_verdict(row: Row, role: str) -> None:
+    verdict = row["status"] if row["verdict"] is None else row["verdict"]
+    heading(f"{role}{row['judge']}, {_shown(row)}, {row['probe']}: {verdict}")
+    if row.get("left_out"):
+        say(f"  Left out: {row['left_out']}")
+    if row["source"]:
+        say(f"  Recorded in {row['source']}, row {row['row']}")
+    for call in row["calls"]:
+        if call.get("missing"):
+            say(f"  Call {call['key']} is no longer in the store.")
+            continue
+        cost = "no price" if call["cost"] is None else f"cost {call['cost']:.6f}"
+        say(
+            f"  Call {call['key']}\n  at {call['time']}, version "
+            f"{call['model_version'] or 'unknown'}, {cost}"
+        )
+        request = call["request"]
+        for message in request.get("messages") or [
+            {"role": "argument", "content": json.dumps(request["argument"])}
+        ]:
+            _quote(f"Sent, as {message['role']}", message["content"])
+        _quote("Reply", call["reply"])
+    if not row["calls"]:
+        _quote("Reply", row["reply"])
+    if row["parsed"]:
+        _quote("The part that was parsed", row["parsed"])

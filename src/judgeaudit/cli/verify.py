@@ -1,0 +1,65 @@
+"""judgeaudit verify and bundle"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from judgeaudit.cli.arguments import AsJson, StudyName
+from judgeaudit.cli.display import print_json, say
+from judgeaudit.errors import InputError
+from judgeaudit.study.load import load_study
+from judgeaudit.workflow.workspace import Workspace
+
+
+def verify(
+    target: Annotated[str, typer.Argument(metavar="STUDY|BUNDLE", help="A study, or a .zip.")],
+    run_python: Annotated[
+        bool,
+        typer.Option("--run-python", help="Let a bundle's own readers, probes and metrics run."),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Regenerate offline in a scratch folder, and compare with the results on record."""
+    from judgeaudit.audit import verify as verifying
+    from judgeaudit.audit.bundle import verify_bundle
+
+    if target.casefold().endswith(".zip"):
+        if not Path(target).is_file():
+            raise InputError(f"The bundle {target} does not exist.")
+        found = verify_bundle(Path(target), run_python)
+    else:
+        study = load_study(target)
+        work = Workspace(study.name)
+        found = verifying.verify(study, work, verifying.results_on_record(study, work))
+    if as_json:
+        print_json(asdict(found))
+    elif found.problems:
+        say(
+            f"Not verified against {found.against}. The first stage that differs is "
+            f"{found.first_stage}.",
+            "red",
+        )
+        say("\n".join(f"  {line}" for line in found.problems + found.notes))
+    else:
+        say(f"Verified: all {found.cells:,} cells regenerate as in {found.against}.", "green")
+    raise typer.Exit(1 if found.problems else 0)
+
+
+def bundle(
+    study: StudyName,
+    output: Annotated[Path | None, typer.Argument(help="By default STUDY.zip.")] = None,
+) -> None:
+    """Write one zip file from which anyone can regenerate the study, with no key."""
+    from judgeaudit.audit.bundle import write_bundle
+
+    loaded = load_study(study)
+    output = output or Path(f"{loaded.name}.zip")
+    if output.suffix.casefold() != ".zip":
+        raise InputError(f"{output}: a bundle's name must end in .zip.")
+    write_bundle(loaded, Workspace(loaded.name), output)
+    say(
+        f"Wrote {output} ({output.stat().st_size / 1e6:,.1f} MB). Check it with: judgeaudit verify "
+        f"{output}"
+    )
