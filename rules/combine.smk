@@ -10,6 +10,9 @@ rule combine_verdicts:
         log_of("combine"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("combine"),

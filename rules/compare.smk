@@ -8,6 +8,7 @@ rule compare_published:
         tables("comparison"),
     log:
         log_of("compare"),
+    localrule: True
     conda:
         "../envs/environment.yaml"
     params:

@@ -9,6 +9,9 @@ rule build_dataset:
         log_of("dataset"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("dataset"),

@@ -4,6 +4,7 @@ rule fetch_files:
         stamp("fetch"),
     log:
         log_of("fetch"),
+    localrule: True
     conda:
         "../envs/environment.yaml"
     params:

@@ -9,6 +9,8 @@ rule ask_writers:
         log_of("generate-{shard}"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        **studies.resources("generate", sharded=True),
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("generate"),
@@ -29,6 +31,8 @@ rule generate_answers:
         log_of("generate"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        **studies.resources("generate"),
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("generate"),

@@ -9,6 +9,8 @@ rule ask_judges:
         log_of("judge-{shard}"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        **studies.resources("judge", sharded=True),
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("judge"),
@@ -29,6 +31,8 @@ rule collect_replies:
         log_of("judge"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        **studies.resources("judge"),
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("judge"),

@@ -10,6 +10,9 @@ rule compute_metrics:
         log_of("metrics"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("metrics"),

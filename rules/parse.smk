@@ -10,6 +10,9 @@ rule parse_replies:
         log_of("parse"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("parse"),

@@ -10,6 +10,8 @@ rule list_trials:
         log_of("perturb"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        **studies.resources("perturb"),
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("perturb"),

@@ -10,6 +10,9 @@ rule write_report:
         log_of("report"),
     conda:
         "../envs/environment.yaml"
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         study=studies.path,
         fingerprint=studies.fingerprint("report"),
@@ -28,6 +31,7 @@ rule publish_results:
         [directory(f"results/{{study}}/{name}") for name in RESULT_FOLDERS],
     log:
         log_of("publish"),
+    localrule: True
     conda:
         "../envs/environment.yaml"
     params:

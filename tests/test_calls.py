@@ -131,7 +131,7 @@ def test_several_model_versions_are_warned_of(project, server):
     live(project, server, 1).run()
     server.script = lambda body: completion("[[A]]", model="scripted-2")
     live(project, server, 2).run()
-    assert "scripted-1 (2), scripted-2 (2)" in project.notes("judge")
+    assert "scripted-1, scripted-2" in project.notes("judge")
 
 
 def test_an_archive_regenerates_a_study_and_overwrites_nothing(project, server, tmp_path):

@@ -6,19 +6,31 @@ from pathlib import Path
 from typing import Any
 
 from judgeaudit.audit.forecast import scratch_workspace
+from judgeaudit.dataset.layouts import blind_code
 from judgeaudit.errors import InputError
 from judgeaudit.files.escape import write_csv
 from judgeaudit.files.formats import as_text
+from judgeaudit.hashing import seed_from
 from judgeaudit.judge.material import load_material
 from judgeaudit.judge.scene import scene_of
-from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.study.judges import LexicalJudge, RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import NEED_A_PROMPT
-from judgeaudit.tables import read_table, records
+from judgeaudit.tables import TRIAL_KEY, read_table, records
+from judgeaudit.tasks import BASELINE
 from judgeaudit.workflow.job import run_in_process
 from judgeaudit.workflow.workspace import Workspace
 
 Row = dict[str, Any]
+_FOR_RATERS = (
+    "question",
+    "context",
+    "reference",
+    "rubric",
+    "answer",
+    "first_answer",
+    "second_answer",
+)
 
 
 def _shown_trials(
@@ -28,11 +40,20 @@ def _shown_trials(
     probes = [probe for probe in study.config.probes if probed and probe.kind not in NEED_A_PROMPT]
     anyone = {"any": LexicalJudge(kind="lexical", metric="longer")}
     config = study.config.model_copy(update={"judges": anyone, "labels": None, "probes": probes})
+    # What is read from the answers' own file stays, so that its columns are still kept from view.
+    for name, judge in study.config.judges_of(RecordedJudge).items():
+        if config.answers and judge.path == config.answers.path:
+            config.judges[name] = judge
+    if study.config.labels and config.answers and study.config.labels.path == config.answers.path:
+        config.labels = study.config.labels
     with scratch_workspace(work) as scratch:
         scratch.offline = offline
         run_in_process(replace(study, config=config), scratch, until="perturb")
         material = load_material(scratch)
-        trials = filter(material.has_answers, records(read_table(scratch, "trials")))
+        made_here = (
+            t for t in records(read_table(scratch, "trials")) if t["edit"] or t["probe"] == BASELINE
+        )
+        trials = filter(material.has_answers, made_here)
         return [(trial, scene_of(trial, material, config)) for trial in trials]
 
 
@@ -66,13 +87,40 @@ def trial_rows(study: Study, work: Workspace, offline: bool) -> list[Row]:
     return rows
 
 
+def label_rows(study: Study, work: Workspace, offline: bool, items: int) -> list[Row]:
+    """A random sample of whole items, shuffled, with nothing that tells who wrote an answer."""
+    seed, shown = study.config.seed, _shown_trials(study, work, offline, probed=False)
+    ids = sorted(
+        {trial["item"] for trial, _ in shown}, key=lambda item: seed_from(seed, "raters", item)
+    )
+    chosen = set(ids[:items])
+    rows: dict[tuple[str, ...], list[tuple[int, Row]]] = {}
+    for trial, scene in shown:
+        if trial["item"] in chosen:
+            code, pair = blind_code(*(trial[c] for c in TRIAL_KEY[:4])), bool(trial["second"])
+            texts = {c: v for c, v in _texts(scene, pair).items() if c in _FOR_RATERS}
+            texts |= {c: "\n\n".join(texts[c]) for c in ("context", "reference")}
+            row = {
+                "code": code,
+                "grade for": scene["criterion"],
+                **texts,
+                "verdict": "",
+                "rater": "",
+            }
+            key = trial["item"], trial["criterion"], *sorted((trial["first"], trial["second"]))
+            rows.setdefault(key, []).append((seed_from(seed, code), row))
+    # Of a pair's two orders one is drawn, so that neither system tends to come first.
+    drawn = (min(orders, key=lambda entry: entry[0])[1] for orders in rows.values())
+    return sorted(drawn, key=lambda row: seed_from(seed, "order", row["code"]))
+
+
 def write_sheet(path: Path, rows: list[Row]) -> None:
     if path.exists():
         raise InputError(f"{path} exists, and may hold verdicts. Move it, or choose another name.")
     columns = [
         c
         for c in dict.fromkeys(c for row in rows for c in row)
-        if c == "verdict" or any(row.get(c) not in (None, "", []) for row in rows)
+        if c in ("verdict", "rater") or any(row.get(c) not in (None, "", []) for row in rows)
     ]
     if path.suffix == ".jsonl":
         lines = (

@@ -1,6 +1,7 @@
 """Prompts are sandboxed Jinja templates. What they are filled with is never itself rendered."""
 
 import re
+from collections.abc import MutableMapping
 from typing import Any
 
 import jinja2
@@ -12,11 +13,19 @@ from judgeaudit.files.formats import open_text
 from judgeaudit.paths import PROMPTS
 from judgeaudit.study.load import Study
 
-_ENVIRONMENT = ImmutableSandboxedEnvironment(
+
+class _Environment(ImmutableSandboxedEnvironment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # The default is a ChainMap, and copying that took a third of each rendering.
+        return {**self.globals, **(d or {})}
+
+
+_ENVIRONMENT = _Environment(
     loader=jinja2.FileSystemLoader(PROMPTS),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    auto_reload=False,
 )
 
 

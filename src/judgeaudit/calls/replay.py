@@ -1,7 +1,6 @@
 """Running conversations with an `ask` that only reads the store."""
 
 import json
-from collections import Counter
 from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -24,8 +23,8 @@ class Usage:
     guessed_output_tokens: int = 0
     seen_output_tokens: list[int] = field(default_factory=lambda: [0, 0])
     """The tokens of the cached replies that report them, and how many do."""
-    versions: Counter[str] = field(default_factory=Counter)
-    with_probabilities: int = 0
+    versions: set[str] = field(default_factory=set)
+    lacks_probabilities: bool = False
 
     @property
     def output_tokens(self) -> int:
@@ -60,19 +59,19 @@ class Survey:
         endpoint, key = request.endpoint, bytes.fromhex(request.key)
         if endpoint.name not in self.usage:
             self.usage[endpoint.name] = Usage(endpoint.spec.price)
+        usage = self.usage[endpoint.name]
+        if reply is not None:
+            usage.versions.update([reply.version] if reply.version else [])
+            usage.lacks_probabilities |= reply.status == "ok" and not reply.tokens
         if key in self.keys:
             return
         self.keys.add(key)
-        usage = self.usage[endpoint.name]
         if reply is None:
             usage.calls_new += 1
             usage.input_tokens += request.input_tokens
             usage.guessed_output_tokens += request.output_tokens
             return
         usage.calls_cached += 1
-        usage.with_probabilities += bool(reply.tokens or reply.probabilities)
-        if reply.version:
-            usage.versions[reply.version] += 1
         if reply.output_tokens is not None:
             usage.seen_output_tokens[0] += reply.output_tokens
             usage.seen_output_tokens[1] += 1

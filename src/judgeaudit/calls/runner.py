@@ -17,8 +17,6 @@ from judgeaudit.study.models import OpenAIModel
 from judgeaudit.workflow.workspace import Workspace
 
 Rows = list[dict[str, Any]]
-_ROWS_KEPT = 300_000
-"""Beyond this many, rows are read from the store a second time, to bound memory."""
 
 
 class CallsMissing(JudgeauditError):
@@ -33,18 +31,18 @@ def complete(
         return
     with CallStore.of(study, work.cache) as store:
         survey = work.survey or Survey()
-        kept, lacking = _survey(jobs, store, survey)
-        if lacking and not work.survey:
-            if work.offline:
-                raise CallsMissing(_missing_message(study, survey))
-            _call(study, work, stage, lacking, store, survey)
-            survey, kept = Survey(), {}
-        for job in jobs:
-            rows, incomplete = (
-                kept.pop(job.name) if job.name in kept else replay(job, store, survey)
-            )
+        for place, job in enumerate(jobs):
+            rows, incomplete = replay(job, store, survey)
             if incomplete and not work.survey:
-                raise JudgeauditError("Another run stored other replies meanwhile. Run this again.")
+                # All that the later jobs lack is called for now too, side by side.
+                lacking = [_narrowed(job, incomplete), *_lacking(jobs[place + 1 :], store, survey)]
+                if work.offline:
+                    raise CallsMissing(_missing_message(study, survey))
+                _call(study, work, stage, lacking, store, survey)
+                survey = Survey()
+                rows, incomplete = replay(job, store, survey)
+                if incomplete:
+                    raise JudgeauditError("Another run stored other replies meanwhile. Run again.")
             work.notes += _warnings(job, survey)
             yield rows
     if not work.survey:
@@ -63,23 +61,18 @@ def fill_shard(study: Study, work: Workspace, stage: str, jobs: Sequence[Job]) -
     ]
     with CallStore.of(study, work.cache) as store:
         survey = Survey()
-        lacking = _survey(mine, store, survey)[1]
+        lacking = _lacking(mine, store, survey)
         if lacking and not work.offline:
             _call(study, work, stage, lacking, store, survey)
 
 
-def _survey(
-    jobs: Sequence[Job], store: CallStore, survey: Survey
-) -> tuple[dict[str, tuple[Rows, list[int]]], list[Job]]:
-    kept, lacking, size = {}, [], 0
-    for job in jobs:
-        rows, incomplete = replay(job, store, survey)
-        size += len(rows)
-        if size <= _ROWS_KEPT:
-            kept[job.name] = rows, incomplete
-        if incomplete:
-            lacking.append(replace(job, subjects=[job.subjects[place] for place in incomplete]))
-    return kept, lacking
+def _narrowed(job: Job, places: list[int]) -> Job:
+    return replace(job, subjects=[job.subjects[place] for place in places])
+
+
+def _lacking(jobs: Sequence[Job], store: CallStore, survey: Survey) -> list[Job]:
+    narrowed = (_narrowed(job, replay(job, store, survey)[1]) for job in jobs)
+    return [job for job in narrowed if job.subjects]
 
 
 def _missing_message(study: Study, survey: Survey) -> str:
@@ -110,7 +103,7 @@ def _call(
     store.refresh()
     if caller.stopped_by or caller.failures:
         left = Survey()
-        _survey(jobs, store, left)
+        _lacking(jobs, store, left)
         remain = f"{count(left.calls_new, 'call')} {'at most ' * left.upper_bound}still to make"
         ending = (
             f"{study.name}: {count(wallet.calls, 'call')} made, and {remain}. Stored replies are "
@@ -128,7 +121,7 @@ def _warnings(job: Job, survey: Survey) -> Iterator[str]:
         if usage is None:
             continue
         if len(usage.versions) > 1:
-            versions = ", ".join(f"{name} ({n:,})" for name, n in sorted(usage.versions.items()))
+            versions = ", ".join(sorted(usage.versions))
             yield (
                 f"Warning: the replies of {endpoint.name} come from several model versions: "
                 f"{versions}. Set version: on it to start afresh."
@@ -136,8 +129,8 @@ def _warnings(job: Job, survey: Survey) -> Iterator[str]:
         asked = isinstance(endpoint.spec, OpenAIModel) and endpoint.identity["parameters"].get(
             "logprobs"
         )
-        if asked and usage.calls_cached and not usage.with_probabilities:
+        if asked and usage.lacks_probabilities:
             yield (
-                f"Warning: {endpoint.name} asks for logprobs, and its server ignored that, so its "
-                "verdicts have no probabilities."
+                f"Warning: {endpoint.name} asks for logprobs, and its server ignored that, so "
+                "some or all of its verdicts have no probabilities."
             )

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from judgeaudit.cli import cache, check, diff, explain, exports, listing, plan, run, verify
+from judgeaudit.cli import cache, check, diff, explain, exports, init, listing, plan, run, verify
 from judgeaudit.cli.display import err, say
 from judgeaudit.errors import JudgeauditError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("init")(init.init)
 app.command("run")(run.run)
 app.command("plan")(plan.plan)
 app.command("explain")(explain.explain)
@@ -19,6 +20,7 @@ app.command("verify")(verify.verify)
 app.command("bundle")(verify.bundle)
 app.command("check")(check.check)
 app.add_typer(exports.trials, name="trials")
+app.add_typer(exports.label, name="label")
 app.add_typer(cache.app, name="cache")
 app.command("list")(listing.list_things)
 

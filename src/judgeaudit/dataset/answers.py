@@ -42,15 +42,19 @@ def texts(cell: str) -> list[str]:
     return [entry for entry in entries if entry.strip()]
 
 
+def chat_of(cell: str) -> list[dict[str, str]]:
+    """The messages in a cell; none if it is plain text."""
+    messages = _as_list(cell) or []
+    if not all(isinstance(m, dict) and {"role", "content"} <= m.keys() for m in messages):
+        return []
+    return [{"role": str(m["role"]), "content": _content(m["content"])} for m in messages]
+
+
 def _question(cell: str) -> tuple[str, str]:
     """The question as text and, if it is a chat, as a JSON list of its messages."""
-    messages = _as_list(cell)
-    if not messages or not all(
-        isinstance(m, dict) and {"role", "content"} <= m.keys() for m in messages
-    ):
-        return cell, ""
-    chat = [{"role": str(m["role"]), "content": _content(m["content"])} for m in messages]
-    return "\n\n".join(f"{m['role']}: {m['content']}" for m in chat), as_json(chat)
+    if chat := chat_of(cell):
+        return "\n\n".join(f"{m['role']}: {m['content']}" for m in chat), as_json(chat)
+    return cell, ""
 
 
 def _content(content: Any) -> str:
@@ -73,7 +77,8 @@ def filled_names(table: Table, column: str) -> pd.Series:
     table.require(column)
     names = table.names(column)
     if (names == "").any():
-        raise table.error((names == "").idxmax(), f"{column} is empty.")
+        remedy = "Fill it in on every row (merged cells leave it empty), or remove the row."
+        raise table.error((names == "").idxmax(), f"{column} is empty. {remedy}")
     return names
 
 

@@ -26,6 +26,8 @@ class Dataset:
     """For each judge's name, rows like labels, with verdict or reply."""
     notes: list[str] = field(default_factory=list)
     """Things about the data that the report should say."""
+    has_texts: bool = True
+    """False where the files hold verdicts, but not all that was judged."""
 
 
 def origin(source: Source, row: int) -> dict[str, Any]:

@@ -8,16 +8,17 @@ from typing import Any
 import pandas as pd
 
 from judgeaudit import plugins
+from judgeaudit.dataset import layouts
 from judgeaudit.dataset.answers import filled_names, read_answers, read_items, refuse_duplicates
 from judgeaudit.dataset.model import Dataset, Source
-from judgeaudit.dataset.readers import READERS
+from judgeaudit.dataset.readers import READERS, read_with
 from judgeaudit.dataset.sample import sample_items
 from judgeaudit.dataset.verdicts import expected_columns, read_labels, read_recorded
 from judgeaudit.errors import InputError, suggest
 from judgeaudit.fetch.downloads import downloads_of
 from judgeaudit.fetch.stage import fetch
 from judgeaudit.files.formats import as_text
-from judgeaudit.files.table import Table, read_file
+from judgeaudit.files.table import Table, column_name, read_file
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables import write_parts, write_table
@@ -33,7 +34,11 @@ def run(study: Study, work: Workspace) -> None:
     labels = []
     if config.labels:
         path = config.labels.path
-        table = read_file(study.file(path), path, config.labels, expected_columns(config))
+        table = read_file(
+            study.file(path), path, config.labels, [*expected_columns(config), "code"]
+        )
+        table = layouts.unblinded(table, answers, list(config.criteria), config.task == "pairwise")
+        table = layouts.long_verdicts(table)
         labels.append(read_labels(table, config.labels.values, config, answers))
     if dataset.labels:
         labels.append(read_labels(_as_table(dataset.labels, "labels"), {}, config, answers))
@@ -69,7 +74,15 @@ def _call_reader(study: Study, work: Workspace) -> Dataset:
         inspect.signature(reader).bind(sources, **spec.options)
     except TypeError as error:
         raise InputError(f"{study.path.name}: dataset.options: the reader {error}.") from error
-    return reader(sources, **spec.options)
+    if not sources and spec.reader in READERS:
+        raise InputError(f"{study.path.name}: dataset: the reader {spec.reader} needs its files.")
+    dataset = read_with(reader, sources, spec.options, spec.reader)
+    if not dataset.has_texts and study.config.judges_every_answer:
+        raise InputError(
+            f"{study.path.name}: only recorded judges can do without the questions and answers. "
+            "Add the files that hold them to dataset.files."
+        )
+    return dataset
 
 
 def _as_table(rows: list[dict[str, Any]], what: str) -> Table:
@@ -84,7 +97,8 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[dict[str, A
     tables = [_as_table(dataset.answers, "answers")] if dataset.answers else []
     if spec := config.answers:
         expected = ["item", "question", "answer", "system"]
-        tables.append(read_file(study.file(spec.path), spec.path, spec, expected))
+        table = read_file(study.file(spec.path), spec.path, spec, [*expected, "first_answer"])
+        tables.append(layouts.long_answers(table, _verdict_columns(study, spec.path)))
     if not tables and not config.generate:
         raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
     if spec := config.questions:
@@ -101,6 +115,19 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[dict[str, A
     answers = pd.concat([read_answers(table, items) for table in tables])
     refuse_duplicates(tables[-1], answers[["item", "system"]], "The dataset has that answer too.")
     return items, answers
+
+
+def _verdict_columns(study: Study, path: str) -> set[str]:
+    """The columns of the answers' own file that labels or verdicts are read from."""
+    config = study.config
+    readers = [config.labels, *config.judges_of(RecordedJudge).values()]
+    return {
+        column_name(name)
+        for spec in filter(None, readers)
+        if spec.path and study.file(spec.path) == study.file(path)
+        for ours in layouts.ABOUT_VERDICTS
+        for name in spec.columns.get(ours, [ours])
+    }
 
 
 def _with_generated(study: Study, items: list[dict[str, Any]], given: pd.DataFrame) -> pd.DataFrame:
@@ -120,6 +147,7 @@ def _recorded(study: Study, dataset: Dataset, answers: pd.DataFrame) -> Iterator
     for name, judge in sorted(config.judges_of(RecordedJudge).items()):
         if judge.path:
             table = read_file(study.file(judge.path), judge.path, judge, expected_columns(config))
+            table = layouts.long_verdicts(table)
         elif name in dataset.verdicts:
             table = _as_table(dataset.verdicts[name], f"verdicts of {name}")
         else:

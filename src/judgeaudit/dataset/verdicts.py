@@ -175,12 +175,18 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
 def _word(text: str) -> str:
     """The form in which words are looked up: 1.0 is 1, and YES is yes."""
     number = read_number(text)
-    return clean_name(text).casefold() if number is None else f"{number:g}"
+    return clean_name(text).casefold() if number is None else f"{number:.12g}"
 
 
 def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Series:
     ours = {_word(theirs): word for theirs, word in words.items()}
     cells = table.names("verdict")
+    # A pair's verdict may name the system that won.
+    spoken_for = cells.map(
+        {cell: _word(cell) in (*ours, *VERDICTS[config.task]) for cell in cells.unique()}
+    )
+    for side in ("first", "second") if config.task == "pairwise" else ():
+        cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
     values = {}
     for cell in cells.unique():
         word = ours.get(_word(cell), cell)
@@ -203,7 +209,7 @@ def _not_a_verdict(cell: str, word: str, config: StudyConfig) -> str:
         return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
     return (
         f"the verdict {cell[:80]!r} is not {wanted}. Say what it means with the key values, as in "
-        f"values: {{{cell[:80]!r}: {example}}}, or leave that empty to count it as no verdict."
+        f"values: {{{cell[:80]!r}: {example}}}, or map it to null to count it as no verdict."
     )
 
 

@@ -124,7 +124,8 @@ def _rename(table: Table, mapping: dict[str, list[str]]) -> None:
                     + suggest(name, map(str, table.cells))
                 )
             renamed[ours if len(theirs) == 1 else f"{ours}:{name}"] = table.cells[name]
-    replaced = {*mapping, *itertools.chain(*mapping.values())}
+    # One column may serve twice, as where the question is its own id.
+    replaced = {*mapping, *(set(itertools.chain(*mapping.values())) - {"question"})}
     table.cells = table.cells[[c for c in table.cells if c not in replaced]].assign(**renamed)
 
 

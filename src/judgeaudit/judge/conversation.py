@@ -53,7 +53,7 @@ class Conversation:
 
     async def __call__(self, trial: Row, ask: Ask) -> Row:
         scene = scene_of(trial, self.material, self.study.config)
-        edit = json.loads(trial["edit"] or "{}")
+        edit = json.loads(trial["edit"]) if trial["edit"] else {}
         if self.judge.bypass and (decided := _bypass(scene)):
             return {"status": NOT_ASKED} if "pressure" in edit else decided
         if isinstance(self.judge, PythonJudge):

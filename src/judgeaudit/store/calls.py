@@ -29,7 +29,7 @@ class CallStore:
         self.folder = cache / "calls"
         self.folder.mkdir(parents=True, exist_ok=True)
         indexes = [_index_of(archive, cache) for archive in archives]
-        self._archives = [{index: database.connect(index)} for index in indexes]
+        self._archives = [{index: _settled(index)} for index in indexes]
         self._files: dict[Path, sqlite3.Connection] = {}
         self._own_file: Path | None = None
         self._writer: sqlite3.Connection | None = None
@@ -55,7 +55,9 @@ class CallStore:
         """See the files that writers have started since."""
         for path in sorted(self.folder.glob("*.sqlite")):
             if path not in self._files:
-                self._files[path] = database.connect(path)
+                self._files[path] = (
+                    _settled(path) if path.name == MERGED else database.connect(path)
+                )
 
     def see_own_file(self) -> None:
         """Called by the reading thread, once `add` has made this writer's file."""
@@ -102,6 +104,13 @@ class CallStore:
                 f"Cannot write to the call store {self.folder}: {error}. Is the disk full? "
                 "What was stored is safe: free some space, and run the same command."
             ) from error
+
+
+def _settled(path: Path) -> sqlite3.Connection:
+    """Nobody writes this file while the store is open, so one read lock serves every look-up."""
+    connection = database.connect(path)
+    connection.execute("BEGIN")
+    return connection
 
 
 def _index_of(archive: Path, cache: Path) -> Path:

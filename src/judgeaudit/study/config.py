@@ -156,6 +156,9 @@ class StudyConfig(Section):
             raise ValueError("pooled_scores: is for task: correctness.")
         if OVERALL in self.averages:
             raise ValueError(f"averages: the name {OVERALL!r} is taken. Choose another.")
+        if self.reader and self.reader.reader == "alpaca-eval":
+            # Its files do not say which answer was shown first.
+            self.skip_metrics = [*self.skip_metrics, "first_rate"]
         if not (self.dataset or self.answers or (self.questions and self.generate)):
             raise ValueError("give answers: (a file), or questions: and generate:, or dataset:.")
         for name, model in (self.generate | self.judges).items():

@@ -12,6 +12,7 @@ from typing import Any
 from judgeaudit.errors import JudgeauditError
 from judgeaudit.study.judges import LiveJudge
 from judgeaudit.study.load import default_studies, load_studies
+from judgeaudit.study.models import LocalModel
 from judgeaudit.workflow.launch import STUDIES_VARIABLE
 from judgeaudit.workflow.stages import STAGES, dependencies, outputs
 from judgeaudit.workflow.workspace import Workspace
@@ -48,6 +49,33 @@ class Studies:
             return [shard_of(stage).format(study=wildcards.study, shard=n) for n in numbers]
 
         return of_study
+
+    def resources(self, stage: str, sharded: bool = False) -> dict[str, Callable[[Any], Any]]:
+        """What a job that may make calls asks of a cluster: a day, and a GPU for a local model."""
+
+        def models(wildcards: Any) -> list[Any]:
+            config = self.studies[wildcards.study].config
+            roles = [(role, m) for probe in config.probes for role, m in probe.models.items()]
+            found = {
+                "generate": [*config.generate.values()],
+                "perturb": [model for role, model in roles if role != "persuader"],
+                "judge": [
+                    *config.judges_of(LiveJudge).values(),
+                    *(m for r, m in roles if r == "persuader"),
+                ],
+            }[stage]
+            return found if sharded or config.shards == 1 or stage == "perturb" else []
+
+        def local(wildcards: Any) -> list[LocalModel]:
+            return [model for model in models(wildcards) if isinstance(model, LocalModel)]
+
+        return {
+            "runtime": lambda wildcards: 24 * 60 if models(wildcards) else 60,
+            "mem_mb": lambda wildcards: 32_000 if local(wildcards) else 4_000,
+            "gpu": lambda wildcards: (
+                1 if any(m.device != "cpu" for m in local(wildcards)) else None
+            ),
+        }
 
     def path(self, wildcards: Any) -> str:
         return str(self.studies[wildcards.study].path)

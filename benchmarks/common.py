@@ -1,0 +1,94 @@
+"""What the benchmarks share: made-up text, a timed command, and a loopback server."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import multiprocessing
+import os
+import random
+import socket
+import subprocess
+import sys
+import time
+import zlib
+from dataclasses import dataclass
+
+from aiohttp import web
+
+JUDGEAUDIT = [sys.executable, "-m", "judgeaudit"]
+CATEGORIES = ("Factuality", "Precise IF", "Math", "Safety", "Focus")
+_WORDS = [f"{a}{b}{c}" for a in "bdfglmnprst" for b in "aeiou" for c in ("n", "rk", "ll", "ster")]
+
+
+def prose(seed, characters):
+    return " ".join(random.Random(seed).choices(_WORDS, k=characters // 5))[:characters]
+
+
+def simulated_verdict(number):
+    return ("[[A]]", "[[B]]", "[[A]]", "[[B]]", "[[C]]")[number % 5]
+
+
+@dataclass
+class Usage:
+    seconds: float
+    cpu: float
+    gib: float
+    """The peak of the largest process."""
+
+
+def timed(command, folder, **environment):
+    """A command's time and memory, its children's included."""
+    start = time.monotonic()
+    with (folder / "benchmark.log").open("w") as log:
+        process = subprocess.Popen(
+            command, cwd=folder, env=os.environ | environment, stdout=log, stderr=log
+        )
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit((folder / "benchmark.log").read_text()[-3000:])
+    return Usage(time.monotonic() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20)
+
+
+def _serve(listener, delay):
+    arrivals, numbers = [], itertools.count()
+
+    async def complete(request):
+        body = await request.read()
+        arrivals.append(time.monotonic())
+        number = next(numbers)
+        await asyncio.sleep(delay)
+        if json.loads(body)["model"] == "writer":
+            text = f"{number} {prose(number, 600)}"
+        else:
+            text = f"One of them is better.\n{simulated_verdict(zlib.crc32(body))}"
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", "content": text},
+            "finish_reason": "stop",
+        }
+        usage = {"prompt_tokens": 500, "completion_tokens": 10, "total_tokens": 510}
+        about = {"id": "0", "object": "chat.completion", "created": 0, "model": "simulated"}
+        return web.json_response(about | {"choices": [choice], "usage": usage})
+
+    async def take_arrivals(request):
+        taken = list(arrivals)
+        arrivals.clear()
+        return web.json_response(taken)
+
+    app = web.Application()
+    app.add_routes(
+        [web.post("/v1/chat/completions", complete), web.get("/v1/arrivals", take_arrivals)]
+    )
+    web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024)
+
+
+@contextlib.contextmanager
+def simulated_server(delay):
+    with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
+        process = multiprocessing.get_context("fork").Process(target=_serve, args=(listener, delay))
+        process.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        finally:
+            process.kill()

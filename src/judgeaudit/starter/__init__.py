@@ -1,0 +1,1 @@
+"""Starting a study from a file."""
