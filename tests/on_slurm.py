@@ -46,6 +46,7 @@ def main(folder):
         cluster = study(folder / "cluster", server, 30, shards=3)
         armed.set()
         cluster.cli("run", "study.yaml", *ON_SLURM, status=1)
+        assert not armed.is_set(), "it failed before a shard was killed"
         cluster.set(shards=2).cli("run", "study.yaml", *ON_SLURM)
         assert server.distinct == 120 and len(server.requests) <= 120 + 6, len(server.requests)
         jobs = subprocess.check_output(["squeue", "--noheader", "--states=COMPLETED"], text=True)

@@ -1,8 +1,12 @@
+import json
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 from conftest import PAPERS
 from helpers import ROOT, cli, read_csv
+from recompute import wrong_cells
 
 from judgeaudit.compare.stage import matches
 
@@ -52,3 +56,49 @@ def test_another_directory_core_count_and_hash_seed_give_the_same_bytes(papers, 
 )
 def test_a_match_is_within_half_a_unit_inclusive(published, value, expected):
     assert matches(published, value) == expected
+
+
+@pytest.mark.parametrize("study", PAPERS)
+def test_a_sample_of_cells_comes_back_from_what_explain_lists(papers, study):
+    assert wrong_cells(papers, study, sample=3) == []
+
+
+def test_explain_leads_from_a_published_difference_to_the_authors_file(papers):
+    shown = cli(papers, "explain", "llmbar", "LLaMA2:Vanilla_NoRules accuracy GPTInst").stdout
+    assert "46 / 184 = 0.25" in shown and "Published: 25.5" in shown
+    assert "LLaMA2/Vanilla_NoRules/result.json" in shown
+    average = json.loads(
+        cli(papers, "explain", "llmbar", "GPT-4:CoT/accuracy/Average", "--json").stdout
+    )
+    assert len(average["derived_from"]) == 5 and len(average["verdicts"]) == 838
+    assert all(verdict["reply"] for verdict in average["verdicts"] if verdict["status"] == "ok")
+    assert "gpt35/ipi/overall" in cli(papers, "explain", "peer-rank", "ipi", status=2).stderr
+
+
+def test_the_readmes_case(papers):
+    rows = read_csv(papers / "results" / "peer-rank" / "differences.csv")
+    gaps = {
+        r["metric"]: r
+        for r in rows
+        if (r["judge"], r["other"], r["slice"]) == ("gpt35", "claude", "overall")
+    }
+    assert float(gaps["accuracy"]["low"]) < 0 < float(gaps["positional_agreement"]["low"])
+
+
+def test_a_wheel_runs_outside_the_checkout(mirror, tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True
+    )
+    (wheel,) = tmp_path.glob("*.whl")
+    target, empty = tmp_path / "site packages", tmp_path / "empty"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target, wheel],
+        check=True,
+    )
+    empty.mkdir()
+    installed = {"PYTHONPATH": str(target)}
+    cli(empty, "run", "peer-rank", "sage-mini", env=installed)
+    assert str(target) in (empty / "work" / "peer-rank" / "logs" / "snakemake.log").read_text()
+    for study in ("peer-rank", "sage-mini"):
+        found = empty / "results" / study / "metrics.csv"
+        assert read_csv(found) == read_csv(ROOT / "results" / "reference" / study / "metrics.csv")
