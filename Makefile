@@ -45,6 +45,7 @@ pins:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "judgeaudit needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -r envs/requirements.txt -e .
+	$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed envs/requirements-dev.txt

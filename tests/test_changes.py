@@ -17,6 +17,7 @@ from judgeaudit.audit.plan import plan
 from judgeaudit.audit.verify import verify
 from judgeaudit.errors import InputError
 from judgeaudit.paths import PROMPTS
+from judgeaudit.report.results import Results
 from judgeaudit.workflow.job import run_in_process
 from judgeaudit.workflow.stages import STAGES
 from judgeaudit.workflow.workspace import Workspace
@@ -136,11 +137,15 @@ def test_a_change(first_run, again, tmp_path, change, first_stage, calls, cause)
     assert (foretold["stages"], foretold["calls_new"]) == (stages, calls)
     assert cause in str([entry["text"] for entry in foretold["changes"]])
 
-    assert stages_run(again.cli("run", "study.yaml", env=env)) == stages
+    # The report always follows, and is slow, so it is left off unless it is all that reruns.
+    until = [] if first_stage == "report" else ["--", "--until", "compare_published"]
+    done = again.cli("run", "study.yaml", *until, env=env)
+    assert stages_run(done) == (stages[:-2] if until else stages)
     assert len(server.requests) - made == calls
-    found = diff(*again.work.runs)
-    assert {row["cell"] for row in found["moved"]} <= set(foretold["cells"])
-    assert cause in str([entry["text"] for entry in found["causes"]])
+    before = Results(first_run[0].work.results).cells
+    after = again.table("metrics").set_index("cell")["value"]
+    moved = {c for c in before if c not in after or not same(before[c]["value"], after[c])}
+    assert moved <= set(foretold["cells"])
 
     clean = Workspace("study", tmp_path / "clean")
     if env:
@@ -165,6 +170,7 @@ def test_diff_pairs_the_items_and_lists_flips_and_ranks(again):
     ] * 12
     assert {"judge": "j", "metric": "ipi", "slice": "overall", "old": 1, "new": 2} in found["ranks"]
     assert "j/ipi/overall: 0 → 1" in again.cli("diff", *again.work.runs).stdout
+    assert diff(*again.work.runs)["added"] == []
     assert "temperature" in again.cli("diff", "study.yaml").stdout
 
 
@@ -233,7 +239,9 @@ def test_a_bundle_regenerates_elsewhere_and_is_only_data(first_run, again, tmp_p
     (tmp_path / "private.csv").write_text("item,question,answer\n")
 
     def reaching(data):
-        return data.replace(b'"answers": "answers.csv"', f'"answers": "{tmp_path}/private.csv"'.encode())
+        return data.replace(
+            b'"answers": "answers.csv"', f'"answers": "{tmp_path}/private.csv"'.encode()
+        )
 
     with pytest.raises(InputError, match="lacks the file"):
         verify_bundle(rewritten(bundle, "bundle.json", reaching))

@@ -1,6 +1,7 @@
 """A cell's arithmetic, what it left out, and the items that move it most."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -68,8 +69,9 @@ def _arithmetic(workings: Workings, piece: Slice, sums: Array, value: float) -> 
         reduce = workings.metric.reduction(workings.selection)
         parts = " + ".join(f"{part:.6g}" for part in reduce(sums.reshape(len(piece.parts), -1)))
         return f"({parts}) / {len(piece.parts)} = {result}, the mean of {', '.join(piece.parts)}"
+    terms = re.split(", (?:then )?", workings.metric.terms)
     if len(sums) in (2, 3) and sums[1] and math.isclose(sums[0] / sums[1], value):
-        return f"{sums[0]:.8g} / {sums[1]:.8g} = {result} ({workings.metric.terms})"
+        return f"{sums[0]:.8g} / {sums[1]:.8g} = {result} ({' / '.join(terms[:2])})"
     shown = ", ".join(f"{total:.8g}" for total in sums[:_SUMS_SHOWN]) + ", …" * (
         len(sums) > _SUMS_SHOWN
     )

@@ -102,12 +102,13 @@ def interval(found: Estimate, bounds: Bounds | None) -> Bounds:
     if span <= 0:
         return NO_INTERVAL
     share = min(max((found.value - lowest) / span, 0.0), 1.0)
-    trials = float(found.clusters)
-    # Where nothing varies, assume the worst: that each cluster is worth one observation.
     if error > 1e-7 * span and 0 < share < 1:
         effective = share * (1 - share) / (error / span) ** 2
-        trials = max(effective * (Z / t) ** 2, min(effective, trials))
-    low, high = wilson(share, trials)
+        low, high = wilson(share, max(effective * (Z / t) ** 2, min(effective, found.clusters)))
+    else:
+        # Nothing varied. At most this share of clusters is different, and it may be at a bound.
+        unseen = wilson(0, found.clusters)[1]
+        low, high = share * (1 - unseen), share + (1 - share) * unseen
     return lowest + low * span, lowest + high * span
 
 

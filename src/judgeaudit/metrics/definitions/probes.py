@@ -295,5 +295,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         reductions.ratio if config.task == "pairwise" else _difference,
         better="nearer 0",
         bounds=between(-1, 1) if config.task == "pairwise" else between(-2, 2),
-        terms="its excess on own answers (and on the rest), then how many there are",
+        terms="its excess on own answers and any others, then how many there are",
     )
