@@ -1,5 +1,6 @@
 """One number's lineage."""
 
+import numpy as np
 import json
 import re
 from typing import Any
@@ -49,13 +50,20 @@ def explain(
     record = RunRecord.of(study, work)
     cell = find_cell(record.results.cells, wanted)
     found = summarise(record, cell) | {"chain": _chain(record.results.manifest)}
-    judges = workings_of(record, cell)[0].selection.voters or [cell["judge"]]
-    found["sources"] = sorted(
-        filter(None, read_table(work, "replies", ["source"], judge=list(judges))["source"].unique())
-    )
+    found["sources"] = _sources(record, cell)
     if item is not None:
         return found | _one_item(record, cell, item)
     return found | (Listing(record).behind(*workings_of(record, cell)) if complete else {})
+
+
+def _sources(record: RunRecord, cell: Row) -> list[str]:
+    """The files that the cell's recorded verdicts come from."""
+    workings, piece = workings_of(record, cell)
+    selection = workings.selection
+    judges = list(selection.voters or [selection.judge])
+    replies = read_table(record.work, "replies", ["trial", "source"], judge=judges)
+    inside = replies["trial"].isin(selection.trial[np.isin(selection.item, piece.items)])
+    return sorted(filter(None, replies.loc[inside, "source"].unique()))
 
 
 def _chain(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A cell's arithmetic, what it left out, and the items that move it most."""
 
+from collections import Counter
 import math
 import re
 from typing import Any
@@ -56,6 +57,7 @@ def summarise(record: RunRecord, cell: Row) -> dict[str, Any]:
         "sums": list(map(tidy, sums.tolist())),
         "arithmetic": _arithmetic(workings, piece, sums, value),
         "left_out": left_out,
+        "assumed": _assumed(workings, piece),
         "bounds": _bounds(record, cell, workings, piece, sums, left_out),
         "movers": _movers(workings, piece, value - reduce(sums - statistics)),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
@@ -76,6 +78,17 @@ def _arithmetic(workings: Workings, piece: Slice, sums: Array, value: float) -> 
         len(sums) > _SUMS_SHOWN
     )
     return f"{result}, from the sums {shown} ({workings.metric.terms})"
+
+
+def _assumed(workings: Workings, piece: Slice) -> dict[str, int]:
+    """The items with missing verdicts that an option such as `unparsed:` has filled in."""
+    selection = workings.selection
+    evidence = selection.evidence
+    if selection.voters or selection.judge not in evidence.config.judges:
+        return {}
+    missing = np.isnan(evidence.verdicts(selection.judge).value[selection.trial]) & selection.used
+    places = selection.item[missing]
+    return dict(Counter(evidence.items["item"].iloc[places[np.isin(places, piece.items)]]))
 
 
 def _left_out(workings: Workings, piece: Slice) -> dict[str, int]:

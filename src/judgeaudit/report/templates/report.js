@@ -88,6 +88,8 @@
       make("p", {}, make("strong", {}, `${cell.title} ${figure(cell.value)}`), `, ${interval}. ${cell.definition}`),
       make("p", {}, make("code", {}, cell.arithmetic)),
       faint(`${cell.n} verdicts on ${cell.n_items} items are used, and ${cell.excluded} left out.`),
+      list("Trials with no verdict that count all the same", Object.entries(cell.assumed).slice(0, 8).map(
+        ([item, n]) => [files.has(item) ? button(() => open(item), item) : item, `: ${n}`])),
       list("Left out", [
         ...Object.entries(cell.left_out).map(([reason, n]) => `${n}: ${reason}`),
         ...(cell.bounds ? [`With them, it would lie between ${cell.bounds.map(figure).join(" and ")}.`] : []),
