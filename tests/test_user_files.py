@@ -74,9 +74,11 @@ def test_ids_and_answers_stay_as_typed(project):
         ("v.json", json.dumps(OBJECTS, indent=2).replace('"7"', "7"), {}),
         ("v.parquet", pd.DataFrame(OBJECTS).to_parquet(), {}),
         ("v.xlsx", workbook(ROWS), {}),
-        ("v.xlsx", workbook([["notes"]], ROWS), {"sheet": "page 1"}),
+        ("v.xlsx", workbook([["notes"]], ROWS), {}),
+        ("v.xlsx", workbook(ROWS[:4], ROWS), {"sheet": "page 1"}),
+        ("v.csv", "item,verdict\n007,４.５\nNA,\n7,2.\n", {}),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_files_as_people_save_them_read_alike(project, name, content, keys):
     assert run(project, verdicts=content, name=name, **keys) == {"007": 4.5, "NA": -1, "7": 2}
@@ -86,7 +88,10 @@ def test_files_as_people_save_them_read_alike(project, name, content, keys):
     ("files", "message"),
     [
         ({"verdicts": VERDICTS + "\n007,1\n"}, r"v.csv, row 6: it repeats row 2"),
-        ({"verdicts": VERDICTS + "0007,1\n"}, r"row 5: unknown item '0007'. Did you mean '007'"),
+        (
+            {"verdicts": VERDICTS + "0007,1\n"},
+            r"row 5: unknown item '0007'. Did you mean '007'. Ids are text",
+        ),
         (
             {"verdicts": "item,system,verdict\n7,gpt,1\n"},
             r"row 2: .* no answer from the system 'gpt'",

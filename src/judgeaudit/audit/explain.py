@@ -1,9 +1,10 @@
 """One number's lineage."""
 
-import numpy as np
 import json
 import re
 from typing import Any
+
+import numpy as np
 
 from judgeaudit.audit import item as one_item
 from judgeaudit.audit.listing import Listing

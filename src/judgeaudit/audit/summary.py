@@ -1,8 +1,8 @@
 """A cell's arithmetic, what it left out, and the items that move it most."""
 
-from collections import Counter
 import math
 import re
+from collections import Counter
 from typing import Any
 
 import numpy as np

@@ -62,7 +62,10 @@ def _show_cell(found: Row, agrees: bool) -> None:
         say(f"  {number:,}: {reason}")
     if assumed := found["assumed"]:
         items = ", ".join(list(assumed)[:5]) + ", …" * (len(assumed) > 5)
-        say(f"Trials with no verdict that count all the same: {sum(assumed.values()):,} (in {items}).")
+        say(
+            f"Trials with no verdict that count all the same: {sum(assumed.values()):,} (in "
+            f"{items})."
+        )
     if found["bounds"]:
         say("  With them, it would lie between {:.4g} and {:.4g}.".format(*found["bounds"]))
     for row in found["published"]:

@@ -123,7 +123,7 @@ def read_items(table: Table) -> list[dict[str, Any]]:
         reference = [text for cell in cells for text in texts(cell)]
         found = items.setdefault(item, {"item": item, "row": row, "fields": {}, "varying": set()})
         for column, value in zip(ITEM_COLUMNS, (question, category, group, reference), strict=True):
-            if value and found.setdefault(column, value) != value:
+            if value and str(found.setdefault(column, value)).split() != str(value).split():
                 raise table.error(
                     row,
                     f"item {item!r} has another {column} here than on an earlier row. "

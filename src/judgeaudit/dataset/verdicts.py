@@ -1,6 +1,7 @@
 """Tables of recorded verdicts and of human votes, checked against the answers."""
 
 import json
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from judgeaudit.dataset.answers import filled_names, origins, refuse_duplicates
 from judgeaudit.errors import InputError, suggest
-from judgeaudit.files.table import Table, clean_name
+from judgeaudit.files.table import Table
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tasks import BASELINE, VERDICTS, read_number, read_verdict
@@ -33,6 +34,8 @@ def read_labels(
         **origins(table),
     )
     votes = votes[votes["value"].notna()]
+    if votes.empty:
+        raise InputError(f"{table.shown} holds no votes: its verdicts are all empty.")
     # A vote holds for both orders, so each pair is stored one way round.
     swapped = (votes["second"] != "") & (votes["second"] < votes["first"])
     votes = votes.assign(
@@ -169,13 +172,18 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
     unknown = ~names.isin(known)
     if unknown.any():
         name = names[unknown].iloc[0]
-        raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {suggest(name, known)}")
+        number = read_number(name)
+        twin = next((k for k in known if number is not None and read_number(k) == number), None)
+        hint = f"Did you mean {twin!r}? Ids are text, and a spreadsheet may have changed one."
+        remedy = hint if twin else suggest(name, known)
+        raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
 
 
 def _word(text: str) -> str:
     """The form in which words are looked up: 1.0 is 1, and YES is yes."""
-    number = read_number(text)
-    return clean_name(text).casefold() if number is None else f"{number:.12g}"
+    word = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    number = read_number(word)
+    return word if number is None else f"{number:.15g}"
 
 
 def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Series:
@@ -190,7 +198,7 @@ def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Seri
     values = {}
     for cell in cells.unique():
         word = ours.get(_word(cell), cell)
-        value = read_verdict(word, config.task, config.scale) if word else np.nan
+        value = read_verdict(_word(word), config.task, config.scale) if word else np.nan
         if value is None:
             raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, word, config))
         values[cell] = value

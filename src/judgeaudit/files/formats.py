@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from judgeaudit import limits
-from judgeaudit.errors import InputError, suggest
+from judgeaudit.errors import InputError
 
 Grid = Iterator[tuple[int, list[str]]]
 """Rows of cells, with their numbers as the user sees them. The header is among them."""
@@ -37,7 +37,8 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
     except UnicodeError as error:
         raise InputError(
             f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
-            f"as in {{path: {shown}, encoding: cp1252}} (or utf-16 for Excel's 'Unicode text')."
+            f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
+            "takes it as --encoding."
         ) from error
 
 
@@ -61,7 +62,8 @@ def delimited_rows(path: Path, shown: str, encoding: str, separator: str, strict
                 ) from error
 
 
-def sheet_rows(path: Path, shown: str, sheet: str | None) -> Grid:
+@contextlib.contextmanager
+def open_workbook(path: Path, shown: str) -> Iterator[Any]:
     import openpyxl
 
     try:
@@ -72,16 +74,13 @@ def sheet_rows(path: Path, shown: str, sheet: str | None) -> Grid:
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{shown} is not an xlsx workbook. Save it as xlsx or CSV.") from error
     with contextlib.closing(book):
-        for page in book.worksheets:
-            page.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
-        filled = [p.title for p in book.worksheets if any(map(any, p.iter_rows(values_only=True)))]
-        if sheet is None and len(filled) > 1:
-            raise InputError(f"{shown} has the sheets {filled}. Choose one with the key sheet.")
-        if sheet is not None and sheet not in book.sheetnames:
-            raise InputError(f"{shown} has no sheet {sheet!r}. {suggest(sheet, book.sheetnames)}")
-        page = book[sheet or next(iter(filled), book.sheetnames[0])]
-        for number, cells in enumerate(page.iter_rows(values_only=True), 1):
-            yield number, [as_text(cell) for cell in cells]
+        yield book
+
+
+def sheet_rows(sheet: Any) -> Grid:
+    sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
+    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+        yield number, [as_text(cell) for cell in cells]
 
 
 def parquet_objects(path: Path, shown: str) -> Objects:

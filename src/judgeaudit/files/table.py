@@ -83,9 +83,7 @@ def read_file(path: Path, shown: str, options: TableOptions, expected: Sequence[
     elif suffix == ".parquet":
         cells = _from_objects(formats.parquet_objects(path, shown), shown)
     elif suffix in (".xlsx", ".xlsm"):
-        top = list(itertools.islice(formats.sheet_rows(path, shown, options.sheet), _TITLE_ROWS))
-        header_row = _best_header(top, wanted)[1]
-        cells = _from_grid(formats.sheet_rows(path, shown, options.sheet), header_row, shown)
+        cells = _from_workbook(path, shown, options.sheet, wanted)
     elif suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{shown}: {suffix} files cannot be read. Save it as xlsx or CSV.")
     else:
@@ -159,6 +157,24 @@ def _from_delimited(path: Path, shown: str, encoding: str, wanted: set[str]) -> 
     )
     rows = formats.delimited_rows(path, shown, encoding, separator, strict=True)
     return _from_grid(rows, candidates[separator][1], shown, full_rows=True)
+
+
+def _from_workbook(path: Path, shown: str, sheet: str | None, wanted: set[str]) -> pd.DataFrame:
+    with formats.open_workbook(path, shown) as book:
+        names = [page.title for page in book.worksheets]
+        if sheet is not None and sheet not in names:
+            raise InputError(f"{shown} has no sheet {sheet!r}. {suggest(sheet, names)}")
+        headers = {
+            name: _best_header(
+                list(itertools.islice(formats.sheet_rows(book[name]), _TITLE_ROWS)), wanted
+            )
+            for name in ([sheet] if sheet else names)
+        }
+        fit = {name: (score[0], score[1] > 0) for name, (score, _) in headers.items()}
+        best = [name for name in fit if fit[name] == max(fit.values())]
+        if best[1:] and fit[best[0]][1]:
+            raise InputError(f"{shown}: the sheets {best} all fit. Choose one with the key sheet.")
+        return _from_grid(formats.sheet_rows(book[best[0]]), headers[best[0]][1], shown)
 
 
 def _from_grid(

@@ -82,7 +82,7 @@ def _marker_reader(task: str, scale: Scale, markers: Mapping[str, str]) -> Reade
 
     def read(reply: str) -> Reading:
         # A tag may be spread over lines; it is still one marker.
-        reply = re.sub(r"(?i)(<ans>)\s*([^<>]{1,40}?)\s*(</ans>)", r"\1\2\3", reply)
+        reply = re.sub(r"(?i)(<ans>)\s*+([^<>]{1,40}?)\s*+(</ans>)", r"\1\2\3", reply)
         for line in reversed(reply.splitlines()):
             found = {value_of(match.group()) for match in pattern.finditer(_as_marker(line))}
             if found:

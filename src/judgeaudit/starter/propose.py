@@ -171,7 +171,9 @@ def _from_table(table: Table, file: dict[str, Any]) -> Proposal:
 
     def source(names: str, verdicts: list[str]) -> dict[str, Any]:
         columns = {k: found[k] for k in names.split() if found.get(k, k) != k}
-        if verdicts and verdicts != ["verdict"]:
+        if verdicts == ["verdict"] and "verdict" in given:
+            columns["verdict"] = found["verdict"]
+        elif verdicts and verdicts != ["verdict"]:
             columns["verdict"] = verdicts if verdicts[1:] else verdicts[0]
         used = set().union(*(words[column] for column in verdicts))
         return (

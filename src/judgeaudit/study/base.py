@@ -21,6 +21,7 @@ class Section(BaseModel):
     def _check_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
+        given = {str(key).strip(): value for key, value in given.items()}
         for key in given:
             if key == "api_key":
                 raise ValueError(
