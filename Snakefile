@@ -2,12 +2,13 @@
 #     snakemake --cores 2 [--config studies=peer-rank]
 from snakemake.utils import min_version
 
-from judgeaudit.workflow.rules import JOB, Studies, log_of, shard_of, stamp, tables
+from judgeaudit.workflow.rules import Studies, log_of, shard_of, stamp, tables
 from judgeaudit.workflow.stages import RESULT_FILES, RESULT_FOLDERS
 
 min_version("9.0")
 
 studies = Studies(config)
+shell.prefix(studies.shell_prefix())
 
 
 wildcard_constraints:

@@ -14,7 +14,6 @@ rule combine_verdicts:
         mem_mb=4000,
         runtime=60,
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("combine"),
     shell:
-        "{JOB} combine {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job combine {wildcards.study:q} > {log:q} 2>&1"

@@ -12,7 +12,6 @@ rule compare_published:
     conda:
         "../envs/environment.yaml"
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("compare"),
     shell:
-        "{JOB} compare {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job compare {wildcards.study:q} > {log:q} 2>&1"

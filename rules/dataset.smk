@@ -13,7 +13,6 @@ rule build_dataset:
         mem_mb=4000,
         runtime=60,
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("dataset"),
     shell:
-        "{JOB} dataset {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job dataset {wildcards.study:q} > {log:q} 2>&1"

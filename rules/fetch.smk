@@ -8,7 +8,6 @@ rule fetch_files:
     conda:
         "../envs/environment.yaml"
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("fetch"),
     shell:
-        "{JOB} fetch {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job fetch {wildcards.study:q} > {log:q} 2>&1"

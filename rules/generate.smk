@@ -12,10 +12,9 @@ rule ask_writers:
     resources:
         **studies.resources("generate", sharded=True),
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("generate"),
     shell:
-        "{JOB} generate {params.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
+        "judgeaudit_job generate {wildcards.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
 
 
 rule generate_answers:
@@ -34,7 +33,6 @@ rule generate_answers:
     resources:
         **studies.resources("generate"),
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("generate"),
     shell:
-        "{JOB} generate {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job generate {wildcards.study:q} > {log:q} 2>&1"

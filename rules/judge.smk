@@ -12,10 +12,9 @@ rule ask_judges:
     resources:
         **studies.resources("judge", sharded=True),
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("judge"),
     shell:
-        "{JOB} judge {params.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
+        "judgeaudit_job judge {wildcards.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
 
 
 rule collect_replies:
@@ -34,7 +33,6 @@ rule collect_replies:
     resources:
         **studies.resources("judge"),
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("judge"),
     shell:
-        "{JOB} judge {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job judge {wildcards.study:q} > {log:q} 2>&1"

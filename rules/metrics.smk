@@ -14,7 +14,6 @@ rule compute_metrics:
         mem_mb=4000,
         runtime=60,
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("metrics"),
     shell:
-        "{JOB} metrics {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job metrics {wildcards.study:q} > {log:q} 2>&1"

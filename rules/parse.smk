@@ -14,7 +14,6 @@ rule parse_replies:
         mem_mb=4000,
         runtime=60,
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("parse"),
     shell:
-        "{JOB} parse {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job parse {wildcards.study:q} > {log:q} 2>&1"

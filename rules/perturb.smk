@@ -13,7 +13,6 @@ rule list_trials:
     resources:
         **studies.resources("perturb"),
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("perturb"),
     shell:
-        "{JOB} perturb {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job perturb {wildcards.study:q} > {log:q} 2>&1"

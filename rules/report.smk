@@ -14,10 +14,9 @@ rule write_report:
         mem_mb=4000,
         runtime=60,
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("report"),
     shell:
-        "{JOB} report {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job report {wildcards.study:q} > {log:q} 2>&1"
 
 
 rule publish_results:
@@ -35,7 +34,6 @@ rule publish_results:
     conda:
         "../envs/environment.yaml"
     params:
-        study=studies.path,
         fingerprint=studies.fingerprint("publish"),
     shell:
-        "{JOB} publish {params.study:q} > {log:q} 2>&1"
+        "judgeaudit_job publish {wildcards.study:q} > {log:q} 2>&1"

@@ -1,6 +1,7 @@
-"""Runs one stage of one study. Every rule's command is `python -m judgeaudit.workflow.job`."""
+"""Runs one stage of one study. It is every rule's command."""
 
 import argparse
+import gc
 import importlib
 import json
 import os
@@ -10,6 +11,7 @@ import threading
 import time
 import traceback
 from dataclasses import asdict
+from pathlib import Path
 
 from judgeaudit.errors import JudgeauditError
 from judgeaudit.events import emit
@@ -18,6 +20,7 @@ from judgeaudit.workflow.stages import STAGES, Dependencies, dependencies, stage
 from judgeaudit.workflow.workspace import Workspace
 
 LAUNCHER_VARIABLE = "JUDGEAUDIT_LAUNCHER"
+STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
 OFFLINE_VARIABLE = "JUDGEAUDIT_OFFLINE"
 
 
@@ -66,7 +69,10 @@ def main() -> int:
     threading.Thread(target=_end_with_launcher, daemon=True).start()
     about = {"stage": arguments.stage}
     try:
-        study = load_study(arguments.study)
+        paths = {
+            Path(path).stem: path for path in json.loads(os.environ.get(STUDIES_VARIABLE, "[]"))
+        }
+        study = load_study(paths.get(arguments.study, arguments.study))
         about["study"] = study.name
         work = Workspace(study.name, offline=bool(os.environ.get(OFFLINE_VARIABLE)))
         if arguments.shard is not None:
@@ -92,4 +98,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # Importing makes millions of objects that never die, and looking through them is wasted.
+    gc.set_threshold(100_000, 50, 100)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

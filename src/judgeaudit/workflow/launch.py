@@ -14,12 +14,11 @@ from judgeaudit.errors import InputError, JudgeauditError
 from judgeaudit.events import EVENTS_VARIABLE
 from judgeaudit.paths import BUNDLED
 from judgeaudit.study.load import Study
-from judgeaudit.workflow.job import LAUNCHER_VARIABLE, OFFLINE_VARIABLE
+from judgeaudit.workflow.job import LAUNCHER_VARIABLE, OFFLINE_VARIABLE, STUDIES_VARIABLE
 from judgeaudit.workflow.stages import dependencies, stale_stages
 from judgeaudit.workflow.workspace import Workspace
 
 Event = dict[str, Any]
-STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
 
 
 def launch(

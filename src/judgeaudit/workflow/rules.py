@@ -13,12 +13,9 @@ from judgeaudit.errors import JudgeauditError
 from judgeaudit.study.judges import LiveJudge
 from judgeaudit.study.load import default_studies, load_studies
 from judgeaudit.study.models import LocalModel
-from judgeaudit.workflow.launch import STUDIES_VARIABLE
+from judgeaudit.workflow.job import STUDIES_VARIABLE
 from judgeaudit.workflow.stages import STAGES, dependencies, outputs
 from judgeaudit.workflow.workspace import Workspace
-
-JOB = f"{shlex.quote(sys.executable)} -P -m judgeaudit.workflow.job"
-"""-P keeps a user's random.py, say, from shadowing a library."""
 
 
 class Studies:
@@ -77,8 +74,14 @@ class Studies:
             ),
         }
 
-    def path(self, wildcards: Any) -> str:
-        return str(self.studies[wildcards.study].path)
+    def shell_prefix(self) -> str:
+        """Defines the rules' one command. As params, its paths would rerun a folder that moved."""
+        paths = json.dumps([str(study.path) for study in self.studies.values()])
+        # -P keeps a user's random.py, say, from shadowing a library.
+        job = shlex.join([sys.executable, "-P", "-m", "judgeaudit.workflow.job"])
+        function = f'judgeaudit_job() {{ {STUDIES_VARIABLE}={shlex.quote(paths)} {job} "$@"; }}'
+        # Snakemake formats the prefix.
+        return f"set -euo pipefail; {function};".replace("{", "{{").replace("}", "}}")
 
     def fingerprint(self, stage: str) -> Callable[[Any], str]:
         """A hash of the code, config keys and file contents that the stage depends on."""
