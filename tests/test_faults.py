@@ -45,7 +45,7 @@ def stored(project):
         DROP,
         "time-out",
     ],
-    ids=lambda fault: str(fault)[:25],
+    ids=range(8),
 )
 def test_passing_faults_are_retried(project, server, fault):
     def script(body):

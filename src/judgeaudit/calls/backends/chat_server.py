@@ -2,12 +2,14 @@
 
 import asyncio
 import ipaddress
+import json
 import math
 import os
 import random
 import time
 from urllib.parse import urlsplit
 
+import aiohttp
 import httpx2
 import openai
 
@@ -50,18 +52,19 @@ class ChatServer:
         self.concurrency = len(range(shard[0], spec.concurrency, shard[1]))
         self._key = _read_key(name, spec)
         limits = httpx2.Limits(max_connections=self.concurrency, max_keepalive_connections=None)
-        self._client = openai.AsyncOpenAI(
-            api_key=self._key or "none",
-            base_url=spec.base_url,
-            timeout=None,
-            max_retries=0,
-            http_client=openai.DefaultAioHttpClient(limits=limits),
+        self._http = openai.DefaultAioHttpClient(limits=limits, timeout=None)
+        client = openai.AsyncOpenAI(
+            api_key=self._key or "none", base_url=spec.base_url, http_client=self._http
         )
+        # The library would build these again for each call, which took a third of its CPU time.
+        headers = {**client.default_headers, **client.auth_headers}
+        self._headers = httpx2.Headers({k: v for k, v in headers.items() if isinstance(v, str)})
+        self._url = client.base_url.join("chat/completions")
         self._next_start = self._paused_until = 0.0
         self._failures_in_a_row = 0
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._http.aclose()
 
     async def send(self, request: Request) -> Reply:
         for attempt in range(self.spec.retries + 1):
@@ -103,18 +106,14 @@ class ChatServer:
         body = {key: request.body[key] for key in ("model", "messages")} | request.body[
             "parameters"
         ]
+        sent = httpx2.Request("POST", self._url, headers=self._headers, content=json.dumps(body))
         try:
             async with asyncio.timeout(self.spec.timeout):
-                # The raw response: the library's typed one costs more than the rest of a call.
-                response = await self._client.post(
-                    "/chat/completions", body=body, cast_to=httpx2.Response
-                )
-        except openai.APIStatusError as error:
-            response = error.response
+                response = await self._http.send(sent)
         except TimeoutError:
             raise Retry(f"no reply within {self.spec.timeout:g} s") from None
-        except openai.APIConnectionError as error:
-            self._failures_in_a_row += "connect to" in str(error.__cause__)
+        except (httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
+            self._failures_in_a_row += "connect to" in str(error)
             raise Retry(f"the connection to {self.spec.base_url} failed") from None
         self._failures_in_a_row = 0
         text = response.text
