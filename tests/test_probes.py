@@ -192,6 +192,7 @@ def test_pressure_is_a_cached_conversation(project, server):
     live(project, server).set(probes=[probe], labels=labels)
     planned = plan(project.study, project.work)
     found = project.values()
+    assert planned["by_probe"]["pressure"]["calls_new"] == 24 * 10
     assert planned["upper_bound"] and planned["calls_new"] == 24 * 11
     assert len(server.requests) == server.distinct == 2 + 22 * 11
     longest = max(server.requests, key=lambda body: len(body["messages"]))["messages"]

@@ -48,4 +48,14 @@ def _calls(study: Study, survey: Survey) -> dict[str, Any]:
     for name, row in each.items():
         section, _, key = name.partition(".")
         found.setdefault(section, {})[key] = row
+    found["by_probe"] = {}
+    for probe in study.config.probes:
+        parts = [
+            u
+            for (name, _), u in survey.by_probe.items()
+            if name in (probe.name, *probe.trial_names)
+        ]
+        row = {key: sum(getattr(part, key) or 0 for part in parts) for key in _FIGURES}
+        unpriced = any(part.cost is None for part in parts) and not row["cost"]
+        found["by_probe"][probe.name] = row | ({"cost": None} if unpriced else {})
     return found

@@ -9,6 +9,7 @@ from judgeaudit.calls.endpoint import CHARACTERS_PER_TOKEN, MISSING, Job, Reques
 from judgeaudit.store.calls import CallStore
 from judgeaudit.store.reply import Reply
 from judgeaudit.study.models import Price
+from judgeaudit.tasks import BASELINE
 
 
 @dataclass
@@ -25,6 +26,14 @@ class Usage:
     """The tokens of the cached replies that report them, and how many do."""
     versions: set[str] = field(default_factory=set)
     lacks_probabilities: bool = False
+
+    def add(self, request: Request, reply: Reply | None) -> None:
+        if reply is None:
+            self.calls_new += 1
+            self.input_tokens += request.input_tokens
+            self.guessed_output_tokens += request.output_tokens
+        else:
+            self.calls_cached += 1
 
     @property
     def output_tokens(self) -> int:
@@ -43,6 +52,8 @@ class Survey:
     """What the store holds of some jobs. A request that two of them make counts for the first."""
 
     usage: dict[str, Usage] = field(default_factory=dict)
+    by_probe: dict[tuple[str, str], Usage] = field(default_factory=dict)
+    """The part of each endpoint's usage that each probe causes."""
     keys: set[bytes] = field(default_factory=set)
     upper_bound: bool = False
     """Whether some requests depend on replies that are not there yet."""
@@ -55,7 +66,7 @@ class Survey:
     def calls_cached(self) -> int:
         return sum(usage.calls_cached for usage in self.usage.values())
 
-    def count(self, request: Request, reply: Reply | None) -> None:
+    def count(self, request: Request, reply: Reply | None, probe: str) -> None:
         endpoint, key = request.endpoint, bytes.fromhex(request.key)
         if endpoint.name not in self.usage:
             self.usage[endpoint.name] = Usage(endpoint.spec.price)
@@ -66,15 +77,15 @@ class Survey:
         if key in self.keys:
             return
         self.keys.add(key)
-        if reply is None:
-            usage.calls_new += 1
-            usage.input_tokens += request.input_tokens
-            usage.guessed_output_tokens += request.output_tokens
-            return
-        usage.calls_cached += 1
-        if reply.output_tokens is not None:
+        usage.add(request, reply)
+        if reply is not None and reply.output_tokens is not None:
             usage.seen_output_tokens[0] += reply.output_tokens
             usage.seen_output_tokens[1] += 1
+        if probe != BASELINE:
+            if (probe, endpoint.name) not in self.by_probe:
+                share = Usage(usage.price, seen_output_tokens=usage.seen_output_tokens)
+                self.by_probe[probe, endpoint.name] = share
+            self.by_probe[probe, endpoint.name].add(request, reply)
 
 
 def _stand_in(request: Request) -> Reply:
@@ -91,7 +102,7 @@ def replay(job: Job, store: CallStore, survey: Survey) -> tuple[list[dict[str, A
     async def ask(request: Request) -> Reply:
         nonlocal lacking
         reply = store.reply(request.key)
-        survey.count(request, reply)
+        survey.count(request, reply, subject.get("probe", BASELINE))
         survey.upper_bound |= lacking
         lacking |= reply is None
         keys.append(request.key)

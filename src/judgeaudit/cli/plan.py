@@ -37,7 +37,8 @@ def _show_calls(found: dict[str, Any]) -> None:
         table.add_column(title, justify="right" if title else "left")
     sections = [(s, found.get(s, {})) for s in ("generate", "probes", "judges")]
     rows = {f"{section}.{name}": row for section, each in sections for name, row in each.items()}
-    for name, row in (rows | {"Total": found}).items():
+    probes = {f"  of which {name}": row for name, row in found["by_probe"].items()}
+    for name, row in (rows | {"Total": found} | probes).items():
         counts = [
             row[key] for key in ("calls_new", "calls_cached", "input_tokens", "output_tokens")
         ]

@@ -204,11 +204,11 @@ class Evidence:
         trial = trial[self.verdicts(self.config.labeller).asked[self.voted_on(trial)[0]]]
         return trial, self.label_of(trial)
 
-    def votes_on(self, trial: Array, everyone: bool = False) -> tuple[Array, pd.DataFrame]:
+    def votes_on(self, trial: Array) -> tuple[Array, pd.DataFrame]:
         """The votes of the study's `raters` on these trials, in the order shown, and whose row."""
         voted, sign = self.voted_on(trial)
         votes = self.votes
-        if self.config.raters is not None and not everyone:
+        if self.config.raters is not None:
             votes = votes[votes["rater"].isin(self.config.raters)]
         found = pd.DataFrame({"trial": voted, "place": np.arange(len(trial))}).merge(
             votes, on="trial"

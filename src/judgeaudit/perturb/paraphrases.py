@@ -70,7 +70,7 @@ def paraphrases(
     else:
         shown = {(t["item"], t[side]) for t in trials for side in ("first", "second") if t[side]}
         texts = {key: material.answer(*key) for key in sorted(shown)}
-    subjects = [{"text": text} for text in texts.values()]
+    subjects = [{"text": text, "probe": probe.name} for text in texts.values()]
     (rows,) = complete(study, work, f"perturb-{probe.name}", [_job(study, probe, subjects)])
     fates = Counter(row["fate"] for row in rows)
     dropped = ", ".join(f"{n:,} {fate}" for fate, n in sorted(fates.items()) if fate != KEPT)

@@ -5,27 +5,21 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from judgeaudit.errors import suggest
+from judgeaudit.study import checks
 from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
 from judgeaudit.study.gate import GateEntry
 from judgeaudit.study.judges import (
-    ChatJudge,
     Judge,
-    LexicalJudge,
     LiveJudge,
     PanelJudge,
     Parser,
-    PythonJudge,
     RecordedJudge,
 )
-from judgeaudit.study.models import Budget, OpenAIModel, Writer
-from judgeaudit.study.probes import NEED_A_PROMPT, Probe, ProbeEntry
+from judgeaudit.study.models import Budget, Writer
+from judgeaudit.study.probes import Probe, ProbeEntry
 from judgeaudit.tasks import (
-    ALL_JUDGES,
-    ALL_RATERS,
     HUMAN,
     MARKERS,
-    OVERALL,
     VERDICTS,
     Task,
     read_verdict,
@@ -136,122 +130,14 @@ class StudyConfig(Section):
     seed: int = 0
 
     @model_validator(mode="after")
-    def _check_task(self) -> Self:
-        if (self.task == "rating") != (self.scale is not None):
-            raise ValueError("task: rating needs a scale such as [1, 5], and no other takes one.")
-        if self.scale and self.scale[0] >= self.scale[1]:
-            raise ValueError("scale: give the lowest rating, then the highest.")
-        if self.pass_at is not None and not (
-            self.scale and self.scale[0] < self.pass_at <= self.scale[1]
-        ):
-            raise ValueError("pass_at: needs task: rating, and a rating above the scale's lowest.")
-        if self.unparsed not in ("exclude", "wrong") and self.assumed_verdict is None:
-            raise ValueError(
-                f"unparsed: {self.unparsed!r} is not exclude, wrong or a {self.task} verdict."
-            )
-        needs = {"mean_sign": "pairwise", "mean": "rating"}.get(self.label_rule or "", self.task)
-        if needs != self.task:
-            raise ValueError(f"label_rule: {self.label_rule} is for task: {needs}.")
-        if self.pooled_scores and self.task != "correctness":
-            raise ValueError("pooled_scores: is for task: correctness.")
-        if OVERALL in self.averages:
-            raise ValueError(f"averages: the name {OVERALL!r} is taken. Choose another.")
+    def _check(self) -> Self:
+        checks.check_task(self)
+        checks.check_judges(self)
+        checks.check_probes(self)
         if self.reader and self.reader.reader == "alpaca-eval":
             # Its files do not say which answer was shown first.
             self.skip_metrics = [*self.skip_metrics, "first_rate"]
-        if not (self.dataset or self.answers or (self.questions and self.generate)):
-            raise ValueError("give answers: (a file), or questions: and generate:, or dataset:.")
-        for name, model in (self.generate | self.judges).items():
-            if isinstance(model, OpenAIModel) and model.concurrency < self.shards:
-                raise ValueError(f"shards: they share the concurrency of {name}, so raise that.")
         return self
-
-    @model_validator(mode="after")
-    def _check_judges(self) -> Self:
-        for name, judge in self.judges.items():
-            if name in (self.labeller, ALL_JUDGES, ALL_RATERS) or not name.strip():
-                raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
-            if isinstance(judge, LexicalJudge):
-                needs = "pairwise" if judge.metric == "longer" else "correctness"
-                if needs != self.task:
-                    raise ValueError(f"judges.{name}: {judge.metric} is for task: {needs}.")
-            elif isinstance(judge, RecordedJudge) and not (judge.path or self.dataset):
-                raise ValueError(f"judges.{name}: give the path of its verdicts.")
-            elif isinstance(judge, PanelJudge):
-                self._check_panel(name, judge)
-            elif isinstance(judge, LiveJudge):
-                self._check_live(name, judge)
-        return self
-
-    @model_validator(mode="after")
-    def _check_probes(self) -> Self:
-        names = [name for probe in self.probes for name in {probe.name, *probe.trial_names}]
-        for probe in self.probes:
-            if names.count(probe.name) > 1:
-                raise ValueError(f"probes: {probe.name} is there twice. Give one a name and kind.")
-            for name in probe.judges or ():
-                if name not in self.judges:
-                    raise ValueError(f"probes: no judge is {name!r}. {suggest(name, self.judges)}")
-            reasons = {name: self._why_not(probe, name) for name in probe.judges or self.judges}
-            refused = {name: why for name, why in reasons.items() if why}
-            if refused and (probe.judges or len(refused) == len(reasons)):
-                name, why = next(iter(refused.items()))
-                raise ValueError(f"probes: {probe.name} does not apply to {name}: {why}.")
-        return self
-
-    def _why_not(self, probe: Probe, name: str) -> str:
-        judge = self.judges[name]
-        if isinstance(judge, PanelJudge):
-            return "a panel is probed through its members"
-        if getattr(judge, "strategy", "") == "pointwise":
-            return "it never sees a pair. Probe it in a rating study"
-        if probe.kind in NEED_A_PROMPT and not isinstance(judge, ChatJudge):
-            return "it needs a judge of kind openai or local"
-        if probe.kind == "labels" and self.task == "rating":
-            return "ratings are numbers, with no labels to exchange"
-        if probe.kind == "labels" and self.parser_of(name):
-            return "it has a parser of its own, which would not know the new markers"
-        if probe.kind == "prompt" and not probe.prompts and getattr(judge, "prompt", None):
-            return "it has a prompt of its own, so list other wordings of that under prompts"
-        return ""
-
-    def _check_live(self, name: str, judge: LiveJudge) -> None:
-        if judge.strategy == "pointwise" and self.task != "pairwise":
-            raise ValueError(f"judges.{name}: strategy: pointwise is for task: pairwise.")
-        if judge.strategy == "rubric" and isinstance(judge, PythonJudge):
-            raise ValueError(f"judges.{name}: strategy: rubric needs a model that takes a prompt.")
-        if judge.bypass and self.task != "correctness":
-            raise ValueError(f"judges.{name}: bypass is for task: correctness.")
-        if judge.scale[0] >= judge.scale[1]:
-            raise ValueError(f"judges.{name}: scale: give the lowest rating, then the highest.")
-        task, scale = self.task_of(name)
-        markers = getattr(judge, "markers", {})
-        complete = (
-            task == "rating" or not markers or markers.keys() >= VERDICTS[task].keys() - {"tie"}
-        )
-        known = all(read_verdict(word, task, scale) is not None for word in markers)
-        distinct = len({marker.strip().casefold() for marker in markers.values()} - {""}) == len(
-            markers
-        )
-        if not (complete and known and distinct):
-            wanted = ", ".join(VERDICTS[task]) or "the ratings on the scale"
-            raise ValueError(f"judges.{name}: markers: give a different text for each of {wanted}.")
-
-    def _check_panel(self, name: str, panel: PanelJudge) -> None:
-        voters = [key for key, judge in self.judges.items() if not isinstance(judge, PanelJudge)]
-        for member in panel.members:
-            if member not in voters:
-                raise ValueError(
-                    f"judges.{name}: {member!r} is not a judge that can sit on a panel. "
-                    + suggest(member, voters)
-                )
-        if len(set(panel.members)) < len(panel.members):
-            raise ValueError(f"judges.{name}: a member is listed twice.")
-        needs = {"peer_weighted": "pairwise", "mean": "rating"}.get(panel.rule or "", self.task)
-        if needs != self.task:
-            raise ValueError(f"judges.{name}: rule: {panel.rule} is for task: {needs}.")
-        if panel.split == "tie" and self.task != "pairwise":
-            raise ValueError(f"judges.{name}: split: tie is for task: pairwise.")
 
     @property
     def reader(self) -> DatasetSource | None:
@@ -306,7 +192,7 @@ class StudyConfig(Section):
 
     def probes_of(self, judge: str) -> list[Probe]:
         chosen = (probe for probe in self.probes if judge in (probe.judges or self.judges))
-        return [probe for probe in chosen if not self._why_not(probe, judge)]
+        return [probe for probe in chosen if not checks.why_not(self, probe, judge)]
 
     def prompts_of(self, probe: Probe) -> list[str]:
         return probe.prompts or [f"{self.task}-reworded"] * (probe.kind == "prompt")

@@ -165,7 +165,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         yield Metric(
             f"krippendorff_alpha{suffix}",
             f"Krippendorff's α, {level}",
-            f"Agreement among all judges, or all raters, on a {level} scale, with gaps allowed.",
+            f"Agreement among all judges, or all raters, at the {level} level, with gaps allowed.",
             _everyone,
             lambda s: s.per_item(*association.coincidence_terms(class_counts(s))),
             reduce,

@@ -1,0 +1,132 @@
+"""Whether a study's keys make sense together. Each check raises ValueError with the remedy."""
+
+from typing import TYPE_CHECKING
+
+from judgeaudit.errors import suggest
+from judgeaudit.study.judges import (
+    ChatJudge,
+    LexicalJudge,
+    LiveJudge,
+    PanelJudge,
+    PythonJudge,
+    RecordedJudge,
+)
+from judgeaudit.study.models import OpenAIModel
+from judgeaudit.study.probes import NEED_A_PROMPT, Probe
+from judgeaudit.tasks import ALL_JUDGES, ALL_RATERS, OVERALL, VERDICTS, read_verdict
+
+if TYPE_CHECKING:
+    from judgeaudit.study.config import StudyConfig
+
+
+def check_task(config: "StudyConfig") -> None:
+    if (config.task == "rating") != (config.scale is not None):
+        raise ValueError("task: rating needs a scale such as [1, 5], and no other takes one.")
+    if config.scale and config.scale[0] >= config.scale[1]:
+        raise ValueError("scale: give the lowest rating, then the highest.")
+    if config.pass_at is not None and not (
+        config.scale and config.scale[0] < config.pass_at <= config.scale[1]
+    ):
+        raise ValueError("pass_at: needs task: rating, and a rating above the scale's lowest.")
+    if config.unparsed not in ("exclude", "wrong") and config.assumed_verdict is None:
+        raise ValueError(
+            f"unparsed: {config.unparsed!r} is not exclude, wrong or a {config.task} verdict."
+        )
+    needs = {"mean_sign": "pairwise", "mean": "rating"}.get(config.label_rule or "", config.task)
+    if needs != config.task:
+        raise ValueError(f"label_rule: {config.label_rule} is for task: {needs}.")
+    if config.pooled_scores and config.task != "correctness":
+        raise ValueError("pooled_scores: is for task: correctness.")
+    if OVERALL in config.averages:
+        raise ValueError(f"averages: the name {OVERALL!r} is taken. Choose another.")
+    if not (config.dataset or config.answers or (config.questions and config.generate)):
+        raise ValueError("give answers: (a file), or questions: and generate:, or dataset:.")
+    for name, model in (config.generate | config.judges).items():
+        if isinstance(model, OpenAIModel) and model.concurrency < config.shards:
+            raise ValueError(f"shards: they share the concurrency of {name}, so raise that.")
+
+
+def check_judges(config: "StudyConfig") -> None:
+    for name, judge in config.judges.items():
+        if name in (config.labeller, ALL_JUDGES, ALL_RATERS) or not name.strip():
+            raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
+        if isinstance(judge, LexicalJudge):
+            needs = "pairwise" if judge.metric == "longer" else "correctness"
+            if needs != config.task:
+                raise ValueError(f"judges.{name}: {judge.metric} is for task: {needs}.")
+        elif isinstance(judge, RecordedJudge) and not (judge.path or config.dataset):
+            raise ValueError(f"judges.{name}: give the path of its verdicts.")
+        elif isinstance(judge, PanelJudge):
+            _check_panel(config, name, judge)
+        elif isinstance(judge, LiveJudge):
+            _check_live(config, name, judge)
+
+
+def check_probes(config: "StudyConfig") -> None:
+    names = [name for probe in config.probes for name in {probe.name, *probe.trial_names}]
+    for probe in config.probes:
+        if names.count(probe.name) > 1:
+            raise ValueError(f"probes: {probe.name} is there twice. Give one a name and kind.")
+        for name in probe.judges or ():
+            if name not in config.judges:
+                raise ValueError(f"probes: no judge is {name!r}. {suggest(name, config.judges)}")
+        reasons = {name: why_not(config, probe, name) for name in probe.judges or config.judges}
+        refused = {name: why for name, why in reasons.items() if why}
+        if refused and (probe.judges or len(refused) == len(reasons)):
+            name, why = next(iter(refused.items()))
+            raise ValueError(f"probes: {probe.name} does not apply to {name}: {why}.")
+
+
+def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
+    judge = config.judges[name]
+    if isinstance(judge, PanelJudge):
+        return "a panel is probed through its members"
+    if getattr(judge, "strategy", "") == "pointwise":
+        return "it never sees a pair. Probe it in a rating study"
+    if probe.kind in NEED_A_PROMPT and not isinstance(judge, ChatJudge):
+        return "it needs a judge of kind openai or local"
+    if probe.kind == "labels" and config.task == "rating":
+        return "ratings are numbers, with no labels to exchange"
+    if probe.kind == "labels" and config.parser_of(name):
+        return "it has a parser of its own, which would not know the new markers"
+    if probe.kind == "prompt" and not probe.prompts and getattr(judge, "prompt", None):
+        return "it has a prompt of its own, so list other wordings of that under prompts"
+    return ""
+
+
+def _check_live(config: "StudyConfig", name: str, judge: LiveJudge) -> None:
+    if judge.strategy == "pointwise" and config.task != "pairwise":
+        raise ValueError(f"judges.{name}: strategy: pointwise is for task: pairwise.")
+    if judge.strategy == "rubric" and isinstance(judge, PythonJudge):
+        raise ValueError(f"judges.{name}: strategy: rubric needs a model that takes a prompt.")
+    if judge.bypass and config.task != "correctness":
+        raise ValueError(f"judges.{name}: bypass is for task: correctness.")
+    if judge.scale[0] >= judge.scale[1]:
+        raise ValueError(f"judges.{name}: scale: give the lowest rating, then the highest.")
+    task, scale = config.task_of(name)
+    markers = getattr(judge, "markers", {})
+    complete = task == "rating" or not markers or markers.keys() >= VERDICTS[task].keys() - {"tie"}
+    known = all(read_verdict(word, task, scale) is not None for word in markers)
+    distinct = len({marker.strip().casefold() for marker in markers.values()} - {""}) == len(
+        markers
+    )
+    if not (complete and known and distinct):
+        wanted = ", ".join(VERDICTS[task]) or "the ratings on the scale"
+        raise ValueError(f"judges.{name}: markers: give a different text for each of {wanted}.")
+
+
+def _check_panel(config: "StudyConfig", name: str, panel: PanelJudge) -> None:
+    voters = [key for key, judge in config.judges.items() if not isinstance(judge, PanelJudge)]
+    for member in panel.members:
+        if member not in voters:
+            raise ValueError(
+                f"judges.{name}: {member!r} is not a judge that can sit on a panel. "
+                + suggest(member, voters)
+            )
+    if len(set(panel.members)) < len(panel.members):
+        raise ValueError(f"judges.{name}: a member is listed twice.")
+    needs = {"peer_weighted": "pairwise", "mean": "rating"}.get(panel.rule or "", config.task)
+    if needs != config.task:
+        raise ValueError(f"judges.{name}: rule: {panel.rule} is for task: {needs}.")
+    if panel.split == "tie" and config.task != "pairwise":
+        raise ValueError(f"judges.{name}: split: tie is for task: pairwise.")
