@@ -73,7 +73,8 @@ class Survey:
         usage = self.usage[endpoint.name]
         if reply is not None:
             usage.versions.update([reply.version] if reply.version else [])
-            usage.lacks_probabilities |= reply.status == "ok" and not reply.tokens
+            written = reply.status in ("ok", "truncated") and bool(reply.text)
+            usage.lacks_probabilities |= written and not reply.tokens
         if key in self.keys:
             return
         self.keys.add(key)
