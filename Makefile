@@ -10,7 +10,7 @@ run: .venv/.installed
 	$(BIN)/judgeaudit run $(STUDY)
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

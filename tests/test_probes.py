@@ -68,7 +68,7 @@ def test_each_planted_bias_is_measured_and_named_alone(project):
     cells = through_own_pipeline(project, "correctness", judges, probes=BIASES)
     assert all(covers(cells[f"{name}/pull/overall@{name}"], 0.4) for name in BIASES)
     named = project.table("biases").query("biased == 'yes'")
-    assert named["judge"].tolist() == named["probe"].tolist() == BIASES
+    assert named["judge"].tolist() == named["probe"].tolist() == sorted(BIASES)
 
 
 def test_pull_follows_the_favoured_side_and_discounts_any_edit(project):
