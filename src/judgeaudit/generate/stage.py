@@ -63,7 +63,7 @@ def _job(
 
 def _notes(written: list[dict[str, Any]]) -> Iterator[str]:
     fates = {
-        "truncated": "cut off at max_tokens, and judged as they stand",
+        "truncated": "cut off at max_tokens, and judged anyway",
         "refused": "refused, and left out",
         "error": "left out, because the prompt was over the context window",
     }

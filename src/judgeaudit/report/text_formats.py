@@ -28,10 +28,13 @@ def markdown(title: str, boards: list[Board]) -> str:
 
 
 def _latex_entry(entry: Entry) -> str:
-    text = latex_text(entry.text) + (rf"$^{{\mathrm{{{entry.letters}}}}}$" if entry.letters else "")
-    return (
-        rf"\shortstack[r]{{{text}\\{{\scriptsize {entry.interval}}}}}" if entry.interval else text
-    )
+    text = latex_text(entry.text)
+    if entry.letters:
+        text += rf"$^{{\mathrm{{{entry.letters}}}}}$"
+    if not entry.interval:
+        return text
+    lines = rf"{text}\\{{\scriptsize {entry.interval}}}"
+    return r"\begin{tabular}[t]{@{}r@{}}" + lines + r"\end{tabular}"
 
 
 def _latex_table(board: Board) -> list[str]:
