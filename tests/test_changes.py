@@ -12,6 +12,7 @@ from scripted_server import ScriptedServer, prefers_earlier_letter
 from test_workflow import stages_run
 
 from judgeaudit.audit.bundle import verify_bundle, write_bundle
+from judgeaudit.audit.changes import Change, cells_that_can_move
 from judgeaudit.audit.diff import diff, same
 from judgeaudit.audit.plan import plan
 from judgeaudit.audit.verify import verify
@@ -266,3 +267,24 @@ def test_a_bundles_python_runs_only_when_asked(again, tmp_path):
     assert any(
         row["cell"] == "j/firsts/overall" for row in read_csv(again.work.results / "metrics.csv")
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("sheet.csv", ["j/ipi", "k/ipi", "k/accuracy"]),
+        ("votes.csv", ["j/ipi", "k/accuracy"]),
+    ],
+)
+def test_a_file_with_several_uses_moves_the_cells_of_each(project, file, expected):
+    judges = {
+        name: {"kind": "recorded", "path": path}
+        for name, path in (("j", "votes.csv"), ("k", "k.csv"))
+    }
+    project.set(task="pairwise", answers="sheet.csv", labels=file, judges=judges)
+    cells = [
+        {"cell": name, "judge": name[0], "metric": name[2:], "subject": ""}
+        for name in ("j/ipi", "k/ipi", "k/accuracy")
+    ]
+    change = Change("input", file, "dataset", "old", "new")
+    assert cells_that_can_move([change], project.study.config, cells) == expected

@@ -94,15 +94,13 @@ def cells_that_can_move(changes: list[Change], config: StudyConfig, cells: list[
     judges: set[str] = set()
     labels = False
     for change in worth_telling(changes):
-        owners = _owners(change, config)
         if change.stage in _AFTER_METRICS:
             continue
-        if change.kind == "input" and config.labels and change.name == config.labels.path:
-            labels = True
-        elif owners:
-            judges |= owners
-        else:
+        owners = _owners(change, config)
+        if owners is None:
             return [cell["cell"] for cell in cells]
+        judges |= owners - {config.labeller}
+        labels |= config.labeller in owners
     judges |= {name for name, p in config.judges_of(PanelJudge).items() if judges & set(p.members)}
 
     def can_move(cell: Row) -> bool:
@@ -115,18 +113,18 @@ def cells_that_can_move(changes: list[Change], config: StudyConfig, cells: list[
     return [cell["cell"] for cell in cells if can_move(cell)]
 
 
-def _owners(change: Change, config: StudyConfig) -> set[str]:
-    """The judges that a change belongs to; none where it may touch everything."""
+def _owners(change: Change, config: StudyConfig) -> set[str] | None:
+    """The judges that a change belongs to, and the labeller; None if it may touch everything."""
     if change.kind == "key" and change.name.startswith("judges."):
         return {change.name.removeprefix("judges.").rpartition(".")[0]}
     if change.kind != "input" or change.stage not in ("dataset", "judge"):
-        return set()
+        return None
+    # One file can hold the answers, the labels and several judges' verdicts.
     shared = [table.path for table in (config.questions, config.answers) if table]
-    if change.name in shared + [p for probe in config.probes for p in probe.prompts]:
-        return set()
+    if change.name in shared + [prompt for probe in config.probes for prompt in probe.prompts]:
+        return None
     keys = ("path", "prompt", "rubric_prompt", "function")
+    users: dict[str, Any] = {**config.judges, config.labeller: config.labels}
     return {
-        n
-        for n, judge in config.judges.items()
-        if change.name in (getattr(judge, k, None) for k in keys)
-    }
+        n for n, user in users.items() if change.name in (getattr(user, k, None) for k in keys)
+    } or None

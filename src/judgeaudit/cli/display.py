@@ -48,7 +48,12 @@ def _entry(entry: Entry) -> Text:
         text.append(f" {entry.letters}", "cyan")
     if entry.interval:
         text.append(
-            "\n" + entry.interval.replace(" ", "").replace("[0.", "[.").replace(",0.", ",."), "dim"
+            "\n"
+            + entry.interval.replace(" ", "")
+            .replace("[0.", "[.")
+            .replace(",0.", ",.")
+            .replace("-0.", "-."),
+            "dim",
         )
     return text
 
