@@ -103,18 +103,20 @@ class Caller:
         await committed
 
     async def _commit_all(self) -> None:
-        """Replies that arrive during one commit share the next."""
-        while self._uncommitted:
-            batch, self._uncommitted = self._uncommitted, []
-            try:
-                await asyncio.to_thread(self.store.add, [call for call, _ in batch])
-                self.store.see_own_file()
-            except JudgeauditError as error:
-                for _, committed in batch:
-                    committed.set_exception(error)
-            else:
-                for _, committed in batch:
-                    committed.set_result(None)
+        """Replies that arrive together share a commit.
+
+        It blocks the loop for a moment. In a thread it waited far longer, for the interpreter lock.
+        """
+        batch, self._uncommitted = self._uncommitted, []
+        try:
+            self.store.add([call for call, _ in batch])
+            self.store.see_own_file()
+        except JudgeauditError as error:
+            for _, committed in batch:
+                committed.set_exception(error)
+        else:
+            for _, committed in batch:
+                committed.set_result(None)
 
     async def _tick(self, started: float) -> None:
         while True:

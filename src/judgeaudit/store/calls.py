@@ -60,7 +60,7 @@ class CallStore:
                 )
 
     def see_own_file(self) -> None:
-        """Called by the reading thread, once `add` has made this writer's file."""
+        """Let look-ups find what this writer has added, as soon as it has a file."""
         if self._own_file and self._own_file not in self._files:
             self.refresh()
 
