@@ -44,7 +44,8 @@ _BY_TRIAL = {"judge": TEXT, "trial": WHOLE}
 _VERDICT = {**_texts("status probabilities parents"), **_numbers("value score")}
 _CELL = _texts("judge metric subject slice probe")
 
-TRIAL_KEY = [*_SHOWN, "probe", "repeat"]
+SHOWN = list(_SHOWN)
+TRIAL_KEY = [*SHOWN, "probe", "repeat"]
 
 # Lists and mappings, such as context, fields, calls and parents, are JSON text.
 LAYOUTS = {

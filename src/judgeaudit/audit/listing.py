@@ -13,7 +13,7 @@ from judgeaudit.audit.summary import reasons
 from judgeaudit.judge.material import Material, load_material
 from judgeaudit.metrics.slices import Slice, slice_values
 from judgeaudit.stats.arrays import Array
-from judgeaudit.tables import read_table, records
+from judgeaudit.tables import SHOWN, read_table, records
 from judgeaudit.tasks import verdict_word
 
 Row = dict[str, Any]
@@ -144,6 +144,3 @@ class Listing:
     @staticmethod
     def _in_slice(item: Array, trials: Array, piece: Slice) -> list[int]:
         return trials[(trials >= 0) & np.isin(item[trials], piece.items)].tolist()
-
-
-SHOWN = ("item", "first", "second", "criterion")

@@ -110,7 +110,6 @@ class Caller:
         batch, self._uncommitted = self._uncommitted, []
         try:
             self.store.add([call for call, _ in batch])
-            self.store.see_own_file()
         except JudgeauditError as error:
             for _, committed in batch:
                 committed.set_exception(error)

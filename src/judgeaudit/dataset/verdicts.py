@@ -12,9 +12,9 @@ from judgeaudit.errors import InputError, suggest
 from judgeaudit.files.table import Table
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.tables import SHOWN
 from judgeaudit.tasks import BASELINE, VERDICTS, read_number, read_verdict
 
-SHOWN = ["item", "first", "second", "criterion"]
 STATUSES = ("ok", "unparsed", "refused", "truncated", "error")
 
 

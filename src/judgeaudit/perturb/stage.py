@@ -10,11 +10,9 @@ from judgeaudit.perturb.probing import probe_trials
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
-from judgeaudit.tables import TRIAL_KEY, read_table, records, write_table
+from judgeaudit.tables import SHOWN, TRIAL_KEY, read_table, records, write_table
 from judgeaudit.tasks import BASELINE
 from judgeaudit.workflow.workspace import Workspace
-
-SHOWN = TRIAL_KEY[:4]
 
 
 def run(study: Study, work: Workspace) -> None:

@@ -31,7 +31,6 @@ class CallStore:
         indexes = [_index_of(archive, cache) for archive in archives]
         self._archives = [{index: _settled(index)} for index in indexes]
         self._files: dict[Path, sqlite3.Connection] = {}
-        self._own_file: Path | None = None
         self._writer: sqlite3.Connection | None = None
         # Everyone who has the store open shares this lock; merging needs it alone.
         self._lock = (self.folder / ".lock").open("a+")
@@ -58,11 +57,6 @@ class CallStore:
                 self._files[path] = (
                     _settled(path) if path.name == MERGED else database.connect(path)
                 )
-
-    def see_own_file(self) -> None:
-        """Let look-ups find what this writer has added, as soon as it has a file."""
-        if self._own_file and self._own_file not in self._files:
-            self.refresh()
 
     def _winner(self, columns: str, key: str) -> Any:
         query = f"SELECT time, {columns} FROM calls WHERE key = ?"
@@ -92,13 +86,17 @@ class CallStore:
 
     def add(self, calls: Iterable[Call]) -> None:
         """Commit calls to this writer's own file, all or none."""
+        first = self._writer is None
         try:
             if self._writer is None:
                 path = self.folder / f"writer-{uuid.uuid4().hex}.sqlite"
                 database.create(path)
-                self._own_file, self._writer = path, database.connect(path)
+                self._writer = database.connect(path)
                 self._writer.execute("PRAGMA journal_mode = TRUNCATE")
             database.insert(self._writer, calls)
+            # Only now: a look-up in this file would wait on a long first commit, such as an import.
+            if first:
+                self.refresh()
         except (sqlite3.Error, OSError) as error:
             raise JudgeauditError(
                 f"Cannot write to the call store {self.folder}: {error}. Is the disk full? "
