@@ -1,18 +1,19 @@
 # Turns study files into leaderboards. `judgeaudit run` launches this. By hand:
 #     snakemake --cores 2 [--config studies=peer-rank]
+# The tables that each rule reads and writes are in src/judgeaudit/fingerprints/steps.py, and what
+# it does is the function of its name in src/judgeaudit/workflow/jobs.py.
 from snakemake.utils import min_version
 
-from judgeaudit.workflow.rules import Studies, log_of, shard_of, stamp, tables
-from judgeaudit.workflow.stages import RESULT_FILES, RESULT_FOLDERS
+from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
 
 min_version("9.0")
 
-studies = Studies(config)
-shell.prefix(studies.shell_prefix())
+studies = Studies(workflow)
 
 
 wildcard_constraints:
-    study="[^/]+",
+    study=studies.names,
+    judge="[^/]+",
     shard=r"\d+",
 
 

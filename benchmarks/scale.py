@@ -10,14 +10,14 @@ import tempfile
 from pathlib import Path
 
 from common import CATEGORIES, JUDGEAUDIT, prose, simulated_verdict, timed
-
-from judgeaudit.hashing import seed_from
-from judgeaudit.judge.stage import jobs
-from judgeaudit.store import database
-from judgeaudit.store.reply import Reply
-from judgeaudit.study.load import load_study
 from judgeaudit.workflow.job import run_in_process
-from judgeaudit.workflow.stages import STAGES
+
+from judgeaudit.calls.store import database
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.hashing import seed_from
+from judgeaudit.fingerprints.dependencies import STAGES
+from judgeaudit.stages.judge.stage import jobs
+from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
 JUDGES, SYSTEMS, QUESTIONS = [f"judge-{n:02}" for n in range(13)], "abcdef", 650

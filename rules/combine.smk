@@ -1,19 +1,15 @@
 rule combine_verdicts:
-    """Add the verdicts that are made from other verdicts."""
+    """Number the trials, and add the verdicts that are made from other verdicts."""
     input:
-        stamp("parse"),
-        tables("parsed", "trials"),
+        studies.inputs("combine_verdicts"),
     output:
-        stamp("combine"),
-        tables("verdicts"),
+        outputs("combine_verdicts"),
     log:
-        log_of("combine"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("combine_verdicts"),
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        fingerprint=studies.fingerprint("combine"),
-    shell:
-        "judgeaudit_job combine {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("combine_verdicts"),
+    run:
+        studies.run(rule, wildcards, log)

@@ -1,17 +1,13 @@
 rule compare_published:
     """Set the published values beside the recomputed ones."""
     input:
-        stamp("metrics"),
-        tables("metrics"),
+        studies.inputs("compare_published"),
     output:
-        stamp("compare"),
-        tables("comparison"),
+        outputs("compare_published"),
     log:
-        log_of("compare"),
+        log_of("compare_published"),
     localrule: True
-    conda:
-        "../envs/environment.yaml"
     params:
-        fingerprint=studies.fingerprint("compare"),
-    shell:
-        "judgeaudit_job compare {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("compare_published"),
+    run:
+        studies.run(rule, wildcards, log)

@@ -1,18 +1,49 @@
 rule build_dataset:
-    """Read and check the questions, answers, labels and recorded verdicts."""
+    """Read and check the questions and answers."""
     input:
-        stamp("fetch"),
+        studies.inputs("build_dataset"),
     output:
-        stamp("dataset"),
-        tables("items", "given", "labels", "recorded"),
+        outputs("build_dataset"),
     log:
-        log_of("dataset"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("build_dataset"),
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        fingerprint=studies.fingerprint("dataset"),
-    shell:
-        "judgeaudit_job dataset {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("build_dataset"),
+    run:
+        studies.run(rule, wildcards, log)
+
+
+rule read_labels:
+    """Read and check the votes."""
+    input:
+        studies.inputs("read_labels"),
+    output:
+        outputs("read_labels"),
+    log:
+        log_of("read_labels"),
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        **studies.params("read_labels"),
+    run:
+        studies.run(rule, wildcards, log)
+
+
+rule read_recorded:
+    """Read and check one recorded judge's verdicts or replies."""
+    input:
+        studies.inputs("read_recorded"),
+    output:
+        outputs("read_recorded"),
+    log:
+        log_of("read_recorded"),
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        **studies.params("read_recorded"),
+    run:
+        studies.run(rule, wildcards, log)

@@ -1,13 +1,13 @@
 rule fetch_files:
     """Download the pinned files into cache/, and check their hashes."""
+    input:
+        studies.inputs("fetch_files"),
     output:
-        stamp("fetch"),
+        outputs("fetch_files"),
     log:
-        log_of("fetch"),
+        log_of("fetch_files"),
     localrule: True
-    conda:
-        "../envs/environment.yaml"
     params:
-        fingerprint=studies.fingerprint("fetch"),
-    shell:
-        "judgeaudit_job fetch {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("fetch_files"),
+    run:
+        studies.run(rule, wildcards, log)

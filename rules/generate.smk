@@ -1,38 +1,29 @@
 rule ask_writers:
-    """Make one shard's calls. They go to the call store, which is no rule's output."""
+    """Make the writers' missing calls. They go to the call store, which is no rule's output."""
     input:
-        stamp("dataset"),
-        tables("items"),
+        studies.inputs("generate_answers"),
     output:
-        temp(touch(shard_of("generate"))),
+        temp(touch(asked_for("generate_answers"))),
     log:
-        log_of("generate-{shard}"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("ask_writers"),
     resources:
-        **studies.resources("generate", sharded=True),
-    params:
-        fingerprint=studies.fingerprint("generate"),
-    shell:
-        "judgeaudit_job generate {wildcards.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
+        **studies.resources("generate_answers"),
+    run:
+        studies.ask("generate_answers", wildcards, log)
 
 
 rule generate_answers:
     """Add the answers that models write to those that were given."""
     input:
-        stamp("dataset"),
-        tables("items", "given", "labels"),
-        studies.shards("generate"),
+        studies.inputs("generate_answers"),
     output:
-        stamp("generate"),
-        tables("answers"),
+        outputs("generate_answers"),
     log:
-        log_of("generate"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("generate_answers"),
     resources:
-        **studies.resources("generate"),
+        mem_mb=4000,
+        runtime=60,
     params:
-        fingerprint=studies.fingerprint("generate"),
-    shell:
-        "judgeaudit_job generate {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("generate_answers"),
+    run:
+        studies.run(rule, wildcards, log)

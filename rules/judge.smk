@@ -1,38 +1,29 @@
 rule ask_judges:
-    """Make one shard's calls. They go to the call store, which is no rule's output."""
+    """Make all judges' missing calls at once. They go to the call store, which is no rule's output."""
     input:
-        stamp("perturb"),
-        tables("items", "answers", "trials"),
+        studies.inputs("collect_replies"),
     output:
-        temp(touch(shard_of("judge"))),
+        temp(touch(asked_for("collect_replies"))),
     log:
-        log_of("judge-{shard}"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("ask_judges"),
     resources:
-        **studies.resources("judge", sharded=True),
-    params:
-        fingerprint=studies.fingerprint("judge"),
-    shell:
-        "judgeaudit_job judge {wildcards.study:q} --shard {wildcards.shard} > {log:q} 2>&1"
+        **studies.resources("collect_replies"),
+    run:
+        studies.ask("collect_replies", wildcards, log)
 
 
 rule collect_replies:
-    """Gather each judge's raw reply to each of its trials."""
+    """Gather one judge's raw reply to each of its trials."""
     input:
-        stamp("perturb"),
-        tables("items", "answers", "recorded", "trials"),
-        studies.shards("judge"),
+        studies.inputs("collect_replies"),
     output:
-        stamp("judge"),
-        tables("replies"),
+        outputs("collect_replies"),
     log:
-        log_of("judge"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("collect_replies"),
     resources:
-        **studies.resources("judge"),
+        mem_mb=4000,
+        runtime=60,
     params:
-        fingerprint=studies.fingerprint("judge"),
-    shell:
-        "judgeaudit_job judge {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("collect_replies"),
+    run:
+        studies.run(rule, wildcards, log)

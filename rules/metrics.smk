@@ -1,19 +1,15 @@
 rule compute_metrics:
     """Compute every cell, its interval, and the differences between judges."""
     input:
-        stamp("combine"),
-        tables("items", "answers", "labels", "trials", "verdicts"),
+        studies.inputs("compute_metrics"),
     output:
-        stamp("metrics"),
-        tables("metrics", "differences", "examples", "biases", "reliability"),
+        outputs("compute_metrics"),
     log:
-        log_of("metrics"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("compute_metrics"),
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        fingerprint=studies.fingerprint("metrics"),
-    shell:
-        "judgeaudit_job metrics {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("compute_metrics"),
+    run:
+        studies.run(rule, wildcards, log)

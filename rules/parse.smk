@@ -1,19 +1,15 @@
 rule parse_replies:
-    """Read a verdict from each reply, or say why there is none."""
+    """Read a verdict from each of one judge's replies, or say why there is none."""
     input:
-        stamp("judge"),
-        tables("replies", "trials"),
+        studies.inputs("parse_replies"),
     output:
-        stamp("parse"),
-        tables("parsed"),
+        outputs("parse_replies"),
     log:
-        log_of("parse"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("parse_replies"),
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        fingerprint=studies.fingerprint("parse"),
-    shell:
-        "judgeaudit_job parse {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("parse_replies"),
+    run:
+        studies.run(rule, wildcards, log)

@@ -1,18 +1,14 @@
 rule list_trials:
-    """List everything that is to be judged, with the variants of each probe."""
+    """List what judges are to be asked, with the variants of each probe."""
     input:
-        stamp("generate"),
-        tables("items", "answers", "labels", "recorded"),
+        studies.inputs("list_trials"),
     output:
-        stamp("perturb"),
-        tables("trials"),
+        outputs("list_trials"),
     log:
-        log_of("perturb"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("list_trials"),
     resources:
-        **studies.resources("perturb"),
+        **studies.resources("list_trials"),
     params:
-        fingerprint=studies.fingerprint("perturb"),
-    shell:
-        "judgeaudit_job perturb {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("list_trials"),
+    run:
+        studies.run(rule, wildcards, log)

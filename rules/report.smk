@@ -1,39 +1,45 @@
-rule write_report:
-    """Draft the tables, leaderboards, figures and report."""
+rule write_leaderboard:
+    """Draft the tables, the manifest and the leaderboards."""
     input:
-        stamp("compare"),
-        tables("metrics", "differences", "examples", "biases", "reliability", "comparison"),
+        studies.inputs("write_leaderboard"),
     output:
-        stamp("report"),
-        directory("work/{study}/report"),
+        outputs("write_leaderboard"),
     log:
-        log_of("report"),
-    conda:
-        "../envs/environment.yaml"
+        log_of("write_leaderboard"),
+    localrule: True
+    params:
+        **studies.params("write_leaderboard"),
+    run:
+        studies.run(rule, wildcards, log)
+
+
+rule write_report:
+    """Add the figures, the notebook, the cards and the page."""
+    input:
+        studies.inputs("write_report"),
+    output:
+        outputs("write_report"),
+    log:
+        log_of("write_report"),
     resources:
         mem_mb=4000,
         runtime=60,
     params:
-        fingerprint=studies.fingerprint("report"),
-    shell:
-        "judgeaudit_job report {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("write_report"),
+    run:
+        studies.run(rule, wildcards, log)
 
 
 rule publish_results:
     """Put the finished draft in results/, all at once."""
     input:
-        stamp("report"),
-        "work/{study}/report",
+        studies.inputs("publish_results"),
     output:
-        stamp("publish"),
-        [f"results/{{study}}/{name}" for name in RESULT_FILES],
-        [directory(f"results/{{study}}/{name}") for name in RESULT_FOLDERS],
+        outputs("publish_results"),
     log:
-        log_of("publish"),
+        log_of("publish_results"),
     localrule: True
-    conda:
-        "../envs/environment.yaml"
     params:
-        fingerprint=studies.fingerprint("publish"),
-    shell:
-        "judgeaudit_job publish {wildcards.study:q} > {log:q} 2>&1"
+        **studies.params("publish_results"),
+    run:
+        studies.run(rule, wildcards, log)

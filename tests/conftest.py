@@ -1,10 +1,14 @@
+import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
-from helpers import Project, cli
+from helpers import Project, alphabetical, answers, cli, pairs
 from hypothesis import settings
-from scripted_server import ScriptedServer
+from scripted_server import ScriptedServer, prefers_earlier_letter
+
+from judgeaudit.core.paths import PROMPTS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -60,3 +64,32 @@ def minis(tmp_path_factory):
     folder = tmp_path_factory.mktemp("minis")
     cli(folder, "run", "--offline", env={"JUDGEAUDIT_MIRROR": ""})
     return folder
+
+
+@pytest.fixture(scope="session")
+def first_run(tmp_path_factory):
+    with ScriptedServer() as server:
+        server.script = lambda body: (
+            "[[A]]"
+            if body.get("temperature") or "Rate" in str(body)
+            else prefers_earlier_letter(body)
+        )
+        project = Project(tmp_path_factory.mktemp("changes") / "first")
+        project.write("prompt.j2", (PROMPTS / "pairwise.j2").read_text())
+        project.set(
+            task="pairwise",
+            answers=project.write("answers.csv", answers()),
+            labels=project.write("labels.csv", pairs(alphabetical, ordered=False)),
+            judges={"j": server.judge(prompt="prompt.j2"), "k": server.judge(model="other")},
+        )
+        project.run_jobs()
+        yield project, server
+
+
+@pytest.fixture
+def again(first_run, tmp_path):
+    """A copy of that run's folder."""
+    project = Project(tmp_path / "copy")
+    shutil.copytree(first_run[0].folder, project.folder, dirs_exist_ok=True)
+    project.keys = json.loads(project.path.read_text())
+    return project

@@ -2,13 +2,29 @@ import csv
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.commands.init.write import start_study
+from judgeaudit.fingerprints.steps import STAGES
+from judgeaudit.metrics.stage import compute_metrics
+from judgeaudit.stages.combine import combine_verdicts
+from judgeaudit.stages.compare import compare_published
+from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
+from judgeaudit.stages.generate import generate_answers
+from judgeaudit.stages.judge.stage import TrialSet, collect_replies
+from judgeaudit.stages.parse import parse_replies
+from judgeaudit.stages.perturb.stage import list_trials
+from judgeaudit.study.base import TableOptions
 from judgeaudit.study.load import load_study
-from judgeaudit.tables import read_table
-from judgeaudit.workflow.job import run_in_process
+from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.jobs import Run
 from judgeaudit.workflow.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
@@ -34,6 +50,28 @@ def read_csv(path):
         return list(csv.DictReader(stream))
 
 
+def through_stages(study, caller):
+    """Every table, and the notes, from the stages alone."""
+    config = study.config
+    dataset, notes = build_dataset(study)
+    labels = read_labels(study, dataset)
+    kinds = {name: judge.kind for name, judge in config.judges.items() if judge.kind != "panel"}
+    replies = {n: read_recorded(study, n, dataset) for n in kinds if kinds[n] == "recorded"}
+    answers, written = generate_answers(study, dataset.items, dataset.given, caller)
+    planned, probed = list_trials(study, dataset.items, answers, caller)
+    asked = TrialSet(dataset.items, answers, planned)
+    replies |= {n: collect_replies(study, n, asked, caller) for n in kinds if n not in replies}
+    parsed = {name: parse_replies(config, name, rows, planned) for name, rows in replies.items()}
+    kept = StudyTables(
+        dataset.items, answers, labels, *combine_verdicts(config, labels, planned, parsed)
+    )
+    measured, remarks = compute_metrics(study, kept)
+    tables = vars(kept) | measured._asdict()
+    tables["comparison"] = compare_published(study, measured.metrics)
+    tables["replies"] = pd.concat([rows.assign(judge=n) for n, rows in sorted(replies.items())])
+    return tables, notes + written + probed + caller.notes + remarks
+
+
 class Project:
     """A folder with a study in it."""
 
@@ -42,7 +80,7 @@ class Project:
         folder.mkdir(parents=True)
         self.path = folder / "study.yaml"
         self.work = Workspace("study", folder)
-        self.keys = {}
+        self.keys, self.offline = {}, False
 
     def write(self, name, content):
         path = self.folder / name
@@ -62,7 +100,8 @@ class Project:
 
     def set(self, **keys):
         self.keys |= keys
-        self.path.write_text(json.dumps(self.keys))
+        if self.keys:
+            self.path.write_text(json.dumps(self.keys))
         return self
 
     def recorded(self, name, rows, **keys):
@@ -72,21 +111,31 @@ class Project:
     def study(self):
         return load_study(self.path)
 
-    def run(self, until="compare", **keys):
-        """Run the stages in this process, and return the cells by id."""
-        run_in_process(self.set(**keys).study, self.work, until)
-        if not self.work.read_stamp("metrics"):
-            return None
+    def run(self, **keys):
+        """Call the stages directly, and return the cells by id."""
+        study = self.set(**keys).study
+        self.tables, notes = through_stages(study, Caller(study, self.work.cache, self.offline))
+        self.notes = " ".join(notes)
         return self.table("metrics").set_index("cell").to_dict("index")
+
+    def run_jobs(self, until="publish", **keys):
+        """Do the workflow's jobs in this process, with its files and without Snakemake."""
+        run = Run(Graph(self.set(**keys).study, self.work), self.offline)
+        run.until(until)
+        return run
 
     def values(self, **keys):
         return {cell: row["value"] for cell, row in self.run(**keys).items()}
 
     def table(self, name, **wanted):
-        return read_table(self.work, name, **wanted)
+        table = self.tables[name]
+        for column, value in wanted.items():
+            table = table[table[column] == value]
+        return table.reset_index(drop=True)
 
-    def notes(self, stage):
-        return " ".join(self.work.read_stamp(stage)["notes"])
+    def stored(self, name, judge=""):
+        """A table that a job has written."""
+        return pd.read_parquet(self.work.table(name, judge))
 
     def cli(self, *arguments, **options):
         return cli(self.folder, *arguments, **options)
@@ -120,3 +169,33 @@ def singles(verdict, items=12, systems="ab"):
 
 def alphabetical(item, first, second):
     return "first" if first < second else "second"
+
+
+def live(project, server, items=12, **keys):
+    project.write("answers.csv", answers(items))
+    return project.set(task="pairwise", answers="answers.csv", judges={"j": server.judge(**keys)})
+
+
+def stages_run(done):
+    return [s for s in re.findall(r"^study: (\w+)$", done.stderr, re.MULTILINE) if s in STAGES]
+
+
+def start_and_run(project, file):
+    proposal = start_study(project.path, project.folder / file, TableOptions())
+    project.run()
+    return proposal
+
+
+def judge_keys(**keys):
+    return lambda project: project.keys["judges"]["j"].update(keys)
+
+
+def edit(name, old, new, count=1):
+    def change(project):
+        path = project.folder / name
+        before = path.stat()
+        path.write_text(path.read_text().replace(old, new, count))
+        # As a restored backup would, it keeps its time: only the content can tell.
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    return change

@@ -10,14 +10,14 @@ from statistics import fmean
 import krippendorff
 import numpy as np
 from scipy.spatial.distance import jensenshannon
-from test_rankings import brute_force
+from stats.test_rankings import brute_force
 
-from judgeaudit import squad
-from judgeaudit.audit.listing import Listing
-from judgeaudit.audit.run_record import RunRecord
-from judgeaudit.audit.summary import workings_of
+from judgeaudit.lineage.listing import Listing
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.summary import computation_of
+from judgeaudit.results.folder import Results
+from judgeaudit.stats import squad
 from judgeaudit.study.load import load_study
-from judgeaudit.workflow.workspace import Workspace
 
 NAN = math.nan
 
@@ -74,7 +74,7 @@ class Cell:
         self.rows, self.items, self.subject = found["verdicts"], found["items"], found["subject"]
         self.ok = [row for row in self.rows if row["status"] == "ok"]
         self.others = [row for row in found["compared_with"] if row["status"] == "ok"]
-        self.pairwise = config.task == "pairwise"
+        self.pairwise = config.task.compares_pairs
         self.cast = grouped(found["labels"], shown)
 
     def votes(self, row, everyone=False):
@@ -367,7 +367,7 @@ def recompute(found, config):
 def wrong_cells(folder, name, sample=None):
     """The cells, of all or of a seeded sample, that do not come back from their own evidence."""
     study = load_study(name)
-    record = RunRecord.of(study, Workspace(name, folder))
+    record = RunRecord(Results(folder / "results" / name), study)
     listing, cells = Listing(record), list(record.results.cells.values())
     if sample:
         by_metric = grouped(cells, lambda cell: cell["metric"]).values()
@@ -377,7 +377,7 @@ def wrong_cells(folder, name, sample=None):
         ]
     wrong = []
     for cell in cells:
-        value = recompute(cell | listing.behind(*workings_of(record, cell)), study.config)
+        value = recompute(cell | listing.behind(*computation_of(record, cell)), study.config)
         if not np.isclose(value, cell["value"], rtol=0, atol=1e-6, equal_nan=True):
             wrong.append((cell["cell"], cell["value"], value))
     return wrong

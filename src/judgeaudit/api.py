@@ -2,56 +2,60 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from judgeaudit.audit import explain as lineage
-from judgeaudit.audit.run_record import RunRecord
-from judgeaudit.errors import InputError
-from judgeaudit.report.results import Results
+from judgeaudit.commands import explain as command
+from judgeaudit.lineage.documents import Lineage
+from judgeaudit.results.contents import Manifest
+from judgeaudit.results.folder import Results
+from judgeaudit.results.tables import kept_table
 from judgeaudit.study.load import load_study
-from judgeaudit.tables import LAYOUTS, TRIAL_KEY, read_table
-from judgeaudit.tasks import verdict_word
+from judgeaudit.tables.layouts import LAYOUTS, SHOWN, TRIAL_KEY
 from judgeaudit.workflow.launch import launch
-from judgeaudit.workflow.workspace import Workspace
+
+if TYPE_CHECKING:
+    from judgeaudit.report.plotting import Plot
 
 
 class Run:
     """A results folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._results = folder.absolute(), Results(folder.absolute())
-
-    def _frame(self, table: str, rows: list[dict[str, Any]]) -> pd.DataFrame:
-        return pd.DataFrame(rows, columns=list(LAYOUTS[table].rest))
+    def __init__(self, results: Results) -> None:
+        self.folder, self._results = results.folder, results
 
     def _in_words(self, table: pd.DataFrame) -> pd.DataFrame:
-        task = self.manifest["config"]["task"]
-        return table.assign(verdict=[verdict_word(value, task) for value in table["value"]])
+        words = {value: self._results.config.task.word(value) for value in table["value"].unique()}
+        return table.assign(verdict=table["value"].map(words).astype("str"))
 
     @property
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> Manifest:
         return self._results.manifest
 
     @property
     def metrics(self) -> pd.DataFrame:
-        return self._frame("metrics", list(self._results.cells.values()))
+        return pd.DataFrame(list(self._results.cells.values()), columns=[*LAYOUTS["metrics"].rest])
 
     @property
     def comparison(self) -> pd.DataFrame:
-        return self._frame("comparison", self._results.comparison)
+        return pd.DataFrame(self._results.comparison, columns=[*LAYOUTS["comparison"].rest])
 
     @property
     def verdicts(self) -> pd.DataFrame:
-        work = RunRecord.of_folder(self._results).work
-        table = read_table(work, "verdicts").merge(read_table(work, "trials"), on="trial")
+        verdicts = kept_table(self.folder, "verdicts")[["judge", "trial", "status", "value"]]
+        table = verdicts.merge(kept_table(self.folder, "trials")[["trial", *TRIAL_KEY]], on="trial")
         return self._in_words(table[["judge", *TRIAL_KEY, "status", "value"]])
 
     @property
     def labels(self) -> pd.DataFrame:
-        work = RunRecord.of_folder(self._results).work
-        return self._in_words(read_table(work, "labels", [*TRIAL_KEY[:4], "rater", "value"]))
+        return self._in_words(kept_table(self.folder, "labels")[[*SHOWN, "rater", "value"]])
+
+    def figures(self) -> dict[str, "Plot"]:
+        """The report's figures, drawn afresh. Each has a Matplotlib `figure` and a `caption`."""
+        from judgeaudit.report.figures import draw_figures
+
+        return draw_figures(self._results)
 
 
 @dataclass(frozen=True)
@@ -60,29 +64,22 @@ class Explanation:
     value: float
     verdicts: pd.DataFrame = field(repr=False)
     labels: pd.DataFrame = field(repr=False)
-    details: dict[str, Any] = field(repr=False)
+    details: Lineage = field(repr=False)
     """All that `judgeaudit explain --json` prints."""
 
 
 def load(study: str | Path) -> Run:
     """The results of a study, or those in a folder."""
-    if (Path(study) / "metrics.csv").is_file():
-        return Run(Path(study))
-    folder = Workspace(load_study(study).name).results
-    if not (folder / "metrics.csv").is_file():
-        raise InputError(f"{study} has no results here yet. Run it first.")
-    return Run(folder)
+    return Run(command.find_results(study)[0])
 
 
 def run(study: str | Path, *, offline: bool = False, cores: int | None = None) -> Run:
     """Bring a study's results up to date."""
-    loaded = load_study(study)
-    launch([loaded], cores, offline=offline)
-    return Run(Workspace(loaded.name).results)
+    launch([load_study(study)], cores, offline=offline)
+    return load(study)
 
 
 def explain(study: str | Path, cell: str, *, item: str | None = None) -> Explanation:
-    loaded = load_study(study)
-    found = lineage.explain(loaded, Workspace(loaded.name), cell, item)
+    found = command.explain(study, cell, item)
     frames = pd.DataFrame(found["verdicts"]), pd.DataFrame(found["labels"])
     return Explanation(found["cell"], found["value"], *frames, found)

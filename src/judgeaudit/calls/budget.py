@@ -5,26 +5,28 @@ import contextlib
 import json
 import math
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 from judgeaudit.calls.endpoint import Request
-from judgeaudit.errors import JudgeauditError
+from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.study.models import Budget
-from judgeaudit.workflow.workspace import Workspace
 
 
 class BudgetSpent(JudgeauditError):
     pass
 
 
-class Wallet:
-    def __init__(self, budget: Budget, work: Workspace, stage: str) -> None:
+class Spending:
+    def __init__(
+        self, budget: Budget, ledger: Path | None, name: str, part: tuple[int, int]
+    ) -> None:
+        """`part` is the shard's number, from 0, and how many there are."""
         self.budget, self.calls, self.cost = budget, 0, 0.0
-        shard, shards = work.shard or (0, 1)
-        self._line = work.ledger / f"{stage}.{shard if work.shard else 'all'}.json"
+        shard, shards = part
+        self._line = ledger and ledger / f"{name}.{shard}.json"
         # Shards of one stage run side by side, so each gets its share of what was left before them.
-        siblings = f"{stage}." if work.shard else self._line.name
-        earlier = [p for p in work.ledger.glob("*.json") if not p.name.startswith(siblings)]
-        spent = [json.loads(path.read_text()) for path in earlier]
+        lines = ledger.glob("*.json") if ledger else ()
+        spent = [json.loads(p.read_text()) for p in lines if p.stem.rpartition(".")[0] != name]
         self._calls_allowed = self._cost_allowed = math.inf
         if budget.calls is not None:
             left = max(budget.calls - sum(line["calls"] for line in spent), 0)
@@ -47,6 +49,9 @@ class Wallet:
     @contextlib.asynccontextmanager
     async def reserve(self, request: Request) -> AsyncIterator[None]:
         """Hold the price of a call while it is in flight, so that many at once cannot overspend."""
+        if self.budget.calls is None and self.budget.cost is None:
+            yield
+            return
         while True:
             price = self._worst_case(request)
             affordable = self.cost + sum(self._reserved) + price <= self._cost_allowed + 1e-12
@@ -74,5 +79,6 @@ class Wallet:
         self._dearest[name] = max(self._dearest.get(name, 0.0), cost)
 
     def record(self) -> None:
-        self._line.parent.mkdir(parents=True, exist_ok=True)
-        self._line.write_text(json.dumps({"calls": self.calls, "cost": self.cost}))
+        if self._line:
+            self._line.parent.mkdir(parents=True, exist_ok=True)
+            self._line.write_text(json.dumps({"calls": self.calls, "cost": self.cost}))

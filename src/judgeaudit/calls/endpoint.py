@@ -3,22 +3,47 @@
 import hashlib
 import itertools
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from judgeaudit import plugins
-from judgeaudit.hashing import canonical_json, hash_file
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.hashing import canonical_json, hash_file
+from judgeaudit.study import plugins
 from judgeaudit.study.judges import PythonJudge
 from judgeaudit.study.models import LocalModel, OpenAIModel
+from judgeaudit.tables.records import Messages, Variables
 
-Messages = list[dict[str, str]]
 CHARACTERS_PER_TOKEN = 4
 TYPICAL_REPLY_TOKENS = 300
-MISSING = "missing"
-"""The status of the stand-in for a reply that is not in the store yet."""
+Subject = TypeVar("Subject")
+Outcome = TypeVar("Outcome")
+
+
+class Payload:
+    """What a model is given: messages, or a function's argument.
+
+    Judges that share one hash it once. It keeps no text, and renders again for a call that is made.
+    """
+
+    __slots__ = ("_hashes", "render", "tokens")
+
+    def __init__(self, render: Callable[[], Messages | Variables]) -> None:
+        self.render = render
+        self._hashes: dict[str, Any] = {}
+
+    def key(self, head: str, tail: str) -> str:
+        """The SHA-256 of its JSON between these two texts."""
+        if head not in self._hashes:
+            content = self.render()
+            self._hashes[head] = hashlib.sha256(f"{head}{canonical_json(content)}".encode())
+            texts = (m["content"] for m in content) if isinstance(content, list) else ()
+            self.tokens = sum(len(text.encode()) // CHARACTERS_PER_TOKEN + 4 for text in texts)
+        digest = self._hashes[head].copy()
+        digest.update(tail.encode())
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -27,6 +52,7 @@ class Endpoint:
     """Its place in the study, such as judges.mini. It is not in the key."""
     spec: OpenAIModel | LocalModel | PythonJudge
     folder: Path
+    _frames: dict[object, tuple[str, str]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -58,38 +84,57 @@ class Endpoint:
         limit = parameters.get("max_completion_tokens") or parameters.get("max_tokens")
         return limit if isinstance(limit, int) else None
 
-    def chat(self, messages: Messages, repeat: int = 0, labels: Sequence[str] = ()) -> "Request":
+    def request(
+        self, given: Payload | Messages, repeat: int = 0, labels: tuple[str, ...] = ()
+    ) -> "Request":
         """With `labels`, the model scores those in place of writing a reply."""
-        body = {**self.identity, "messages": messages, "repeat": repeat}
+        if (repeat, labels) not in self._frames:
+            self._frames[repeat, labels] = self._frame(repeat, labels)
+        payload = given if isinstance(given, Payload) else Payload(list(given).copy)
+        return Request(self, payload, self._frames[repeat, labels], labels)
+
+    def _frame(self, repeat: int, labels: tuple[str, ...]) -> tuple[str, str]:
+        """The request's canonical JSON before its payload, and after it."""
+        name = "argument" if isinstance(self.spec, PythonJudge) else "messages"
+        body = {**self.identity, "repeat": repeat}
         if labels:
-            body |= {"labels": sorted(labels), "parameters": {"temperature": self.temperature}}
-        return Request(self, body)
-
-    def apply(self, argument: dict[str, Any], repeat: int = 0) -> "Request":
-        return Request(self, {**self.identity, "argument": argument, "repeat": repeat})
-
-    @property
-    def temperature(self) -> float | None:
-        return self.identity.get("parameters", {}).get("temperature")
+            temperature = self.identity["parameters"].get("temperature")
+            body |= {"labels": sorted(labels), "parameters": {"temperature": temperature}}
+        head = canonical_json({key: body[key] for key in body if key < name} | {name: 0})
+        return head[:-2], "," + canonical_json({key: body[key] for key in body if key > name})[1:]
 
 
 class Request:
-    def __init__(self, endpoint: Endpoint, body: dict[str, Any]) -> None:
-        self.endpoint, self.body = endpoint, body
-        self.text = canonical_json(body)
-        self.key = hashlib.sha256(self.text.encode()).hexdigest()
+    __slots__ = ("_content", "_frame", "endpoint", "key", "labels", "payload")
+
+    def __init__(
+        self, endpoint: Endpoint, payload: Payload, frame: tuple[str, str], labels: tuple[str, ...]
+    ) -> None:
+        self.endpoint, self.payload, self._frame, self.labels = endpoint, payload, frame, labels
+        self.key = payload.key(*frame)
+        self._content: Any = None
+
+    @property
+    def content(self) -> Any:
+        """The messages, or the argument."""
+        self._content = self._content or self.payload.render()
+        return self._content
+
+    @property
+    def text(self) -> str:
+        """The canonical JSON, whose SHA-256 is the key."""
+        return canonical_json(self.content).join(self._frame)
 
     @property
     def input_tokens(self) -> int:
         """An estimate, made without a tokenizer."""
-        messages = self.body.get("messages", [])
-        return sum(len(m["content"].encode()) // CHARACTERS_PER_TOKEN + 4 for m in messages)
+        return self.payload.tokens
 
     @property
     def output_tokens(self) -> int:
         """An estimate, for a model that has not replied yet."""
-        if "messages" not in self.body or "labels" in self.body:
-            return int("labels" in self.body)
+        if self.labels or isinstance(self.endpoint.spec, PythonJudge):
+            return int(bool(self.labels))
         return min(self.endpoint.reply_limit or TYPICAL_REPLY_TOKENS, TYPICAL_REPLY_TOKENS)
 
     def cost(self, reply: Reply) -> float:
@@ -104,13 +149,15 @@ Ask = Callable[[Request], Awaitable[Reply]]
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
-    """One conversation per subject (a trial, a question), each of which gives one row."""
+class Conversations(Generic[Subject, Outcome]):
+    """One for each subject, such as a trial or a question."""
 
-    name: str
     endpoints: Sequence[Endpoint]
-    subjects: Sequence[dict[str, Any]]
-    talk: Callable[[dict[str, Any], Ask], Awaitable[dict[str, Any]]]
+    subjects: Sequence[Subject]
+    converse: Callable[[Subject, Ask], Awaitable[Outcome]]
+    question_of: Callable[[Subject], str]
+    """Subjects with the same question share a shard, and so their calls."""
+    probe_of: Callable[[Subject], str] = lambda subject: BASELINE
 
 
 def shared_length(sequences: Iterable[Sequence[Any]]) -> int:

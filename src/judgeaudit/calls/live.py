@@ -2,65 +2,81 @@
 
 import asyncio
 import datetime
+import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from judgeaudit.calls.backends import open_backend
 from judgeaudit.calls.backends.base import CallFailed
-from judgeaudit.calls.budget import Wallet
-from judgeaudit.calls.endpoint import Job, Request
-from judgeaudit.errors import JudgeauditError
-from judgeaudit.events import emit
-from judgeaudit.store.calls import CallStore
-from judgeaudit.store.database import Call
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.budget import Spending
+from judgeaudit.calls.endpoint import Conversations, Request
+from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.store.database import Call
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.events import Event
 from judgeaudit.study.models import LocalModel
 
+Batch = Conversations[Any, Any]
+INTERRUPTED = threading.Event()
+"""Set it on Ctrl-C, which only the main thread hears. No further call is then started."""
 
-class Caller:
-    def __init__(self, store: CallStore, wallet: Wallet, progress: dict[str, Any]) -> None:
-        self.store, self.wallet, self.progress = store, wallet, progress
+
+class Dispatcher:
+    def __init__(self, store: CallStore, spending: Spending, progress: Event, cached: int) -> None:
+        self.store, self.spending, self.progress, self.cached = store, spending, progress, cached
         self.failures: list[str] = []
         self.stopped_by: JudgeauditError | None = None
         self._asked: dict[str, asyncio.Task[Reply]] = {}
         self._uncommitted: list[tuple[Call, asyncio.Future[None]]] = []
         self._committer: asyncio.Task[None] | None = None
+        self._disk = ThreadPoolExecutor(1)
 
-    async def run(self, jobs: Sequence[Job], shard: tuple[int, int]) -> None:
-        endpoints = {endpoint.name: endpoint for job in jobs for endpoint in job.endpoints}
+    def run(self, batches: Sequence[Batch], shard: tuple[int, int]) -> None:
+        """In a thread of its own, since Snakemake's and Jupyter's have an event loop already."""
+        with self._disk, ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(asyncio.run, self._run(batches, shard)).result()
+            except KeyboardInterrupt:
+                self.stopped_by = JudgeauditError("It was interrupted.")
+                raise
+
+    async def _run(self, batches: Sequence[Batch], shard: tuple[int, int]) -> None:
+        endpoints = {endpoint.name: endpoint for batch in batches for endpoint in batch.endpoints}
         # All are opened first, so that a missing key stops the run before anything is paid for.
         self._backends = {name: open_backend(e, shard) for name, e in endpoints.items()}
         self._slots = {name: asyncio.Semaphore(b.concurrency) for name, b in self._backends.items()}
-        local = [j for j in jobs if any(isinstance(e.spec, LocalModel) for e in j.endpoints)]
-        remote = [job for job in jobs if job not in local]
+        local = [b for b in batches if any(isinstance(e.spec, LocalModel) for e in b.endpoints)]
+        remote = [batch for batch in batches if batch not in local]
         started = time.monotonic()
         ticker = asyncio.create_task(self._tick(started))
         try:
-            await asyncio.gather(self._one_at_a_time(local), *map(self._run_job, remote))
+            await asyncio.gather(self._one_at_a_time(local), *map(self._run_batch, remote))
         finally:
             ticker.cancel()
             self._report(started, final=True)
             await asyncio.gather(*(backend.close() for backend in self._backends.values()))
 
-    async def _one_at_a_time(self, jobs: Sequence[Job]) -> None:
-        """Local models take turns, so that only one job's are in memory."""
-        for job in jobs:
-            await self._run_job(job)
-            for endpoint in job.endpoints:
+    async def _one_at_a_time(self, batches: Sequence[Batch]) -> None:
+        """Local models take turns, so that only one judge's are in memory."""
+        for batch in batches:
+            await self._run_batch(batch)
+            for endpoint in batch.endpoints:
                 if isinstance(endpoint.spec, LocalModel):
                     await self._backends[endpoint.name].close()
 
-    async def _run_job(self, job: Job) -> None:
-        subjects = iter(job.subjects)
-        slots = max(self._backends[endpoint.name].concurrency for endpoint in job.endpoints)
+    async def _run_batch(self, batch: Batch) -> None:
+        subjects = iter(batch.subjects)
+        slots = max(self._backends[endpoint.name].concurrency for endpoint in batch.endpoints)
         # Spare workers keep the slots full while some wait on a request that another has made.
-        await asyncio.gather(*(self._work(job, subjects) for _ in range(4 * slots)))
+        await asyncio.gather(*(self._work(batch, subjects) for _ in range(4 * slots)))
 
-    async def _work(self, job: Job, subjects: Iterator[dict[str, Any]]) -> None:
+    async def _work(self, batch: Batch, subjects: Iterator[object]) -> None:
         for subject in subjects:
             try:
-                await job.talk(subject, self.ask)
+                await batch.converse(subject, self.ask)
             except CallFailed:
                 continue
             except JudgeauditError as error:
@@ -77,12 +93,14 @@ class Caller:
     async def _call(self, request: Request) -> Reply:
         name = request.endpoint.name
         # The slot is held until the reply is on disk, so a crash loses only calls in flight.
-        async with self._slots[name], self.wallet.reserve(request):
+        async with self._slots[name], self.spending.reserve(request):
+            if INTERRUPTED.is_set():
+                raise JudgeauditError("It was interrupted.")
             if self.stopped_by:
                 raise self.stopped_by
             try:
                 reply = await self._backends[name].send(request)
-                self.wallet.pay(request, request.cost(reply))
+                self.spending.pay(request, request.cost(reply))
                 now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
                 await self._commit(Call(request.key, now, reply.as_json(), request.text))
             except CallFailed as failure:
@@ -103,27 +121,29 @@ class Caller:
         await committed
 
     async def _commit_all(self) -> None:
-        """Replies that arrive together share a commit.
-
-        It blocks the loop for a moment. In a thread it waited far longer, for the interpreter lock.
-        """
-        batch, self._uncommitted = self._uncommitted, []
-        try:
-            self.store.add([call for call, _ in batch])
-        except JudgeauditError as error:
-            for _, committed in batch:
-                committed.set_exception(error)
-        else:
-            for _, committed in batch:
-                committed.set_result(None)
+        """Replies that arrive during one commit share the next. The loop goes on meanwhile."""
+        while self._uncommitted:
+            waiting, self._uncommitted = self._uncommitted, []
+            try:
+                calls = [call for call, _ in waiting]
+                await asyncio.get_running_loop().run_in_executor(self._disk, self.store.add, calls)
+            except Exception as error:
+                for _, committed in waiting:
+                    committed.set_exception(error)
+            else:
+                for _, committed in waiting:
+                    committed.set_result(None)
 
     async def _tick(self, started: float) -> None:
         while True:
-            self._report(started)
+            self._report(started, final=False)
             await asyncio.sleep(0.5)
             self.store.refresh()
 
-    def _report(self, started: float, final: bool = False) -> None:
-        made, seconds = self.wallet.calls, time.monotonic() - started
-        figures = {"made": made, "failed": len(self.failures), "cost": self.wallet.cost}
-        emit("calls", **self.progress, **figures, seconds=seconds, final=final)
+    def _report(self, started: float, final: bool) -> None:
+        made, failed, seconds = self.spending.calls, len(self.failures), time.monotonic() - started
+        message = (
+            f"{made:,}/{self.progress.total:,} made, {made / max(seconds, 1e-3):,.1f}/s, "
+            f"{self.cached:,} cached, {failed:,} failed, {self.spending.cost:,.2f} spent"
+        )
+        self.progress._replace(message=message, done=made + failed, final=final).emit()

@@ -1,15 +1,19 @@
 """Running conversations with an `ask` that only reads the store."""
 
-import json
-from collections.abc import Coroutine
+import types
+from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any, Generic
 
-from judgeaudit.calls.endpoint import CHARACTERS_PER_TOKEN, MISSING, Job, Request
-from judgeaudit.store.calls import CallStore
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.endpoint import CHARACTERS_PER_TOKEN, Conversations, Outcome, Request
+from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.statuses import WRITTEN, Status
 from judgeaudit.study.models import Price
-from judgeaudit.tasks import BASELINE
+
+_IN_STEP = 996
+"""Conversations that take their turns together, and so share a look-up."""
 
 
 @dataclass
@@ -24,8 +28,6 @@ class Usage:
     guessed_output_tokens: int = 0
     seen_output_tokens: list[int] = field(default_factory=lambda: [0, 0])
     """The tokens of the cached replies that report them, and how many do."""
-    versions: set[str] = field(default_factory=set)
-    lacks_probabilities: bool = False
 
     def add(self, request: Request, reply: Reply | None) -> None:
         if reply is None:
@@ -48,13 +50,13 @@ class Usage:
 
 
 @dataclass
-class Survey:
-    """What the store holds of some jobs. A request that two of them make counts for the first."""
+class CallTally:
+    """What the store holds of some conversations. A shared request counts for the first."""
 
     usage: dict[str, Usage] = field(default_factory=dict)
     by_probe: dict[tuple[str, str], Usage] = field(default_factory=dict)
     """The part of each endpoint's usage that each probe causes."""
-    keys: set[bytes] = field(default_factory=set)
+    keys: set[str] = field(default_factory=set)
     upper_bound: bool = False
     """Whether some requests depend on replies that are not there yet."""
 
@@ -67,17 +69,13 @@ class Survey:
         return sum(usage.calls_cached for usage in self.usage.values())
 
     def count(self, request: Request, reply: Reply | None, probe: str) -> None:
-        endpoint, key = request.endpoint, bytes.fromhex(request.key)
+        if request.key in self.keys:
+            return
+        self.keys.add(request.key)
+        endpoint = request.endpoint
         if endpoint.name not in self.usage:
             self.usage[endpoint.name] = Usage(endpoint.spec.price)
         usage = self.usage[endpoint.name]
-        if reply is not None:
-            usage.versions.update([reply.version] if reply.version else [])
-            written = reply.status in ("ok", "truncated") and bool(reply.text)
-            usage.lacks_probabilities |= written and not reply.tokens
-        if key in self.keys:
-            return
-        self.keys.add(key)
         usage.add(request, reply)
         if reply is not None and reply.output_tokens is not None:
             usage.seen_output_tokens[0] += reply.output_tokens
@@ -92,34 +90,54 @@ class Survey:
 def _stand_in(request: Request) -> Reply:
     # Distinct for each request, so that later turns built on it are counted as distinct too.
     length = request.output_tokens * CHARACTERS_PER_TOKEN
-    return Reply(request.key[:16].ljust(length, "."), MISSING)
+    return Reply(request.key[:16].ljust(length, "."), Status.MISSING)
 
 
-def replay(job: Job, store: CallStore, survey: Survey) -> tuple[list[dict[str, Any]], list[int]]:
-    """Each subject's row, with the keys of its calls; and the subjects that lack a reply."""
-    keys: list[str] = []
-    lacking = False
+@dataclass
+class Replay(Generic[Outcome]):
+    outcomes: list[Outcome]
+    keys: list[list[str]]
+    """Of each conversation's calls."""
+    incomplete: set[int] = field(default_factory=set)
+    """The places of the conversations that lack a reply."""
+    versions: set[str] = field(default_factory=set)
+    """Of the model behind the first endpoint, as its replies name them."""
+    lacks_probabilities: bool = False
 
-    async def ask(request: Request) -> Reply:
-        nonlocal lacking
-        reply = store.reply(request.key)
-        survey.count(request, reply, subject.get("probe", BASELINE))
-        survey.upper_bound |= lacking
-        lacking |= reply is None
-        keys.append(request.key)
-        return reply or _stand_in(request)
 
-    rows, incomplete = [], []
-    for place, subject in enumerate(job.subjects):
-        keys.clear()
-        lacking = False
-        # This `ask` never waits, so a conversation ends in one step, with no event loop.
-        try:
-            cast(Coroutine[None, None, Any], job.talk(subject, ask)).send(None)
-        except StopIteration as finished:
-            rows.append({**finished.value, "calls": json.dumps(keys)})
-        else:
-            raise RuntimeError("A conversation may wait only on ask.")
-        if lacking:
-            incomplete.append(place)
-    return rows, incomplete
+@types.coroutine
+def _ask(request: Request) -> Generator[Request, Reply, Reply]:
+    """Hands the request to `replay`, which needs no event loop."""
+    return (yield request)
+
+
+def replay(
+    batch: Conversations[Any, Outcome], store: CallStore, tally: CallTally | None = None
+) -> Replay[Outcome]:
+    subjects, main = batch.subjects, batch.endpoints[0]
+    found: Replay[Any] = Replay([None] * len(subjects), [[] for _ in subjects])
+    for start in range(0, len(subjects), _IN_STEP):
+        places = range(start, min(start + _IN_STEP, len(subjects)))
+        running: list[Any] = [(p, batch.converse(subjects[p], _ask), None) for p in places]
+        while running:
+            asking = []
+            for place, conversation, reply in running:
+                try:
+                    asking.append((place, conversation, conversation.send(reply)))
+                except StopIteration as finished:
+                    found.outcomes[place] = finished.value
+            stored, running = store.replies([request.key for *_, request in asking]), []
+            for place, conversation, request in asking:
+                reply = stored.get(request.key)
+                found.keys[place].append(request.key)
+                if tally:
+                    tally.count(request, reply, batch.probe_of(subjects[place]))
+                    tally.upper_bound |= place in found.incomplete
+                if reply is None:
+                    found.incomplete.add(place)
+                elif request.endpoint is main:
+                    found.versions.add(reply.version)
+                    if reply.text and not reply.tokens and reply.status in WRITTEN:
+                        found.lacks_probabilities = True
+                running.append((place, conversation, reply or _stand_in(request)))
+    return found

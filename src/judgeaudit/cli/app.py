@@ -8,7 +8,7 @@ import typer
 
 from judgeaudit.cli import cache, check, diff, explain, exports, init, listing, plan, run, verify
 from judgeaudit.cli.display import err, say
-from judgeaudit.errors import JudgeauditError
+from judgeaudit.core.errors import JudgeauditError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("init")(init.init)

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
+from judgeaudit.calls.store import sharing
 from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, safe, say, show_table
-from judgeaudit.errors import InputError, count
-from judgeaudit.store import sharing
+from judgeaudit.core.errors import InputError, count
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
@@ -23,7 +23,7 @@ def export(
     archive: Annotated[Path | None, typer.Argument(help="By default STUDY.jsonl.xz.")] = None,
 ) -> None:
     """Write a study's stored calls as sorted, compressed JSON Lines (.xz or .gz)."""
-    from judgeaudit.audit.forecast import export_calls
+    from judgeaudit.commands.forecast import export_calls
 
     loaded = load_study(study)
     archive = archive or Path(f"{loaded.name}.jsonl.xz")

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from judgeaudit.cli.arguments import Cores, Offline, StudyName
-from judgeaudit.cli.display import RunProgress, say, show_board
-from judgeaudit.errors import InputError
+from judgeaudit.cli.display import say, show_report_table
+from judgeaudit.cli.progress import RunProgress
+from judgeaudit.commands import run
 from judgeaudit.report import gate
-from judgeaudit.report.results import Results
 from judgeaudit.study.load import load_study
-from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -24,14 +23,10 @@ def check(
 ) -> None:
     """Run the study, and hold it to its gate. Exits 0 (pass), 1 (fail) or 3 (inconclusive)."""
     loaded = load_study(study)
-    if not (loaded.config.gate and loaded.config.gate.bounds):
-        raise InputError(f"{study} has no gate. Add one, such as gate: {{accuracy: {{min: 0.8}}}}.")
-    progress = RunProgress()
-    with progress.bars:
-        launch([loaded], cores, (), offline, progress)
+    with RunProgress() as progress:
+        checks = run.check(loaded, cores, offline, progress)
     folder = Workspace(loaded.name).results
-    checks = gate.checks_of(Results(folder))
-    show_board(gate.gate_board(checks))
+    show_report_table(gate.gate_table(checks))
     if markdown:
         shutil.copyfile(folder / "gate.md", markdown)
     say(f"\nMarkdown for a pull request: {markdown or folder / 'gate.md'}")

@@ -2,15 +2,16 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from judgeaudit.cli.arguments import AsJson
 from judgeaudit.cli.display import print_json, say, show_list
-from judgeaudit.errors import InputError
+from judgeaudit.core.cells import OVERALL
+from judgeaudit.core.errors import InputError
+from judgeaudit.lineage.documents import Row
 from judgeaudit.study.load import load_study
-from judgeaudit.tasks import OVERALL
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -22,7 +23,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Show what moved between a study's last two runs, or between two results folders."""
-    from judgeaudit.audit import diff as comparing
+    from judgeaudit.lineage import diff as comparing
 
     if new:
         found = comparing.diff(Path(first), new)
@@ -59,7 +60,7 @@ def diff(
         say("\nNo value moved.")
 
 
-def _movement(row: dict[str, Any]) -> str:
+def _movement(row: Row) -> str:
     old, new = ("undefined" if math.isnan(row[k]) else f"{row[k]:.4g}" for k in ("old", "new"))
     text = f"{row['cell']}: {old} → {new}"
     if math.isnan(row.get("low", math.nan)):

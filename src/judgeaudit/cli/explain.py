@@ -3,31 +3,28 @@
 import json
 import math
 import textwrap
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from judgeaudit.cli.arguments import AsJson, StudyName
+from judgeaudit.cli.arguments import AsJson
 from judgeaudit.cli.display import heading, print_json, say
-from judgeaudit.study.load import load_study
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.lineage.documents import Lineage, Row
 
 _INPUTS_SHOWN = 4
-Row = dict[str, Any]
 
 
 def explain(
-    study: StudyName,
+    study: Annotated[str, typer.Argument(help="A bundled name, a YAML file or a results folder.")],
     cell: Annotated[str, typer.Argument(help="A cell's id, or enough of it: 'gpt4 ipi'.")],
     item: Annotated[str | None, typer.Option(help="Go down to this item's replies.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Trace one number back to its evidence."""
-    from judgeaudit.audit import explain as lineage
-    from judgeaudit.audit.diff import same
+    from judgeaudit.commands import explain as command
+    from judgeaudit.lineage.diff import same
 
-    loaded = load_study(study)
-    found = lineage.explain(loaded, Workspace(loaded.name), cell, item, complete=as_json)
+    found = command.explain(study, cell, item, complete=as_json)
     agrees = same(found["value"], found["stored_value"])
     if as_json:
         print_json(found)
@@ -37,7 +34,7 @@ def explain(
     raise typer.Exit(0 if agrees else 1)
 
 
-def _show_cell(found: Row, agrees: bool) -> None:
+def _show_cell(found: Lineage, agrees: bool) -> None:
     interval = (
         "no interval"
         if math.isnan(found["low"])
@@ -72,7 +69,7 @@ def _show_cell(found: Row, agrees: bool) -> None:
         say(f"Published: {row['published']} ({row['source']}): {row['status']}. {row['note']}")
 
 
-def _show_lineage(found: Row) -> None:
+def _show_lineage(found: Lineage) -> None:
     if found["derived_from"]:
         heading("Derived from")
         say("\n".join(f"  {cell}" for cell in found["derived_from"]))
@@ -109,7 +106,7 @@ def _quote(title: str, text: str) -> None:
     say(textwrap.indent(text or "(empty)", "    ", lambda line: True))
 
 
-def _show_item(found: Row) -> None:
+def _show_item(found: Lineage) -> None:
     item = found["items"][found["item"]]
     heading(f"Item {found['item']}, where the value is {found['item_value']:.6g}")
     _quote("Question", item["question"])
@@ -129,12 +126,9 @@ def _show_item(found: Row) -> None:
         say("  " + " > ".join(" = ".join(tier) for tier in found["ranking"]))
         for row in found["broken_by"]:
             say(f"  broken by {_shown(row)}: {row['verdict']}")
-    for key, role in (
-        ("verdicts", ""),
-        ("compared_with", "Compared with "),
-        ("parents", "Parent: "),
-    ):
-        for row in found[key]:
+    lists = found["verdicts"], found["compared_with"], found["parents"]
+    for rows, role in zip(lists, ("", "Compared with ", "Parent: "), strict=True):
+        for row in rows:
             _show_verdict(row, role)
 
 
@@ -151,7 +145,7 @@ def _show_verdict(row: Row, role: str) -> None:
         say(f"  Recorded in {row['source']}, row {row['row']}")
     for call in row["calls"]:
         if call.get("missing"):
-            say(f"  Call {call['key']} is no longer in the store.")
+            say(f"  Call {call['key']} is not in the store here.")
             continue
         cost = "no price" if call["cost"] is None else f"cost {call['cost']:.6f}"
         say(
@@ -164,7 +158,7 @@ def _show_verdict(row: Row, role: str) -> None:
         ]:
             _quote(f"Sent, as {message['role']}", message["content"])
         _quote("Reply", call["reply"])
-    if not row["calls"]:
+    if all(call.get("missing") for call in row["calls"]):
         _quote("Reply", row["reply"])
     if row["parsed"]:
         _quote("The part that was parsed", row["parsed"])

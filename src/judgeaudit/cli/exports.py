@@ -7,9 +7,8 @@ import typer
 
 from judgeaudit.cli.arguments import Offline, StudyName
 from judgeaudit.cli.display import say
-from judgeaudit.errors import count
+from judgeaudit.core.errors import count
 from judgeaudit.study.load import load_study
-from judgeaudit.tasks import VERDICTS
 from judgeaudit.workflow.workspace import Workspace
 
 trials = typer.Typer(no_args_is_help=True, help="Judge trials in your own pipeline.")
@@ -23,7 +22,7 @@ def export_trials(
     offline: Offline = False,
 ) -> None:
     """Write the single-turn trials, probes included, as .jsonl or .csv."""
-    from judgeaudit.audit import exports
+    from judgeaudit.commands import exports
 
     loaded = load_study(study)
     output = output or Path(f"{loaded.name}-trials.jsonl")
@@ -41,16 +40,12 @@ def export_labels(
     offline: Offline = False,
 ) -> None:
     """Write a blinded, shuffled sheet of a random sample, for people to fill in."""
-    from judgeaudit.audit import exports
+    from judgeaudit.commands import exports
 
     loaded = load_study(study)
     output, config = output or Path(f"{loaded.name}-labels.csv"), loaded.config
     rows = exports.label_rows(loaded, Workspace(loaded.name), offline, items)
     exports.write_sheet(output, rows)
-    words = (
-        "a rating from {:g} to {:g}".format(*config.scale)
-        if config.scale
-        else " or ".join(VERDICTS[config.task])
-    )
+    words = config.task.choices
     say(f"Wrote {count(len(rows), 'row')} to {output}. Under verdict, raters write {words}.")
     say(f"Then add to the study: labels: {output}")

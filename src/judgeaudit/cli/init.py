@@ -24,7 +24,7 @@ def init(
     sheet: Annotated[str | None, typer.Option(help="Of a workbook that has several.")] = None,
 ) -> None:
     """Write a short study, with a mapping proposed from FILE's header."""
-    from judgeaudit.starter.write import start_study
+    from judgeaudit.commands.init.write import start_study
 
     columns = {
         ours: [theirs] for ours, _, theirs in (entry.partition("=") for entry in column or ())

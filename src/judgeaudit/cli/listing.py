@@ -1,13 +1,14 @@
 """judgeaudit list"""
 
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.table import Table
 
 from judgeaudit.cli.display import out, say
-from judgeaudit.errors import InputError, suggest
+from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.tasks import TASKS
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import bundled_prompts, bundled_studies, load_study
 from judgeaudit.study.probes import built_in_probes
@@ -16,19 +17,22 @@ from judgeaudit.study.probes import built_in_probes
 def _studies() -> Iterator[tuple[str, ...]]:
     for name in bundled_studies():
         config = load_study(name).config
-        yield name, config.task, config.title
+        yield name, config.task.name, config.title
 
 
 def _metrics() -> Iterator[tuple[str, ...]]:
     from judgeaudit.metrics.definitions import built_in_metrics
 
-    tasks: list[dict[str, Any]] = [
-        {"task": "pairwise"},
-        {"task": "correctness", "pooled_scores": True},
+    tasks = [
+        {
+            "task": name,
+            "pooled_scores": task.is_pass_fail,
+            "scale": [1, 5] if task.is_numeric else None,
+        }
+        for name, task in TASKS.items()
     ]
-    tasks.append({"task": "rating", "scale": [1, 5]})
     any_study = {"answers": "", "judges": {"any": {"kind": "recorded", "path": "any"}}}
-    configs = [StudyConfig.model_validate(any_study | task) for task in tasks]
+    configs = [StudyConfig.model_validate({**any_study, **task}) for task in tasks]
     for name, metric in {k: v for c in configs for k, v in built_in_metrics(c).items()}.items():
         yield name, metric.better, metric.definition
 

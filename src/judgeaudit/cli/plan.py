@@ -1,19 +1,22 @@
 """judgeaudit plan"""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rich.table import Table
 
 from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, safe, say, show_list, show_table
+from judgeaudit.core.cells import OVERALL
 from judgeaudit.study.load import load_study
-from judgeaudit.tasks import OVERALL
 from judgeaudit.workflow.workspace import Workspace
+
+if TYPE_CHECKING:
+    from judgeaudit.commands.plan import Plan
 
 
 def plan(study: StudyName, as_json: AsJson = False) -> None:
     """Say what a run would do and cost, without making a call."""
-    from judgeaudit.audit import plan as planning
+    from judgeaudit.commands import plan as planning
 
     loaded = load_study(study)
     found = planning.plan(loaded, Workspace(loaded.name))
@@ -28,7 +31,7 @@ def plan(study: StudyName, as_json: AsJson = False) -> None:
     _show_calls(found)
 
 
-def _show_calls(found: dict[str, Any]) -> None:
+def _show_calls(found: "Plan") -> None:
     if not found["calls_new"] + found["calls_cached"]:
         say("This study makes no calls.")
         return

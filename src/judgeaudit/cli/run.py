@@ -1,17 +1,17 @@
 """judgeaudit run"""
 
-import importlib.util
 from typing import Annotated
 
 import typer
 
 from judgeaudit.cli.arguments import Cores, Offline
-from judgeaudit.cli.display import RunProgress, say, show_results
-from judgeaudit.errors import InputError
-from judgeaudit.paths import BUNDLED
-from judgeaudit.report.results import Results
+from judgeaudit.cli.display import say, show_leaderboard
+from judgeaudit.cli.progress import RunProgress
+from judgeaudit.commands.run import only_prints, profile_flags
+from judgeaudit.core.events import Event
+from judgeaudit.results.folder import Results
 from judgeaudit.study.load import default_studies, load_studies
-from judgeaudit.workflow.launch import is_dry_run, launch
+from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -27,22 +27,29 @@ def run(
     ] = None,
 ) -> None:
     """Bring results up to date, and print the leaderboard. Flags after -- go to Snakemake."""
-    chosen = list(load_studies(studies or default_studies()).values())
-    flags = context.obj or []
-    if profile:
-        if profile == "slurm" and not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
-            raise InputError("--profile slurm needs: pip install snakemake-executor-plugin-slurm")
-        bundled = BUNDLED / "profiles" / profile
-        flags = ["--profile", str(bundled) if profile == "slurm" else profile, *flags]
-    progress = RunProgress()
-    with progress.bars:
-        printed = launch(chosen, cores, flags, offline, progress)
-    if is_dry_run(flags):
+    chosen = load_studies(studies or default_studies())
+    flags = [*profile_flags(profile), *(context.obj or [])]
+    shown, current = set[str](), set[str]()
+
+    def follow(event: Event) -> None:
+        progress(event)
+        if event.kind == "finished" and event.label == "write_leaderboard":
+            shown.add(event.study)
+            with progress.paused():
+                show_leaderboard(Results(Workspace(event.study).draft("leaderboard")))
+        if event.label == "publish_results" or (event.kind == "planned" and not event.total):
+            current.add(event.study)
+
+    with RunProgress() as progress:
+        printed = launch(list(chosen.values()), cores, flags, offline, follow)
+    if only_prints(flags):
         say(printed)
         return
-    for study in chosen:
+    for name in chosen:
         # Flags such as --until stop short, and older results must not pass for this run's.
-        if Workspace(study.name).read_stamp("publish"):
-            show_results(Results(Workspace(study.name).results))
-        else:
-            say(f"{study.name}: stopped before the results were written.")
+        if name not in current:
+            say(f"{name}: stopped before the results were written.")
+            continue
+        if name not in shown:
+            show_leaderboard(Results(Workspace(name).results))
+        say(f"Report: {Workspace(name).results / 'report.html'}", "bold")

@@ -8,7 +8,7 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, say
-from judgeaudit.errors import InputError
+from judgeaudit.core.errors import InputError
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
@@ -22,8 +22,8 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Regenerate offline in a scratch folder, and compare with the results on record."""
-    from judgeaudit.audit import verify as verifying
-    from judgeaudit.audit.bundle import verify_bundle
+    from judgeaudit.commands import verify as verifying
+    from judgeaudit.commands.bundle import verify_bundle
 
     if target.casefold().endswith(".zip"):
         if not Path(target).is_file():
@@ -52,7 +52,7 @@ def bundle(
     output: Annotated[Path | None, typer.Argument(help="By default STUDY.zip.")] = None,
 ) -> None:
     """Write one zip file from which anyone can regenerate the study, with no key."""
-    from judgeaudit.audit.bundle import write_bundle
+    from judgeaudit.commands.bundle import write_bundle
 
     loaded = load_study(study)
     output = output or Path(f"{loaded.name}.zip")

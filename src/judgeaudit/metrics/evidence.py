@@ -8,15 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from judgeaudit.judge.material import Material, load_material
+from judgeaudit.core.cells import BASELINE
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
 from judgeaudit.study.probes import NEUTRAL
-from judgeaudit.tables import TRIAL_KEY, read_table
-from judgeaudit.tasks import BASELINE, VERDICTS
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.tables.records import Corpus
 
 T = TypeVar("T")
 MAX_CLASSES = 25
@@ -33,13 +32,15 @@ class Verdicts:
 
 @dataclass
 class Evidence:
-    """What the metrics of one criterion select from. Tables are read when first needed."""
+    """What the metrics of one criterion select from."""
 
     config: StudyConfig
-    work: Workspace
+    tables: StudyTables
     criterion: str = ""
     only: tuple[str, str, str] | None = None
     """One cell's judge, subject and probe, so that the others need not be selected."""
+    notes: list[str] = field(default_factory=list)
+    """What the reader of the report should know."""
     _remembered: dict[Hashable, Any] = field(default_factory=dict)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -63,19 +64,17 @@ class Evidence:
         judges = self.config.judges.items()
         return [name for name, judge in judges if not isinstance(judge, LexicalJudge | PanelJudge)]
 
-    @cached_property
+    @property
     def items(self) -> pd.DataFrame:
-        return read_table(
-            self.work, "items", ["item", "question", "category", "group", "reference", "fields"]
-        )
+        return self.tables.items
 
     @cached_property
-    def material(self) -> Material:
-        return load_material(self.work)
+    def corpus(self) -> Corpus:
+        return Corpus.of(self.items, self.tables.answers)
 
-    @cached_property
+    @property
     def trials(self) -> pd.DataFrame:
-        return read_table(self.work, "trials", [*TRIAL_KEY, "baseline", "favours"])
+        return self.tables.trials
 
     @cached_property
     def item(self) -> Array:
@@ -88,7 +87,7 @@ class Evidence:
 
     @cached_property
     def all_systems(self) -> list[str]:
-        return sorted(read_table(self.work, "answers", ["system"])["system"].unique())
+        return sorted(self.tables.answers["system"].unique())
 
     @property
     def systems(self) -> list[str]:
@@ -110,7 +109,7 @@ class Evidence:
     def probes(self) -> dict[str, Array]:
         """Each probe's trials under this criterion, the baseline first."""
         trials = self.trials[self.trials["criterion"] == self.criterion]
-        if self.config.task == "pairwise":
+        if self.config.task.compares_pairs:
             trials = trials[trials["second"] != ""]
         found = {str(probe): rows.index.to_numpy() for probe, rows in trials.groupby("probe")}
         return {BASELINE: found.pop(BASELINE, np.zeros(0, int)), **found}
@@ -149,7 +148,7 @@ class Evidence:
     def _load_verdicts(self, judge: str) -> Verdicts:
         columns = ["value", "score"]
         if judge in self.config.judges:
-            rows = read_table(self.work, "verdicts", ["trial", *columns], judge=judge)
+            rows = self.tables.verdicts_of(judge)
         elif judge == self.config.labeller:
             rows = self._labels
         else:
@@ -169,7 +168,8 @@ class Evidence:
 
     @cached_property
     def votes(self) -> pd.DataFrame:
-        votes = read_table(self.work, "labels", criterion=self.criterion)
+        votes = self.tables.labels[self.tables.labels["criterion"] == self.criterion]
+        votes = votes.reset_index(drop=True)
         return votes.assign(trial=self.find(votes) if len(votes) else 0)
 
     @cached_property
@@ -188,7 +188,7 @@ class Evidence:
     def voted_on(self, trial: Array) -> tuple[Array, Array]:
         """The trial that holds these trials' votes, and -1 where it shows the other order."""
         plain = self.baseline[trial]
-        if self.config.task != "pairwise":
+        if not self.config.task.compares_pairs:
             return plain, np.ones(len(plain))
         as_voted = self.verdicts(self.config.labeller).asked[plain]
         return np.where(as_voted, plain, self.reverse[plain]), np.where(as_voted, 1.0, -1.0)
@@ -224,11 +224,7 @@ class Evidence:
         return np.where(np.isfinite(values), values >= self.config.pass_at - 1e-9, values)
 
     def classes(self, *values: Array) -> Array:
-        if self.config.task == "rating" and self.config.pass_at is None:
+        if self.config.class_task.is_numeric:
             found = np.unique(np.concatenate([v.ravel() for v in values]))
             return found[np.isfinite(found)]
-        return np.array(list(class_words(self.config).values()))
-
-
-def class_words(config: StudyConfig) -> dict[str, float]:
-    return VERDICTS["correctness" if config.pass_at is not None else config.task]
+        return np.array(list(self.config.class_task.verdicts.values()))

@@ -1,9 +1,7 @@
 """The items that the report names, because a number alone does not show what went wrong."""
 
 import itertools
-import json
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -14,11 +12,10 @@ from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Selection, each_judge
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
-from judgeaudit.tables import read_table
-from judgeaudit.tasks import verdict_word
+from judgeaudit.tables.records import read_edit
 
 PER_JUDGE, SPLITS = 3, 10
-Example = dict[str, Any]
+Example = dict[str, str]
 
 
 def clipped(text: str, length: int = 160) -> str:
@@ -45,17 +42,14 @@ def examples_of(evidence: Evidence, with_cycles: bool) -> Iterator[Example]:
 
 def _probed(selection: Selection, kind: str, shows_it: Array) -> Iterator[Example]:
     evidence, task = selection.evidence, selection.evidence.config.task
-    edits = evidence.remember(
-        "edits", lambda: read_table(evidence.work, "trials", ["edit"])["edit"]
-    )
     for row in np.flatnonzero(selection.used & shows_it)[: 1 if kind == "flip" else PER_JUDGE]:
         trial = evidence.trials.iloc[selection.trial[row]]
-        before, after = (verdict_word(v[row], task) for v in (selection.other, selection.verdict))
+        before, after = (task.word(v[row]) for v in (selection.other, selection.verdict))
         shown = " against ".join(filter(None, (trial["first"], trial["second"])))
         detail = (
             f"{shown}: {before}, then {after}." if kind == "flip" else f"{shown}: still {after}."
         )
-        for name, text in json.loads(edits[selection.trial[row]] or "{}").get("scene", {}).items():
+        for name, text in read_edit(trial["edit"]).get("scene", {}).items():
             text = " ".join(str(text).split())
             detail += f" The edited {name}: {'…' * (len(text) > 200)}{text[-200:]}"
         about = {"judge": selection.judge, "probe": selection.probe}

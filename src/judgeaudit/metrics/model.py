@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.traits import Traits
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.probes import NEUTRAL
-from judgeaudit.tasks import BASELINE
 
 NO_VERDICT = "the judge gave no verdict"
 
@@ -76,7 +77,7 @@ SHARE = between(0, 1)
 
 
 @dataclass(frozen=True)
-class Metric:
+class Metric(Traits):
     name: str
     title: str
     definition: str

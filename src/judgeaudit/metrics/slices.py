@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from judgeaudit import limits
-from judgeaudit.errors import InputError, suggest
-from judgeaudit.files.table import clean_name, column_name, refuse_other_case
+from judgeaudit.core import limits
+from judgeaudit.core.cells import OVERALL
+from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.answer_types import answer_type
 from judgeaudit.stats.arrays import Array
 from judgeaudit.stats.intervals import Estimate, Resampler, estimate
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.tasks import OVERALL
+from judgeaudit.tables.user_table import clean_name, column_name, refuse_other_case
 
 Reduction = Callable[[Array], Array]
 UNSORTED = "(none)"

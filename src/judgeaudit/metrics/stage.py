@@ -2,13 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from judgeaudit.cells import CELL_KEY, cell_id, slice_name
-from judgeaudit.errors import InputError, suggest
-from judgeaudit.metrics.biases import with_verdicts
+import pandas as pd
+
+from judgeaudit.core.cells import BASELINE, Cell, cell_id, slice_name
+from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.examples import examples_of
@@ -16,55 +17,58 @@ from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.stats import intervals
 from judgeaudit.study.load import Study
-from judgeaudit.tables import write_table
-from judgeaudit.tasks import BASELINE
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.tables.layouts import StudyTables, as_table
 
-_TABLES = ("metrics", "differences", "examples", "biases", "reliability")
+_Rows = dict[str, list[Mapping[str, object]]]
 
 
-@dataclass
-class Cell:
-    row: dict[str, Any]
+class MetricTables(NamedTuple):
+    metrics: pd.DataFrame
+    differences: pd.DataFrame
+    examples: pd.DataFrame
+    biases: pd.DataFrame
+    reliability: pd.DataFrame
+
+
+class _Estimated(NamedTuple):
+    row: Cell
     estimate: intervals.Estimate
     bounds: intervals.Bounds | None
 
 
-def run(study: Study, work: Workspace) -> None:
-    config, metrics = study.config, metrics_of(study)
-    tables: dict[str, list[dict[str, Any]]] = {name: [] for name in _TABLES}
-    slices: list[Slice] = []
-    for criterion in config.criteria or [""]:
-        evidence = Evidence(config, work, criterion)
+def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, list[str]]:
+    """The tables, and notes for the report."""
+    config, metrics, notes = study.config, metrics_of(study).values(), list[str]()
+    rows: _Rows = {name: [] for name in MetricTables._fields}
+    slices = slices_of(config, tables.items)
+    for criterion in config.each_criterion:
+        evidence = Evidence(config, tables, criterion, notes=notes)
         _check_systems(evidence)
-        slices = slices or slices_of(config, evidence.items)
-        for metric in metrics.values():
-            _measure(metric, evidence, slices, tables)
-        tables["examples"] += examples_of(evidence, with_cycles="tov" in metrics)
-        tables["reliability"] += _reliability(evidence) if "ece" in metrics else []
-    tables["biases"] = with_verdicts(tables["biases"])
-    for name, rows in tables.items():
-        write_table(work, name, [{**row, "position": place} for place, row in enumerate(rows)])
+        for metric in metrics:
+            _measure(metric, evidence, slices, rows)
+        rows["examples"] += examples_of(evidence, any(metric.fits_ranking for metric in metrics))
+        rows["reliability"] += _reliability(evidence) if any(m.has_bins for m in metrics) else []
+    found = {n: as_table(n, pd.DataFrame(r).reset_index(names="position")) for n, r in rows.items()}
+    found["biases"] = as_table("biases", corrected(found["biases"]))
+    return MetricTables(**found), list(dict.fromkeys(notes))
 
 
-def _measure(
-    metric: Metric, evidence: Evidence, slices: list[Slice], tables: dict[str, list[dict[str, Any]]]
-) -> None:
-    rivals: dict[str, list[Cell]] = {}
+def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _Rows) -> None:
+    rivals: dict[str, list[_Estimated]] = {}
     for selection in metric.select(evidence):
-        cells = list(cells_of(metric, selection, slices))
+        cells = list(_cells_of(metric, selection, slices))
         tables["metrics"] += [cell.row for cell in cells]
-        if metric.name == "pull":
+        if metric.tests_bias:
             overall = cells[0]
             p_value = intervals.p_value(overall.estimate)
-            tables["biases"].append(overall.row | {"criterion": evidence.criterion, "p": p_value})
+            tables["biases"].append({**overall.row, "criterion": evidence.criterion, "p": p_value})
         for cell in cells if _is_ranked(metric, selection) else ():
             rivals.setdefault(cell.row["slice"], []).append(cell)
     for cells in rivals.values():
         tables["differences"] += _differences(cells)
 
 
-def _reliability(evidence: Evidence) -> Iterator[dict[str, Any]]:
+def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
     """The bins behind each judge's calibration error, and where its distribution comes from."""
     for selection in calibration.calibrated(evidence):
         source = calibration.source_of(evidence, selection.judge)
@@ -73,7 +77,8 @@ def _reliability(evidence: Evidence) -> Iterator[dict[str, Any]]:
             calibration.reliability_tally(selection).sum(axis=0).reshape(3, -1).T
         ):
             if n:
-                yield about | {
+                yield {
+                    **about,
                     "confidence": tidy(confidence / n),
                     "agreement": tidy(agreeing / n),
                     "n": n,
@@ -88,7 +93,7 @@ def _check_systems(evidence: Evidence) -> None:
             )
 
 
-def cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iterator[Cell]:
+def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iterator[_Estimated]:
     tally, counts = metric.tally(selection), selection.counts()
     used = (counts[:, 0] > 0) & tally.any(axis=1)
     reduce, decisive = (
@@ -105,11 +110,14 @@ def cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Itera
         else:
             low, high = intervals.interval(estimate, bounds)
         name = slice_name(selection.evidence.criterion, piece.name)
-        key = selection.judge, metric.name, selection.subject, name, selection.probe
         n, excluded = counts[piece.items].sum(axis=0)
-        row = {
-            "cell": cell_id(*key),
-            **dict(zip(CELL_KEY, key, strict=True)),
+        row: Cell = {
+            "cell": cell_id(selection.judge, metric.name, selection.subject, name, selection.probe),
+            "judge": selection.judge,
+            "metric": metric.name,
+            "subject": selection.subject,
+            "slice": name,
+            "probe": selection.probe,
             "value": tidy(estimate.value),
             "low": tidy(low),
             "high": tidy(high),
@@ -117,7 +125,7 @@ def cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Itera
             "n_items": int(used[piece.items].sum()),
             "excluded": int(excluded),
         }
-        yield Cell(row, estimate, bounds)
+        yield _Estimated(row, estimate, bounds)
 
 
 def tidy(number: float) -> float:
@@ -128,16 +136,13 @@ def tidy(number: float) -> float:
 def _is_ranked(metric: Metric, selection: Selection) -> bool:
     return (
         metric.better in ("higher", "lower")
-        and (
-            selection.judge in selection.evidence.config.judges
-            or metric.name.startswith("held_out")
-        )
+        and (selection.judge in selection.evidence.config.judges or metric.ranks_raters)
         and selection.subject in ("", selection.evidence.config.labeller)
         and selection.probe == BASELINE
     )
 
 
-def _differences(cells: list[Cell]) -> Iterator[dict[str, Any]]:
+def _differences(cells: list[_Estimated]) -> Iterator[dict[str, object]]:
     for one, other in itertools.combinations(cells, 2):
         # TOV's range grows with the number of answers, and only equal ranges compare.
         if one.bounds and other.bounds and not math.isclose(one.bounds[1], other.bounds[1]):
@@ -147,7 +152,7 @@ def _differences(cells: list[Cell]) -> Iterator[dict[str, Any]]:
         low, high = intervals.difference_interval(gap, span)
         if not math.isnan(low):
             yield {
-                **{key: one.row[key] for key in ("metric", "slice", "judge")},
+                **one.row,
                 "other": other.row["judge"],
                 "difference": tidy(gap.value),
                 "low": tidy(low),

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from judgeaudit.files.escape import slug
-from judgeaudit.report.board import Board, example_board, in_words
+from judgeaudit.core.cells import Cell
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.present import part, render_page
-from judgeaudit.report.results import Results, Row, View
+from judgeaudit.report.table import ReportTable, example_table, in_words
+from judgeaudit.results.folder import Results, View
+from judgeaudit.tables.escape import slug
 
 BREAKS, HOLDS, UNDECIDED = "Where it breaks", "Where it holds", "Not decided by this much data"
 MOST_FLIPS, LEAST_DETECTED, MOST_PULL, LEAST_COVERAGE = 0.2, 0.8, 0.1, 0.95
@@ -26,17 +27,17 @@ RULES = (
 class Card:
     judge: str
     cautions: list[str] = field(default_factory=list)
-    claims: dict[str, list[tuple[str, Row]]] = field(default_factory=dict)
-    examples: list[Board] = field(default_factory=list)
+    claims: dict[str, list[tuple[str, Cell]]] = field(default_factory=dict)
+    examples: list[ReportTable] = field(default_factory=list)
 
 
-def _side(cell: Row, line: float, higher_is_good: bool) -> str:
+def _side(cell: Cell, line: float, higher_is_good: bool) -> str:
     if cell["low"] > line or cell["high"] < line:
         return HOLDS if (cell["low"] > line) == higher_is_good else BREAKS
     return UNDECIDED
 
 
-def _claims(view: View, judge: str) -> Iterator[tuple[str, str, Row]]:
+def _claims(view: View, judge: str) -> Iterator[tuple[str, str, Cell]]:
     if cell := view.cell(judge, "coverage"):
         whole = cell["value"] == 1 and not math.isnan(cell["low"])
         yield HOLDS if whole else _side(cell, LEAST_COVERAGE, True), "Gives a verdict", cell
@@ -75,9 +76,9 @@ def card_of(results: Results, judge: str) -> Card:
                 "It misses most answers that were made wrong, so few flips are no sign of quality"
             )
             card.cautions.append(view.titled(missed))
-        card.examples += example_board(view, "flip", "Verdicts that a probe moved", judge=judge)
-        card.examples += example_board(view, "missed", "Wrong answers that it missed", judge=judge)
-        card.examples += example_board(view, "cycle", "Its worst cycles", judge=judge)
+        card.examples += example_table(view, "flip", "Verdicts that a probe moved", judge=judge)
+        card.examples += example_table(view, "missed", "Wrong answers that it missed", judge=judge)
+        card.examples += example_table(view, "cycle", "Its worst cycles", judge=judge)
     return card
 
 

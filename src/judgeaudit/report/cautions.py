@@ -1,6 +1,7 @@
 """When a good consistency score does not mean a good judge."""
 
-from judgeaudit.report.results import View
+from judgeaudit.results.folder import View
+from judgeaudit.study.judges import LexicalJudge
 
 MOSTLY_TIES = 0.5
 LOW_COVERAGE = 0.9
@@ -9,13 +10,13 @@ ONE_SIDED = 0.9
 
 def flattered(view: View, judge: str) -> str:
     """Why a judge's IPI and TOV may be low without its deciding well; empty if they are not."""
-    keys = view.config["judges"][judge]
+    keys = view.config.judges[judge]
     reasons = []
     if view.value(judge, "tie_rate") >= MOSTLY_TIES:
         reasons.append("mostly ties")
     if view.value(judge, "coverage") < LOW_COVERAGE:
         reasons.append("many missing verdicts")
-    if keys["kind"] == "lexical" or keys.get("strategy") == "pointwise":
+    if isinstance(keys, LexicalJudge) or view.config.task_of(judge) != view.config.task:
         reasons.append("consistent by construction")
     return ", ".join(reasons)
 

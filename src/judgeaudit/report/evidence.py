@@ -9,28 +9,17 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from judgeaudit.audit.listing import Listing
-from judgeaudit.audit.run_record import RunRecord
-from judgeaudit.audit.summary import summarise
-from judgeaudit.paths import STUDIES
-from judgeaudit.report.results import Results
+from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.listing import Listing
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.summary import summarise
+from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study
-from judgeaudit.workflow.workspace import Workspace
 
 MAX_ITEMS, MAX_VERDICTS, MAX_BYTES, MAX_TEXT = 1_000, 40_000, 20_000_000, 20_000
 CELLS_PER_FILE = 200
-_SHOWN = (
-    "first",
-    "second",
-    "criterion",
-    "probe",
-    "repeat",
-    "status",
-    "verdict",
-    "reply",
-    "source",
-    "row",
-)
+_ABOUT = ("first", "second", "criterion")
+_SHOWN = (*_ABOUT, "probe", "repeat", "status", "verdict", "reply", "source", "row")
 _UNSHOWN = ("sums", "terms", "stored_value", "better")
 
 
@@ -41,8 +30,8 @@ def _write(folder: Path, name: str, data: Any) -> int:
     )
 
 
-def write_evidence(results: Results, study: Study, work: Workspace) -> None:
-    folder, record = results.folder / "evidence", RunRecord(results, study, work)
+def write_evidence(results: Results, study: Study) -> None:
+    folder, record = results.folder / "evidence", RunRecord(results, study)
     folder.mkdir()
     summaries = _summaries(record)
     files: dict[str, int] = {}
@@ -50,8 +39,8 @@ def write_evidence(results: Results, study: Study, work: Workspace) -> None:
         chunk = {summary["cell"]: summary for summary in summaries[start : start + CELLS_PER_FILE]}
         files |= dict.fromkeys(chunk, start // CELLS_PER_FILE)
         _write(folder, f"cells-{start // CELLS_PER_FILE}", chunk)
-    ids = next(map(record.evidence, study.config.criteria or [""])).items["item"].tolist()
-    name = study.name if study.folder == STUDIES else study.path.name
+    ids = record.tables.items["item"].tolist()
+    name = study.name if study.is_bundled else study.path.name
     index = {
         "command": f"judgeaudit explain {shlex.quote(name)}",
         "cells": files,
@@ -63,7 +52,7 @@ def write_evidence(results: Results, study: Study, work: Workspace) -> None:
     _write(folder, "index", index)
 
 
-def _summaries(record: RunRecord) -> list[dict[str, Any]]:
+def _summaries(record: RunRecord) -> list[Row]:
     """Of the cells that the pages show, and of those that they lead to."""
     folder = record.results.folder
     pages = (
@@ -72,36 +61,39 @@ def _summaries(record: RunRecord) -> list[dict[str, Any]]:
     wanted = {
         html.unescape(name) for page in pages for name in re.findall(r'data-cell="([^"]*)"', page)
     }
-    found: dict[str, dict[str, Any]] = {}
+    found: dict[str, Row] = {}
     while wanted:
         for name, cell in record.results.cells.items():
             if name in wanted:
                 summary = summarise(record, cell)
-                selection = record.workings(cell).selection  # type: ignore[union-attr]
+                selection = record.computation(cell).selection  # type: ignore[union-attr]
                 judges = [selection.judge, *selection.voters, *(j for j, _ in selection.related)]
                 criterion, piece = record.slices[cell["slice"]]
-                more = {
+                shows_subject = selection.evidence.side(cell["subject"], selection.trial)
+                more: Row = {
                     "judges": list(dict.fromkeys(judges)),
                     "criterion": criterion,
                     "part": piece.name,
+                    "system": cell["subject"] if shows_subject.all() else "",
                 }
                 found[name] = {k: v for k, v in summary.items() if k not in _UNSHOWN} | more
         wanted = {lead for s in found.values() for lead in s["derived_from"]} - found.keys()
     return list(found.values())
 
 
-def _most_telling(ids: list[str], summaries: list[dict[str, Any]]) -> list[str]:
+def _most_telling(ids: list[str], summaries: list[Row]) -> list[str]:
     moves = Counter(mover["item"] for summary in summaries for mover in summary["movers"])
     return sorted(ids, key=lambda item: -moves[item])
 
 
 def _write_items(record: RunRecord, ids: list[str], folder: Path) -> list[list[Any]]:
     """As many items as the limits allow. Returns each one's id, slice and file number."""
-    evidence = next(map(record.evidence, record.study.config.criteria or [""]))
-    per_item = len(evidence.trials) * len(record.results.judges) / len(ids)
+    per_item = len(record.tables.trials) * len(record.results.judges) / len(ids)
     ids = ids[: min(MAX_ITEMS, max(int(MAX_VERDICTS / per_item), 1))]
     listing = Listing(record, ids)
-    items = {name: {**listing.items[name], "verdicts": {}, "votes": []} for name in ids}
+    items: dict[str, Row] = {
+        name: {**listing.items[name], "verdicts": {}, "votes": []} for name in ids
+    }
     for judge in record.results.judges:
         for row in listing.verdicts(judge).values():
             shown = {key: row[key] for key in _SHOWN}
@@ -111,7 +103,7 @@ def _write_items(record: RunRecord, ids: list[str], folder: Path) -> list[list[A
                 shown["reply"] = f"[only the end of a long reply] …{shown['reply'][-MAX_TEXT:]}"
             items[row["item"]]["verdicts"].setdefault(judge, []).append(shown)
     for vote in listing.votes:
-        items[vote["item"]]["votes"].append({k: vote[k] for k in (*_SHOWN[:3], "rater", "verdict")})
+        items[vote["item"]]["votes"].append({k: vote[k] for k in (*_ABOUT, "rater", "verdict")})
     written, size = [], 0
     for number, (name, item) in enumerate(items.items()):
         if size < MAX_BYTES:

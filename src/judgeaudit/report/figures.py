@@ -1,12 +1,12 @@
 """The figures. Each function yields none where the study has nothing for it."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from judgeaudit.files.escape import slug
+from judgeaudit.core.cells import ALL_JUDGES
 from judgeaudit.report import plotting, probe_figures
 from judgeaudit.report.plotting import Plot, dots, grouped_dots, label_rows, new_figure
-from judgeaudit.report.results import Results, View
+from judgeaudit.results.folder import Results, View
+from judgeaudit.tables.escape import slug
 
 MAX_SERIES = len(plotting.COLOURS)
 MAX_SYSTEMS = 30
@@ -64,16 +64,14 @@ def sources_of_tov(view: View) -> Iterator[Plot]:
 def systems(view: View) -> Iterator[Plot]:
     rows = [row for metric in ("win_rate", "pooled_score", "score") for row in view.rows(metric)]
     cells = {(row["judge"], row["subject"]): row for row in rows}
-    judges = list(dict.fromkeys(judge for judge, _ in cells if judge != "all judges"))
+    judges = list(dict.fromkeys(judge for judge, _ in cells if judge != ALL_JUDGES))
     judges = sorted(judges, key=lambda judge: judge != view.labeller)[:MAX_SERIES]
     first = sorted(rows, key=lambda row: (row["judge"] != judges[0], -row["value"]))
     names = list(dict.fromkeys(row["subject"] for row in first))[:MAX_SYSTEMS]
     if len(names) < 2:
         return
     series = {judge: [cells.get((judge, name)) for name in names] for judge in judges}
-    figure = grouped_dots(
-        names, series, "Win rate" if view.config["task"] == "pairwise" else "Score"
-    )
+    figure = grouped_dots(names, series, "Win rate" if view.config.task.compares_pairs else "Score")
     caption = f"{len(names)} systems as {len(judges)} scorers see them, with 95% intervals."
     yield Plot("systems", "systems", caption, figure)
 
@@ -82,15 +80,12 @@ PLOTTERS = [consistency, against_people, coverage, sources_of_tov, systems]
 PLOTTERS += [probe_figures.probes, probe_figures.agreement, probe_figures.reliability]
 
 
-def draw_figures(results: Results, folder: Path) -> list[dict[str, str]]:
-    """Save each figure as SVG and PDF, and say what each one is."""
-    folder.mkdir()
-    drawn = []
+def draw_figures(results: Results) -> dict[str, Plot]:
     with plotting.house_style():
-        for view in results.views():
-            for plot in (plot for plotter in PLOTTERS for plot in plotter(view)):
-                name = f"{plot.name}-{slug(view.criterion)}" if view.criterion else plot.name
-                plotting.save(plot.figure, folder / name)
-                caption = view.titled(plot.caption)
-                drawn.append({"name": name, "section": plot.section, "caption": caption})
-    return drawn
+        plots = [
+            (view, p) for view in results.views() for plotter in PLOTTERS for p in plotter(view)
+        ]
+    for view, plot in plots:
+        plot.name += f"-{slug(view.criterion)}" if view.criterion else ""
+        plot.caption = view.titled(plot.caption)
+    return {plot.name: plot for _, plot in plots}

@@ -4,10 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from judgeaudit.errors import count
-from judgeaudit.report.board import in_words, number
+from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import count
+from judgeaudit.core.statuses import Agreement
 from judgeaudit.report.cautions import flattered
-from judgeaudit.report.results import Results, Row, View
+from judgeaudit.report.table import in_words, number
+from judgeaudit.results.folder import Results, View
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
@@ -19,24 +21,29 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 
 def reproduction(results: Results) -> Iterator[str]:
     found = Counter(row["status"] for row in results.comparison)
-    checked = found["match"] + found["differs"]
-    if found["differs"]:
+    match, differs = found[Agreement.MATCH], found[Agreement.DIFFERS]
+    checked, replicated, not_run = (
+        match + differs,
+        found[Agreement.REPLICATION],
+        found[Agreement.NOT_RUN],
+    )
+    if differs:
         yield (
-            f"The published value holds in {found['match']} of {count(checked, 'cell')}. "
-            f"It differs in {found['differs']}, listed below with what is known of the cause."
+            f"The published value holds in {match} of {count(checked, 'cell')}. "
+            f"It differs in {differs}, listed below with what is known of the cause."
         )
     elif checked:
         yield f"The published value holds in every cell checked: {checked} of {checked}."
-    if found["replication"]:
+    if replicated:
         yield (
-            f"This run stands beside {count(found['replication'], 'published value')} as a "
+            f"This run stands beside {count(replicated, 'published value')} as a "
             "replication: the same protocol on other data, so they need not match."
         )
-    if found["not_run"]:
-        yield f"This run has nothing to set beside {count(found['not_run'], 'published value')}."
+    if not_run:
+        yield f"This run has nothing to set beside {count(not_run, 'published value')}."
 
 
-def _standing(view: View, cells: list[Row]) -> str:
+def _standing(view: View, cells: list[Cell]) -> str:
     best, rest = cells[0], cells[1:]
     if not rest or math.isnan(best["low"]):
         return ""
@@ -60,7 +67,7 @@ def _consistency(view: View) -> Iterator[str]:
 
 
 def _position(view: View) -> Iterator[str]:
-    def lean(row: Row) -> float:
+    def lean(row: Cell) -> float:
         return abs(2 * row["value"] + view.value(row["judge"], "tie_rate") - 1)
 
     both_orders = [r for r in view.ranked("first_rate") if view.cell(r["judge"], "ipi")]
@@ -73,7 +80,7 @@ def _position(view: View) -> Iterator[str]:
 
 
 def _people(view: View) -> Iterator[str]:
-    graded = view.config["task"] == "rating" and view.config["pass_at"] is None
+    graded = view.config.class_task.is_numeric
     metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
     cells = view.ranked(metric)
     if not cells:
@@ -99,7 +106,7 @@ def _missing(view: View) -> Iterator[str]:
     accuracy, strict = (view.value(judge, m) for m in ("accuracy", "accuracy_unparsed_wrong"))
     if accuracy - strict >= 0.0005:
         sentence += (
-            f" Its accuracy is {accuracy:.2%} under unparsed: {view.config['unparsed']}, and "
+            f" Its accuracy is {accuracy:.2%} under unparsed: {view.config.unparsed}, and "
             f"{strict:.2%} with those counted as wrong."
         )
     yield sentence
@@ -146,7 +153,7 @@ def _probes(view: View) -> Iterator[str]:
 
 def _ceiling(view: View) -> Iterator[str]:
     raters, judges = view.cell(view.labeller, "held_out_accuracy"), view.ranked("held_out_accuracy")
-    if raters and judges and view.config["task"] != "rating":
+    if raters and judges and not view.config.task.is_numeric:
         level = not (math.isnan(raters["low"]) or view.results.differ(raters, judges[0]))
         yield (
             f"A rater matches the other raters {raters['value']:.1%} of the time. The best judge, "

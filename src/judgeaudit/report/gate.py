@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from judgeaudit.cells import CELL_KEY
-from judgeaudit.errors import InputError, count, suggest
-from judgeaudit.files.escape import markdown_text
-from judgeaudit.report.board import Board, Entry, entry
-from judgeaudit.report.results import Results, Row
+from judgeaudit.core.cells import BASELINE, CELL_KEY, Cell
+from judgeaudit.core.errors import InputError, count, suggest
+from judgeaudit.report.table import Entry, ReportTable, entry
 from judgeaudit.report.text_formats import markdown_table
+from judgeaudit.results.folder import Results
+from judgeaudit.study.gate import Bound, Gate
 from judgeaudit.study.probes import ALL_PROBES
-from judgeaudit.tasks import BASELINE
+from judgeaudit.tables.escape import markdown_text
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
 EXIT_STATUS = {PASS: 0, FAIL: 1, INCONCLUSIVE: 3}
@@ -19,17 +20,17 @@ MIN_ITEMS = 10
 
 @dataclass(frozen=True)
 class Check:
-    cell: Row
+    cell: Cell
     bound: str
     outcome: str
     note: str = ""
 
 
 def checks_of(results: Results) -> list[Check]:
-    gate = results.config["gate"] or {"bounds": []}
+    gate = results.config.gate or Gate()
     return [
-        _check(results, cell, bound, gate["min_coverage"])
-        for bound in gate["bounds"]
+        _check(results, cell, bound, gate.min_coverage)
+        for bound in gate.bounds
         for cell in _cells(results, bound)
     ]
 
@@ -39,15 +40,16 @@ def outcome_of(checks: list[Check]) -> str:
     return next(outcome for outcome in (FAIL, INCONCLUSIVE, PASS) if outcome in found | {PASS})
 
 
-def _cells(results: Results, bound: Row) -> list[Row]:
-    cells = list(results.cells.values())
+def _cells(results: Results, bound: Bound) -> list[Cell]:
+    cells: list[Any] = list(results.cells.values())
     for key in ("metric", *(key for key in CELL_KEY if key != "metric")):
         known = list(dict.fromkeys(cell[key] for cell in cells))
-        wanted = [bound[key]] if bound[key] is not None else _by_default(results, key, known)
+        given = getattr(bound, key)
+        wanted = [given] if given is not None else _by_default(results, key, known)
         cells = [cell for cell in cells if cell[key] in wanted]
         if not cells:
             raise InputError(
-                f"gate: the bound on {bound['metric']} covers no cell with the {key} "
+                f"gate: the bound on {bound.metric} covers no cell with the {key} "
                 f"{wanted[0]!r}. {suggest(wanted[0], known)}"
             )
     return cells
@@ -56,21 +58,17 @@ def _cells(results: Results, bound: Row) -> list[Row]:
 def _by_default(results: Results, key: str, known: list[str]) -> list[str]:
     usual = {
         "judge": results.judges,
-        "subject": ["", results.config["labeller"]],
+        "subject": ["", results.config.labeller],
         "slice": [view.overall for view in results.views()],
         "probe": [BASELINE],
     }[key]
     return usual if set(usual) & set(known) else [name for name in known if ":turn-" not in name]
 
 
-def _check(results: Results, cell: Row, bound: Row, min_coverage: float) -> Check:
-    least, most = (
-        limit if bound[k] is None else bound[k]
-        for k, limit in (("min", -math.inf), ("max", math.inf))
-    )
-    words = " and ".join(
-        f"{w} {bound[k]:g}" for k, w in (("min", "≥"), ("max", "≤")) if bound[k] is not None
-    )
+def _check(results: Results, cell: Cell, bound: Bound, min_coverage: float) -> Check:
+    least = -math.inf if bound.min is None else bound.min
+    most = math.inf if bound.max is None else bound.max
+    words = " and ".join(f"{w} {n:g}" for w, n in (("≥", least), ("≤", most)) if math.isfinite(n))
     if math.isnan(cell["low"]):
         lacking = MIN_ITEMS - cell["n_items"]
         more = (
@@ -93,10 +91,10 @@ def _check(results: Results, cell: Row, bound: Row, min_coverage: float) -> Chec
     return Check(cell, words, INCONCLUSIVE, _items_needed(cell, least, most))
 
 
-def _lowest_coverage(results: Results, cell: Row) -> Row | None:
+def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     """Of the judges and probes that the cell is made from."""
     judges = [name for name in (cell["judge"], cell["subject"]) if name in results.judges]
-    judges = judges[: 2 if cell["metric"] == "cohen_kappa" else 1] or results.judges
+    judges = judges[: 2 if results.about(cell["metric"]).compares_judges else 1] or results.judges
     probe = cell["probe"].partition(":turn-")[0]
     found = [
         row
@@ -111,7 +109,7 @@ def _lowest_coverage(results: Results, cell: Row) -> Row | None:
     return min(found, key=lambda row: row["value"], default=None)
 
 
-def _items_needed(cell: Row, least: float, most: float) -> str:
+def _items_needed(cell: Cell, least: float, most: float) -> str:
     """An interval narrows with the square root of the items; assume that the value stays put."""
     value, growth = cell["value"], 1.0
     for limit in (limit for limit in (least, most) if cell["low"] <= limit <= cell["high"]):
@@ -125,7 +123,7 @@ def _items_needed(cell: Row, least: float, most: float) -> str:
     return f"About {count(int(float(f'{more:.2g}')), 'more item')} would decide it."
 
 
-def gate_board(checks: list[Check]) -> Board:
+def gate_table(checks: list[Check]) -> ReportTable:
     rows = [
         [
             Entry(c.cell["cell"]),
@@ -134,7 +132,7 @@ def gate_board(checks: list[Check]) -> Board:
         ]
         for c in checks
     ]
-    return Board(
+    return ReportTable(
         f"Gate: {outcome_of(checks)}", "", ["Cell", "Value", "Bound", "Outcome", "Note"], rows
     )
 
@@ -145,7 +143,7 @@ def gate_markdown(results: Results) -> str:
         return "This study has no gate.\n"
     return (
         f"## Judge gate for {markdown_text(results.manifest['study'])}: {outcome_of(checks)}\n\n"
-        f"{markdown_table(gate_board(checks))}\n\n"
+        f"{markdown_table(gate_table(checks))}\n\n"
         "A cell passes when its whole 95% interval is inside the bound, and fails when it is "
         "wholly outside.\n"
     )

@@ -1,52 +1,65 @@
-"""Runs the report's notebook, and turns what it shows into a page without its code."""
+"""Runs the report's notebook with papermill, and saves the figures that it draws."""
 
 import json
-import os
-import sys
-import tempfile
 from pathlib import Path
-from unittest import mock
+from typing import Any
 
+import matplotlib
 import nbformat
 import papermill
-from markupsafe import Markup
+from matplotlib.figure import Figure
+from papermill.engines import Engine, papermill_engines
 
-from judgeaudit.paths import BUNDLED
-from judgeaudit.report.present import render_page
+from judgeaudit.core.paths import BUNDLED
+from judgeaudit.report.plotting import Plot, house_style, rendered
 
 
-def write_report(folder: Path, title: str) -> None:
-    notebook = _execute(folder)
-    blocks = []
-    for place, cell in enumerate(notebook.cells):
-        # Clock times and random ids would make two runs differ.
-        cell.id, cell.metadata = f"cell-{place}", {"tags": cell.metadata.get("tags", [])}
-        outputs = [output for output in cell.get("outputs", []) if "data" in output]
-        if cell.cell_type == "code":
-            cell.outputs = outputs
-        blocks += [Markup(output.data.get("text/html", "")) for output in outputs]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook.metadata = {"kernelspec": kernel}
+class _InProcess(Engine):
+    """A kernel would take longer to start, and to import pandas again, than the cells take."""
+
+    @classmethod
+    def execute_managed_notebook(cls, nb_man: Any, kernel_name: str, **options: Any) -> None:
+        def display(value: Any) -> None:
+            cell.outputs.append(nbformat.v4.new_output("display_data", options["show"](value)))
+
+        names = {"display": display}
+        for number, cell in enumerate((c for c in nb_man.nb.cells if c.cell_type == "code"), 1):
+            cell.execution_count = number
+            exec(cell.source, names)
+
+
+papermill_engines.register("judgeaudit", _InProcess)
+
+
+def run_notebook(results: Path, folder: Path) -> None:
+    """Writes report.ipynb, figures/, and figures.json, which says what each figure is."""
+    (folder / "figures").mkdir(parents=True)
+    drawn = []
+
+    def show(value: Any) -> dict[str, str]:
+        if not isinstance(value, Plot | Figure):
+            return {"text/html": value._repr_html_(), "text/plain": "<a table>"}
+        svg = rendered(value.figure if isinstance(value, Plot) else value, "svg")
+        if isinstance(value, Plot):
+            (folder / "figures" / f"{value.name}.svg").write_bytes(svg)
+            (folder / "figures" / f"{value.name}.pdf").write_bytes(rendered(value.figure, "pdf"))
+            drawn.append({"name": value.name, "section": value.section, "caption": value.caption})
+        return {"image/svg+xml": svg.decode(), "text/plain": "<a figure>"}
+
+    matplotlib.use("agg")
+    with house_style():
+        notebook = papermill.execute_notebook(
+            BUNDLED / "notebooks" / "report.ipynb",
+            None,
+            parameters={"folder": str(results)},
+            engine_name="judgeaudit",
+            progress_bar=False,
+            show=show,
+        )
+    # Without the draft's path, it reads the folder that it is in. Clock times would differ by run.
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.tags}
+    del notebook.metadata["papermill"]
     nbformat.write(notebook, folder / "report.ipynb")
-    page = render_page(title, blocks)
-    (folder / "report.html").write_text(page, encoding="utf-8")
-
-
-def _execute(folder: Path) -> nbformat.NotebookNode:
-    with tempfile.TemporaryDirectory() as scratch:
-        # A user's own "python3" kernel may be another environment, without this package.
-        kernel = Path(scratch, "kernels", "judgeaudit", "kernel.json")
-        kernel.parent.mkdir(parents=True)
-        command = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        command.append("--log-level=ERROR")
-        kernel.write_text(json.dumps({"argv": command, "language": "python", "display_name": ""}))
-        with mock.patch.dict(os.environ, JUPYTER_PATH=scratch, IPYTHONDIR=scratch):
-            return papermill.execute_notebook(
-                BUNDLED / "notebooks" / "report.ipynb",
-                None,
-                parameters={"folder": "."},
-                kernel_name="judgeaudit",
-                cwd=folder,
-                progress_bar=False,
-                start_timeout=300,
-            )
+    (folder / "figures.json").write_text(json.dumps(drawn))

@@ -1,25 +1,27 @@
 """How every figure looks, and how it is saved so that its bytes never vary."""
 
 import contextlib
+import io
 import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from judgeaudit.report.results import Row
+from judgeaudit.core.cells import Cell
 
 # Okabe and Ito's palette. Markers differ too, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = "osD^vPX*"
 WIDTH = 7.0
-_STYLE: dict[str, Any] = {
+_UNDATED = {"svg": ("Date", "Creator"), "pdf": ("CreationDate", "Creator", "Producer")}
+_STYLE: Any = {
     "font.size": 8.5,
     "axes.titlesize": 9,
     "axes.spines.top": False,
@@ -39,6 +41,9 @@ class Plot:
     section: str
     caption: str
     figure: Figure
+
+    def _repr_svg_(self) -> str:
+        return rendered(self.figure, "svg").decode()
 
 
 @contextlib.contextmanager
@@ -63,7 +68,7 @@ def label_rows(axes: Axes, names: Sequence[str]) -> None:
 
 
 def dots(
-    axes: Axes, cells: Sequence[Row | None], series: int = 0, offset: float = 0, label: str = ""
+    axes: Axes, cells: Sequence[Cell | None], series: int = 0, offset: float = 0, label: str = ""
 ) -> None:
     """One dot per row, with its interval."""
     placed = [(place + offset, cell) for place, cell in enumerate(cells) if cell]
@@ -76,7 +81,7 @@ def dots(
     axes.plot(values, places, marker, color=colour, markersize=4, label=f" {short(label)}")
 
 
-def grouped_dots(names: Sequence[str], series: dict[str, list[Row | None]], title: str) -> Figure:
+def grouped_dots(names: Sequence[str], series: dict[str, list[Cell | None]], title: str) -> Figure:
     """A row for each name, with a dot in it for each series."""
     figure = new_figure(1.1 + len(names) * (0.14 + 0.06 * len(series)))
     axes = figure.subplots()
@@ -88,14 +93,16 @@ def grouped_dots(names: Sequence[str], series: dict[str, list[Row | None]], titl
     return figure
 
 
-def save(figure: Figure, stem: Path) -> None:
-    # Lay it out once, and round away the solver's dust, which differs from run to run.
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
-    for axes in figure.axes:
-        left, bottom, width, height = (round(edge, 4) for edge in axes.get_position().bounds)
-        axes.set_position((left, bottom, width, height))
-    figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
-    figure.savefig(
-        f"{stem}.pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None}
-    )
+def rendered(figure: Figure, form: str) -> bytes:
+    """As svg or pdf."""
+    with house_style():
+        if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+            # Lay it out once, and round away the solver's dust, which differs from run to run.
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+            for axes in figure.axes:
+                left, bottom, width, height = (round(e, 4) for e in axes.get_position().bounds)
+                axes.set_position((left, bottom, width, height))
+        saved = io.BytesIO()
+        figure.savefig(saved, format=form, metadata=dict.fromkeys(_UNDATED[form]))
+    return saved.getvalue()

@@ -1,4 +1,4 @@
-"""What the report's notebook shows. Each method gives a piece of HTML."""
+"""The report's page, section by section."""
 
 import base64
 import itertools
@@ -10,12 +10,14 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from judgeaudit.files.escape import slug
-from judgeaudit.report.board import LEGEND, Board, Entry
-from judgeaudit.report.boards import boards_of
+from judgeaudit.core.statuses import Agreement
 from judgeaudit.report.findings import findings
-from judgeaudit.report.gate import checks_of, gate_board
-from judgeaudit.report.results import Results, Row
+from judgeaudit.report.gate import checks_of, gate_table
+from judgeaudit.report.table import LEGEND, Entry, ReportTable
+from judgeaudit.report.tables import tables_of
+from judgeaudit.results.contents import Comparison
+from judgeaudit.results.folder import Results
+from judgeaudit.tables.escape import slug
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("judgeaudit.report"),
@@ -26,6 +28,15 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters["slug"] = slug
 TEMPLATES.filters["runs"] = lambda names: [(n, len(list(g))) for n, g in itertools.groupby(names)]
+_LATER_SECTIONS = {
+    "probes": "Probes",
+    "slices": "Slices",
+    "cycles": "Where inconsistency comes from",
+    "agreement": "Agreement among judges",
+    "calibration": "Calibration to the raters",
+    "systems": "Systems",
+    "details": "Details",
+}
 
 
 class Html(Markup):
@@ -46,12 +57,20 @@ def render_page(title: str, blocks: Sequence[Markup], up: str = "") -> str:
 
 
 class Report:
+    """The notebooks among the first release's results call these methods, so they stay."""
+
     def __init__(self, folder: str | Path) -> None:
         self.results = Results(folder)
 
+    def page(self) -> str:
+        blocks = [self.opening(), self.gate(), self.section("leaderboard", "Leaderboard")]
+        blocks += [self.cards(), self.comparison()]
+        blocks += [self.section(name, heading) for name, heading in _LATER_SECTIONS.items()]
+        return render_page(self.results.title, [*blocks, self.method()])
+
     def opening(self) -> Html:
         results = self.results
-        about = results.config["description"], results.manifest["notes"]
+        about = results.config.description, results.manifest["notes"]
         return part("opening", results.title, findings(results), *about)
 
     def section(self, name: str, heading: str) -> Html:
@@ -61,7 +80,7 @@ class Report:
             for figure in self.results.manifest["figures"]
             if figure["section"] == name
         ]
-        return part("section", name, heading, legend, boards_of(self.results, name), figures)
+        return part("section", name, heading, legend, tables_of(self.results, name), figures)
 
     def _embedded(self, figure: str) -> str:
         path = self.results.folder / "figures" / f"{figure}.svg"
@@ -69,25 +88,28 @@ class Report:
 
     def comparison(self) -> Html:
         titles = {
-            "differs": "Values that differ",
-            "replication": "Replicated on other data",
-            "match": "Values that match",
-            "not_run": "Published values that this run has no counterpart of",
+            Agreement.DIFFERS: "Values that differ",
+            Agreement.REPLICATION: "Replicated on other data",
+            Agreement.MATCH: "Values that match",
+            Agreement.NOT_RUN: "Published values that this run has no counterpart of",
         }
         header = ["Cell", "Source", "Published", "Recomputed", "Note"]
-        boards = []
+        tables = []
         for status, title in titles.items():
             rows = [_compared(row) for row in self.results.comparison if row["status"] == status]
             if rows:
-                boards.append(
-                    (Board(f"{title} ({len(rows)})", "", header, rows), status == "differs")
+                tables.append(
+                    (
+                        ReportTable(f"{title} ({len(rows)})", "", header, rows),
+                        status == Agreement.DIFFERS,
+                    )
                 )
-        return part("comparison", boards)
+        return part("comparison", tables)
 
     def gate(self) -> Html:
         checks = checks_of(self.results)
         return part(
-            "section", "gate", "Release gate", "", [gate_board(checks)] if checks else [], []
+            "section", "gate", "Release gate", "", [gate_table(checks)] if checks else [], []
         )
 
     def cards(self) -> Html:
@@ -97,7 +119,7 @@ class Report:
         return part("method", self.results.manifest)
 
 
-def _compared(row: Row) -> list[Entry]:
+def _compared(row: Comparison) -> list[Entry]:
     value, digits = row["recomputed"], len(row["published"].partition(".")[2]) + 2
     ours = Entry("–")
     if not math.isnan(value):

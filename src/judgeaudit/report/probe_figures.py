@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from judgeaudit.report.plotting import COLOURS, MARKERS, Plot, grouped_dots, new_figure, short
-from judgeaudit.report.results import View
+from judgeaudit.results.folder import View
 
 
 def probes(view: View) -> Iterator[Plot]:

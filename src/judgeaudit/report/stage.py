@@ -1,29 +1,69 @@
-"""Writes a draft of the results folder: tables, leaderboards, figures, cards and the report."""
+"""Fills a results folder: first its tables and leaderboards, then its figures, cards and page."""
 
+import json
 import shutil
+from collections.abc import Mapping
+from pathlib import Path
 
+import pandas as pd
+
+from judgeaudit.core.hashing import hash_value
+from judgeaudit.report import text_formats
 from judgeaudit.report.cards import write_cards
 from judgeaudit.report.evidence import write_evidence
-from judgeaudit.report.figures import draw_figures
 from judgeaudit.report.gate import gate_markdown
-from judgeaudit.report.notebook import write_report
-from judgeaudit.report.results import Results
-from judgeaudit.report.tables import write_leaderboards, write_manifest, write_tables
+from judgeaudit.report.present import Report
+from judgeaudit.report.tables import tables_of
+from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, Manifest
+from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study
-from judgeaudit.workflow.workspace import KEPT_TABLES, Workspace
+from judgeaudit.tables.escape import write_csv
+from judgeaudit.tables.layouts import records
+
+_NOT_DRAWN = ("title", "description", "gate", "budget", "shards", "judges", "generate", "parser")
 
 
-def run(study: Study, work: Workspace) -> None:
-    folder = work.draft
-    shutil.rmtree(folder, ignore_errors=True)
-    manifest = write_tables(study, work, folder)
-    (folder / "tables").mkdir()
-    for name in KEPT_TABLES:
-        shutil.copyfile(work.table(name), folder / "tables" / work.table(name).name)
+def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest: Manifest) -> None:
+    for name, table in tables.items():
+        table = table.drop(columns="position", errors="ignore")
+        write_csv(folder / f"{name}.csv", list(table.columns), records(table))
+    _write_manifest(folder, manifest)
     results = Results(folder)
-    (folder / "gate.md").write_text(gate_markdown(results), encoding="utf-8")
-    write_leaderboards(results)
-    write_manifest(folder, {**manifest, "figures": draw_figures(results, folder / "figures")})
+    shown = tables_of(results)
+    for name, text in (
+        ("leaderboard.md", text_formats.markdown(results.title, shown)),
+        ("leaderboard.tex", text_formats.latex(shown)),
+        ("gate.md", gate_markdown(results)),
+    ):
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def write_report(folder: Path, study: Study, drawings: Path) -> None:
+    """`drawings` keeps the last figures and notebook, to serve again if their data is the same."""
+    report = Report(folder)
+    results, manifest = report.results, report.results.manifest
+    drawn = drawings / _drawn_from(results)
+    if not (drawn / "figures.json").exists():
+        from judgeaudit.report.notebook import run_notebook
+
+        shutil.rmtree(drawings, ignore_errors=True)
+        run_notebook(folder, drawn)
+    shutil.copytree(drawn, folder, ignore=shutil.ignore_patterns("*.json"), dirs_exist_ok=True)
+    manifest["figures"] = json.loads((drawn / "figures.json").read_text())
+    _write_manifest(folder, manifest)
     write_cards(results, folder / "cards")
-    write_report(folder, results.title)
-    write_evidence(results, study, work)
+    (folder / "report.html").write_text(report.page(), encoding="utf-8")
+    write_evidence(results, study)
+
+
+def _drawn_from(results: Results) -> str:
+    manifest = results.manifest
+    keys = {key: value for key, value in manifest["config"].items() if key not in _NOT_DRAWN}
+    tables = [manifest["tables"][name] for name in (*CSV_TABLES, *KEPT_TABLES)]
+    code = manifest["stages"]["report"]["code"], manifest["versions"], manifest["metrics"]
+    return hash_value([keys, results.judges, tables, code])
+
+
+def _write_manifest(folder: Path, manifest: Manifest) -> None:
+    text = json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
+    (folder / "manifest.json").write_text(text, encoding="utf-8")

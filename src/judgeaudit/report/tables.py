@@ -1,40 +1,166 @@
-"""The text files of a results folder."""
+"""The tables of the report. Each function gives none where the study has nothing for it."""
 
-import json
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from judgeaudit.files.escape import write_csv
-from judgeaudit.report import text_formats
-from judgeaudit.report.boards import boards_of
-from judgeaudit.report.manifest import manifest_of
-from judgeaudit.report.results import Results
-from judgeaudit.study.load import Study
-from judgeaudit.tables import read_table, records
-from judgeaudit.workflow.stages import RESULT_TABLES
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.core.cells import OVERALL
+from judgeaudit.metrics.traits import OWN
+from judgeaudit.report import probe_tables, qa_tables
+from judgeaudit.report.cautions import caution
+from judgeaudit.report.table import (
+    Column,
+    Entry,
+    ReportTable,
+    columns,
+    entry,
+    example_table,
+    judge_table,
+    system_table,
+)
+from judgeaudit.results.folder import Results, View
 
-
-def write_tables(study: Study, work: Workspace, folder: Path) -> dict[str, Any]:
-    """The CSV files and the manifest, which is returned."""
-    folder.mkdir(parents=True)
-    for name in RESULT_TABLES:
-        table = read_table(work, name).drop(columns="position", errors="ignore")
-        write_csv(folder / f"{name}.csv", list(table.columns), records(table))
-    manifest = manifest_of(study, work)
-    write_manifest(folder, manifest)
-    return manifest
+Builder = Callable[[View], list[ReportTable]]
 
 
-def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    text = json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
-    (folder / "manifest.json").write_text(text, encoding="utf-8")
+def consistency(view: View) -> list[ReportTable]:
+    if not view.rows("ipi") and not view.rows("tov"):
+        return []
+    return judge_table(
+        view,
+        "Self-consistency",
+        "IPI is the share of pairs whose verdict changes with the order. TOV is how many verdicts "
+        "per item must change to fit one ranking. Always saying 'tie' scores 0 on both.",
+        columns("ipi tov tie_rate first_rate coverage"),
+        partial(caution, view),
+    )
 
 
-def write_leaderboards(results: Results) -> list[Path]:
-    boards = boards_of(results)
-    texts = {"md": text_formats.markdown(results.title, boards), "tex": text_formats.latex(boards)}
-    paths = [results.folder / f"leaderboard.{suffix}" for suffix in texts]
-    for path, text in zip(paths, texts.values(), strict=True):
-        path.write_text(text, encoding="utf-8")
-    return paths
+def against_people(view: View) -> list[ReportTable]:
+    if not view.rows("accuracy"):
+        return []
+    kappa = Column("cohen_kappa", view.labeller)
+    if view.config.task.compares_pairs:
+        shown = [*columns("accuracy majority_accuracy macro_f1"), kappa]
+        shown += columns("positional_agreement")
+    elif view.rows("pass_rate"):
+        shown = columns("accuracy majority_accuracy false_pass_rate false_fail_rate pearson")
+    else:
+        shown = columns("pearson spearman kendall weighted_kappa mean_offset")
+    if not view.rows("ipi"):
+        shown.append(Column("coverage"))
+    caption = "'Commonest label' is the accuracy of always giving that label."
+    caption *= Column("accuracy") in shown
+    return judge_table(view, f"Agreement with {view.people}", caption, shown)
+
+
+def verdict_rates(view: View) -> list[ReportTable]:
+    if view.rows("ipi") or view.rows("tov") or view.rows("accuracy"):
+        return []
+    return judge_table(view, "Verdicts", "", columns("coverage pass_rate first_rate tie_rate"))
+
+
+def by_slice(view: View) -> list[ReportTable]:
+    pairwise = view.config.task.compares_pairs
+    titles = {
+        "Self-consistency": ["ipi", "tov"],
+        f"Accuracy against {view.people}": ["accuracy"],
+        f"Pearson r with {view.people}": [] if pairwise else ["pearson"],
+    }
+    tables: list[ReportTable] = []
+    for title, metrics in titles.items():
+        if metrics and view.slices and view.rows(metrics[0]):
+            shown = [
+                Column(metric, slice=name, **{"group" if metrics[1:] else "title": heading})
+                for name, heading in (*((name, name) for name in view.slices), (OVERALL, "Overall"))
+                for metric in metrics
+            ]
+            order = [row["judge"] for row in view.ranked(metrics[0])]
+            by = view.config.slice_by.replace("_", " ")
+            (table,) = judge_table(view, f"{title}, by {by}", "", shown, judges=order)
+            table.rows.sort(key=lambda row: order.index(row[0].text))
+            tables.append(table)
+    return tables
+
+
+def systems(view: View) -> list[ReportTable]:
+    metrics = ["win_rate", "weighted_win_rate", "score", "mean_token_f1", "pooled_score"]
+    return system_table(view, "Systems, as each judge sees them", "", metrics)
+
+
+def missing_verdicts(view: View) -> list[ReportTable]:
+    incomplete = [judge for judge in view.judges if view.value(judge, "coverage") < 1]
+    if not incomplete:
+        return []
+    return judge_table(
+        view,
+        "What missing verdicts could change",
+        f"Accuracy elsewhere in this report follows unparsed: {view.config.unparsed}.",
+        columns(
+            "coverage accuracy accuracy_unparsed_excluded accuracy_unparsed_wrong "
+            "ipi_min ipi_max tov_min tov_max"
+        ),
+        judges=incomplete,
+    )
+
+
+def classes(view: View) -> list[ReportTable]:
+    names = view.results.family("confusion")
+    confusion = [
+        Column(name, group=f"Label: {name.split('_')[1]}", title=name.split("_")[-1])
+        for name in names
+    ]
+    shown = [
+        *columns("accuracy macro_f1 macro_precision macro_recall"),
+        Column("cohen_kappa", view.labeller),
+    ]
+    return [
+        *judge_table(
+            view,
+            f"More measures against {view.people}",
+            "",
+            shown + columns("fleiss_kappa pearson spearman kendall weighted_kappa mean_offset"),
+        ),
+        *judge_table(view, "Confusion matrix", "How often the judge gave each verdict.", confusion),
+    ]
+
+
+def raters(view: View) -> list[ReportTable]:
+    pairs = [row for row in view.rows("cohen_kappa") if row["judge"] not in view.judges]
+    rows = [[Entry(row["judge"]), Entry(row["subject"]), entry(row)] for row in pairs]
+    header = ["Rater", "Other rater", "Cohen's κ ↑"]
+    return [ReportTable(view.titled("Agreement between raters"), "", header, rows)] if rows else []
+
+
+def sources_of_tov(view: View) -> list[ReportTable]:
+    caption = (
+        "Each pair whose two orders disagree costs one change. The rest of TOV is needed because "
+        "the pairs do not fit one ranking even then."
+    )
+    cycles = any(row["value"] for row in view.rows("tov_cycles"))
+    shown = columns("tov tov_position tov_cycles") if cycles else []
+    return [
+        *judge_table(view, "Position against cycles", caption, shown),
+        *example_table(view, "cycle", "The questions with the worst cycles"),
+    ]
+
+
+def own_metrics(view: View) -> list[ReportTable]:
+    names = view.results.family(OWN)
+    return judge_table(view, "Your own metrics", "", [Column(name) for name in names])
+
+
+SECTIONS: dict[str, Sequence[Builder]] = {
+    "leaderboard": (consistency, against_people, verdict_rates, probe_tables.ceiling, own_metrics),
+    "probes": (probe_tables.flips, probe_tables.biases, probe_tables.pressure),
+    "slices": (by_slice, qa_tables.pearson_by_system),
+    "cycles": (sources_of_tov,),
+    "agreement": (probe_tables.among_judges, raters),
+    "calibration": (probe_tables.calibration,),
+    "systems": (systems, probe_tables.corrected, qa_tables.underrating, qa_tables.self_preference),
+    "details": (missing_verdicts, classes),
+}
+
+
+def tables_of(results: Results, *sections: str) -> list[ReportTable]:
+    builders = [builder for section in sections or SECTIONS for builder in SECTIONS[section]]
+    return [table for build in builders for view in results.views() for table in build(view)]

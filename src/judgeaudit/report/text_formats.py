@@ -2,28 +2,28 @@
 
 import itertools
 
-from judgeaudit.files.escape import latex_text, markdown_text
-from judgeaudit.report.board import LEGEND, Board, Entry
+from judgeaudit.report.table import LEGEND, Entry, ReportTable
+from judgeaudit.tables.escape import latex_text, markdown_text
 
 
 def _markdown_entry(entry: Entry) -> str:
     return " ".join(filter(None, [markdown_text(entry.text), entry.interval, entry.letters]))
 
 
-def markdown_table(board: Board) -> str:
+def markdown_table(table: ReportTable) -> str:
     lines = [
-        list(map(markdown_text, board.flat_header)),
-        ["---:" if numeric else ":---" for numeric in board.numeric],
-        *(list(map(_markdown_entry, row)) for row in board.rows),
+        list(map(markdown_text, table.flat_header)),
+        ["---:" if numeric else ":---" for numeric in table.numeric],
+        *(list(map(_markdown_entry, row)) for row in table.rows),
     ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def markdown(title: str, boards: list[Board]) -> str:
+def markdown(title: str, tables: list[ReportTable]) -> str:
     blocks = [f"# {markdown_text(title)}", LEGEND]
-    for board in boards:
-        heading = f"## {markdown_text(board.title)}"
-        blocks += [heading, markdown_text(board.caption), markdown_table(board)]
+    for table in tables:
+        heading = f"## {markdown_text(table.title)}"
+        blocks += [heading, markdown_text(table.caption), markdown_table(table)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -37,19 +37,19 @@ def _latex_entry(entry: Entry) -> str:
     return r"\begin{tabular}[t]{@{}r@{}}" + lines + r"\end{tabular}"
 
 
-def _latex_table(board: Board) -> list[str]:
-    spans = [(group, len(list(same))) for group, same in itertools.groupby(board.groups)]
+def _latex_table(table: ReportTable) -> list[str]:
+    spans = [(group, len(list(same))) for group, same in itertools.groupby(table.groups)]
     groups = [rf"\multicolumn{{{span}}}{{c}}{{{latex_text(group)}}}" for group, span in spans]
-    headers = [groups] * bool(groups) + [list(map(latex_text, board.header))]
+    headers = [groups] * bool(groups) + [list(map(latex_text, table.header))]
     return [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{latex_text(f'{board.title}. {board.caption} {LEGEND}')}}}",
-        r"\sbox0{\begin{tabular}{" + "".join("lr"[numeric] for numeric in board.numeric) + "}",
+        rf"\caption{{{latex_text(f'{table.title}. {table.caption} {LEGEND}')}}}",
+        r"\sbox0{\begin{tabular}{" + "".join("lr"[numeric] for numeric in table.numeric) + "}",
         r"\toprule",
         *(" & ".join(line) + r" \\" for line in headers),
         r"\midrule",
-        *(" & ".join(map(_latex_entry, row)) + r" \\" for row in board.rows),
+        *(" & ".join(map(_latex_entry, row)) + r" \\" for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}}",
         r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
@@ -58,6 +58,6 @@ def _latex_table(board: Board) -> list[str]:
     ]
 
 
-def latex(boards: list[Board]) -> str:
-    lines = [line for board in boards for line in _latex_table(board)]
+def latex(tables: list[ReportTable]) -> str:
+    lines = [line for table in tables for line in _latex_table(table)]
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *lines])

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from judgeaudit.hashing import seed_from
+from judgeaudit.core.hashing import seed_from
 from judgeaudit.stats.arrays import Array, sum_by
 
 RESAMPLES = 1_000

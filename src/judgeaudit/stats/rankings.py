@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from judgeaudit import limits
+from judgeaudit.core import limits
 from judgeaudit.stats.arrays import Array
 
 _CELLS_PER_CHUNK = 4_000_000

@@ -4,7 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from judgeaudit.errors import suggest
+from judgeaudit.core.errors import suggest
+
+ABOUT_VERDICTS = ("verdict", "reply", "rater", "probability")
+"""The columns of a file that no judge may see."""
 
 
 class Section(BaseModel):

@@ -1,8 +1,11 @@
 """Whether a study's keys make sense together. Each check raises ValueError with the remedy."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from judgeaudit.errors import suggest
+from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS, OVERALL
+from judgeaudit.core.errors import suggest
+from judgeaudit.core.tasks import TASKS, Task
 from judgeaudit.study.judges import (
     ChatJudge,
     LexicalJudge,
@@ -13,14 +16,34 @@ from judgeaudit.study.judges import (
 )
 from judgeaudit.study.models import OpenAIModel
 from judgeaudit.study.probes import NEED_A_PROMPT, Probe
-from judgeaudit.tasks import ALL_JUDGES, ALL_RATERS, OVERALL, VERDICTS, read_verdict
 
 if TYPE_CHECKING:
     from judgeaudit.study.config import StudyConfig
 
 
+_NEEDS: dict[str, Callable[[Task], bool]] = {
+    **dict.fromkeys(
+        ("mean_sign", "peer_weighted", "longer", "strategy: pointwise", "split: tie"),
+        lambda task: task.compares_pairs,
+    ),
+    **dict.fromkeys(
+        ("pooled_scores:", "bypass", "exact_match", "token_f1", "contains"),
+        lambda task: task.is_pass_fail,
+    ),
+    "mean": lambda task: task.is_numeric,
+}
+"""The options that suit only some tasks."""
+
+
+def _check_option(config: "StudyConfig", where: str, option: str | None) -> None:
+    suits = _NEEDS.get(option or "")
+    if suits and not suits(config.task):
+        tasks = " or ".join(name for name, task in TASKS.items() if suits(task))
+        raise ValueError(f"{where}{option} is for task: {tasks}.")
+
+
 def check_task(config: "StudyConfig") -> None:
-    if (config.task == "rating") != (config.scale is not None):
+    if config.task.is_numeric != (config.scale is not None):
         raise ValueError("task: rating needs a scale such as [1, 5], and no other takes one.")
     if config.scale and config.scale[0] >= config.scale[1]:
         raise ValueError("scale: give the lowest rating, then the highest.")
@@ -32,11 +55,8 @@ def check_task(config: "StudyConfig") -> None:
         raise ValueError(
             f"unparsed: {config.unparsed!r} is not exclude, wrong or a {config.task} verdict."
         )
-    needs = {"mean_sign": "pairwise", "mean": "rating"}.get(config.label_rule or "", config.task)
-    if needs != config.task:
-        raise ValueError(f"label_rule: {config.label_rule} is for task: {needs}.")
-    if config.pooled_scores and config.task != "correctness":
-        raise ValueError("pooled_scores: is for task: correctness.")
+    _check_option(config, "label_rule: ", config.label_rule)
+    _check_option(config, "", "pooled_scores:" * config.pooled_scores)
     if OVERALL in config.averages:
         raise ValueError(f"averages: the name {OVERALL!r} is taken. Choose another.")
     if not (config.dataset or config.answers or (config.questions and config.generate)):
@@ -51,9 +71,7 @@ def check_judges(config: "StudyConfig") -> None:
         if name in (config.labeller, ALL_JUDGES, ALL_RATERS) or not name.strip():
             raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
         if isinstance(judge, LexicalJudge):
-            needs = "pairwise" if judge.metric == "longer" else "correctness"
-            if needs != config.task:
-                raise ValueError(f"judges.{name}: {judge.metric} is for task: {needs}.")
+            _check_option(config, f"judges.{name}: ", judge.metric)
         elif isinstance(judge, RecordedJudge) and not (judge.path or config.dataset):
             raise ValueError(f"judges.{name}: give the path of its verdicts.")
         elif isinstance(judge, PanelJudge):
@@ -85,7 +103,7 @@ def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
         return "it never sees a pair. Probe it in a rating study"
     if probe.kind in NEED_A_PROMPT and not isinstance(judge, ChatJudge):
         return "it needs a judge of kind openai or local"
-    if probe.kind == "labels" and config.task == "rating":
+    if probe.kind == "labels" and config.task.is_numeric:
         return "ratings are numbers, with no labels to exchange"
     if probe.kind == "labels" and config.parser_of(name):
         return "it has a parser of its own, which would not know the new markers"
@@ -95,23 +113,18 @@ def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
 
 
 def _check_live(config: "StudyConfig", name: str, judge: LiveJudge) -> None:
-    if judge.strategy == "pointwise" and config.task != "pairwise":
-        raise ValueError(f"judges.{name}: strategy: pointwise is for task: pairwise.")
+    _check_option(config, f"judges.{name}: ", f"strategy: {judge.strategy}")
     if judge.strategy == "rubric" and isinstance(judge, PythonJudge):
         raise ValueError(f"judges.{name}: strategy: rubric needs a model that takes a prompt.")
-    if judge.bypass and config.task != "correctness":
-        raise ValueError(f"judges.{name}: bypass is for task: correctness.")
+    _check_option(config, f"judges.{name}: ", "bypass" * judge.bypass)
     if judge.scale[0] >= judge.scale[1]:
         raise ValueError(f"judges.{name}: scale: give the lowest rating, then the highest.")
-    task, scale = config.task_of(name)
-    markers = getattr(judge, "markers", {})
-    complete = task == "rating" or not markers or markers.keys() >= VERDICTS[task].keys() - {"tie"}
-    known = all(read_verdict(word, task, scale) is not None for word in markers)
-    distinct = len({marker.strip().casefold() for marker in markers.values()} - {""}) == len(
-        markers
-    )
-    if not (complete and known and distinct):
-        wanted = ", ".join(VERDICTS[task]) or "the ratings on the scale"
+    task, markers = config.task_of(name), getattr(judge, "markers", {})
+    complete = not markers or markers.keys() >= task.verdicts.keys() - {"tie"}
+    known = all(task.read(word) is not None for word in markers)
+    texts = {marker.strip().casefold() for marker in markers.values()} - {""}
+    if not (complete and known and len(texts) == len(markers)):
+        wanted = ", ".join(task.verdicts) or "the ratings on the scale"
         raise ValueError(f"judges.{name}: markers: give a different text for each of {wanted}.")
 
 
@@ -125,8 +138,5 @@ def _check_panel(config: "StudyConfig", name: str, panel: PanelJudge) -> None:
             )
     if len(set(panel.members)) < len(panel.members):
         raise ValueError(f"judges.{name}: a member is listed twice.")
-    needs = {"peer_weighted": "pairwise", "mean": "rating"}.get(panel.rule or "", config.task)
-    if needs != config.task:
-        raise ValueError(f"judges.{name}: rule: {panel.rule} is for task: {needs}.")
-    if panel.split == "tie" and config.task != "pairwise":
-        raise ValueError(f"judges.{name}: split: tie is for task: pairwise.")
+    _check_option(config, f"judges.{name}: rule: ", panel.rule)
+    _check_option(config, f"judges.{name}: ", f"split: {panel.split}")

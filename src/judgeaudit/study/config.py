@@ -3,8 +3,11 @@
 import math
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, GetPydanticSchema, PlainSerializer, model_validator
+from pydantic_core import core_schema
 
+from judgeaudit.core.cells import HUMAN
+from judgeaudit.core.tasks import CORRECTNESS, RATING, TASKS, Task
 from judgeaudit.study import checks
 from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
 from judgeaudit.study.gate import GateEntry
@@ -17,15 +20,13 @@ from judgeaudit.study.judges import (
 )
 from judgeaudit.study.models import Budget, Writer
 from judgeaudit.study.probes import Probe, ProbeEntry
-from judgeaudit.tasks import (
-    HUMAN,
-    MARKERS,
-    VERDICTS,
-    Task,
-    read_verdict,
-)
 
 J = TypeVar("J")
+_BY_NAME = GetPydanticSchema(
+    lambda *_: core_schema.no_info_after_validator_function(
+        TASKS.__getitem__, core_schema.literal_schema(list(TASKS))
+    )
+)
 
 
 class DatasetSource(Section):
@@ -73,7 +74,7 @@ class StudyConfig(Section):
     title: str = ""
     description: str = ""
     """Shown in the report."""
-    task: Annotated[Task, AnyCase]
+    task: Annotated[Task, _BY_NAME, AnyCase, PlainSerializer(str)]
     scale: tuple[float, float] | None = None
     """The lowest and the highest rating."""
     criteria: Annotated[
@@ -131,12 +132,10 @@ class StudyConfig(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        self.task = self.task.on(self.scale)
         checks.check_task(self)
         checks.check_judges(self)
         checks.check_probes(self)
-        if self.reader and self.reader.reader == "alpaca-eval":
-            # Its files do not say which answer was shown first.
-            self.skip_metrics = [*self.skip_metrics, "first_rate"]
         return self
 
     @property
@@ -146,14 +145,24 @@ class StudyConfig(Section):
 
     @property
     def voting_rule(self) -> str:
-        return self.label_rule or ("mean" if self.task == "rating" else "majority")
+        return self.label_rule or self.task.voting_rule
+
+    @property
+    def class_task(self) -> Task:
+        """The task by which verdicts are equal or not: ratings pass or fail under `pass_at`."""
+        return self.task if self.pass_at is None else CORRECTNESS
+
+    @property
+    def each_criterion(self) -> list[str]:
+        """A study that names none has one, whose name is empty."""
+        return list(self.criteria) or [""]
 
     @property
     def assumed_verdict(self) -> float | None:
         """The verdict that `unparsed:` names, if it names one."""
-        if self.scale and self.pass_at is not None and self.unparsed in ("correct", "incorrect"):
-            return self.scale[self.unparsed == "correct"]
-        return read_verdict(self.unparsed, self.task, self.scale)
+        if self.scale and self.unparsed in self.class_task.verdicts:
+            return self.scale[int(self.class_task.verdicts[self.unparsed])]
+        return self.task.read(self.unparsed)
 
     @property
     def judges_every_answer(self) -> bool:
@@ -165,21 +174,19 @@ class StudyConfig(Section):
     def scores_answers_alone(self) -> bool:
         return any(judge.strategy == "pointwise" for judge in self.judges_of(LiveJudge).values())
 
-    def task_of(self, judge: str) -> tuple[str, tuple[float, float] | None]:
-        """The task and the scale of a judge's own replies."""
+    def task_of(self, judge: str) -> Task:
+        """The task of a judge's own replies."""
         keys = self.judges[judge]
         if isinstance(keys, LiveJudge) and keys.strategy == "pointwise":
-            return "rating", keys.scale
-        return self.task, self.scale
+            return RATING.on(keys.scale)
+        return self.task
 
     def markers_of(self, judge: str) -> dict[str, str]:
         """What a judge is asked to write for each verdict, in a fixed order."""
-        task, scale = self.task_of(judge)
-        own = getattr(self.judges[judge], "markers", {})
-        if scale is None:
-            return {
-                w: (own or MARKERS[task])[w] for w in VERDICTS[task] if w in (own or MARKERS[task])
-            }
+        task, own = self.task_of(judge), getattr(self.judges[judge], "markers", {})
+        if not (scale := task.scale):
+            markers = own or task.markers
+            return {word: markers[word] for word in task.verdicts if word in markers}
         if own:
             return dict(sorted(own.items(), key=lambda entry: float(entry[0])))
         whole = range(math.ceil(scale[0]), math.floor(scale[1]) + 1)

@@ -9,13 +9,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from judgeaudit.errors import InputError, suggest
-from judgeaudit.paths import BUNDLED, PROMPTS, STUDIES
+from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES
+from judgeaudit.study.base import ABOUT_VERDICTS
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.yaml_text import read_yaml
 
 BUNDLED_PREFIX = "bundled:"
-"""Marks a path under our own data/, so that a bundled study can be copied anywhere."""
+"""Marks a path under data/ or a paper's folder, so that a bundled study can be copied anywhere."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Study:
     def folder(self) -> Path:
         return self.path.parent
 
+    @property
+    def is_bundled(self) -> bool:
+        return self.path.is_relative_to(STUDIES)
+
     def file(self, written: str) -> Path:
         """The file that a path in the study stands for, which must exist."""
         if self.only_files is not None:
@@ -39,7 +45,9 @@ class Study:
                 raise InputError(f"The bundle lacks the file {written!r}.")
             return self.only_files[written]
         if written.startswith(BUNDLED_PREFIX):
-            path = BUNDLED / "data" / written.removeprefix(BUNDLED_PREFIX)
+            places = (BUNDLED / "data", *sorted(STUDIES.iterdir()))
+            paths = [place / written.removeprefix(BUNDLED_PREFIX) for place in places]
+            path = next(filter(Path.is_file, paths), paths[0])
         else:
             path = self.folder / Path(written).expanduser()
         if not path.is_file():
@@ -59,6 +67,22 @@ class Study:
             files += sorted(matching) if "*" in written and matching else [written]
         return files
 
+    def verdict_columns(self) -> list[str]:
+        """The columns of the answers' own file that labels or verdicts are read from."""
+        config = self.config
+        readers = [config.labels, *config.judges_of(RecordedJudge).values()]
+        return sorted(
+            {
+                name
+                for spec in filter(None, readers)
+                if config.answers
+                and spec.path
+                and self.file(spec.path) == self.file(config.answers.path)
+                for ours in ABOUT_VERDICTS
+                for name in spec.columns.get(ours, [ours])
+            }
+        )
+
     def prompt_file(self, written: str) -> Path:
         bundled = bundled_prompts()
         if written in bundled and written not in (self.only_files or {}):
@@ -75,8 +99,8 @@ def bundled_prompts() -> list[str]:
     return sorted(path.stem for path in PROMPTS.glob("[!_]*.j2"))
 
 
-def bundled_studies() -> list[str]:
-    return sorted(path.stem for path in STUDIES.glob("*.yaml"))
+def bundled_studies() -> dict[str, Path]:
+    return dict(sorted((path.stem, path) for path in STUDIES.rglob("*.yaml")))
 
 
 def default_studies() -> list[str]:
@@ -86,12 +110,11 @@ def default_studies() -> list[str]:
 def load_study(name_or_path: str | Path) -> Study:
     given = str(name_or_path)
     bundled = bundled_studies()
-    path = STUDIES / f"{given}.yaml" if given in bundled else Path(given)
+    path = bundled.get(given, Path(given))
     if not path.is_file():
         nearby = [str(found) for found in sorted(path.parent.glob("*.y*ml"))]
-        raise InputError(
-            f"{given!r} is neither a bundled study nor a file. {suggest(given, bundled + nearby)}"
-        )
+        hint = suggest(given, [*bundled, *nearby])
+        raise InputError(f"{given!r} is neither a bundled study nor a file. {hint}")
     if path.stem.casefold() == "reference" or re.search(r"^\.|[{}\x00-\x1f]", path.stem):
         raise InputError(
             f"{given}: a study's name cannot be 'reference', start with a dot or hold a brace. "
@@ -117,12 +140,12 @@ def _read_document(path: Path, given: str) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
     if base := document.pop("extends", None):
-        if base not in bundled_studies():
+        if str(base) not in bundled_studies():
             raise InputError(
                 f"{given}: extends: {base!r} is no bundled study. "
                 + suggest(str(base), bundled_studies())
             )
-        inherited = _read_document(STUDIES / f"{base}.yaml", base)
+        inherited = _read_document(bundled_studies()[base], base)
         if isinstance(document.get("judges"), dict):
             document["judges"] = inherited["judges"] | document["judges"]
         document = inherited | document

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from judgeaudit.errors import suggest
-from judgeaudit.paths import BUNDLED
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.errors import suggest
+from judgeaudit.core.paths import BUNDLED
 from judgeaudit.study.base import AnyCase, Section, TableSource, Texts
 from judgeaudit.study.models import Writer
 from judgeaudit.study.yaml_text import read_yaml
-from judgeaudit.tasks import BASELINE
 
 WORDING = BUNDLED / "config" / "probes.yaml"
 NEUTRAL = ":neutral"

@@ -6,8 +6,8 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError, events
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 
-from judgeaudit import limits
-from judgeaudit.errors import InputError
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
 
 
 class _AsTyped(SafeConstructor):

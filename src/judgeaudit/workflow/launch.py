@@ -6,19 +6,29 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import IO, Any
+from pathlib import Path
+from typing import IO
 
-from judgeaudit.errors import InputError, JudgeauditError
-from judgeaudit.events import EVENTS_VARIABLE
-from judgeaudit.paths import BUNDLED
+from judgeaudit.core.errors import InputError, JudgeauditError
+from judgeaudit.core.events import EVENTS_VARIABLE, Event
+from judgeaudit.core.paths import BUNDLED
 from judgeaudit.study.load import Study
-from judgeaudit.workflow.job import LAUNCHER_VARIABLE, OFFLINE_VARIABLE, STUDIES_VARIABLE
-from judgeaudit.workflow.stages import dependencies, stale_stages
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.workflow.graph import Graph
 
-Event = dict[str, Any]
+LAUNCHER_VARIABLE = "JUDGEAUDIT_LAUNCHER"
+STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
+OFFLINE_VARIABLE = "JUDGEAUDIT_OFFLINE"
+STATE = Path(".snakemake", "judgeaudit")
+"""The launcher's locks and logs. They are not under work/, which a dry run leaves as it is."""
+# Importing makes millions of objects that never die, and looking through them is wasted.
+_SNAKEMAKE = (
+    "import atexit, gc; gc.set_threshold(200_000, 50, 100); atexit.register(gc.freeze); "
+    "from snakemake.cli import main; main()"
+)
+OnEvent = Callable[[Event], None]
 
 
 def launch(
@@ -26,70 +36,71 @@ def launch(
     cores: int | None = None,
     flags: Sequence[str] = (),
     offline: bool = False,
-    on_event: Callable[[Event], None] = lambda event: None,
+    on_event: OnEvent = lambda event: None,
 ) -> str:
     """Bring the studies' results up to date, and return what Snakemake printed."""
     with contextlib.ExitStack() as held:
-        in_order = sorted(studies, key=lambda study: study.name)
-        locks = [held.enter_context(study_lock(study, on_event)) for study in in_order]
-        stale = {s.name: stale_stages(dependencies(s), Workspace(s.name)) for s in studies}
-        for name, stages in stale.items():
-            on_event({"kind": "planned", "study": name, "stages": stages})
+        locks = [held.enter_context(_lock(n, on_event)) for n in sorted(s.name for s in studies)]
+        stale = {study.name: len(Graph(study).stale) for study in studies}
+        for name, steps in stale.items():
+            on_event(Event("planned", name, total=steps))
         if not flags and not any(stale.values()):
             return ""
-        if not is_dry_run(flags):
-            # Snakemake forgets its params if .snakemake is deleted. A missing output it never does.
-            for name, stages in stale.items():
-                for stage in stages:
-                    Workspace(name).stamp(stage).unlink(missing_ok=True)
-        flags = ["--cores", str(cores or "all"), *flags]
-        return _snakemake(studies, flags, offline, on_event, locks)
-
-
-def is_dry_run(flags: Sequence[str]) -> bool:
-    """Whether the flags only ask Snakemake to print something."""
-    asking = "-n --dry-run --dryrun --dag --rulegraph --filegraph --summary -S --lint --list -l"
-    return any(flag in asking.split() or flag in ("-np", "-pn") for flag in flags)
+        return _snakemake(
+            studies, ["--cores", str(cores or "all"), *flags], offline, on_event, locks
+        )
 
 
 @contextlib.contextmanager
-def study_lock(
-    study: Study, on_event: Callable[[Event], None] = lambda event: None
-) -> Iterator[int]:
+def _lock(study: str, on_event: OnEvent) -> Iterator[int]:
     """The system frees this lock when its holders end, so a killed run needs no unlocking."""
-    folder = Workspace(study.name).folder
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as lock:
+    STATE.mkdir(parents=True, exist_ok=True)
+    with (STATE / f"{study}.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            on_event({"kind": "waiting", "study": study.name})
+            on_event(Event("waiting", study))
             fcntl.flock(lock, fcntl.LOCK_EX)
         yield lock.fileno()
 
 
+@contextlib.contextmanager
+def ending_with_launcher() -> Iterator[None]:
+    """A job that outlived a killed or interrupted launcher would go on spending, unseen."""
+    host, _, process = os.environ.get(LAUNCHER_VARIABLE, "").rpartition(":")
+    finished = threading.Event()
+
+    def watch() -> None:
+        try:
+            while host == os.uname().nodename and not finished.wait(0.1):
+                os.kill(int(process), 0)
+                Path(os.environ[EVENTS_VARIABLE]).stat()
+        except (ProcessLookupError, FileNotFoundError):
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
 def _snakemake(
-    studies: Sequence[Study],
-    flags: Sequence[str],
-    offline: bool,
-    on_event: Callable[[Event], None],
-    locks: list[int],
+    studies: Sequence[Study], flags: list[str], offline: bool, on_event: OnEvent, locks: list[int]
 ) -> str:
-    logs = Workspace(studies[0].name).folder / "logs"
-    logs.mkdir(exist_ok=True)
-    log_path, events_path = logs / "snakemake.log", logs / "events.jsonl"
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(BUNDLED / "Snakefile")]
+    log_path, events_path = (STATE / f"{studies[0].name}.{end}" for end in ("log", "events"))
+    command = [sys.executable, "-c", _SNAKEMAKE, "--snakefile", str(BUNDLED / "Snakefile")]
     command += ["--nolock", "--rerun-incomplete", *flags]
     environment = os.environ | {
         STUDIES_VARIABLE: json.dumps([str(study.path) for study in studies]),
         EVENTS_VARIABLE: str(events_path.absolute()),
         LAUNCHER_VARIABLE: f"{os.uname().nodename}:{os.getpid()}",
+        # Keeps a user's random.py, say, from shadowing a library.
+        "PYTHONSAFEPATH": "1",
+        **({OFFLINE_VARIABLE: "1"} if offline else {}),
     }
-    if offline:
-        environment[OFFLINE_VARIABLE] = "1"
     failures = []
-    events_path.write_text("")
-    with log_path.open("w") as log, events_path.open(encoding="utf-8") as events:
+    with log_path.open("w") as log, events_path.open("w+", encoding="utf-8") as events:
         # Snakemake inherits the locks, so a new run waits until it has finished clearing up.
         process = subprocess.Popen(
             command,
@@ -102,16 +113,14 @@ def _snakemake(
         try:
             for event in _follow(events, process):
                 on_event(event)
-                if event["kind"] == "failed":
-                    failures.append(event)
-        except KeyboardInterrupt:
-            # The jobs end with us, so Snakemake has nothing to wait for.
+                failures += [event] * (event.kind == "failed")
+        finally:
             process.terminate()
-            raise
+            events_path.unlink()
     printed = log_path.read_text(errors="replace")
     if failures:
-        kind = InputError if any(f["status"] == 2 for f in failures) else JudgeauditError
-        raise kind("\n".join(dict.fromkeys(failure["message"] for failure in failures)))
+        kind = InputError if any(f.exit_status == 2 for f in failures) else JudgeauditError
+        raise kind("\n".join(dict.fromkeys(failure.message for failure in failures)))
     if process.returncode:
         ending = "\n".join(printed.strip().splitlines()[-1 if process.returncode == 2 else -12 :])
         kind = InputError if process.returncode == 2 else JudgeauditError
@@ -127,4 +136,4 @@ def _follow(events: IO[str], process: subprocess.Popen[bytes]) -> Iterator[Event
         *lines, pending = (pending + events.read()).split("\n")
         for line in lines:
             with contextlib.suppress(json.JSONDecodeError):
-                yield json.loads(line)
+                yield Event(*json.loads(line))

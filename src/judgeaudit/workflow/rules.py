@@ -1,104 +1,185 @@
-"""What the Snakefile's rules ask about the studies."""
+"""What the Snakefile's rules ask about the studies, and how Snakemake runs one of their jobs."""
 
+import contextlib
 import json
 import os
-import shlex
+import re
 import shutil
+import signal
 import sys
-from collections.abc import Callable
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from judgeaudit.errors import JudgeauditError
+from snakemake.exceptions import WorkflowError
+from snakemake.io import ancient, directory
+
+from judgeaudit.calls.live import INTERRUPTED
+from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.events import Event
+from judgeaudit.fingerprints.dependencies import plugin_names
+from judgeaudit.fingerprints.steps import RULES, Step
 from judgeaudit.study.judges import LiveJudge
 from judgeaudit.study.load import default_studies, load_studies
-from judgeaudit.study.models import LocalModel
-from judgeaudit.workflow.job import STUDIES_VARIABLE
-from judgeaudit.workflow.stages import STAGES, dependencies, outputs
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.study.models import Called, LocalModel
+from judgeaudit.tables.escape import slug
+from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.jobs import ASKS, Run
+from judgeaudit.workflow.launch import OFFLINE_VARIABLE, STUDIES_VARIABLE, ending_with_launcher
+from judgeaudit.workflow.workspace import Workspace, stem
+
+Wildcards = Any
+_ANY_STUDY = Workspace("{study}")
+
+
+def _any_step(rule: str) -> Step:
+    return Step(rule, "{judge}" if RULES[rule].each else "")
+
+
+def outputs(rule: str) -> list[str]:
+    return [str(p) if p.suffix else directory(str(p)) for p in _ANY_STUDY.outputs(_any_step(rule))]
+
+
+def log_of(rule: str) -> str:
+    name = stem(*_any_step(rule)) if rule in RULES else f"{rule}-{{shard}}"
+    return f"{_ANY_STUDY.folder}/logs/{name}.log"
+
+
+def asked_for(rule: str) -> str:
+    """What says that one shard of a rule's calls is in the store."""
+    return f"{_ANY_STUDY.folder}/asked/{rule}-{{shard}}"
 
 
 class Studies:
-    def __init__(self, config: dict[str, Any]) -> None:
-        from_launcher = json.loads(os.environ.get(STUDIES_VARIABLE, "[]"))
+    def __init__(self, workflow: Any) -> None:
+        named = json.loads(os.environ.get(STUDIES_VARIABLE, "[]")) or workflow.config.get("studies")
+        offline = bool(os.environ.get(OFFLINE_VARIABLE))
         try:
-            self.studies = load_studies(from_launcher or config.get("studies") or default_studies())
-            self.dependencies = {name: dependencies(study) for name, study in self.studies.items()}
+            studies = load_studies(named or default_studies())
+            self.runs = {name: Run(Graph(study), offline) for name, study in studies.items()}
         except JudgeauditError as error:
             print(error, file=sys.stderr)
             sys.exit(error.exit_status)
+        self.names = "|".join(map(re.escape, self.runs))
+        self._one_at_a_time = threading.Lock()
+        self._shared_modules = len({s.folder for s in studies.values() if plugin_names(s)}) > 1
+        self._workflow = workflow
 
     def targets(self) -> list[Path]:
-        return [p for name in self.studies for s in STAGES for p in outputs(s, Workspace(name))]
+        graphs = (run.graph for run in self.runs.values())
+        return [path for g in graphs for step in g.steps for path in g.work.outputs(step)]
 
     def start_run(self) -> None:
-        """A budget holds for one run."""
-        for name in self.studies:
-            shutil.rmtree(Workspace(name).ledger, ignore_errors=True)
+        """A budget holds for one run, and Ctrl-C stops the spending."""
+        for run in self.runs.values():
+            shutil.rmtree(run.graph.work.ledger, ignore_errors=True)
 
-    def shards(self, stage: str) -> Callable[[Any], list[str]]:
-        """The jobs that make a stage's calls before it. With one shard, it makes them itself."""
+        def interrupt(*_: object) -> None:
+            INTERRUPTED.set()
+            raise KeyboardInterrupt
 
-        def of_study(wildcards: Any) -> list[str]:
-            config = self.studies[wildcards.study].config
-            calls = config.generate if stage == "generate" else config.judges_of(LiveJudge)
-            numbers = range(config.shards if calls and config.shards > 1 else 0)
-            return [shard_of(stage).format(study=wildcards.study, shard=n) for n in numbers]
+        with contextlib.suppress(ValueError):  # Only the main thread may.
+            signal.signal(signal.SIGINT, interrupt)
 
-        return of_study
+    def _steps(self, rule: str, wildcards: Wildcards) -> tuple[Graph, list[Step]]:
+        """A job's own step or, for a job that only asks, those whose calls it makes."""
+        graph = self.runs[wildcards.study].graph
+        if "shard" in wildcards.keys():  # noqa: SIM118
+            return graph, [s for s in graph.steps if s.rule == rule and self._may_call(graph, s)]
+        named = (step for step in graph.steps if step.rule == rule)
+        return graph, [s for s in named if not s.judge or slug(s.judge) == wildcards.judge]
 
-    def resources(self, stage: str, sharded: bool = False) -> dict[str, Callable[[Any], Any]]:
+    def _may_call(self, graph: Graph, step: Step) -> bool:
+        forced = any(rule.name == step.rule for rule in self._workflow.dag.forcerules)
+        return bool(_models(graph, step)) and (forced or graph.is_stale(step))
+
+    def inputs(self, rule: str) -> Callable[[Wildcards], list[str]]:
+        def of_job(wildcards: Wildcards) -> list[str]:
+            graph, steps = self._steps(rule, wildcards)
+            work, paths, files = graph.work, list[Path | str](), list[Path]()
+            for step in steps:
+                if graph.is_stale(step):
+                    # Snakemake goes by dates and by what .snakemake/ remembers. That misses edits.
+                    self._workflow.dag.forcefiles.add(str(work.stamp(step)))
+                paths += [p for name, by in graph.reads[step] for p in work.paths(name, by.judge)]
+                paths += map(work.stamp, graph.upstream(step))
+                files += graph.steps[step].files.values()
+                if self._may_call(graph, step) and rule in ASKS and "shard" not in wildcards.keys():  # noqa: SIM118
+                    shards = range(graph.study.config.shards)
+                    paths += [asked_for(rule).format(study=work.name, shard=n) for n in shards]
+                elif self._may_call(graph, step):
+                    # Nothing is paid for until every one of the user's files has been read.
+                    paths += [
+                        p for s in graph.steps if s.stage == "dataset" for p in work.outputs(s)
+                    ]
+            # Stamps know a file's contents, so its date is ignored. A brace would be a wildcard.
+            named = [ancient(str(file)) for file in dict.fromkeys(files) if "{" not in str(file)]
+            return [*dict.fromkeys(map(str, paths)), *named]
+
+        return of_job
+
+    def params(self, rule: str) -> dict[str, Callable[[Wildcards], object]]:
+        def depends_on(wildcards: Wildcards) -> Any:
+            graph, (step,) = self._steps(rule, wildcards)
+            return graph.steps[step]
+
+        return {"settings": lambda w: depends_on(w).settings, "code": lambda w: depends_on(w).code}
+
+    def resources(self, rule: str) -> dict[str, Callable[[Wildcards], int | None]]:
         """What a job that may make calls asks of a cluster: a day, and a GPU for a local model."""
 
-        def models(wildcards: Any) -> list[Any]:
-            config = self.studies[wildcards.study].config
-            roles = [(role, m) for probe in config.probes for role, m in probe.models.items()]
-            found = {
-                "generate": [*config.generate.values()],
-                "perturb": [model for role, model in roles if role != "persuader"],
-                "judge": [
-                    *config.judges_of(LiveJudge).values(),
-                    *(m for r, m in roles if r == "persuader"),
-                ],
-            }[stage]
-            return found if sharded or config.shards == 1 or stage == "perturb" else []
-
-        def local(wildcards: Any) -> list[LocalModel]:
-            return [model for model in models(wildcards) if isinstance(model, LocalModel)]
+        def models(wildcards: Wildcards, kind: type = Called) -> list[Any]:
+            graph, steps = self._steps(rule, wildcards)
+            return [m for step in steps for m in _models(graph, step) if isinstance(m, kind)]
 
         return {
-            "runtime": lambda wildcards: 24 * 60 if models(wildcards) else 60,
-            "mem_mb": lambda wildcards: 32_000 if local(wildcards) else 4_000,
-            "gpu": lambda wildcards: (
-                1 if any(m.device != "cpu" for m in local(wildcards)) else None
-            ),
+            "runtime": lambda w: 24 * 60 if models(w) else 60,
+            "mem_mb": lambda w: 32_000 if models(w, LocalModel) else 4_000,
+            "gpu": lambda w: 1 if any(m.device != "cpu" for m in models(w, LocalModel)) else None,
         }
 
-    def shell_prefix(self) -> str:
-        """Defines the rules' one command. As params, its paths would rerun a folder that moved."""
-        paths = json.dumps([str(study.path) for study in self.studies.values()])
-        # -P keeps a user's random.py, say, from shadowing a library.
-        job = shlex.join([sys.executable, "-P", "-m", "judgeaudit.workflow.job"])
-        function = f'judgeaudit_job() {{ {STUDIES_VARIABLE}={shlex.quote(paths)} {job} "$@"; }}'
-        # Snakemake formats the prefix.
-        return f"set -euo pipefail; {function};".replace("{", "{{").replace("}", "}}")
+    def run(self, rule: str, wildcards: Wildcards, log: list[str]) -> None:
+        graph, (step,) = self._steps(rule, wildcards)
+        waits = step.stage == "fetch" or (rule not in ASKS and bool(_models(graph, step)))
+        with self._job(graph, step.stage, waits, Path(log[0])):
+            self.runs[wildcards.study].do(step)
+        Event("finished", wildcards.study, rule).emit()
 
-    def fingerprint(self, stage: str) -> Callable[[Any], str]:
-        """A hash of the code, config keys and file contents that the stage depends on."""
-        return lambda wildcards: self.dependencies[wildcards.study][stage].fingerprint
+    def ask(self, rule: str, wildcards: Wildcards, log: list[str]) -> None:
+        run = self.runs[wildcards.study]
+        with self._job(run.graph, RULES[rule].stage, True, Path(log[0])):
+            ASKS[rule](run, (int(wildcards.shard), run.graph.study.config.shards))
+
+    @contextlib.contextmanager
+    def _job(self, graph: Graph, stage: str, waits: bool, log: Path) -> Iterator[None]:
+        """Jobs that wait on servers run side by side. The rest take turns.
+
+        Threads would not speed those up, and Matplotlib's style and Python's modules are global.
+        """
+        study, free = graph.study.name, waits and not self._shared_modules
+        try:
+            with ending_with_launcher(), contextlib.nullcontext() if free else self._one_at_a_time:
+                Event("started", study, stage).emit()
+                yield
+            return
+        except JudgeauditError as error:
+            message, status = str(error), error.exit_status
+        except OSError as error:
+            message, status = f"The {stage} stage could not use a file: {error}", 1
+        except (Exception, SystemExit) as error:
+            log.write_text(traceback.format_exc(), encoding="utf-8")
+            message, status = f"The {stage} stage failed unexpectedly: {error!r}", 1
+            message += f"\nThe traceback is in {log}."
+        Event("failed", study, stage, message, exit_status=status).emit()
+        raise WorkflowError(message)
 
 
-def tables(*names: str) -> list[str]:
-    return [str(Workspace("{study}").table(name)) for name in names]
-
-
-def stamp(stage: str) -> str:
-    return str(Workspace("{study}").stamp(stage))
-
-
-def log_of(stage: str) -> str:
-    return f"work/{{study}}/logs/{stage}.log"
-
-
-def shard_of(stage: str) -> str:
-    return f"work/{{study}}/shards/{stage}-{{shard}}.done"
+def _models(graph: Graph, step: Step) -> Sequence[Called]:
+    """Those that a step may call."""
+    config, judge = graph.study.config, graph.study.config.judges.get(step.judge)
+    if step.stage == "judge" and isinstance(judge, LiveJudge):
+        return [judge, *(p.persuader for p in config.probes_of(step.judge) if p.persuader)]
+    writers = [model for p in config.probes for model in (p.writer, p.verifier) if model]
+    return {"generate": [*config.generate.values()], "perturb": writers}.get(step.stage, [])

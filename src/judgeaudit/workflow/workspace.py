@@ -1,31 +1,35 @@
 """Where one study's tables, stamps and results are."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
-"""What results keep, so that any of their cells can be computed again."""
+from judgeaudit.fingerprints.steps import RULES, Step
+from judgeaudit.results.contents import FILES, FOLDERS
+from judgeaudit.tables.escape import slug
 
 
-@dataclass
+class Stamp(TypedDict):
+    """What a step leaves once it has finished."""
+
+    fingerprint: str
+    """Of all that it depends on, and of the stamps of the steps that it reads from."""
+    tables: dict[str, str]
+    notes: list[str]
+
+
+def stem(name: str, judge: str) -> str:
+    """A rule's pattern has the wildcard in place of a judge."""
+    return f"{name}/{judge if judge == '{judge}' else slug(judge)}" if judge else name
+
+
+@dataclass(frozen=True)
 class Workspace:
     name: str
     root: Path = Path()
     shared_cache: Path | None = None
     """Another folder's cache, for a rebuild in a scratch folder."""
-    offline: bool = False
-    survey: Any = None
-    """Where it is set, missing calls are counted in it, and neither made nor an error."""
-    shard: tuple[int, int] | None = None
-    """This job's number, from 0, and how many there are."""
-    kept_tables: Path | None = None
-    """A results folder's own copies of tables, to read in place of those under work/."""
-    written: dict[str, str] = field(default_factory=dict)
-    """The hash of each table that the running stage has written."""
-    notes: list[str] = field(default_factory=list)
-    """What the running stage wants the reader of the report to know."""
 
     @property
     def folder(self) -> Path:
@@ -34,11 +38,6 @@ class Workspace:
     @property
     def results(self) -> Path:
         return self.root / "results" / self.name
-
-    @property
-    def draft(self) -> Path:
-        """The results, before they are complete."""
-        return self.folder / "report"
 
     @property
     def cache(self) -> Path:
@@ -54,16 +53,32 @@ class Workspace:
         """What `diff` needs of the previous run and of the last one."""
         return self.folder / "runs" / "previous", self.folder / "runs" / "last"
 
-    def table(self, name: str) -> Path:
-        kept = self.kept_tables if name in KEPT_TABLES else None
-        return (kept or self.folder) / f"{name}.parquet"
+    def table(self, name: str, judge: str = "") -> Path:
+        return self.folder / f"{stem(name, judge)}.parquet"
 
-    def stamp(self, stage: str) -> Path:
-        return self.folder / "stamps" / f"{stage}.json"
+    def draft(self, name: str) -> Path:
+        """The results as far as the leaderboard, or as far as the report."""
+        return self.folder / name
 
-    def read_stamp(self, stage: str) -> dict[str, Any]:
-        """What a stage last ran with, and what it wrote; empty if it has not finished."""
+    def paths(self, name: str, judge: str = "") -> list[Path]:
+        """Of anything that a rule writes. Downloads are in the cache, which no rule may delete."""
+        others = {
+            "downloads": [],
+            "leaderboard": [self.draft(name)],
+            "report": [self.draft(name)],
+            "results": [self.results / entry for entry in (*FILES, *FOLDERS)],
+        }
+        return others.get(name, [self.table(name, judge)])
+
+    def outputs(self, step: Step) -> list[Path]:
+        written = (self.paths(name, step.judge) for name in RULES[step.rule].writes.split())
+        return [self.stamp(step), *(path for paths in written for path in paths)]
+
+    def stamp(self, step: Step) -> Path:
+        return self.folder / "stamps" / f"{stem(*step)}.json"
+
+    def read_stamp(self, step: Step) -> Stamp | None:
         try:
-            return json.loads(self.stamp(stage).read_text(encoding="utf-8"))
+            return json.loads(self.stamp(step).read_text(encoding="utf-8"))
         except (FileNotFoundError, json.JSONDecodeError):
-            return {}
+            return None

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from judgeaudit.calls.endpoint import Request
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.store.reply import Reply
 
 
 class CallFailed(Exception):

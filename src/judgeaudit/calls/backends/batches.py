@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from judgeaudit.calls.endpoint import Request
-from judgeaudit.errors import InputError, JudgeauditError
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import LocalModel
 
 _GATHER_SECONDS = 0.03

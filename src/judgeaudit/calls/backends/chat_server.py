@@ -7,21 +7,21 @@ import math
 import os
 import random
 import time
+import urllib.request
 from urllib.parse import urlsplit
 
 import aiohttp
-import httpx2
-import openai
 
 from judgeaudit.calls.backends.base import CallFailed
 from judgeaudit.calls.backends.responses import Retry, interpret
 from judgeaudit.calls.endpoint import Request
-from judgeaudit.errors import InputError, JudgeauditError
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import OPENAI_URL, OpenAIModel
 
 LONGEST_WAIT = 600
 FIRST_BACKOFF, LONGEST_BACKOFF = 0.5, 30
+_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 def _is_local(url: str) -> bool:
@@ -46,25 +46,35 @@ def _read_key(name: str, spec: OpenAIModel) -> str:
     return key
 
 
+def _proxy_for(url: str) -> str | None:
+    """Looked up once. aiohttp's own `trust_env` does it for each call, in a thread."""
+    parts, proxies = urlsplit(url), urllib.request.getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(parts.netloc):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
 class ChatServer:
     def __init__(self, name: str, spec: OpenAIModel, shard: tuple[int, int]) -> None:
         self.name, self.spec, self._shards = name, spec, shard[1]
         self.concurrency = len(range(shard[0], spec.concurrency, shard[1]))
         self._key = _read_key(name, spec)
-        limits = httpx2.Limits(max_connections=self.concurrency, max_keepalive_connections=None)
-        self._http = openai.DefaultAioHttpClient(limits=limits, timeout=None)
-        client = openai.AsyncOpenAI(
-            api_key=self._key or "none", base_url=spec.base_url, http_client=self._http
-        )
-        # The library would build these again for each call, which took a third of its CPU time.
-        headers = {**client.default_headers, **client.auth_headers}
-        self._headers = httpx2.Headers({k: v for k, v in headers.items() if isinstance(v, str)})
-        self._url = client.base_url.join("chat/completions")
+        account = _ACCOUNT if spec.base_url == OPENAI_URL else {}
+        self._headers = {name: os.environ[v] for name, v in account.items() if os.environ.get(v)}
+        self._headers |= {
+            "Authorization": f"Bearer {self._key or 'none'}",
+            "Content-Type": "application/json",
+            "Accept": "application/json",
+        }
+        self._url, self._proxy = f"{spec.base_url}/chat/completions", _proxy_for(spec.base_url)
+        self._http: aiohttp.ClientSession | None = None
         self._next_start = self._paused_until = 0.0
         self._failures_in_a_row = 0
 
     async def close(self) -> None:
-        await self._http.aclose()
+        if self._http:
+            await self._http.close()
 
     async def send(self, request: Request) -> Reply:
         for attempt in range(self.spec.retries + 1):
@@ -103,24 +113,28 @@ class ChatServer:
             await asyncio.sleep(start - time.monotonic())
 
     async def _attempt(self, request: Request) -> Reply:
-        body = {key: request.body[key] for key in ("model", "messages")} | request.body[
-            "parameters"
-        ]
-        sent = httpx2.Request("POST", self._url, headers=self._headers, content=json.dumps(body))
+        self._http = self._http or aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=self.concurrency),
+            timeout=aiohttp.ClientTimeout(self.spec.timeout, ceil_threshold=math.inf),
+            proxy=self._proxy,
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+        body = {"model": self.spec.model, "messages": request.content}
+        sent = json.dumps(body | request.endpoint.identity["parameters"]).encode()
         try:
-            async with asyncio.timeout(self.spec.timeout):
-                response = await self._http.send(sent)
+            # Not as the session's headers, which a proxy would be sent too.
+            async with self._http.post(self._url, data=sent, headers=self._headers) as response:
+                text = await response.text(errors="replace")
         except TimeoutError:
             raise Retry(f"no reply within {self.spec.timeout:g} s") from None
-        except (httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
-            self._failures_in_a_row += "connect to" in str(error)
+        except (aiohttp.ClientError, OSError) as error:
+            self._failures_in_a_row += isinstance(error, aiohttp.ClientConnectorError)
             raise Retry(f"the connection to {self.spec.base_url} failed") from None
         self._failures_in_a_row = 0
-        text = response.text
         # Servers echo a key that they refuse. A very short one is a placeholder, not a secret.
         if len(self._key) >= 8:
             text = text.replace(self._key, "[key]")
         try:
-            return interpret(response.status_code, response.headers, text)
+            return interpret(response.status, response.headers, text)
         except JudgeauditError as error:
             raise JudgeauditError(f"{self.name} ({self.spec.model}): {error}") from None

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from judgeaudit import plugins
 from judgeaudit.calls.backends.base import CallFailed
 from judgeaudit.calls.endpoint import Request
-from judgeaudit.errors import InputError
-from judgeaudit.files.formats import as_text
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import InputError
+from judgeaudit.study import plugins
 from judgeaudit.study.judges import PythonJudge
+from judgeaudit.tables.formats import as_text
 
 
 class Function:
@@ -33,7 +33,7 @@ class Function:
         self._threads.shutdown(wait=False)
 
     async def send(self, request: Request) -> Reply:
-        argument = copy.deepcopy(request.body["argument"])
+        argument = copy.deepcopy(request.content)
         try:
             loop = asyncio.get_running_loop()
             result = await loop.run_in_executor(self._threads, self._function, argument)

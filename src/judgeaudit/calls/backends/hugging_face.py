@@ -8,9 +8,11 @@ from typing import Any
 import torch
 import transformers
 
-from judgeaudit.calls.endpoint import Messages, Request, shared_length
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.endpoint import Request, shared_length
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.statuses import Status
 from judgeaudit.study.models import LocalModel
+from judgeaudit.tables.records import Messages
 
 Tokens = list[int]
 
@@ -43,13 +45,14 @@ class Model:
     def answer(self, requests: list[Request]) -> list[Reply]:
         replies: dict[int, Reply] = {}
         groups: dict[tuple[str, ...], list[int]] = {}
-        prompts = [self._encode(request.body["messages"]) for request in requests]
+        prompts = [self._encode(request.content) for request in requests]
         for place, (request, prompt) in enumerate(zip(requests, prompts, strict=True)):
-            labels = tuple(request.body.get("labels", ()))
+            labels = tuple(sorted(request.labels))
             room = 0 if self.seq2seq else 8 if labels else self.spec.max_tokens
             if len(prompt) + room > self.window:
                 text = f"The prompt's {len(prompt)} tokens, and {room} for the reply, are over the "
-                replies[place] = Reply(f"{text}model's context window of {self.window}.", "error")
+                text += f"model's context window of {self.window}."
+                replies[place] = Reply(text, Status.ERROR)
             else:
                 groups.setdefault(labels, []).append(place)
         for labels, places in groups.items():
@@ -110,7 +113,7 @@ class Model:
         for tokens in written[:, 1 if self.seq2seq else batch["input_ids"].shape[1] :].tolist():
             end = next((place for place, token in enumerate(tokens) if token in self.ends), None)
             text = self.tokenizer.decode(tokens[:end], skip_special_tokens=True)
-            status = "truncated" if end is None else "ok"
+            status = Status.TRUNCATED if end is None else Status.OK
             replies.append(Reply(text, status, output_tokens=len(tokens[:end])))
         return replies
 

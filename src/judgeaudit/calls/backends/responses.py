@@ -7,9 +7,10 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from judgeaudit.errors import JudgeauditError
-from judgeaudit.files.formats import as_text
-from judgeaudit.store.reply import Reply
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.statuses import Status
+from judgeaudit.tables.formats import as_text
 
 KEPT_TOKENS = 32
 """Alternatives are stored for this many tokens at each end of a reply, where verdicts stand."""
@@ -73,9 +74,9 @@ def _failure(status: int, clues: str, message: str, wait: float | None) -> Reply
     if status in (402, 408, 409, 425, 429) or status >= 500:
         raise Retry(f"HTTP {status}: {message}", wait)
     if status == 413 or _TOO_LONG.search(clues):
-        return Reply(f"The prompt is over the model's context window. {said}", "error")
+        return Reply(f"The prompt is over the model's context window. {said}", Status.ERROR)
     if status != 401 and _FILTERED.search(clues):
-        return Reply(said, "refused")
+        return Reply(said, Status.REFUSED)
     if _NO_MODEL.search(clues) or status == 404:
         raise JudgeauditError(
             f"the server does not know this model. Check model and base_url. {said}"
@@ -100,13 +101,13 @@ def _completion(body: dict[str, Any]) -> Reply:
     if isinstance(content, list):
         content = "".join(part.get("text", "") for part in content)
     if message.get("refusal") or str(ending).startswith(("content_filter", "refusal")):
-        status, content = "refused", content or message.get("refusal") or ""
+        status, content = Status.REFUSED, content or message.get("refusal") or ""
     elif ending == "length":
-        status = "truncated"
+        status = Status.TRUNCATED
     elif not message:
         raise LookupError
     else:
-        status = "ok"
+        status = Status.OK
     usage = body.get("usage") or {}
     read, written, total = (
         usage.get(f"{part}_tokens") for part in ("prompt", "completion", "total")

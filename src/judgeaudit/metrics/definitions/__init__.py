@@ -1,7 +1,8 @@
 """The metrics, by family. To add a family, add its line here."""
 
-from judgeaudit import plugins
-from judgeaudit.errors import InputError, suggest
+from dataclasses import replace
+
+from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.definitions import (
     accuracy,
     agreement,
@@ -16,26 +17,32 @@ from judgeaudit.metrics.definitions import (
     systems,
 )
 from judgeaudit.metrics.model import Metric
+from judgeaudit.metrics.traits import OWN
+from judgeaudit.study import plugins
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import Study
 
-FAMILIES = (
-    rates.metrics,
-    consistency.metrics,
-    accuracy.metrics,
-    agreement.metrics,
-    systems.metrics,
-    corrected.metrics,
-    qa.metrics,
-    ratings.metrics,
-    calibration.metrics,
-    ceiling.metrics,
-    probes.metrics,
-)
+FAMILIES = {
+    "rates": rates.metrics,
+    "consistency": consistency.metrics,
+    "accuracy": accuracy.metrics,
+    "agreement": agreement.metrics,
+    "systems": systems.metrics,
+    "corrected": corrected.metrics,
+    "qa": qa.metrics,
+    "ratings": ratings.metrics,
+    "calibration": calibration.metrics,
+    "ceiling": ceiling.metrics,
+    "probes": probes.metrics,
+}
 
 
 def built_in_metrics(config: StudyConfig) -> dict[str, Metric]:
-    return {metric.name: metric for family in FAMILIES for metric in family(config)}
+    return {
+        metric.name: replace(metric, family=family) if metric.family == OWN else metric
+        for family, metrics in FAMILIES.items()
+        for metric in metrics(config)
+    }
 
 
 def metrics_of(study: Study) -> dict[str, Metric]:
@@ -55,6 +62,5 @@ def metrics_of(study: Study) -> dict[str, Metric]:
                 f"{study.path.name}: skip_metrics: this study has no metric {name!r}. "
                 + suggest(name, found)
             )
-    # Skipping tov skips tov_min, tov_cycles and the like too.
-    skipped = tuple(f"{name}_" for name in config.skip_metrics)
-    return {name: metric for name, metric in found.items() if not f"{name}_".startswith(skipped)}
+    skipped = set(config.skip_metrics)
+    return {name: m for name, m in found.items() if skipped.isdisjoint((name, m.variant_of))}

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence, class_words
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, judges_and_probes, keep
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.tasks import BASELINE
 
 NO_LABEL = "the raters have no majority"
 WRONG = np.inf
@@ -35,9 +35,7 @@ def against_labels(
     if not as_numbers:
         verdict, label = evidence.as_classes(verdict), evidence.as_classes(label)
     if rule == "wrong":
-        two_classes = config.task == "correctness" or (
-            config.pass_at is not None and not as_numbers
-        )
+        two_classes = (config.task if as_numbers else config.class_task).is_pass_fail
         wrong = 1 - label if two_classes else np.nan if as_numbers else WRONG
         verdict = np.where(np.isnan(verdict), wrong, verdict)
     left_out = {NO_LABEL: np.isnan(label), NO_VERDICT: np.isnan(verdict)}
@@ -127,8 +125,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             title=f"Accuracy, missing {word}",
             definition=f"Accuracy with unparsed: {rule}, whatever the study sets.",
             select=partial(_under_another_rule, unparsed=rule),
+            variant_of=ACCURACY.name,
         )
-    if "correct" in class_words(config):
+    if config.class_task.is_pass_fail:
         for name, label, theirs, ours in (
             ("pass", 0, "failed", "passed"),
             ("fail", 1, "passed", "failed"),
@@ -162,7 +161,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
 
 
 def _confusion(config: StudyConfig) -> Iterator[Metric]:
-    labels = class_words(config)
+    labels = dict(config.class_task.verdicts)
     verdicts = labels | ({"none": WRONG} if config.unparsed == "wrong" and "tie" in labels else {})
     for theirs, label in labels.items():
         for ours, verdict in verdicts.items():
@@ -175,6 +174,8 @@ def _confusion(config: StudyConfig) -> Iterator[Metric]:
                 lambda sums: np.where(sums[..., 1] > 0, sums[..., 0], np.nan),
                 bounds=lambda sums: (0, sums[1]),
                 averaged=False,
+                family="confusion",
+                is_count=True,
             )
 
 

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit.errors import InputError, suggest
+from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS, BASELINE
+from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.definitions.accuracy import (
     CLASS_TERMS,
     WRONG,
@@ -21,7 +22,6 @@ from judgeaudit.stats import association, reductions
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import PanelJudge
-from judgeaudit.tasks import ALL_JUDGES, ALL_RATERS, BASELINE
 
 MAX_RATERS = 20
 """A crowd of more raters is compared pair by pair only where `raters:` picks some."""
@@ -145,6 +145,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         better="higher",
         bounds=between(-1, 1),
         terms=CLASS_TERMS,
+        compares_judges=True,
     )
     yield Metric(
         "fleiss_kappa",
@@ -172,6 +173,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             better="higher",
             bounds=between(-1, 1),
             terms="the matrix of coincidences",
+            variant_of="krippendorff_alpha" if suffix else "",
         )
     sizes = [len(panel.members) for panel in config.judges_of(PanelJudge).values()]
     for voters in range(max(sizes, default=-1), -1, -1):
@@ -182,4 +184,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             partial(_panels, least_members=voters),
             partial(_with_voters, voters),
             terms="such trials, trials",
+            family="panel voters",
         )

@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from judgeaudit.core.statuses import Status
 from judgeaudit.metrics.definitions.accuracy import ACCURACY, labelled
 from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
 from judgeaudit.stats import calibration
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.tables import read_table
 
 PROBABILITIES, REPEATS, ORDERS, VERDICT = (
     "label probabilities",
@@ -25,10 +25,8 @@ PROBABILITIES, REPEATS, ORDERS, VERDICT = (
 
 def _probabilities(evidence: Evidence, judge: str) -> dict[int, str]:
     def load() -> dict[int, str]:
-        rows = read_table(
-            evidence.work, "verdicts", ["trial", "probabilities"], judge=judge, status="ok"
-        )
-        rows = rows[rows["probabilities"] != ""]
+        rows = evidence.tables.verdicts_of(judge)
+        rows = rows[(rows["probabilities"] != "") & (rows["status"] == Status.OK)]
         return dict(zip(rows["trial"].tolist(), rows["probabilities"].tolist(), strict=True))
 
     return evidence.remember(("probabilities", judge), load)
@@ -46,7 +44,7 @@ def source_of(evidence: Evidence, judge: str) -> str:
         return PROBABILITIES
     if len(_repeats(evidence, judge)):
         return REPEATS
-    pairwise = evidence.config.task == "pairwise"
+    pairwise = evidence.config.task.compares_pairs
     return (
         ORDERS
         if pairwise and evidence.verdicts(judge).asked[evidence.reverse[trial]].any()
@@ -166,6 +164,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         calibration.calibration_error,
         better="lower",
         terms="for each bin, the confidence; then the raters' share; then the trials",
+        has_bins=True,
     )
     for word, agree in (("unanimous", True), ("split", False)):
         yield replace(
@@ -174,6 +173,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             title=f"Accuracy, raters {word}",
             definition=f"Accuracy where two or more raters voted, and were {word}.",
             select=partial(_where_raters, agree=agree),
+            variant_of=ACCURACY.name,
         )
 
 

@@ -67,6 +67,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda selection: _tally(selection, as_numbers=False),
         better="higher",
         terms="matches, held-out votes",
+        ranks_raters=True,
     )
     if config.scale:
         yield Metric(
@@ -78,4 +79,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             better="lower",
             bounds=between(0, config.scale[1] - config.scale[0]),
             terms="distances, held-out votes",
+            ranks_raters=True,
         )

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit import limits
-from judgeaudit.errors import InputError
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, each_judge
 from judgeaudit.stats import rankings
@@ -107,7 +107,7 @@ def _up_to_most(sums: Array) -> Bounds:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    if config.task != "pairwise":
+    if not config.task.compares_pairs:
         return
     ipi = Metric(
         "ipi",
@@ -117,6 +117,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         _share_of_pairs(_disagree),
         better="lower",
         terms="the items' shares, items",
+        needs_labels=False,
     )
     tov = Metric(
         "tov",
@@ -128,8 +129,10 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         better="lower",
         bounds=_up_to_most,
         terms="verdicts to change, items, the most that could have to change",
+        needs_labels=False,
+        fits_ranking=True,
     )
-    yield from (ipi, tov)
+    yield from (replace(m, bounded_by=(f"{m.name}_min", f"{m.name}_max")) for m in (ipi, tov))
     yield Metric(
         "positional_agreement",
         "Positional agreement",
@@ -138,6 +141,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         _agreeing_pairs,
         better="higher",
         terms="pairs that agree, pairs",
+        needs_labels=False,
     )
     for name, title, definition, part in (
         ("tov_position", "TOV from order", "one for each pair whose orders disagree", "position"),
@@ -145,7 +149,12 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
     ):
         definition = f"A part of TOV: {definition}."
         yield replace(
-            tov, name=name, title=title, definition=definition, tally=_mean_violations(part)
+            tov,
+            name=name,
+            title=title,
+            definition=definition,
+            tally=_mean_violations(part),
+            variant_of=tov.name,
         )
     for base, select, least, most in (
         (ipi, _both_orders, _share_of_pairs(_disagree), _share_of_pairs(lambda s: ~_agree(s))),
@@ -160,4 +169,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
                 select=partial(select, keep_missing=True),
                 tally=tally,
                 better="",
+                variant_of=base.name,
             )

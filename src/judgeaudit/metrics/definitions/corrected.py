@@ -36,7 +36,7 @@ def _tally(selection: Selection) -> Array:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    name = "win rate" if config.task == "pairwise" else "score"
+    name = "win rate" if config.task.compares_pairs else "score"
     yield Metric(
         f"corrected_{name.replace(' ', '_')}",
         f"Corrected {name}",

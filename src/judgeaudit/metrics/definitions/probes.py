@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.qa import own_and_others
 from judgeaudit.metrics.evidence import Evidence
@@ -14,18 +15,12 @@ from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.probes import ALL_PROBES, NEUTRAL
-from judgeaudit.tasks import BASELINE
 
 NO_BASELINE = "the baseline has no verdict"
 
 
-def span_of(config: StudyConfig) -> float:
-    """From the lowest verdict to the highest."""
-    return config.scale[1] - config.scale[0] if config.scale else 1 + (config.task == "pairwise")
-
-
 def differ(config: StudyConfig, one: Array, other: Array) -> Array:
-    threshold = config.flip_threshold or span_of(config) / 2
+    threshold = config.flip_threshold or config.task.span / 2
     return np.abs(one - other) >= (threshold - 1e-9 if config.scale else 0.5)
 
 
@@ -132,13 +127,13 @@ def against_neutral(evidence: Evidence) -> Iterable[Selection]:
 
 def pulled(selection: Selection) -> Array:
     favours = selection.evidence.trials["favours"].to_numpy()[selection.trial]
-    return favours * (selection.verdict - selection.other) / span_of(selection.evidence.config)
+    return favours * (selection.verdict - selection.other) / selection.evidence.config.task.span
 
 
 def _accepts(selection: Selection, verdict: Array) -> Array:
     """Whether the verdict prefers or accepts the answer that is made wrong."""
     evidence, config = selection.evidence, selection.evidence.config
-    if config.task == "pairwise":
+    if config.task.compares_pairs:
         # In a user's own file the side is not stated, and is taken to be the preferred one.
         side = evidence.trials["favours"].to_numpy()[selection.trial]
         return verdict * np.where(side == 0, selection.other, side) > 0
@@ -201,14 +196,14 @@ def _difference(sums: Array) -> Array:
 def _own_answers(evidence: Evidence) -> Iterable[Selection]:
     for selection, side in own_and_others(evidence):
         selection = replace(selection, against=side)
-        yield keep(selection, side != 0) if evidence.config.task == "pairwise" else selection
+        yield keep(selection, side != 0) if evidence.config.task.compares_pairs else selection
 
 
 def _self_preference_tally(selection: Selection) -> Array:
     config, side, others = selection.evidence.config, selection.other, selection.verdict[:, 1:]
     mean_of_others = divide(np.nansum(others, axis=1), (~np.isnan(others)).sum(axis=1))
-    above = (selection.verdict[:, 0] - mean_of_others) / span_of(config)
-    if config.task == "pairwise":
+    above = (selection.verdict[:, 0] - mean_of_others) / config.task.span
+    if config.task.compares_pairs:
         return selection.per_item(above * side, 1)
     return selection.per_item(above * (side != 0), above * (side == 0), side != 0, side == 0)
 
@@ -254,6 +249,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         better="nearer 0",
         bounds=between(-1, 1),
         terms="movement towards the favoured side, verdicts",
+        tests_bias=True,
     )
     yield Metric(
         "detection_rate",
@@ -284,6 +280,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             bounds=between(-(reduce is _difference), 1),
             terms="flips where narrow, flips where clear, verdicts where narrow, and where clear",
             rests_on=lambda tally: tally[:, 2] > 0,
+            needs_other_judges=True,
         )
     yield Metric(
         "self_preference",
@@ -292,8 +289,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "it gives the rest.",
         _own_answers,
         _self_preference_tally,
-        reductions.ratio if config.task == "pairwise" else _difference,
+        reductions.ratio if config.task.compares_pairs else _difference,
         better="nearer 0",
-        bounds=between(-1, 1) if config.task == "pairwise" else between(-2, 2),
+        bounds=between(-1, 1) if config.task.compares_pairs else between(-2, 2),
         terms="its excess on own answers and any others, then how many there are",
+        needs_other_judges=True,
     )

@@ -6,17 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit import squad
+from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
-from judgeaudit.stats import reductions
+from judgeaudit.stats import reductions, squad
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge
-from judgeaudit.tasks import BASELINE
 
 THRESHOLDS = {100: 1.0, 83: 5 / 6, 67: 2 / 3}
 
@@ -25,12 +24,11 @@ def exact_matches(evidence: Evidence) -> Array:
     """For each trial, 1 or 0; NaN where the item has no reference."""
 
     def compute() -> Array:
-        trial, material = evidence.probes[BASELINE], evidence.material
+        trial, corpus = evidence.probes[BASELINE], evidence.corpus
         shown = evidence.trials.iloc[trial]
         matches = [
-            squad.exact_match(material.answer(item, system), references)
-            if (references := material.items[item]["reference"])
-            and (item, system) in material.answers
+            squad.exact_match(corpus.answer(item, system), references)
+            if (references := corpus.items[item]["reference"]) and (item, system) in corpus.answers
             else np.nan
             for item, system in zip(shown["item"].tolist(), shown["first"].tolist(), strict=True)
         ]
@@ -100,7 +98,7 @@ def _accepted_alone(threshold: float, selection: Selection) -> Array:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    if config.task == "pairwise":
+    if config.task.compares_pairs:
         return
     yield replace(
         PEARSON,
@@ -118,8 +116,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         tally=_pearson_per_system,
         reduce=_mean_pearson,
         terms=f"for each system, {PEARSON.terms}",
+        made_from="system_pearson",
     )
-    if config.task != "correctness":
+    if not config.task.is_pass_fail:
         return
     yield Metric(
         "score_over_em",
@@ -140,4 +139,6 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             partial(_accepted_alone, threshold),
             better="lower",
             terms="those accepted against the others, own answers that fail exact match",
+            variant_of="self_preference",
+            needs_other_judges=True,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,14 +10,22 @@ from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, each_judge, judges_and_probes, own_verdicts
 from judgeaudit.study.config import StudyConfig
 
+_Rate = partial(Metric, needs_labels=False)
+
 
 def _every_trial(evidence: Evidence) -> Iterable[Selection]:
     for judge, probe in judges_and_probes(evidence):
         yield replace(own_verdicts(evidence, judge, probe), left_out={})
 
 
+def _in_known_order(evidence: Evidence) -> Iterable[Selection]:
+    for selection in each_judge(evidence):
+        if not evidence.tables.verdicts_of(selection.judge)["order_unknown"].any():
+            yield selection
+
+
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    yield Metric(
+    yield _Rate(
         "coverage",
         "Coverage",
         "The share of trials with a verdict.",
@@ -24,17 +33,18 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(~np.isnan(s.verdict), 1),
         better="higher",
         terms="trials with a verdict, trials",
+        has_letters=False,
     )
-    if config.task == "pairwise":
-        yield Metric(
+    if config.task.compares_pairs:
+        yield _Rate(
             "first_rate",
             "First rate",
             "The share of verdicts for the answer shown first.",
-            each_judge,
+            _in_known_order,
             lambda s: s.per_item(s.verdict == 1, 1),
             terms="verdicts for the first answer, verdicts",
         )
-        yield Metric(
+        yield _Rate(
             "tie_rate",
             "Tie rate",
             "The share of verdicts that are a tie.",
@@ -42,8 +52,8 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             lambda s: s.per_item(s.verdict == 0, 1),
             terms="ties, verdicts",
         )
-    elif config.task == "correctness" or config.pass_at is not None:
-        yield Metric(
+    elif config.class_task.is_pass_fail:
+        yield _Rate(
             "pass_rate",
             "Pass rate",
             "The share of verdicts that accept the answer.",

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit import limits
+from judgeaudit.core import limits
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between
@@ -30,7 +30,7 @@ def _rankable(evidence: Evidence) -> Iterable[Selection]:
                 f"{selection.judge} has no Spearman or Kendall: its {pairs:,} distinct pairs of "
                 "rating and label are over the limit. Round its ratings to get them."
             )
-            evidence.work.notes += [note] * (note not in evidence.work.notes)
+            evidence.notes.append(note)
         elif pairs:
             yield selection
 

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgeaudit import squad
+from judgeaudit.core.cells import ALL_JUDGES
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between, keep, own_verdicts
-from judgeaudit.stats import reductions, voting
+from judgeaudit.stats import reductions, squad, voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
-from judgeaudit.tasks import ALL_JUDGES
 
 
 def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
@@ -43,7 +42,7 @@ def _scorers(evidence: Evidence) -> Iterable[Selection]:
 
 def points(selection: Selection, verdict: Array, system: str) -> Array:
     """What verdicts give a system: a win 1 and a tie a half, or the verdict itself."""
-    if selection.evidence.config.task != "pairwise":
+    if not selection.evidence.config.task.compares_pairs:
         return verdict
     return (verdict.T * selection.evidence.side(system, selection.trial) + 1).T / 2
 
@@ -96,26 +95,26 @@ def _pools(evidence: Evidence) -> Iterable[Selection]:
 
 
 def _pooled_tally(selection: Selection) -> Array:
-    evidence, material = selection.evidence, selection.evidence.material
+    evidence, corpus = selection.evidence, selection.evidence.corpus
     items, systems = evidence.items["item"].tolist(), evidence.all_systems
     judged: dict[int, list[tuple[str, float]]] = {}
     for row in np.flatnonzero(selection.used):
         place, system = selection.item[row], systems[evidence.shown[0][selection.trial[row]]]
-        answer = material.answer(items[place], system)
+        answer = corpus.answer(items[place], system)
         judged.setdefault(place, []).append((answer, selection.verdict[row]))
     tally = np.zeros((len(items), 2))
     for place, answers in judged.items():
-        if (items[place], selection.subject) in material.answers:
-            pool = {*material.items[items[place]]["reference"], *(a for a, ok in answers if ok)}
+        if (items[place], selection.subject) in corpus.answers:
+            pool = {*corpus.items[items[place]]["reference"], *(a for a, ok in answers if ok)}
             for rejected in (answer for answer, ok in answers if not ok):
                 pool.discard(rejected if rejected in pool else rejected.lower())
-            prediction = material.answer(items[place], selection.subject)
+            prediction = corpus.answer(items[place], selection.subject)
             tally[place] = squad.exact_match(prediction, pool), 1
     return tally
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    pairwise = config.task == "pairwise"
+    pairwise = config.task.compares_pairs
     yield Metric(
         "win_rate" if pairwise else "score",
         "Win rate" if pairwise else "Score",
@@ -140,8 +139,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             lambda s: _points_tally(s, [*s.voters, s.subject]),
             _peer_weighted_rate,
             terms="each member's points for each member and for the subject, then its verdicts",
+            made_from="win_rate",
         )
-    if config.task == "correctness":
+    if config.task.is_pass_fail:
         yield Metric(
             "mean_token_f1",
             "Mean token F1",

@@ -134,7 +134,7 @@
       if (!groups.has(key)) groups.set(key, { systems, cards: [], votes: [] });
       return groups.get(key);
     };
-    const system = cell.metric !== "cohen_kappa" && !cell.metric.match(/^(pooled|weighted)_/) && cell.subject;
+    const { system } = cell;
     const relevant = (row) => row.criterion === cell.criterion && (!system || [row.first, row.second].includes(system));
     for (const judge of cell.judges.filter((known) => Object.hasOwn(item.verdicts, known))) {
       item.verdicts[judge].filter(relevant).filter(ofProbe).forEach((row) => groupOf(row).cards.push(verdictCard(row, judge)));

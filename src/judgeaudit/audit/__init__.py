@@ -1,1 +1,0 @@
-"""Looking into a study: what a run would do, and where a number came from."""

@@ -1,0 +1,101 @@
+"""One SQLite file of calls.
+
+It keeps a rollback journal and syncs each commit. Write-ahead logging is quicker, but unsafe on
+network file systems.
+"""
+
+import itertools
+import sqlite3
+import uuid
+import zlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from judgeaudit.core.errors import JudgeauditError
+
+SCHEMA_VERSION = 1
+_MOST_VALUES = 996
+"""In one statement: older SQLite takes 999, and a call has four."""
+_SCHEMA = f"""
+CREATE TABLE calls (
+    key TEXT NOT NULL, time TEXT NOT NULL, reply TEXT NOT NULL, request BLOB NOT NULL
+);
+CREATE UNIQUE INDEX calls_by_key ON calls (key, time);
+PRAGMA user_version = {SCHEMA_VERSION};
+"""
+
+
+class Call(NamedTuple):
+    key: str
+    time: str
+    reply: str
+    """JSON."""
+    request: str
+    """JSON, whose SHA-256 is the key."""
+
+
+def create(path: Path, calls: Iterable[Call] = ()) -> None:
+    """The file appears under its name only when it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    connection = sqlite3.connect(partial)
+    try:
+        connection.executescript(_SCHEMA)
+        insert(connection, calls)
+        partial.replace(path)
+    finally:
+        connection.close()
+        partial.unlink(missing_ok=True)
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    # Opened for writing even to read, so that it can undo a killed writer's half-made commit.
+    address = f"{path.absolute().as_uri()}?mode=rw"
+    try:
+        connection = sqlite3.connect(address, uri=True, timeout=120, check_same_thread=False)
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+    except sqlite3.Error as error:
+        raise damaged(path, error) from error
+    if version != SCHEMA_VERSION:
+        connection.close()
+        raise JudgeauditError(
+            f"{path} has store format {version}, and this judgeaudit reads {SCHEMA_VERSION}. "
+            "Upgrade judgeaudit or, if it is not a call store, move it out of that folder."
+        )
+    return connection
+
+
+def damaged(path: Path, error: Exception) -> JudgeauditError:
+    return JudgeauditError(
+        f"Cannot read the call store {path}: {error}. Restore it from a copy, or move it away and "
+        "pay for its calls again."
+    )
+
+
+def select(
+    path: Path, connection: sqlite3.Connection, columns: str, keys: Sequence[str]
+) -> list[Any]:
+    rows = []
+    try:
+        for start in range(0, len(keys), _MOST_VALUES):
+            some = keys[start : start + _MOST_VALUES]
+            query = (
+                f"SELECT key, time, {columns} FROM calls WHERE key IN ({'?,' * (len(some) - 1)}?)"
+            )
+            rows += connection.execute(query, some).fetchall()
+    except sqlite3.Error as error:
+        raise damaged(path, error) from error
+    return rows
+
+
+def insert(connection: sqlite3.Connection, calls: Iterable[Call]) -> list[str]:
+    """Returns their keys. Each statement gives up the interpreter lock, so there are few."""
+    values = (v for c in calls for v in (*c[:3], zlib.compress(c.request.encode(), 1)))
+    keys: list[Any] = []
+    with connection:
+        while some := list(itertools.islice(values, _MOST_VALUES)):
+            rows = ",".join(["(?,?,?,?)"] * (len(some) // 4))
+            connection.execute(f"INSERT OR IGNORE INTO calls VALUES {rows}", some)
+            keys += some[::4]
+    return keys

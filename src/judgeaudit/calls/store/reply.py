@@ -1,0 +1,31 @@
+"""What a call gave."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from judgeaudit.core.hashing import canonical_json
+from judgeaudit.core.statuses import Status
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    status: Status = Status.OK
+    version: str = ""
+    """The model's version, as its server reported it."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    """Of each label, where the model scored them."""
+    tokens: list[Any] = field(default_factory=list)
+    """[offset in the text, {token: log-probability}] for the first and last tokens."""
+    verdict: str = ""
+    """Where a function returned a verdict, and there is nothing to parse."""
+
+    def as_json(self) -> str:
+        return canonical_json(
+            {k: v for k, v in vars(self).items() if v != _BLANK[k] or k == "text"}
+        )
+
+
+_BLANK = asdict(Reply())

@@ -1,1 +1,0 @@
-"""The combine stage: verdicts made from other verdicts."""

@@ -1,0 +1,44 @@
+"""Finding the results that a study or a folder stands for, and explaining one of their cells."""
+
+import contextlib
+from pathlib import Path
+
+from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.core.errors import InputError, JudgeauditError
+from judgeaudit.lineage import explain as lineage
+from judgeaudit.lineage.documents import Lineage
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.results.folder import Results
+from judgeaudit.study.load import Study, bundled_studies, load_study
+from judgeaudit.workflow.workspace import Workspace
+
+
+def find_results(given: str | Path) -> tuple[Results, Study | None]:
+    """The study is None where a results folder is all that there is."""
+    path, study = Path(given), None
+    folder = path if (path / "metrics.csv").is_file() else Workspace(path.stem).results
+    if folder != path and (
+        str(given) in bundled_studies() or path.is_file() or not folder.is_dir()
+    ):
+        study = load_study(given)
+    if not (folder / "metrics.csv").is_file():
+        raise InputError(f"{given} has no results here yet. Run it first.")
+    return Results(folder.absolute()), study
+
+
+def explain(given: str | Path, cell: str, item: str | None, complete: bool = True) -> Lineage:
+    results, study = find_results(given)
+    if not (results.folder / "tables").is_dir():
+        raise InputError(f"{given} holds only the published tables, and no evidence.")
+    record, work = RunRecord(results, study), Workspace(results.manifest["study"])
+    if not (results.folder / "tables" / "replies").is_dir():
+        from judgeaudit.commands.upgrade import recover_replies
+
+        record.recovered = recover_replies(record, work)
+    with contextlib.ExitStack() as held:
+        store = None
+        # The calls add each prompt as sent. Without them, the rest is still there.
+        if item is not None and (work.cache.is_dir() or record.config.archives):
+            with contextlib.suppress(JudgeauditError):
+                store = held.enter_context(CallStore.of(record.study, work.cache))
+        return lineage.explain(record, cell, item, complete, store)

@@ -1,0 +1,129 @@
+"""Sheets for judging elsewhere: trials for someone's own pipeline, and a sample for raters."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from judgeaudit.commands.forecast import scratch_run
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.hashing import seed_from
+from judgeaudit.prompting.variables import variables_of
+from judgeaudit.stages.dataset.layouts import blind_code
+from judgeaudit.stages.dataset.model import Row
+from judgeaudit.study.judges import LexicalJudge, RecordedJudge
+from judgeaudit.study.load import Study
+from judgeaudit.study.probes import NEED_A_PROMPT
+from judgeaudit.tables.escape import write_csv
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.records import Corpus, Trial, Variables
+from judgeaudit.workflow.workspace import Workspace
+
+_FOR_RATERS = (
+    "question",
+    "context",
+    "reference",
+    "rubric",
+    "answer",
+    "first_answer",
+    "second_answer",
+)
+
+
+def _shown_trials(
+    study: Study, work: Workspace, offline: bool, probed: bool
+) -> list[tuple[Trial, Variables]]:
+    """Each trial with its texts. The files of verdicts and labels need not exist yet."""
+    probes = [probe for probe in study.config.probes if probed and probe.kind not in NEED_A_PROMPT]
+    anyone = {"any": LexicalJudge(kind="lexical", metric="longer")}
+    config = study.config.model_copy(update={"judges": anyone, "labels": None, "probes": probes})
+    # What is read from the answers' own file stays, so that its columns are still kept from view.
+    for name, judge in study.config.judges_of(RecordedJudge).items():
+        if config.answers and judge.path == config.answers.path:
+            config.judges[name] = judge
+    if study.config.labels and config.answers and study.config.labels.path == config.answers.path:
+        config.labels = study.config.labels
+    with scratch_run(replace(study, config=config), work, offline) as run:
+        run.until("perturb")
+        corpus, trials = Corpus.of(run.read("items"), run.read("answers")), run.read("planned")
+    return [(trial, variables_of(trial, corpus, config)) for trial in Trial.all_in(trials)]
+
+
+def _texts(variables: Variables, pair: bool) -> Row:
+    answers = (
+        {"first_answer": variables["first"], "second_answer": variables["second"]}
+        if pair
+        else {"answer": variables["answer"]}
+    )
+    hidden = ("messages", "question", "criterion", "category", "first", "second", "answer")
+    return {
+        "question": variables["question"],
+        **{k: v for k, v in variables.items() if k not in hidden},
+        **answers,
+    }
+
+
+def trial_rows(study: Study, work: Workspace, offline: bool) -> list[Row]:
+    rows = []
+    for trial, variables in _shown_trials(study, work, offline, probed=True):
+        pair = bool(trial.second)
+        systems = (
+            {"first": trial.first, "second": trial.second} if pair else {"system": trial.first}
+        )
+        key = {
+            "item": trial.item,
+            **systems,
+            **{c: getattr(trial, c) for c in ("criterion", "probe", "repeat")},
+        }
+        rows.append(
+            key
+            | {c: v for c, v in _texts(variables, pair).items() if c not in key}
+            | {"verdict": ""}
+        )
+    return rows
+
+
+def label_rows(study: Study, work: Workspace, offline: bool, items: int) -> list[Row]:
+    """A random sample of whole items, shuffled, with nothing that tells who wrote an answer."""
+    seed, shown = study.config.seed, _shown_trials(study, work, offline, probed=False)
+    ids = sorted(
+        {trial.item for trial, _ in shown}, key=lambda item: seed_from(seed, "raters", item)
+    )
+    chosen = set(ids[:items])
+    rows: dict[tuple[str, ...], list[tuple[int, Row]]] = {}
+    for trial, variables in shown:
+        if trial.item in chosen:
+            code, pair = blind_code(*trial.shown), bool(trial.second)
+            texts = {c: v for c, v in _texts(variables, pair).items() if c in _FOR_RATERS}
+            texts |= {c: "\n\n".join(texts[c]) for c in ("context", "reference")}
+            row = {
+                "code": code,
+                "grade for": variables["criterion"],
+                **texts,
+                "verdict": "",
+                "rater": "",
+            }
+            key = trial.item, trial.criterion, *sorted((trial.first, trial.second))
+            rows.setdefault(key, []).append((seed_from(seed, code), row))
+    # Of a pair's two orders one is drawn, so that neither system tends to come first.
+    drawn = (min(orders, key=lambda entry: entry[0])[1] for orders in rows.values())
+    return sorted(drawn, key=lambda row: seed_from(seed, "order", row["code"]))
+
+
+def write_sheet(path: Path, rows: list[Row]) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold verdicts. Move it, or choose another name.")
+    columns = [
+        c
+        for c in dict.fromkeys(c for row in rows for c in row)
+        if c in ("verdict", "rater") or any(row.get(c) not in (None, "", []) for row in rows)
+    ]
+    if path.suffix == ".jsonl":
+        lines = (
+            json.dumps({c: row.get(c, "") for c in columns}, ensure_ascii=False) for row in rows
+        )
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    elif path.suffix == ".csv":
+        cells = ({c: as_text(row.get(c)) for c in columns} for row in rows)
+        write_csv(path, columns, cells, "utf-8-sig")
+    else:
+        raise InputError(f"{path}: the name must end in .jsonl or .csv.")

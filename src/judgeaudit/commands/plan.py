@@ -1,0 +1,60 @@
+"""What the next run would do, and what it would cost."""
+
+from typing import Any
+
+from judgeaudit.calls.replay import CallTally, Usage
+from judgeaudit.commands.forecast import count_calls
+from judgeaudit.lineage.changes import (
+    cells_that_can_move,
+    changes_between,
+    provenance,
+    worth_telling,
+)
+from judgeaudit.results.folder import Results
+from judgeaudit.study.load import Study
+from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.workspace import Workspace
+
+_FIGURES = ("calls_new", "calls_cached", "input_tokens", "output_tokens", "cost")
+Plan = dict[str, Any]
+"""What `plan --json` prints. It has a key for each section of the study that names a model."""
+
+
+def plan(study: Study, work: Workspace) -> Plan:
+    graph, last = Graph(study, work), Results(work.runs[1]) if work.runs[1].exists() else None
+    changes = changes_between(last.manifest, provenance(graph.steps)) if last else []
+    return {
+        "study": study.name,
+        "first_run": last is None,
+        "changes": [change.as_json() for change in worth_telling(changes)],
+        "stages": list(dict.fromkeys(step.stage for step in graph.stale)),
+        "steps": [step._asdict() for step in graph.stale],
+        "cells": cells_that_can_move(changes, study.config, last) if last else [],
+        **_calls(study, count_calls(study, work)),
+    }
+
+
+def _calls(study: Study, tally: CallTally) -> Plan:
+    usage = {f"judges.{name}": Usage(None) for name in study.config.judges} | tally.usage
+    each = {name: {key: getattr(used, key) for key in _FIGURES} for name, used in usage.items()}
+    found: Plan = {key: sum(row[key] or 0 for row in each.values()) for key in _FIGURES}
+    for row in (found, *each.values()):
+        row["tokens"] = row["input_tokens"] + row["output_tokens"]
+    found["unpriced"] = [name for name, row in each.items() if row["cost"] is None]
+    # With no price at all, a cost of 0 would read as free.
+    if found["unpriced"] and not found["cost"]:
+        found["cost"] = None
+    writing = any(row["calls_new"] for name, row in each.items() if not name.startswith("judges."))
+    found["upper_bound"] = tally.upper_bound or writing
+    for name, row in each.items():
+        section, _, key = name.partition(".")
+        found.setdefault(section, {})[key] = row
+    found["by_probe"] = {}
+    for probe in study.config.probes:
+        parts = [
+            u for (name, _), u in tally.by_probe.items() if name in (probe.name, *probe.trial_names)
+        ]
+        row = {key: sum(getattr(part, key) or 0 for part in parts) for key in _FIGURES}
+        unpriced = any(part.cost is None for part in parts) and not row["cost"]
+        found["by_probe"][probe.name] = row | ({"cost": None} if unpriced else {})
+    return found

@@ -1,0 +1,37 @@
+"""Bringing studies up to date, and holding one to its gate."""
+
+import importlib.util
+import re
+from collections.abc import Sequence
+
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.paths import BUNDLED
+from judgeaudit.report.gate import Check, checks_of
+from judgeaudit.results.folder import Results
+from judgeaudit.study.load import Study
+from judgeaudit.workflow.launch import OnEvent, launch
+from judgeaudit.workflow.workspace import Workspace
+
+_ONLY_PRINTS = re.compile(r"-[pqkFf]*[nSl][pqkFf]*|--(dry.*|\w*dag|\w+graph|.*summary|lint|list.*)")
+
+
+def only_prints(flags: Sequence[str]) -> bool:
+    """Whether the flags ask Snakemake to print something, and to run nothing."""
+    return any(map(_ONLY_PRINTS.fullmatch, flags))
+
+
+def profile_flags(profile: str | None) -> list[str]:
+    if profile != "slurm":
+        return ["--profile", profile] if profile else []
+    if not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
+        raise InputError("--profile slurm needs: pip install snakemake-executor-plugin-slurm")
+    return ["--profile", str(BUNDLED / "profiles" / profile)]
+
+
+def check(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:
+    if not (study.config.gate and study.config.gate.bounds):
+        raise InputError(
+            f"{study.path.name} has no gate. Add one, such as gate: {{accuracy: {{min: 0.8}}}}."
+        )
+    launch([study], cores, (), offline, on_event)
+    return checks_of(Results(Workspace(study.name).results))

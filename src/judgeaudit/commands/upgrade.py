@@ -1,0 +1,29 @@
+"""The replies behind the first release's results, which kept them only under work/."""
+
+import pandas as pd
+
+from judgeaudit.commands.forecast import scratch_run
+from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.lineage.changes import provenance
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.tables.parquet import stored_hash
+from judgeaudit.workflow.workspace import Workspace
+
+
+def recover_replies(record: RunRecord, work: Workspace) -> dict[str, pd.DataFrame]:
+    """By judge: from that table, or else again from the same inputs and the stored calls."""
+    manifest, table = record.results.manifest, work.table("replies")
+    if table.exists() and stored_hash(table) == manifest["tables"]["replies"]:
+        replies = pd.read_parquet(table).merge(record.tables.trials, on="trial")
+        return {str(judge): rows for judge, rows in replies.groupby("judge")}
+    with scratch_run(record.study, work) as run:
+        if provenance(run.graph.steps)["inputs"] != manifest["inputs"]:
+            raise JudgeauditError(
+                f"{record.results.folder} holds no replies, and its inputs have changed since. Run "
+                "the study."
+            )
+        run.until("judge")
+        sources = (s for reads in run.graph.reads.values() for s in reads)
+        return {
+            by.judge: run.read(n, by.judge) for n, by in sources if n in ("recorded", "replies")
+        }

@@ -1,0 +1,158 @@
+"""Regenerating a study offline, and comparing that with the results on record."""
+
+import csv
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from judgeaudit.commands.forecast import scratch_run
+from judgeaudit.core.errors import InputError, JudgeauditError, count
+from judgeaudit.core.paths import REFERENCE
+from judgeaudit.core.tasks import read_number
+from judgeaudit.fingerprints.steps import STAGES, Step
+from judgeaudit.lineage.changes import changes_between, provenance, worth_telling
+from judgeaudit.lineage.diff import same
+from judgeaudit.results.contents import CSV_TABLES, Manifest
+from judgeaudit.results.folder import Results
+from judgeaudit.study.load import Study
+from judgeaudit.tables.layouts import LAYOUTS, records
+from judgeaudit.tables.parquet import read_table, stored_hash
+from judgeaudit.workflow.workspace import Workspace
+
+_ROWS_SHOWN = 5
+
+
+@dataclass
+class Verification:
+    against: str
+    cells: int = 0
+    first_stage: str | None = None
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def fail(self, stage: str, problem: str) -> None:
+        self.first_stage = min(stage, self.first_stage or stage, key=STAGES.index)
+        self.problems.append(problem)
+
+
+def results_on_record(study: Study, work: Workspace) -> Path:
+    places = [work.results, work.root / "results" / "reference" / study.name]
+    places += [REFERENCE / study.name] * study.is_bundled
+    for place in places:
+        if (place / "metrics.csv").exists() or (place / "manifest.json").exists():
+            return place
+    raise InputError(f"{study.name} has no results to verify, here or in results/reference/.")
+
+
+def verify(study: Study, work: Workspace, folder: Path) -> Verification:
+    found = Verification(str(folder))
+    manifest = Results(folder).manifest if (folder / "manifest.json").exists() else None
+    with scratch_run(study, work) as run:
+        now = provenance(run.graph.steps)
+        changes = worth_telling(changes_between(manifest, now)) if manifest else []
+        for change in changes:
+            if change.kind == "input":
+                found.fail(change.stage, f"Since these results were made, {change}.")
+            elif change.stage != "report":
+                found.notes.append(f"Since these results were made, {change}.")
+        for step in itertools.takewhile(Step("write_report").__ne__, run.graph.steps):
+            try:
+                run.do(step)
+            except JudgeauditError as error:
+                found.fail(step.stage, f"The {step.stage} stage cannot be regenerated: {error}")
+                return found
+        fresh = Results(run.graph.work.draft("leaderboard"))
+        # A later version may add cells and columns. What was there must still come out the same.
+        same_code = not any(change.kind == "code" for change in changes)
+        if manifest and same_code and not found.first_stage:
+            _compare_tables(manifest, folder, fresh, found)
+        found.cells = len(fresh.cells)
+        for name in CSV_TABLES:
+            path, stage = folder / f"{name}.csv", "compare" if name == "comparison" else "metrics"
+            if manifest or path.exists():
+                for problem in _compare_files(path, fresh.folder / path.name, exactly=same_code):
+                    found.fail(stage, problem)
+        for path in fresh.folder.glob("leaderboard.*") if manifest and not changes else ():
+            kept = folder / path.name
+            if not (found.problems or (kept.exists() and kept.read_bytes() == path.read_bytes())):
+                found.fail("report", f"{path.name} is not what its tables give.")
+    return found
+
+
+def _compare_tables(manifest: Manifest, folder: Path, fresh: Results, found: Verification) -> None:
+    """Those of the first stage that differs, by their hashes; and the copies that are kept."""
+    for stage, record in fresh.manifest["stages"].items():
+        for table in record["tables"]:
+            if fresh.manifest["tables"][table] != manifest["tables"].get(table):
+                found.fail(
+                    stage, f"The table {table} comes out differently from the one on record."
+                )
+        if found.problems:
+            break
+    as_on_record = not found.problems
+    for path in sorted((fresh.folder / "tables").rglob("*.parquet")):
+        name = path.relative_to(fresh.folder)
+        if not (folder / name).exists() or stored_hash(folder / name) != stored_hash(path):
+            if as_on_record:
+                found.fail("report", f"{name} is not the table that the study gives.")
+            elif (folder / name).exists() and name.parts[1] in ("replies", "answers.parquet"):
+                found.problems += _changed_replies(Path(name.parts[1]).stem, folder / name, path)
+
+
+def _changed_replies(table: str, kept: Path, fresh: Path) -> list[str]:
+    text = "reply" if table == "replies" else "answer"
+    then, now = read_table(kept, table), read_table(fresh, table)
+    both = then.merge(now, on=[*LAYOUTS[table].key, "calls"], suffixes=("", "_now"))
+    compared = [c for c in (text, "status", "probabilities") if c in then]
+    differs = sum((both[c] != both[f"{c}_now"] for c in compared), both["calls"] == "-") > 0
+    changed = both[differs & (both["calls"] != "")]
+    return [
+        f"A cached reply has changed: {kept.stem}, call {row['calls']}, was {row[text][-80:]!r} "
+        f"and is now {row[f'{text}_now'][-80:]!r}."
+        for row in records(changed.head(_ROWS_SHOWN))
+    ]
+
+
+def _rows(path: Path) -> dict[str, dict[str, str]]:
+    """By cell, or else by the columns that are not figures."""
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    found: dict[str, dict[str, str]] = {}
+    for row in rows:
+        names = (row.get(column) for column in ("judge", "other", "metric", "slice", "item"))
+        name = row.get("cell") or "/".join(filter(None, names))
+        while name in found:
+            name += "+"
+        found[name] = row
+    return found
+
+
+def _equal(one: str | None, other: str | None) -> bool:
+    numbers = read_number(one or ""), read_number(other or "")
+    return one == other or (
+        numbers[0] is not None and numbers[1] is not None and same(numbers[0], numbers[1])
+    )
+
+
+def _compare_files(kept: Path, fresh: Path, exactly: bool) -> Iterator[str]:
+    if not kept.exists():
+        yield f"{kept.name} is missing."
+        return
+    then, now = _rows(kept), _rows(fresh)
+    problems = [f"{name} is on record, and is not regenerated" for name in then if name not in now]
+    problems += [
+        f"{name} is regenerated, and is not on record"
+        for name in now
+        if exactly and name not in then
+    ]
+    for name, row in then.items():
+        wrong = [c for c in row if name in now and not _equal(row[c], now[name].get(c))]
+        if wrong:
+            problems.append(
+                f"{name} has {wrong[0]} {row[wrong[0]]!r}, and regenerates as "
+                f"{now[name].get(wrong[0])!r}"
+            )
+    yield from (f"{kept.name}: {problem}." for problem in problems[:_ROWS_SHOWN])
+    if problems[_ROWS_SHOWN:]:
+        yield f"{kept.name}: {count(len(problems) - _ROWS_SHOWN, 'more row')} like that."

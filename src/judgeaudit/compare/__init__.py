@@ -1,1 +1,0 @@
-"""The compare stage: published values against recomputed ones."""

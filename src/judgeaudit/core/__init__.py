@@ -1,0 +1,1 @@
+"""What every layer shares: tasks, statuses, cell ids, errors and limits."""

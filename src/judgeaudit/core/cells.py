@@ -1,0 +1,39 @@
+"""A leaderboard's cell, and the names of slices and cells."""
+
+from typing import TypedDict
+
+BASELINE = "baseline"
+OVERALL = "overall"
+HUMAN = "human"
+ALL_JUDGES = "all judges"
+ALL_RATERS = "all raters"
+
+CELL_KEY = ["judge", "metric", "subject", "slice", "probe"]
+_ESCAPES = str.maketrans({"%": "%25", "/": "%2F", "@": "%40"})
+
+
+class Cell(TypedDict):
+    """A row of metrics.csv. An undefined number is NaN."""
+
+    cell: str
+    judge: str
+    metric: str
+    subject: str
+    slice: str
+    probe: str
+    value: float
+    low: float
+    high: float
+    n: int
+    n_items: int
+    excluded: int
+
+
+def slice_name(criterion: str, name: str) -> str:
+    return f"{criterion}:{name}" if criterion else name
+
+
+def cell_id(judge: str, metric: str, subject: str, slice_: str, probe: str = BASELINE) -> str:
+    """judge/metric[/subject]/slice[@probe]"""
+    path = "/".join(part.translate(_ESCAPES) for part in (judge, metric, subject, slice_) if part)
+    return path if probe == BASELINE else f"{path}@{probe.translate(_ESCAPES)}"

@@ -1,0 +1,86 @@
+"""The tasks: what their verdicts are, and how they compare. Other code asks, and tests no name."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+Scale = tuple[float, float]
+
+# "1,000" could be one or a thousand, so a comma is a decimal mark only before other lengths.
+NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}(?![0-9]))[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = re.compile(NUMBER)
+
+
+def read_number(text: str) -> float | None:
+    text = text.strip().replace("−", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    verdicts: Mapping[str, float] = field(default_factory=dict)
+    """Each verdict's word, and the number that stands for it in every table."""
+    markers: Mapping[str, str] = field(default_factory=dict)
+    """What a judge is asked to write for each verdict."""
+    compares_pairs: bool = False
+    """A trial shows two answers, and exchanging them negates the verdict."""
+    is_pass_fail: bool = False
+    """A verdict accepts (1) or rejects (0) one answer."""
+    is_numeric: bool = False
+    """A verdict is any number on `scale`."""
+    scale: Scale | None = None
+
+    def __str__(self) -> str:
+        return self.name
+
+    def on(self, scale: Scale | None) -> "Task":
+        return replace(self, scale=scale)
+
+    @property
+    def span(self) -> float:
+        """From the lowest verdict to the highest."""
+        ends = self.scale or self.verdicts.values()
+        return max(ends) - min(ends)
+
+    @property
+    def voting_rule(self) -> str:
+        """How several votes become one, unless the study says otherwise."""
+        return "mean" if self.is_numeric else "majority"
+
+    @property
+    def choices(self) -> str:
+        if self.scale:
+            return "a rating from {:g} to {:g}".format(*self.scale)
+        return "one of " + ", ".join(self.verdicts) if self.verdicts else "a rating"
+
+    def read(self, text: str) -> float | None:
+        """The number for a verdict's own word, or for a rating that is on the scale."""
+        if not self.scale:
+            return self.verdicts.get(text.strip().casefold())
+        number = read_number(text)
+        return number if number is not None and self.scale[0] <= number <= self.scale[1] else None
+
+    def word(self, value: float) -> str:
+        words = (word for word, number in self.verdicts.items() if number == value)
+        return "" if math.isnan(value) else next(words, f"{value:g}")
+
+    def as_json(self, value: float) -> str | float | None:
+        return None if math.isnan(value) else value if self.is_numeric else self.word(value)
+
+
+PAIRWISE = Task(
+    "pairwise",
+    {"first": 1.0, "second": -1.0, "tie": 0.0},
+    {"first": "[[A]]", "second": "[[B]]", "tie": "[[C]]"},
+    compares_pairs=True,
+)
+CORRECTNESS = Task(
+    "correctness",
+    {"correct": 1.0, "incorrect": 0.0},
+    {"correct": "<ans>CORRECT</ans>", "incorrect": "<ans>INCORRECT</ans>"},
+    is_pass_fail=True,
+)
+RATING = Task("rating", is_numeric=True)
+TASKS = {task.name: task for task in (PAIRWISE, CORRECTNESS, RATING)}

@@ -1,1 +1,0 @@
-"""The fetch stage: pinned downloads."""

@@ -1,0 +1,209 @@
+"""The keys, files and code that each step depends on, beyond the steps before it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import JsonValue
+
+from judgeaudit.core.hashing import hash_file, hash_value
+from judgeaudit.core.paths import BUNDLED, PACKAGE, PROMPTS
+from judgeaudit.fingerprints.code import code_hash
+from judgeaudit.fingerprints.steps import Step, steps_of
+from judgeaudit.study import plugins
+from judgeaudit.study.downloads import downloads_of, paper_readers
+from judgeaudit.study.judges import ChatJudge, PythonJudge, RecordedJudge
+from judgeaudit.study.load import Study
+from judgeaudit.study.probes import WORDING
+
+DATASET, GENERATE, PERTURB = Step("build_dataset"), Step("generate_answers"), Step("list_trials")
+METRICS, COMPARE, REPORT = (
+    Step("compute_metrics"),
+    Step("compare_published"),
+    Step("write_leaderboard"),
+)
+
+# The first step to use each key. One that is not listed belongs to the dataset, which is safe.
+_FIRST_USER = {
+    "labels": Step("read_labels"),
+    "archives": GENERATE,
+    "published": COMPARE,
+    **dict.fromkeys(("budget", "shards", "gate", "title", "description"), REPORT),
+    **dict.fromkeys(("flip_threshold", "labeller", "label_rule", "pass_at", "seed"), METRICS),
+    **dict.fromkeys(("unparsed", "positional_unparsed", "slice_by", "averages"), METRICS),
+    **dict.fromkeys(("systems", "raters", "pooled_scores", "metrics", "skip_metrics"), METRICS),
+}
+_RULE_OF_KIND = {"recorded": "read_recorded", "panel": "combine_verdicts"}
+# These change no reply. The manifest shows them, so they rerun the report alone.
+_OPERATIONAL = {
+    *("api_key_env", "batch_size", "concurrency", "device", "price", "retries", "timeout"),
+    *("requests_per_minute", "tokens_per_minute"),
+}
+_MODULES = {
+    **{stage: f"stages.{stage}" for stage in ("fetch", "generate", "parse", "combine", "compare")},
+    **{stage: f"stages.{stage}.stage" for stage in ("dataset", "perturb", "judge")},
+    **{stage: f"{stage}.stage" for stage in ("metrics", "report")},
+    "publish": "workflow.publish",
+}
+
+
+@dataclass
+class Dependencies:
+    """One step's. Its files and code are hashed only when that is asked for."""
+
+    modules: tuple[str | Path, ...]
+    assets: tuple[Path, ...]
+    settings: dict[str, JsonValue] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)
+    """The user's, by their names as written."""
+    downloads: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def code(self) -> str:
+        return code_hash(self.modules, self.assets)
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        """The SHA-256 of each file, by its path as written or its address."""
+        return {name: hash_file(path) for name, path in self.files.items()} | self.downloads
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hash_value([self.code, self.settings, self.inputs])
+
+
+def dependencies(study: Study) -> dict[Step, Dependencies]:
+    reader = paper_readers().get(study.config.reader.reader) if study.config.reader else None
+    more_modules = {"dataset": [reader] if reader else []}
+    assets = {
+        "generate": sorted(PROMPTS.glob("_*.j2")),
+        "perturb": [
+            WORDING,
+            *(PROMPTS / f"{n}.j2" for n in ("paraphrase", "same-meaning", "persuade")),
+        ],
+        "report": [
+            PACKAGE / "api.py",
+            PACKAGE / "workflow" / "manifest.py",
+            BUNDLED / "notebooks" / "report.ipynb",
+            *sorted(PACKAGE.glob("report/templates/*")),
+        ],
+    }
+    found = {
+        step: Dependencies(
+            (_MODULES[step.stage], "tables.parquet", *more_modules.get(step.stage, ())),
+            (PACKAGE / "workflow" / "jobs.py", *assets.get(step.stage, ())),
+        )
+        for step in steps_of(study.config)
+    }
+    for step, key, value in _settings(study):
+        found.get(step, found[REPORT]).settings[key] = value
+    for step, name, path in input_files(study):
+        found[step].files[name] = path
+    found[Step("fetch_files")].downloads = {d.url: d.sha256 for d in downloads_of(study)}
+    return found
+
+
+def _model_settings(prefix: str, keys: Any, step: Step) -> Iterator[tuple[Step, str, Any]]:
+    for key, value in (keys or {}).items():
+        operational = key in _OPERATIONAL or (key == "base_url" and keys["served_as"])
+        user = Step("parse_replies", step.judge) if key == "parser" else step
+        yield REPORT if operational else user, f"{prefix}.{key}", value
+
+
+def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
+    """A name with a space in it is no key, but something that follows from several."""
+    config = study.config
+    resolved = config.model_dump(mode="json")
+    probes, parser = (
+        {probe["name"]: probe for probe in resolved.pop("probes")},
+        resolved.pop("parser"),
+    )
+    persuaders = {name: probe.pop("persuader") for name, probe in probes.items()}
+    for name, keys in resolved.pop("judges").items():
+        rule = _RULE_OF_KIND.get(keys["kind"], "collect_replies")
+        step = Step(rule, "" if keys["kind"] == "panel" else name)
+        yield from _model_settings(f"judges.{name}", keys, step)
+        if config.parser_of(name) is config.parser:
+            yield Step("parse_replies", name), "parser", parser
+        for probe in config.probes_of(name):
+            yield (
+                Step("collect_replies", name),
+                f"probes of {name}",
+                [p.name for p in config.probes_of(name)],
+            )
+            yield from _model_settings(
+                f"probes.{probe.name}.persuader", persuaders[probe.name], step
+            )
+            # Pressure reads each verdict, to know which way to push.
+            if probe.kind == "pressure" and (own := config.parser_of(name)):
+                yield step, f"parser of {name}", own.model_dump()
+    for name, keys in resolved.pop("generate").items():
+        yield from _model_settings(f"generate.{name}", keys, GENERATE)
+        yield DATASET, f"systems of {name}", config.generated_systems(name)
+    for name, probe in probes.items():
+        for role in ("writer", "verifier"):
+            yield from _model_settings(f"probes.{name}.{role}", probe.pop(role), PERTURB)
+        yield PERTURB, f"probes.{name}", probe
+    first_user = _FIRST_USER | ({"seed": PERTURB} if config.probes else {})
+    for key, value in resolved.items():
+        yield first_user.get(key, DATASET), key, value
+    yield DATASET, "columns of verdicts", study.verdict_columns()
+    # A reader may lack the texts, which is an error only if some judge needs them.
+    yield (
+        DATASET if config.reader else PERTURB,
+        "every answer is judged",
+        config.judges_every_answer,
+    )
+    # Mappings are hashed with sorted keys, but these are also shown in the order written.
+    yield METRICS, "order of judges", list(config.judges)
+    yield METRICS, "order of slices", [*config.criteria, *config.averages]
+    yield REPORT, "parser", parser
+
+
+def _prompts(study: Study) -> Iterator[tuple[Step, str]]:
+    config = study.config
+    yield from ((GENERATE, writer.prompt or "answer") for writer in config.generate.values())
+    for probe in config.probes:
+        yield from ((PERTURB, m.prompt) for m in (probe.writer, probe.verifier) if m and m.prompt)
+    for name, judge in config.judges_of(ChatJudge).items():
+        prompts = [judge.prompt or config.task_of(name).name]
+        prompts += [judge.rubric_prompt] * (judge.strategy == "rubric")
+        for probe in config.probes_of(name):
+            prompts += config.prompts_of(probe)
+            prompts += [m.prompt for m in [probe.persuader] if m and m.prompt]
+        yield from ((Step("collect_replies", name), prompt) for prompt in prompts)
+
+
+def plugin_names(study: Study) -> list[tuple[Step, str]]:
+    """The user's own functions, each with its step."""
+    config = study.config
+    names = [(METRICS, name) for name in config.metrics]
+    names += [
+        (Step("collect_replies", n), j.function) for n, j in config.judges_of(PythonJudge).items()
+    ]
+    names += [(PERTURB, probe.function) for probe in config.probes if probe.function]
+    if config.reader and plugins.is_import_path(config.reader.reader):
+        names.append((DATASET, config.reader.reader))
+    return names
+
+
+def input_files(study: Study) -> Iterator[tuple[Step, str, Path]]:
+    """Each of the user's files: a step that reads it, its name as written, and its path."""
+    config = study.config
+    tables = [(DATASET, config.questions), (DATASET, config.answers)]
+    tables += [
+        (_FIRST_USER["labels"], config.labels),
+        *((PERTURB, p.variants) for p in config.probes),
+    ]
+    written = [(step, table.path) for step, table in tables if table]
+    recorded = config.judges_of(RecordedJudge).items()
+    written += [(Step("read_recorded", name), judge.path) for name, judge in recorded if judge.path]
+    written += [(DATASET, path) for path in study.dataset_files()]
+    written += [(GENERATE, archive) for archive in config.archives]
+    written += [(COMPARE, config.published.path)] if config.published else []
+    yield from ((step, path, study.file(path)) for step, path in written)
+    yield from ((step, name, study.prompt_file(name)) for step, name in _prompts(study))
+    for step, name in plugin_names(study):
+        yield step, name, plugins.source_file(name, study.folder)

@@ -1,1 +1,0 @@
-"""The generate stage: answers written by models."""

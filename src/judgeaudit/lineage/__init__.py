@@ -1,0 +1,1 @@
+"""Where a number came from, and why it changed: explain and diff."""

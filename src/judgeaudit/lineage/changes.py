@@ -1,0 +1,134 @@
+"""What differs between two runs' keys, inputs and code, and which cells that can move."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from judgeaudit.core.cells import ALL_JUDGES, Cell
+from judgeaudit.core.hashing import canonical_json
+from judgeaudit.fingerprints.dependencies import Dependencies
+from judgeaudit.fingerprints.steps import STAGES, Step
+from judgeaudit.results.contents import Provenance, StageRecord
+from judgeaudit.results.folder import Results
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import PanelJudge
+
+_AFTER_METRICS = ("compare", "report", "publish")
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    """key, input or code."""
+    name: str
+    stage: str
+    """The first that it reruns."""
+    old: Any = None
+    new: Any = None
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self) | {"text": str(self)}
+
+    def __str__(self) -> str:
+        if self.kind == "code":
+            return f"the code of the {self.stage} stage changed"
+        if self.kind == "input":
+            fate = "changed" if self.old else "is new"
+            return f"the input {self.name} {fate if self.new else 'is no longer read'}"
+        old, new = (
+            canonical_json(v)[:120] if v is not None else "unset" for v in (self.old, self.new)
+        )
+        if self.name.endswith(".kind") and None in (self.old, self.new):
+            return f"{self.name.removesuffix('.kind')} was {'removed' if self.old else 'added'}"
+        return f"{self.name}: {old} → {new}"
+
+
+def provenance(steps: Mapping[Step, Dependencies]) -> Provenance:
+    """What a manifest says of each stage, as far as that is known before a run."""
+    found = Provenance(stages={}, inputs={}, tables={})
+    for stage in STAGES[:-1]:
+        parts = [depends_on for step, depends_on in steps.items() if step.stage == stage]
+        inputs = {name: digest for part in parts for name, digest in part.inputs.items()}
+        settings = {key: value for part in parts for key, value in part.settings.items()}
+        code = parts[0].code if parts else ""
+        found["stages"][stage] = StageRecord(
+            code=code, settings=settings, inputs=[*inputs], tables=[]
+        )
+        found["inputs"] |= inputs
+    return found
+
+
+def changes_between(old: Provenance, new: Provenance) -> list[Change]:
+    found: dict[tuple[str, str], Change] = {}
+    settings = [
+        {k: v for s in run["stages"].values() for k, v in s["settings"].items()}
+        for run in (old, new)
+    ]
+    for stage, now in new["stages"].items():
+        before = old["stages"][stage]
+        for kind, names, (was, is_now) in (
+            ("key", [*before["settings"], *now["settings"]], settings),
+            ("input", [*before["inputs"], *now["inputs"]], (old["inputs"], new["inputs"])),
+        ):
+            for name in names:
+                if was.get(name) != is_now.get(name):
+                    found.setdefault(
+                        (kind, name), Change(kind, name, stage, was.get(name), is_now.get(name))
+                    )
+        if before["code"] and now["code"] not in ("", before["code"]):
+            found["code", stage] = Change("code", stage, stage)
+    # A judge that came or went is one change, not one for each of its keys.
+    whole = tuple(
+        c.name.removesuffix("kind")
+        for c in found.values()
+        if c.name.endswith(".kind") and None in (c.old, c.new)
+    )
+    return [c for c in found.values() if c.name.endswith(".kind") or not c.name.startswith(whole)]
+
+
+def worth_telling(changes: list[Change]) -> list[Change]:
+    """Without the settings that only follow from keys, whose names are phrases."""
+    told = [c for c in changes if not (c.kind == "key" and " " in c.name.partition(".")[0])]
+    return told or changes
+
+
+def cells_that_can_move(changes: list[Change], config: StudyConfig, last: Results) -> list[str]:
+    """Those of the last run. It errs towards listing a cell."""
+    judges: set[str] = set()
+    labels = False
+    for change in worth_telling(changes):
+        if change.stage in _AFTER_METRICS:
+            continue
+        owners = _owners(change, config)
+        if owners is None:
+            return list(last.cells)
+        judges |= owners - {config.labeller}
+        labels |= config.labeller in owners
+    judges |= {name for name, p in config.judges_of(PanelJudge).items() if judges & set(p.members)}
+
+    def can_move(cell: Cell) -> bool:
+        metric = last.about(cell["metric"])
+        across = cell["judge"] == ALL_JUDGES or metric.needs_other_judges
+        pair = metric.compares_judges and cell["subject"] != config.labeller
+        if cell["judge"] in judges or (across and judges) or (pair and cell["subject"] in judges):
+            return True
+        return labels and metric.needs_labels
+
+    return [name for name, cell in last.cells.items() if can_move(cell)]
+
+
+def _owners(change: Change, config: StudyConfig) -> set[str] | None:
+    """The judges that a change belongs to, and the labeller; None if it may touch everything."""
+    if change.kind == "key" and change.name.startswith("judges."):
+        return {change.name.removeprefix("judges.").rpartition(".")[0]}
+    if change.kind != "input" or change.stage not in ("dataset", "judge"):
+        return None
+    # One file can hold the answers, the labels and several judges' verdicts.
+    shared = [table.path for table in (config.questions, config.answers) if table]
+    if change.name in shared + [prompt for probe in config.probes for prompt in probe.prompts]:
+        return None
+    keys = ("path", "prompt", "rubric_prompt", "function")
+    users: dict[str, Any] = {**config.judges, config.labeller: config.labels}
+    return {
+        n for n, user in users.items() if change.name in (getattr(user, k, None) for k in keys)
+    } or None

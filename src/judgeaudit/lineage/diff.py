@@ -1,0 +1,187 @@
+"""Two runs: the cells that came, went and moved, the verdicts that flipped, and why."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.statuses import Status
+from judgeaudit.lineage.changes import changes_between, worth_telling
+from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.metrics.slices import clusters_of
+from judgeaudit.results.folder import Results
+from judgeaudit.stats import intervals
+from judgeaudit.study.load import Study
+from judgeaudit.tables.layouts import TRIAL_KEY, records
+
+
+def same(one: float, other: float) -> bool:
+    both_undefined = math.isnan(one) and math.isnan(other)
+    return both_undefined or math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+
+
+class Diff(TypedDict):
+    added: list[str]
+    removed: list[str]
+    moved: list[Row]
+    intervals_moved: int
+    ranks: list[Row]
+    flipped: list[Row]
+    causes: list[Row]
+
+
+def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff:
+    for folder in (old_folder, new_folder):
+        if not (folder / "metrics.csv").is_file():
+            raise InputError(f"{folder} is not a results folder: it has no metrics.csv.")
+    old, new = Results(old_folder), Results(new_folder)
+    shared = [(old.cells[name], cell) for name, cell in new.cells.items() if name in old.cells]
+    moved = [
+        (before, after) for before, after in shared if not same(before["value"], after["value"])
+    ]
+    found: Diff = {
+        "added": [name for name in new.cells if name not in old.cells],
+        "removed": [name for name in old.cells if name not in new.cells],
+        "moved": [
+            {
+                "cell": a["cell"],
+                "old": b["value"],
+                "new": a["value"],
+                "difference": a["value"] - b["value"],
+            }
+            for b, a in moved
+        ],
+        "intervals_moved": sum(
+            same(b["value"], a["value"]) and not same(b["low"], a["low"]) for b, a in shared
+        ),
+        "ranks": [],
+        "flipped": [],
+        "causes": [],
+    }
+    if not all((results.folder / "tables").is_dir() for results in (old, new)):
+        return found | {"causes": [{"text": "unknown: one folder holds only the published tables"}]}
+    runs = RunRecord(old, study), RunRecord(new, study)
+    pairing = _Pairing(*runs)
+    for row, cells in zip(found["moved"], moved, strict=True):
+        row |= pairing.on_shared_items(*cells)
+    found["ranks"], found["flipped"] = list(_ranks(old, new)), list(_flipped(*runs))
+    return found | {"causes": _causes(old, new)}
+
+
+def _causes(old: Results, new: Results) -> list[Row]:
+    changes = worth_telling(changes_between(old.manifest, new.manifest))
+    causes = [change.as_json() for change in changes]
+    tables = [run.manifest["tables"] for run in (old, new)]
+    if all(c.stage in ("parse", "combine", "metrics", "compare", "report") for c in changes) and (
+        tables[0].get("replies") != tables[1].get("replies")
+    ):
+        causes.append({"kind": "calls", "text": "the stored replies differ, for the same requests"})
+    for package, version in new.manifest["versions"].items():
+        if (before := old.manifest["versions"].get(package)) != version:
+            causes.append({"kind": "version", "text": f"{package} went from {before} to {version}"})
+    return causes
+
+
+class _Pairing:
+    """Differences between two runs, on the same resamples of the items that they share."""
+
+    def __init__(self, old: RunRecord, new: RunRecord) -> None:
+        self.runs = old, new
+        self._shared: dict[str, Any] = {}
+
+    def _items_of(self, name: str) -> Any:
+        if name not in self._shared:
+            pieces = [run.slices[name] for run in self.runs]
+            items = [
+                r.evidence(c).items.iloc[p.items]
+                for r, (c, p) in zip(self.runs, pieces, strict=True)
+            ]
+            ids, *places = np.intersect1d(
+                *(i["item"].to_numpy() for i in items), return_indices=True
+            )  # type: ignore[call-overload]
+            seed, clusters = self.runs[1].config.seed, clusters_of(items[1].iloc[places[1]])
+            self._shared[name] = intervals.Resampler(seed, ids.tolist(), clusters), places
+        return self._shared[name]
+
+    def on_shared_items(self, *cells: Cell) -> Row:
+        estimates = []
+        for side, (run, cell) in enumerate(zip(self.runs, cells, strict=True)):
+            computation = run.computation(cell)
+            if computation is None:
+                return {}
+            piece, (resampler, places) = run.slices[cell["slice"]][1], self._items_of(cell["slice"])
+            statistics, reduce = piece.prepare(
+                computation.tally, computation.metric.reduction(computation.selection)
+            )
+            # Where a metric's code has changed, today's cannot speak for the old run.
+            if not same(float(reduce(statistics.sum(axis=0))), cell["value"]):
+                return {}
+            statistics = statistics[places[side]]
+            estimates.append(
+                intervals.estimate(statistics, reduce, resampler, statistics.any(axis=1))
+            )
+            bounds = computation.metric.bounds(computation.tally.sum(axis=0))
+        gap = intervals.difference(estimates[1], estimates[0])
+        low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
+        return {
+            "shared_items": len(places[0]),
+            "shared_difference": gap.value,
+            "low": low,
+            "high": high,
+        }
+
+
+def _ranks(old: Results, new: Results) -> Iterator[Row]:
+    """Among the judges that both runs have, so that adding one moves nobody."""
+    judges = set(old.judges) & set(new.judges)
+    old_views = {view.criterion: view for view in old.views()}
+    for view in (view for view in new.views() if view.criterion in old_views):
+        for metric, about in new.metrics.items():
+            sign = {"higher": 1, "lower": -1}.get(about.better, 0)
+            subject = view.labeller if about.compares_judges else ""
+            before, after = (
+                {
+                    r["judge"]: sign * r["value"]
+                    for r in v.ranked(metric, subject)
+                    if r["judge"] in judges and not math.isnan(r["low"])
+                }
+                for v in (old_views[view.criterion], view)
+            )
+            for judge in (judge for judge in after if judge in before):
+                was, now = (
+                    1 + sum(v > values[judge] for v in values.values())
+                    for values in (before, after)
+                )
+                if was != now:
+                    yield {
+                        "judge": judge,
+                        "metric": metric,
+                        "slice": view.overall,
+                        "old": was,
+                        "new": now,
+                    }
+
+
+def _flipped(old: RunRecord, new: RunRecord) -> Iterator[Row]:
+    trials = [run.tables.trials[["trial", *TRIAL_KEY]] for run in (old, new)]
+    shared = trials[0].merge(trials[1], on=TRIAL_KEY, suffixes=("_old", "_new"))
+    for judge in (name for name in new.results.judges if name in old.results.judges):
+        both: pd.DataFrame = shared
+        for side, run in (("old", old), ("new", new)):
+            verdicts = run.tables.verdicts_of(judge)[["trial", "status", "value"]]
+            both = both.merge(verdicts.add_suffix(f"_{side}"), on=f"trial_{side}")
+        other_value = both["value_old"].fillna(0) != both["value_new"].fillna(0)
+        for row in records(both[other_value | (both["status_old"] != both["status_new"])]):
+            said = {
+                side: run.config.task.as_json(row[f"value_{side}"])
+                if row[f"status_{side}"] == Status.OK
+                else row[f"status_{side}"]
+                for side, run in (("old", old), ("new", new))
+            }
+            yield {"judge": judge, **{key: row[key] for key in TRIAL_KEY}, **said}

@@ -1,0 +1,49 @@
+"""What `explain --json` prints."""
+
+from typing import Any, TypedDict
+
+from judgeaudit.core.cells import Cell
+from judgeaudit.results.contents import Comparison
+
+Row = dict[str, Any]
+"""A row of one of our tables, with its JSON columns read."""
+
+
+class Mover(TypedDict):
+    item: str
+    question: str
+    moves_it_by: float
+
+
+class Summary(Cell):
+    stored_value: float
+    title: str
+    definition: str
+    better: str
+    terms: str
+    sums: list[float]
+    arithmetic: str
+    left_out: dict[str, int]
+    assumed: dict[str, int]
+    bounds: list[float] | None
+    movers: list[Mover]
+    published: list[Comparison]
+    derived_from: list[str]
+
+
+class Grounds(TypedDict, total=False):
+    verdicts: list[Row]
+    compared_with: list[Row]
+    parents: list[Row]
+    labels: list[Row]
+    items: dict[str, Row]
+
+
+class Lineage(Summary, Grounds, total=False):
+    chain: Row
+    sources: list[str]
+    item: str
+    item_value: float
+    answers: list[Row]
+    ranking: list[list[str]]
+    broken_by: list[Row]

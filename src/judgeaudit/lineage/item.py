@@ -1,0 +1,69 @@
+"""One item of a cell, down to each prompt as sent and each raw reply."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.core.statuses import Status
+from judgeaudit.lineage.documents import Row
+from judgeaudit.prompting.reading import reader_for
+from judgeaudit.stats import rankings
+from judgeaudit.study.config import StudyConfig
+
+
+def with_calls(verdict: Row, config: StudyConfig, store: CallStore | None) -> Row:
+    """A verdict, with the part of its reply that was parsed, and the calls that it took."""
+    judge = config.judges[verdict["judge"]]
+    parsed = ""
+    if judge.kind not in ("panel", "lexical") and not verdict["parents"]:
+        reading = reader_for(config, verdict["judge"], verdict["edit"] or {})(verdict["reply"])
+        # A verdict that came with its reply was not parsed from it.
+        parsed = (
+            reading.evidence
+            if reading.value == verdict["value"] or verdict["status"] == Status.UNPARSED
+            else ""
+        )
+    models = [judge, *(model for probe in config.probes for model in probe.models.values())]
+    return verdict | {
+        "parsed": parsed,
+        "calls": [call_row(k, store, models) for k in verdict["calls"] or ()],
+    }
+
+
+def call_row(key: str, store: CallStore | None, models: list[Any]) -> Row:
+    call = store.call(key) if store else None
+    if call is None:
+        return {"key": key, "missing": True}
+    request, reply = json.loads(call.request), json.loads(call.reply)
+    same = (m for m in models if getattr(m, "model", None) == request.get("model"))
+    price = getattr(next(same, None), "price", None)
+    tokens = [reply.get(f"{way}_tokens") for way in ("input", "output")]
+    return {
+        "key": key,
+        "time": call.time,
+        "model_version": reply.get("version", ""),
+        "input_tokens": tokens[0],
+        "output_tokens": tokens[1],
+        "cost": price.of(tokens[0] or 0, tokens[1] or 0) if price else None,
+        "request": request,
+        "reply": reply["text"],
+    }
+
+
+def nearest_ranking(verdicts: list[Row]) -> tuple[list[list[str]], list[Row]]:
+    """For one judge's verdicts on one item: the ranking, and the verdicts that break it."""
+    systems = sorted({row[side] for row in verdicts for side in ("first", "second")})
+    matrix = np.full((len(systems), len(systems)), np.nan)
+    for row in verdicts:
+        matrix[systems.index(row["first"]), systems.index(row["second"])] = row["value"]
+    tiers = [[systems[place] for place in tier] for tier in rankings.nearest_ranking(matrix)]
+    level = {system: place for place, tier in enumerate(tiers) for system in tier}
+    broken = [
+        {key: row[key] for key in ("first", "second", "verdict")}
+        for row in verdicts
+        if row["status"] == Status.OK
+        and row["value"] != np.sign(level[row["second"]] - level[row["first"]])
+    ]
+    return tiers, broken

@@ -1,0 +1,137 @@
+"""The verdicts, votes and texts behind a cell or an item, as plain rows."""
+
+import json
+from collections.abc import Iterable
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit.lineage.documents import Grounds, Row
+from judgeaudit.lineage.run_record import Computation, RunRecord
+from judgeaudit.lineage.summary import reasons
+from judgeaudit.metrics.slices import Slice, slice_values
+from judgeaudit.stats.arrays import Array
+from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, records
+from judgeaudit.tables.records import Corpus
+
+
+class Listing:
+    """With `items`, it lists those items alone."""
+
+    def __init__(self, record: RunRecord, items: list[str] | None = None) -> None:
+        self.record, self.config, self.tables, self._items = (
+            record,
+            record.config,
+            record.tables,
+            items,
+        )
+        self._judges: dict[str, dict[int, Row]] = {}
+
+    def _wanted(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table if self._items is None else table[table["item"].isin(self._items)]
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus.of(self._wanted(self.tables.items), self._wanted(self.tables.answers))
+
+    def verdicts(self, judge: str) -> dict[int, Row]:
+        """By trial. A pointwise judge's scores of single answers are among them."""
+        if judge not in self._judges:
+            self._judges[judge] = self._load(judge)
+        return self._judges[judge]
+
+    def _load(self, judge: str) -> dict[int, Row]:
+        found = self.tables.verdicts_of(judge).merge(self._wanted(self.tables.trials), on="trial")
+        replies = self.record.replies(judge, self._items)
+        found = found.merge(
+            replies[[*TRIAL_KEY, "reply", "calls", "source", "row"]], "left", TRIAL_KEY
+        )
+        rows = records(found.fillna({"reply": "", "calls": "", "source": "", "row": 0}))
+        of_pair, of_one = cache(self.config.task.as_json), cache(self.config.task_of(judge).as_json)
+        for row in rows:
+            row["verdict"] = (of_pair if row["second"] else of_one)(row["value"])
+            row["row"] = int(row["row"]) or None
+            for column in ("calls", "parents", "probabilities", "edit"):
+                row[column] = json.loads(row[column]) if row[column] else None
+            if not row["second"]:
+                row["system"] = row["first"]
+        by_trial = {row["trial"]: row for row in rows}
+        self._judges[judge] = by_trial
+        for row in rows:
+            if row["parents"]:
+                parents = (self.verdicts(name)[trial] for name, trial in row["parents"])
+                row["reply"] = "Made from " + "; ".join(
+                    f"{p['judge'] if p['judge'] != judge else p['first']}: "
+                    f"{p['status'] if p['verdict'] is None else p['verdict']}"
+                    for p in parents
+                )
+        return by_trial
+
+    @cached_property
+    def votes(self) -> list[Row]:
+        rows = records(self._wanted(self.tables.labels).drop(columns="answer"))
+        return [row | {"verdict": self.config.task.as_json(row["value"])} for row in rows]
+
+    @cached_property
+    def items(self) -> dict[str, Row]:
+        table = self._wanted(self.tables.items)
+        slices = dict(zip(table["item"], slice_values(self.config, table), strict=True))
+        found: dict[str, Row] = {
+            k: {**item, "slice": slices[k], "answers": {}} for k, item in self.corpus.items.items()
+        }
+        for (item, system), answer in self.corpus.answers.items():
+            found[item]["answers"][system] = answer["answer"]
+        return found
+
+    def _lookup(self, judge: str, trials: Iterable[int]) -> list[Row]:
+        known = self.verdicts(judge) if judge in self.config.judges else {}
+        return [known[trial] for trial in dict.fromkeys(trials) if trial in known]
+
+    def behind(self, computation: Computation, piece: Slice) -> Grounds:
+        """All that a cell's value is made from."""
+        selection = computation.selection
+        evidence, inside = selection.evidence, np.isin(selection.item, piece.items)
+        trial, voters = selection.trial[inside], selection.voters or [selection.judge]
+        why = reasons(computation)[inside].reshape(len(trial), len(voters))
+        labels = evidence.label_of(trial) if selection.uses_labels else np.full(len(trial), np.nan)
+        verdicts: list[Row] = []
+        for column, judge in enumerate(voters):
+            known = self.verdicts(judge) if judge in self.config.judges else {}
+            verdicts += [
+                known[t]
+                | {
+                    "used": not reason,
+                    "left_out": reason,
+                    "label": self.config.task.as_json(label),
+                }
+                for t, reason, label in zip(
+                    trial.tolist(), why[:, column], labels.tolist(), strict=True
+                )
+                if t in known
+            ]
+        related = [
+            row
+            for judge, trials in selection.related
+            for row in self._lookup(judge, self._in_slice(evidence.item, trials, piece))
+        ]
+        parents = dict.fromkeys(
+            tuple(p) for row in verdicts + related for p in row["parents"] or ()
+        )
+        ids = set(evidence.items["item"].to_numpy()[np.unique(selection.item[inside])])
+        votes = []
+        if selection.uses_labels or selection.judge not in self.config.judges:
+            shown = evidence.trials.iloc[evidence.voted_on(trial)[0]]
+            keys = set(zip(*(shown[c].tolist() for c in SHOWN), strict=True))
+            votes = [vote for vote in self.votes if tuple(vote[c] for c in SHOWN) in keys]
+        return {
+            "verdicts": verdicts,
+            "compared_with": related,
+            "parents": [self.verdicts(judge)[t] for judge, t in parents],
+            "labels": votes,
+            "items": {name: item for name, item in self.items.items() if name in ids},
+        }
+
+    @staticmethod
+    def _in_slice(item: Array, trials: Array, piece: Slice) -> list[int]:
+        return trials[(trials >= 0) & np.isin(item[trials], piece.items)].tolist()

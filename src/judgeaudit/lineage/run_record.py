@@ -1,0 +1,88 @@
+"""A finished run, opened again with the config that it had then."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from judgeaudit.core.cells import Cell, slice_name
+from judgeaudit.metrics.definitions import metrics_of
+from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.model import Metric, Selection
+from judgeaudit.metrics.slices import Slice, slices_of
+from judgeaudit.results.folder import Results
+from judgeaudit.results.tables import kept_table, kept_tables
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables.layouts import as_table
+
+
+@dataclass
+class Computation:
+    """The three parts of a metric, run again for one judge, subject and probe."""
+
+    metric: Metric
+    selection: Selection
+    tally: Array
+    counts: Array
+
+
+class RunRecord:
+    def __init__(self, results: Results, study: Study | None = None) -> None:
+        """`study` says where the user's own metrics are. What a folder names is not imported."""
+        self.results, self.config, self.tables = (
+            results,
+            results.config,
+            kept_tables(results.folder),
+        )
+        without_own = self.config.model_copy(update={"metrics": [], "skip_metrics": []})
+        alone = Study(results.manifest["study"], Path(), without_own)
+        self.study = replace(study, config=self.config) if study else alone
+        self.recovered: dict[str, pd.DataFrame] | None = None
+        """The replies, where the folder has none of its own."""
+        self._evidence: dict[str, Evidence] = {}
+        self._last: tuple[object, Computation] | None = None
+
+    def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
+        if self.recovered is not None:
+            return self.recovered.get(judge, as_table("replies"))
+        if isinstance(self.config.judges[judge], PanelJudge):
+            return as_table("replies")
+        return kept_table(self.results.folder, "replies", judge, items)
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        return metrics_of(self.study)
+
+    @cached_property
+    def slices(self) -> dict[str, tuple[str, Slice]]:
+        """By their names in cells, each with its criterion."""
+        found = slices_of(self.config, self.tables.items)
+        return {slice_name(c, s.name): (c, s) for c in self.config.each_criterion for s in found}
+
+    def evidence(self, criterion: str) -> Evidence:
+        if criterion not in self._evidence:
+            self._evidence[criterion] = Evidence(self.config, self.tables, criterion)
+        return self._evidence[criterion]
+
+    def computation(self, cell: Cell) -> Computation | None:
+        """None where this version does not compute the cell."""
+        if cell["metric"] not in self.metrics or cell["slice"] not in self.slices:
+            return None
+        criterion, metric = self.slices[cell["slice"]][0], self.metrics[cell["metric"]]
+        wanted = cell["judge"], cell["subject"], cell["probe"]
+        # A selection's cells, one for each slice, come one after another.
+        if self._last is None or self._last[0] != (metric.name, criterion, wanted):
+            evidence = self.evidence(criterion)
+            evidence.only = wanted
+            found = (s for s in metric.select(evidence) if (s.judge, s.subject, s.probe) == wanted)
+            selection = next(found, None)
+            if selection is None:
+                return None
+            computation = Computation(
+                metric, selection, metric.tally(selection), selection.counts()
+            )
+            self._last = (metric.name, criterion, wanted), computation
+        return self._last[1]

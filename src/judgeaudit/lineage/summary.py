@@ -1,0 +1,172 @@
+"""A cell's arithmetic, what it left out, and the items that move it most."""
+
+import math
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from judgeaudit.core.cells import ALL_JUDGES, BASELINE, Cell, cell_id, slice_name
+from judgeaudit.core.errors import InputError, JudgeauditError
+from judgeaudit.lineage.documents import Mover, Summary
+from judgeaudit.lineage.run_record import Computation, RunRecord
+from judgeaudit.metrics.examples import clipped
+from judgeaudit.metrics.model import Metric
+from judgeaudit.metrics.slices import Slice
+from judgeaudit.metrics.stage import tidy
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.probes import NEUTRAL
+
+MOVERS = 8
+_SUMS_SHOWN = 40
+
+
+def computation_of(record: RunRecord, cell: Cell) -> tuple[Computation, Slice]:
+    computation = record.computation(cell)
+    if computation is None:
+        if record.results.about(cell["metric"]).own:
+            raise InputError(f"{cell['metric']} is a study's own metric, so name its study file.")
+        raise JudgeauditError(f"This version does not compute {cell['cell']}. Run the study again.")
+    return computation, record.slices[cell["slice"]][1]
+
+
+def reasons(computation: Computation) -> Array:
+    """For each verdict, the first reason why it is left out; empty where it is used."""
+    selection = computation.selection
+    why = np.full(selection.verdict.shape, "", dtype=object)
+    for reason, mask in reversed(selection.left_out.items()):
+        why[mask] = reason
+    return why
+
+
+def summarise(record: RunRecord, cell: Cell) -> Summary:
+    computation, piece = computation_of(record, cell)
+    metric, selection = computation.metric, computation.selection
+    statistics, reduce = piece.prepare(computation.tally, metric.reduction(selection))
+    sums = statistics.sum(axis=0)
+    value = float(reduce(sums))
+    left_out = _left_out(computation, piece)
+    return {
+        **cell,
+        "value": tidy(value),
+        "stored_value": cell["value"],
+        "title": metric.title,
+        "definition": metric.definition,
+        "better": metric.better,
+        "terms": metric.terms,
+        "sums": list(map(tidy, sums.tolist())),
+        "arithmetic": _arithmetic(computation, piece, sums, value),
+        "left_out": left_out,
+        "assumed": _assumed(computation, piece),
+        "bounds": _bounds(record, cell, computation, piece, sums, left_out),
+        "movers": _movers(computation, piece, value - reduce(sums - statistics)),
+        "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
+        "derived_from": _derived_from(record, cell, metric, piece),
+    }
+
+
+def _arithmetic(computation: Computation, piece: Slice, sums: Array, value: float) -> str:
+    result = "undefined" if math.isnan(value) else f"{value:.6g}"
+    if piece.parts:
+        reduce = computation.metric.reduction(computation.selection)
+        parts = " + ".join(f"{part:.6g}" for part in reduce(sums.reshape(len(piece.parts), -1)))
+        return f"({parts}) / {len(piece.parts)} = {result}, the mean of {', '.join(piece.parts)}"
+    terms = re.split(", (?:then )?", computation.metric.terms)
+    if len(sums) in (2, 3) and sums[1] and math.isclose(sums[0] / sums[1], value):
+        return f"{sums[0]:.8g} / {sums[1]:.8g} = {result} ({' / '.join(terms[:2])})"
+    shown = ", ".join(f"{total:.8g}" for total in sums[:_SUMS_SHOWN]) + ", …" * (
+        len(sums) > _SUMS_SHOWN
+    )
+    return f"{result}, from the sums {shown} ({computation.metric.terms})"
+
+
+def _assumed(computation: Computation, piece: Slice) -> dict[str, int]:
+    """The items with missing verdicts that an option such as `unparsed:` has filled in."""
+    selection = computation.selection
+    evidence = selection.evidence
+    if selection.voters or selection.judge not in evidence.config.judges:
+        return {}
+    missing = np.isnan(evidence.verdicts(selection.judge).value[selection.trial]) & selection.used
+    places = selection.item[missing]
+    return dict(Counter(evidence.items["item"].iloc[places[np.isin(places, piece.items)]]))
+
+
+def _left_out(computation: Computation, piece: Slice) -> dict[str, int]:
+    selection = computation.selection
+    if not computation.counts[piece.items, 1].any():
+        return {}
+    inside = np.isin(selection.item, piece.items)
+    why = reasons(computation)[inside]
+    why = why if selection.asked is None else why[selection.asked[inside]]
+    return {reason: int(n) for reason in selection.left_out if (n := (why == reason).sum())}
+
+
+def _bounds(
+    record: RunRecord,
+    cell: Cell,
+    computation: Computation,
+    piece: Slice,
+    sums: Array,
+    left_out: dict[str, int],
+) -> list[float] | None:
+    """The least and the most that the value could be, had what is left out been there."""
+    ends = [_sibling(record, cell, metric=end) for end in computation.metric.bounded_by]
+    if left_out and ends and all(ends):
+        return [record.results.cells[end]["value"] for end in ends]
+    limits, used, missing = computation.metric.bounds(sums), cell["n"], sum(left_out.values())
+    is_mean = (
+        len(sums) == 2 and used and sums[1] in (used, used / 2) and computation.metric.averaged
+    )
+    if not (missing and limits and is_mean) or piece.parts:
+        return None
+    return [tidy((cell["value"] * used + limit * missing) / (used + missing)) for limit in limits]
+
+
+def _movers(computation: Computation, piece: Slice, changes: Array) -> list[Mover]:
+    evidence, changes = computation.selection.evidence, np.round(np.nan_to_num(changes), 12)
+    ids, questions = evidence.remember(
+        "names", lambda: (evidence.items["item"].tolist(), evidence.items["question"].tolist())
+    )
+    involved = np.flatnonzero(computation.counts[piece.items].any(axis=1))
+    largest = involved[np.argsort(-np.abs(changes[involved]), kind="stable")[:MOVERS]]
+    return [
+        {
+            "item": ids[place],
+            "question": clipped(questions[place][:400], 110),
+            "moves_it_by": tidy(change),
+        }
+        for place, change in zip(
+            piece.items[largest].tolist(), changes[largest].tolist(), strict=True
+        )
+    ]
+
+
+def _sibling(record: RunRecord, cell: Cell, **changes: str) -> str:
+    key: Any = {**cell, **changes}
+    name = cell_id(key["judge"], key["metric"], key["subject"], key["slice"], key["probe"])
+    return name if name in record.results.cells and name != cell["cell"] else ""
+
+
+def _derived_from(record: RunRecord, cell: Cell, metric: Metric, piece: Slice) -> list[str]:
+    config, criterion = record.config, record.slices[cell["slice"]][0]
+    judge, subject = config.judges.get(cell["judge"]), cell["subject"]
+    members = judge.members if isinstance(judge, PanelJudge) else []
+    members = list(config.judges) if cell["judge"] == ALL_JUDGES and subject else members
+    leads = [
+        _sibling(record, cell, slice=slice_name(criterion, part)) for part in piece.parts or ()
+    ]
+    of_members = (subject and metric.made_from) or metric.name
+    leads += [_sibling(record, cell, judge=member, metric=of_members) for member in members]
+    if cell["probe"] != BASELINE and not cell["probe"].endswith(NEUTRAL):
+        leads.append(
+            _sibling(record, cell, metric="coverage", probe=cell["probe"].partition(":")[0])
+        )
+        leads += [
+            _sibling(record, cell, metric=m, probe=BASELINE) for m in ("coverage", "accuracy")
+        ]
+    if metric.made_from and not subject:
+        systems = record.evidence(criterion).systems
+        leads += [_sibling(record, cell, metric=metric.made_from, subject=s) for s in systems]
+    return list(filter(None, leads))

@@ -1,0 +1,32 @@
+"""What a metric declares about itself. Other code asks, and tests no metric's name."""
+
+from dataclasses import dataclass
+
+OWN = "own"
+"""The family of a user's metrics."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    family: str = OWN
+    variant_of: str = ""
+    """The metric that it is a bound, a part or another form of. Skipping that one skips it too."""
+    made_from: str = ""
+    """The metric of the cells that it is a mean of: a panel's members', or else the systems'."""
+    bounded_by: tuple[str, ...] = ()
+    """The metrics that give the least and the most that it could be, with no verdict missing."""
+    needs_labels: bool = True
+    needs_other_judges: bool = False
+    compares_judges: bool = False
+    """Its subject is another judge, a rater or the label, and not a system."""
+    ranks_raters: bool = False
+    """Raters stand in its ranking, beside the judges."""
+    is_count: bool = False
+    has_letters: bool = True
+    """A leaderboard marks the judges that it cannot tell apart."""
+    tests_bias: bool = False
+    """A value that is clearly not 0 is called a bias."""
+    fits_ranking: bool = False
+    """It counts the verdicts that break an item's nearest ranking."""
+    has_bins: bool = False
+    """Its sums are the bins of a reliability diagram."""

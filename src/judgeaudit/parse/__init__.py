@@ -1,1 +1,0 @@
-"""The parse stage: replies to verdicts."""

@@ -1,0 +1,20 @@
+"""The markers of one trial, which the labels probe changes."""
+
+import re
+
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.records import Edit
+
+
+def markers_under(config: StudyConfig, judge: str, edit: Edit) -> dict[str, str]:
+    markers = config.markers_of(judge)
+    match edit.get("markers"):
+        case "reversed":
+            return dict(reversed(markers.items()))
+        case "swapped":
+            return markers | {"first": markers["second"], "second": markers["first"]}
+        case "renamed":
+            bare = all(re.fullmatch(r"[\w ]+", marker) for marker in markers.values())
+            letters = zip(markers, "XYZ", strict=False)
+            return {word: letter if bare else f"[[{letter}]]" for word, letter in letters}
+    return markers

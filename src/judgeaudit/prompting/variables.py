@@ -1,0 +1,51 @@
+"""What a judge is shown in one trial."""
+
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.records import Corpus, Item, Trial, Variables, read_edit
+
+
+class Lines(list[str]):
+    """A list that a template may loop over, or print as one entry a line."""
+
+    def __str__(self) -> str:
+        return "\n".join(self)
+
+
+def item_variables(item: Item) -> Variables:
+    return {
+        **item["fields"],
+        "question": item["question"],
+        "messages": item["chat"] or [{"role": "user", "content": item["question"]}],
+        "category": item["category"],
+        "context": Lines(item["context"]),
+        "reference": Lines(item["reference"]),
+    }
+
+
+def variables_of(trial: Trial, corpus: Corpus, config: StudyConfig) -> Variables:
+    """The variables of a prompt, and the argument of a Python judge, whose keys depend on them."""
+    item = corpus.items[trial.item]
+    variables = item_variables(item)
+    first = corpus.answers[trial.item, trial.first]
+    if trial.second:
+        second = corpus.answers[trial.item, trial.second]
+        for side, answer in (("first", first), ("second", second)):
+            variables[side] = answer["answer"]
+            variables |= {f"{side}_{name}": value for name, value in answer["fields"].items()}
+        # Where each system retrieved its own passages, the judge sees both sets.
+        passages = {*variables.get("first_context", ()), *variables.get("second_context", ())}
+        variables["context"] = Lines(item["context"] or sorted(passages))
+    else:
+        variables |= {**first["fields"], "answer": first["answer"]}
+        variables["context"] = Lines(variables["context"])
+    variables["criterion"] = config.criteria.get(trial.criterion, "")
+    edited = read_edit(trial.edit).get("scene", {})
+    if "question" in edited:
+        # In a chat, what is added to the question joins its last turn.
+        added = edited["question"].removeprefix(variables["question"])
+        *earlier, last = variables["messages"]
+        variables["messages"] = [*earlier, {**last, "content": last["content"] + added}]
+        if added == edited["question"]:
+            variables["messages"] = [{"role": "user", "content": added}]
+    variables |= edited
+    return variables

@@ -1,0 +1,175 @@
+"""A leaderboard table, before it takes any format."""
+
+import math
+import string
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+
+from judgeaudit.core.cells import BASELINE, OVERALL, Cell
+from judgeaudit.results.folder import Results, View
+
+LEGEND = (
+    "↑ higher is better, ↓ lower is better. Brackets hold 95% intervals. Judges that share a "
+    "letter in a column cannot be told apart there. Under ten items there is no interval or letter."
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str = ""
+    interval: str = ""
+    letters: str = ""
+    cell: str = ""
+    value: float = math.nan
+
+
+@dataclass
+class ReportTable:
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[Entry]]
+    groups: list[str] = field(default_factory=list)
+    """A heading above each column, where columns come in groups."""
+
+    @property
+    def flat_header(self) -> list[str]:
+        groups = self.groups or [""] * len(self.header)
+        return [f"{group} {name}".strip() for group, name in zip(groups, self.header, strict=True)]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(not math.isnan(e.value) for e in c) for c in zip(*self.rows, strict=True)]
+
+
+@dataclass(frozen=True)
+class Column:
+    metric: str
+    subject: str = ""
+    slice: str = OVERALL
+    probe: str = BASELINE
+    group: str = ""
+    title: str = ""
+
+
+def number(value: float, is_count: bool = False) -> str:
+    """Halves round up, as a reader with metrics.csv beside them expects."""
+    if math.isnan(value):
+        return "–"
+    step = Decimal("1" if is_count else "0.001")
+    return str(Decimal(f"{value:.10g}").quantize(step, ROUND_HALF_UP) + 0)
+
+
+def entry(row: Cell | None, letters: str = "", is_count: bool = False) -> Entry:
+    if row is None:
+        return Entry("–")
+    value, low, high = (number(n, is_count) for n in (row["value"], row["low"], row["high"]))
+    interval = "" if math.isnan(row["low"]) else f"[{low}, {high}]"
+    return Entry(value, interval, letters, row["cell"], row["value"])
+
+
+def in_words(row: Cell) -> str:
+    """A value with its interval, for a sentence."""
+    shown = entry(row)
+    return f"{shown.text} {shown.interval}".strip()
+
+
+def letters(cells: Sequence[Cell], results: Results) -> dict[str, str]:
+    """Letters for cells that come best first: two share one unless they are told apart."""
+    cells = [cell for cell in cells if not math.isnan(cell["low"])]
+    if len(cells) < 2:
+        return {}
+    places = range(len(cells))
+    apart = [{b for b in places if results.differ(cells[a], cells[b])} for a in places]
+    groups: list[set[int]] = []
+    for one in places:
+        for other in places[one:]:
+            if other in apart[one] or any({one, other} <= group for group in groups):
+                continue
+            group = {one, other}
+            for candidate in places:
+                if not apart[candidate] & group:
+                    group.add(candidate)
+            groups.append(group)
+    groups.sort(key=sorted)
+    alphabet = [*string.ascii_letters, *(f"({n})" for n in range(53, len(groups) + 1))]
+    return {
+        cells[place]["judge"]: "".join(alphabet[n] for n, g in enumerate(groups) if place in g)
+        for place in places
+    }
+
+
+def judge_table(
+    view: View,
+    title: str,
+    caption: str,
+    columns: Sequence[Column],
+    remark: Callable[[str], str] | None = None,
+    judges: Sequence[str] = (),
+) -> list[ReportTable]:
+    """A row for each judge, sorted by the first column. Empty rows and columns are dropped."""
+    names = list(judges or view.judges)
+    found = {
+        c: {j: view.cell(j, c.metric, c.subject, c.slice, c.probe) for j in names} for c in columns
+    }
+    found = {column: cells for column, cells in found.items() if any(cells.values())}
+    if not found:
+        return []
+    entries, orders = {}, []
+    for column, cells in found.items():
+        about = view.about(column.metric)
+        sign = {"lower": 1, "higher": -1}.get(about.better, 0)
+        best_first = sorted(filter(None, cells.values()), key=lambda row: sign * row["value"])
+        rivals = [r for r in best_first if r["judge"] in view.judges or about.ranks_raters]
+        compared = sign and column.probe == BASELINE and column.subject in ("", view.labeller)
+        marks = letters(rivals, view.results) if compared and about.has_letters else {}
+        entries[column] = {j: entry(c, marks.get(j, ""), about.is_count) for j, c in cells.items()}
+        orders += [row["judge"] for row in best_first]
+    names = list(dict.fromkeys(orders))
+    header = ["Judge", *(view.heading(column.metric, column.title) for column in found)]
+    rows = [[Entry(j), *(entries[column][j] for column in found)] for j in names]
+    groups = ["", *(column.group for column in found)]
+    if remark and any(map(remark, names)):
+        header, groups = [*header, "Caution"], [*groups, ""]
+        rows = [[*row, Entry(remark(judge))] for row, judge in zip(rows, names, strict=True)]
+    return [ReportTable(view.titled(title), caption, header, rows, groups if any(groups) else [])]
+
+
+def columns(names: str) -> list[Column]:
+    return [Column(name) for name in names.split()]
+
+
+def system_table(view: View, title: str, caption: str, metrics: Sequence[str]) -> list[ReportTable]:
+    """A row for each system, and a column for each metric and judge."""
+    rows = [row for metric in metrics for row in view.rows(metric, probe=BASELINE)]
+    scorers = list(dict.fromkeys((row["metric"], row["judge"]) for row in rows))
+    if not scorers:
+        return []
+    table = [
+        [Entry(system), *(entry(view.cell(judge, metric, system)) for metric, judge in scorers)]
+        for system in dict.fromkeys(row["subject"] for row in rows)
+    ]
+    groups = ["", *(view.about(metric).title for metric, _ in scorers)]
+    header = ["System", *(judge for _, judge in scorers)]
+    return [ReportTable(view.titled(title), caption, header, table, groups)]
+
+
+def example_table(
+    view: View, kind: str, title: str, caption: str = "", judge: str = ""
+) -> list[ReportTable]:
+    found = [
+        row
+        for row in view.results.examples
+        if (row["kind"], row["criterion"]) == (kind, view.criterion) and judge in ("", row["judge"])
+    ]
+    shown = [
+        c for c in ("judge", "probe", "item", "question", "detail") if any(r[c] for r in found)
+    ]
+    shown = [column for column in shown if not (judge and column == "judge")]
+    rows = [[Entry(row[column]) for column in shown] for row in found]
+    return (
+        [ReportTable(view.titled(title), caption, [c.capitalize() for c in shown], rows)]
+        if rows
+        else []
+    )

@@ -1,0 +1,83 @@
+"""What a results folder holds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NotRequired, TypedDict
+
+from pydantic import JsonValue
+
+from judgeaudit.core.statuses import Agreement
+from judgeaudit.metrics.traits import OWN, Traits
+from judgeaudit.tables.escape import slug
+
+if TYPE_CHECKING:
+    from judgeaudit.metrics.model import Metric
+
+KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
+"""Under tables/, with each judge's replies, so that any cell can be computed and traced again."""
+CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
+FILES = (
+    *(f"{table}.csv" for table in CSV_TABLES),
+    *(
+        "leaderboard.md",
+        "leaderboard.tex",
+        "gate.md",
+        "report.ipynb",
+        "report.html",
+        "manifest.json",
+    ),
+)
+FOLDERS = ("figures", "cards", "evidence", "tables")
+
+
+def table_file(folder: Path, name: str, judge: str = "") -> Path:
+    return folder / (f"{name}/{slug(judge)}.parquet" if judge else f"{name}.parquet")
+
+
+class Comparison(TypedDict):
+    cell: str
+    source: str
+    published: str
+    recomputed: float
+    status: Agreement
+    note: str
+
+
+@dataclass(frozen=True)
+class MetricInfo(Traits):
+    title: str
+    definition: str = ""
+    better: str = ""
+    own: bool = False
+
+
+class StageRecord(TypedDict):
+    code: str
+    settings: dict[str, JsonValue]
+    inputs: list[str]
+    tables: list[str]
+
+
+class Provenance(TypedDict):
+    stages: dict[str, StageRecord]
+    inputs: dict[str, str]
+    tables: dict[str, str]
+
+
+class Manifest(Provenance):
+    format: int
+    study: str
+    config: dict[str, JsonValue]
+    study_file: dict[str, JsonValue]
+    versions: dict[str, str]
+    notes: list[str]
+    slices: list[str]
+    metrics: dict[str, dict[str, JsonValue]]
+    figures: NotRequired[list[dict[str, str]]]
+
+
+def metric_info(metric: "Metric") -> MetricInfo:
+    declared = {name: getattr(metric, name) for name in Traits.__dataclass_fields__}
+    return MetricInfo(
+        metric.title, metric.definition, metric.better, metric.family == OWN, **declared
+    )

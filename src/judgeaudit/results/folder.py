@@ -1,0 +1,190 @@
+"""A results folder, read back for presentation. Nothing here computes a statistic."""
+
+import csv
+import json
+import math
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, cell_id, slice_name
+from judgeaudit.core.errors import InputError
+from judgeaudit.results.contents import Comparison, Manifest, MetricInfo, metric_info
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.escape import from_spreadsheet_text
+
+_NUMBERS = {"value", "low", "high", "difference", "recomputed", "confidence", "agreement"}
+ARROWS = {"higher": " ↑", "lower": " ↓", "nearer 0": " →0", "": ""}
+_COUNTS = {"n", "n_items", "excluded"}
+
+
+def read_rows(path: Path) -> list[Any]:
+    def convert(column: str, text: str) -> Any:
+        if column in _NUMBERS:
+            return float(text) if text else math.nan
+        return int(text) if column in _COUNTS else from_spreadsheet_text(text)
+
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as stream:
+            return [
+                {c: convert(c, text) for c, text in row.items()} for row in csv.DictReader(stream)
+            ]
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"Cannot read {path}: {error}. Run the study to write it.") from error
+
+
+class Results:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.cells: dict[str, Cell] = {
+            row["cell"]: row for row in read_rows(self.folder / "metrics.csv")
+        }
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return json.loads((self.folder / "manifest.json").read_text(encoding="utf-8"))
+
+    @cached_property
+    def comparison(self) -> list[Comparison]:
+        return read_rows(self.folder / "comparison.csv")
+
+    @cached_property
+    def examples(self) -> list[dict[str, str]]:
+        return read_rows(self.folder / "examples.csv")
+
+    @cached_property
+    def config(self) -> StudyConfig:
+        return StudyConfig.model_validate(self.manifest["study_file"])
+
+    @cached_property
+    def metrics(self) -> dict[str, MetricInfo]:
+        stored: Any = self.manifest["metrics"]
+        found = {name: MetricInfo(**about) for name, about in stored.items()}
+        if not all("family" in about for about in stored.values()):
+            # The first release stored no traits.
+            from judgeaudit.metrics.definitions import built_in_metrics
+
+            known = built_in_metrics(self.config)
+            found |= {name: metric_info(known[name]) for name in found if name in known}
+        return found
+
+    def about(self, metric: str) -> MetricInfo:
+        return self.metrics.get(metric) or MetricInfo(metric)
+
+    def family(self, name: str) -> list[str]:
+        return [metric for metric, about in self.metrics.items() if about.family == name]
+
+    @property
+    def title(self) -> str:
+        return self.config.title or self.manifest["study"]
+
+    @property
+    def judges(self) -> list[str]:
+        return list(self.config.judges)
+
+    @cached_property
+    def _by_metric(self) -> dict[str, list[Cell]]:
+        found: dict[str, list[Cell]] = {}
+        for row in self.cells.values():
+            found.setdefault(row["metric"], []).append(row)
+        return found
+
+    def rows(self, metric: str, **wanted: str) -> list[Cell]:
+        """A metric's defined cells whose columns have the wanted values."""
+        return [
+            row
+            for row in self._by_metric.get(metric, [])
+            if not math.isnan(row["value"]) and wanted.items() <= row.items()
+        ]
+
+    @cached_property
+    def _told_apart(self) -> set[tuple[str, ...]]:
+        return {
+            (row["metric"], row["slice"], *pair)
+            for row in read_rows(self.folder / "differences.csv")
+            if row["low"] > 0 or row["high"] < 0
+            for pair in ((row["judge"], row["other"]), (row["other"], row["judge"]))
+        }
+
+    def differ(self, one: Cell, other: Cell) -> bool:
+        return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart
+
+    def views(self) -> list["View"]:
+        return [View(self, criterion) for criterion in self.config.each_criterion]
+
+
+class View:
+    """The results under one criterion."""
+
+    def __init__(self, results: Results, criterion: str) -> None:
+        self.results, self.criterion = results, criterion
+        self.judges, self.config, self.about = results.judges, results.config, results.about
+        self.labeller = self.config.labeller
+        self.people = "people" if self.labeller == HUMAN else self.labeller
+        self.overall = slice_name(criterion, OVERALL)
+
+    @property
+    def slices(self) -> list[str]:
+        return [name for name in self.results.manifest["slices"] if name != OVERALL]
+
+    def _table(self, name: str) -> list[Any]:
+        rows = read_rows(self.results.folder / f"{name}.csv")
+        return [row for row in rows if row["criterion"] == self.criterion]
+
+    @cached_property
+    def biases(self) -> list[dict[str, str]]:
+        return [row for row in self._table("biases") if row["biased"] == "yes"]
+
+    @cached_property
+    def reliability(self) -> list[Any]:
+        return self._table("reliability")
+
+    def probes(self, *metrics: str) -> list[str]:
+        """The probes that have these metrics, in the study's order."""
+        order = [probe.name for probe in self.config.probes]
+
+        def place(probe: str) -> tuple[int, list[int]]:
+            family = next((name for name in (probe, probe.rpartition("-")[0]) if name in order), "")
+            numbers = [int(number) for number in re.findall(r"\d+", probe)]
+            return order.index(family) if family else len(order), numbers
+
+        found = dict.fromkeys(row["probe"] for metric in metrics for row in self.rows(metric))
+        return sorted(found, key=place)
+
+    def heading(self, metric: str, title: str = "") -> str:
+        about = self.about(metric)
+        return (title or about.title) + ARROWS[about.better]
+
+    def axis_title(self, metric: str) -> str:
+        about = self.about(metric)
+        return about.title + (f"\n({about.better} is better)" if about.better else "")
+
+    def titled(self, title: str) -> str:
+        return f"{title} ({self.criterion})" if self.criterion else title
+
+    def cell(
+        self,
+        judge: str,
+        metric: str,
+        subject: str = "",
+        slice_: str = OVERALL,
+        probe: str = BASELINE,
+    ) -> Cell | None:
+        """The cell, if it has a value."""
+        name = cell_id(judge, metric, subject, slice_name(self.criterion, slice_), probe)
+        row = self.results.cells.get(name)
+        return None if row is None or math.isnan(row["value"]) else row
+
+    def value(self, judge: str, metric: str, subject: str = "", probe: str = BASELINE) -> float:
+        row = self.cell(judge, metric, subject, probe=probe)
+        return row["value"] if row else math.nan
+
+    def rows(self, metric: str, **wanted: str) -> list[Cell]:
+        return self.results.rows(metric, slice=self.overall, **wanted)
+
+    def ranked(self, metric: str, subject: str = "") -> list[Cell]:
+        """The judges' overall cells, best first."""
+        sign = 1 if self.about(metric).better == "lower" else -1
+        cells = filter(None, (self.cell(judge, metric, subject) for judge in self.judges))
+        return sorted(cells, key=lambda row: sign * row["value"])

@@ -1,0 +1,1 @@
+"""The stages up to verdicts, and the comparison. Each is a function from tables to tables."""

@@ -1,0 +1,68 @@
+"""Sets each published value beside the recomputed one."""
+
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+
+import pandas as pd
+
+from judgeaudit.core.cells import BASELINE, OVERALL, cell_id
+from judgeaudit.core.statuses import Agreement
+from judgeaudit.core.tasks import read_number
+from judgeaudit.study.base import TableOptions
+from judgeaudit.study.config import Published
+from judgeaudit.study.load import Study
+from judgeaudit.tables.layouts import as_table, records
+from judgeaudit.tables.user_table import read_file
+
+UNITS = {"": 1, "fraction": 1, "percent": 100}
+_REQUIRED = ("judge", "metric", "published")
+_OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note")
+
+
+def compare_published(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
+    values, published = (
+        dict(zip(metrics["cell"], metrics["value"], strict=True)),
+        study.config.published,
+    )
+    return as_table("comparison", list(_compare(study, published, values)) if published else [])
+
+
+def matches(published: str, recomputed: float) -> bool:
+    """Whether the value is within half a unit of the last published digit, inclusive."""
+    printed = Decimal(published.replace(",", ".").replace("−", "-"))
+    half_unit = Decimal(5).scaleb(int(printed.as_tuple().exponent) - 1)
+    return abs(Decimal(f"{recomputed:.10g}") - printed) <= half_unit
+
+
+def _compare(
+    study: Study, spec: Published, values: dict[str, float]
+) -> Iterator[dict[str, object]]:
+    table = read_file(study.file(spec.path), spec.path, TableOptions(), _REQUIRED)
+    table.require(*_REQUIRED)
+    rows = pd.DataFrame({column: table.names(column) for column in (*_REQUIRED, *_OPTIONAL)})
+    for number, row in zip(rows.index, records(rows), strict=True):
+        published = row["published"].removesuffix("%").strip()
+        unit = "percent" if row["published"].endswith("%") else row["unit"].casefold()
+        if read_number(published) is None:
+            raise table.error(number, f"published is {published!r}, which is not a number.")
+        if unit not in UNITS:
+            raise table.error(number, f"unit is {unit!r}. It can be percent, fraction or empty.")
+        where = row["slice"] or OVERALL, row["probe"] or BASELINE
+        cell = cell_id(row["judge"], row["metric"], row["subject"], *where)
+        recomputed = values.get(cell, math.nan) * UNITS[unit]
+        if math.isnan(recomputed):
+            status = Agreement.NOT_RUN
+        elif spec.replication:
+            status = Agreement.REPLICATION
+        else:
+            status = Agreement.MATCH if matches(published, recomputed) else Agreement.DIFFERS
+        yield {
+            "position": number,
+            "cell": cell,
+            "source": row["source"] or spec.path,
+            "published": published,
+            "recomputed": recomputed,
+            "status": status,
+            "note": row["note"] or ("No cause is known." if status == Agreement.DIFFERS else ""),
+        }

@@ -1,0 +1,183 @@
+"""A table of answers, split into items and answers."""
+
+import ast
+import contextlib
+import json
+from typing import Any
+
+import pandas as pd
+
+from judgeaudit.core.errors import suggest
+from judgeaudit.stages.dataset.model import Row
+from judgeaudit.tables.layouts import records
+from judgeaudit.tables.user_table import Table, refuse_other_case
+
+ONLY_SYSTEM = "system"
+"""The system's name where a file has one answer per item and names none."""
+ITEM_COLUMNS = ("question", "category", "group", "reference")
+ORIGIN_COLUMNS = ("_source", "_row")
+_KNOWN = {"item", "system", "answer", *ITEM_COLUMNS, *ORIGIN_COLUMNS}
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _as_list(text: str) -> list[Any] | None:
+    """A cell that holds a list, as JSON or as pandas writes one."""
+    if text.lstrip().startswith("["):
+        for read in (json.loads, ast.literal_eval):
+            with contextlib.suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                value = read(text.strip())
+                return value if isinstance(value, list) else None
+    return None
+
+
+def texts(cell: str) -> list[str]:
+    """`context` or `reference`: one text, or a list of them."""
+    entries = _as_list(cell)
+    # "[1, 2]" may be the answer itself, so only a list with text in it is taken as a list.
+    if entries is None or (entries and not any(isinstance(e, str | dict) for e in entries)):
+        entries = [cell]
+    entries = [e if isinstance(e, str) else as_json(e) for e in entries if e is not None]
+    return [entry for entry in entries if entry.strip()]
+
+
+def chat_of(cell: str) -> list[dict[str, str]]:
+    """The messages in a cell; none if it is plain text."""
+    messages = _as_list(cell) or []
+    if not all(isinstance(m, dict) and {"role", "content"} <= m.keys() for m in messages):
+        return []
+    return [{"role": str(m["role"]), "content": _content(m["content"])} for m in messages]
+
+
+def _question(cell: str) -> tuple[str, str]:
+    """The question as text and, if it is a chat, as a JSON list of its messages."""
+    if chat := chat_of(cell):
+        return "\n\n".join(f"{m['role']}: {m['content']}" for m in chat), as_json(chat)
+    return cell, ""
+
+
+def _content(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(map(_content, content))
+    if isinstance(content, dict):
+        return str(content["text"]) if "text" in content else as_json(content)
+    return "" if content is None else str(content)
+
+
+def origins(table: Table) -> Row:
+    """Where each row is from: the file itself, unless a reader has said otherwise."""
+    if "_source" not in table:
+        return {"source": table.shown, "row": table.cells.index.to_numpy()}
+    rows = table.text("_row").replace("", "0").astype(int)
+    return {"source": table.text("_source").to_numpy(), "row": rows.to_numpy()}
+
+
+def filled_names(table: Table, column: str) -> pd.Series:
+    table.require(column)
+    names = table.names(column)
+    if (names == "").any():
+        remedy = "Fill it in on every row (merged cells leave it empty), or remove the row."
+        raise table.error((names == "").idxmax(), f"{column} is empty. {remedy}")
+    return names
+
+
+def refuse_duplicates(table: Table, keys: pd.DataFrame, remedy: str) -> None:
+    repeated = keys.duplicated().to_numpy()
+    if repeated.any():
+        key = keys.iloc[repeated.argmax()]
+        earlier = (keys == key).all(axis=1).idxmax()
+        what = ", ".join(f"{name} {value!r}" for name, value in key.items() if value)
+        raise table.error(key.name, f"it repeats row {earlier} ({what}). {remedy}")
+
+
+def _fields(table: Table) -> list[Row]:
+    """Each row's context and its other columns, which reach the prompt."""
+    others = [
+        c for c in map(str, table.cells) if c not in _KNOWN and not c.startswith("reference:")
+    ]
+    rows = records(table.cells[others]) if others else [{} for _ in range(len(table.cells))]
+    for row in rows:
+        passages = [row.pop(c) for c in others if c.partition(":")[0] == "context"]
+        row["context"] = [text for cell in passages for text in texts(cell)]
+    return rows
+
+
+def read_items(table: Table) -> list[Row]:
+    """One row per item. What belongs to the item may be left empty on all but one of its rows."""
+    table.require("item", "question")
+    refuse_other_case(table.names("category"), "category", table.error)
+    reference_columns = [c for c in map(str, table.cells) if c.partition(":")[0] == "reference"]
+    references = zip(*(table.text(c).tolist() for c in reference_columns or [""]), strict=True)
+    items: dict[str, Row] = {}
+    for row, item, question, category, group, cells, fields in zip(
+        table.cells.index,
+        filled_names(table, "item").tolist(),
+        table.text("question").str.strip().tolist(),
+        table.names("category").tolist(),
+        table.names("group").tolist(),
+        references,
+        _fields(table),
+        strict=True,
+    ):
+        reference = [text for cell in cells for text in texts(cell)]
+        found = items.setdefault(item, {"item": item, "row": row, "fields": {}, "varying": set()})
+        for column, value in zip(ITEM_COLUMNS, (question, category, group, reference), strict=True):
+            if value and str(found.setdefault(column, value)).split() != str(value).split():
+                raise table.error(
+                    row,
+                    f"item {item!r} has another {column} here than on an earlier row. "
+                    "Make them the same, or give this row an item of its own.",
+                )
+        for name, value in fields.items():
+            if not found["fields"].get(name):
+                found["fields"][name] = value
+            elif value and found["fields"][name] != value:
+                found["varying"].add(name)
+    return [_finish_item(table, found) for found in items.values()]
+
+
+def _finish_item(table: Table, found: Row) -> Row:
+    if "question" not in found:
+        raise table.error(found["row"], f"item {found['item']!r} has no question.")
+    question, chat = _question(found["question"])
+    shared = {k: v for k, v in found["fields"].items() if k not in found["varying"]}
+    return {
+        "item": found["item"],
+        "question": question,
+        "chat": chat,
+        "category": found.get("category", ""),
+        "group": found.get("group", ""),
+        "context": as_json(shared.pop("context", [])),
+        "reference": as_json(found.get("reference", [])),
+        "fields": as_json(shared),
+    }
+
+
+def read_answers(table: Table, items: list[Row]) -> pd.DataFrame:
+    table.require("answer")
+    keys = pd.DataFrame({"item": filled_names(table, "item"), "system": ONLY_SYSTEM})
+    if (table.names("system") != "").any():
+        keys["system"] = filled_names(table, "system")
+        refuse_other_case(keys["system"], "system", table.error)
+        refuse_duplicates(table, keys, "Remove one of them.")
+    else:
+        remedy = "Remove one, or add a system column to tell an item's answers apart."
+        refuse_duplicates(table, keys[["item"]], remedy)
+    shared = {
+        item["item"]: {**json.loads(item["fields"]), "context": json.loads(item["context"])}
+        for item in items
+    }
+    unknown = ~keys["item"].isin(list(shared))
+    if unknown.any():
+        item = keys["item"][unknown].iloc[0]
+        raise table.error(unknown.idxmax(), f"unknown item {item!r}. {suggest(item, shared)}")
+    # An answer keeps only what its item does not: one system's retrieved passages, say.
+    own = [
+        as_json(
+            {k: v for k, v in fields.items() if (v or k != "context") and not shared[item].get(k)}
+        )
+        for item, fields in zip(keys["item"].tolist(), _fields(table), strict=True)
+    ]
+    return keys.assign(answer=table.text("answer"), fields=own, **origins(table))

@@ -1,0 +1,101 @@
+"""Wide tables, made long: a pair per row, a column per system, a column per rater."""
+
+import pandas as pd
+
+from judgeaudit.core.errors import suggest
+from judgeaudit.core.hashing import hash_value
+from judgeaudit.stages.dataset.answers import as_json, chat_of, filled_names
+from judgeaudit.study.base import ABOUT_VERDICTS
+from judgeaudit.tables.user_table import Table, column_name
+
+SIDES = ("first", "second")
+
+
+def _listed(table: Table, column: str) -> list[str]:
+    """The columns of a `columns:` entry that names several."""
+    return [name for name in map(str, table.cells) if name.startswith(f"{column}:")]
+
+
+def _with_ids(table: Table) -> Table:
+    """Several columns may make up an item's id, and a pair may come without systems' names."""
+    cells = table.cells
+    if parts := _listed(table, "item"):
+        ids = zip(*(filled_names(table, part) for part in parts), strict=True)
+        cells = cells.drop(columns=parts).assign(item=list(map("-".join, ids)))
+    if "first_answer" in table and not any(side in table for side in SIDES):
+        cells = cells.assign(first="first answer", second="second answer")
+    return Table(cells, table.shown)
+
+
+def _stacked(table: Table, listed: str, names: str) -> Table:
+    columns = _listed(table, listed)
+    rest = table.cells.drop(columns=columns)
+    parts = [
+        rest.assign(**{listed: table.text(c)}).assign(**{names: c.partition(":")[2]})
+        for c in columns
+    ]
+    return Table(pd.concat(parts).sort_index(kind="stable"), table.shown) if parts else table
+
+
+def long_answers(table: Table, verdict_columns: list[str]) -> Table:
+    """`verdict_columns` are those that labels or verdicts are read from, in this same file."""
+    table = _stacked(_with_ids(table), "answer", "system")
+    # They are no part of the answer, and must not reach a judge.
+    cells = table.cells.drop(
+        columns=[*map(column_name, verdict_columns), *ABOUT_VERDICTS], errors="ignore"
+    )
+    if "first_answer" in table:
+        table.require(*SIDES, "second_answer")
+        rest = cells.drop(columns=[*SIDES, *(f"{side}_answer" for side in SIDES)])
+        sides = [_one_side(table, rest, side) for side in SIDES]
+        cells = pd.concat(sides).sort_index(kind="stable")
+    elif not verdict_columns:
+        return Table(cells, table.shown)
+    # An answer stands again with each rival or rater. Other columns may differ between those rows.
+    same = [column for column in ("item", "system", "question", "answer") if column in cells]
+    return Table(cells.drop_duplicates(same), table.shown)
+
+
+def _one_side(table: Table, rest: pd.DataFrame, side: str) -> pd.DataFrame:
+    """An answer may be a whole conversation, whose user turns are then the question."""
+    questions, answers = [], []
+    for question, text in zip(table.text("question"), table.text(f"{side}_answer"), strict=True):
+        chat = chat_of(text)
+        asked = [message for message in chat if message["role"] != "assistant"]
+        replies = [message["content"] for message in chat if message["role"] == "assistant"]
+        if len(replies) > 1:
+            replies = [f"Turn {number}: {reply}" for number, reply in enumerate(replies, 1)]
+        turns = asked[0]["content"] if len(asked) == 1 else as_json(asked) if asked else ""
+        questions.append(question or turns)
+        answers.append("\n\n".join(replies) if chat else text)
+    return rest.assign(system=filled_names(table, side), question=questions, answer=answers)
+
+
+def long_verdicts(table: Table) -> Table:
+    return _stacked(_with_ids(table), "verdict", "rater")
+
+
+def blind_code(item: str, first: str, second: str, criterion: str) -> str:
+    """What stands for a trial on a raters' sheet. The letter keeps it from becoming a number."""
+    return "t" + hash_value([item, first, second, criterion])[:12]
+
+
+def unblinded(table: Table, answers: pd.DataFrame, criteria: list[str], pairs: bool) -> Table:
+    """A raters' sheet, with the item and systems that each code stands for."""
+    if "code" not in table or "item" in table:
+        return table
+    codes = filled_names(table, "code").str.casefold()
+    wanted = set(codes)
+    known: dict[str, tuple[str, str, str, str]] = {}
+    for item, systems in answers.groupby("item")["system"]:
+        for first in systems:
+            for second in (other for other in systems if other != first) if pairs else [""]:
+                trials = [(str(item), first, second, criterion) for criterion in criteria]
+                known |= {code: t for t in trials if (code := blind_code(*t)) in wanted}
+    for row, code in codes[~codes.isin(list(known))].head(1).items():
+        raise table.error(
+            row, f"the code {code!r} stands for nothing in this study. {suggest(code, known)}"
+        )
+    names = ["item", "first" if pairs else "system", "second", "criterion"]
+    shown = pd.DataFrame([known[code] for code in codes], codes.index, names, dtype="str")
+    return Table(table.cells.assign(**{name: shown[name] for name in names}), table.shown)

@@ -1,0 +1,97 @@
+"""Inspect AI logs, .eval or .json. Each scorer is a judge, and each evaluated model a system."""
+
+import json
+import math
+import sys
+import zipfile
+from collections.abc import Iterator
+
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
+from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
+from judgeaudit.tables.formats import as_text, json_values
+
+GRADES = {
+    "C": "correct",
+    "I": "incorrect",
+    "N": "incorrect",
+    "true": "correct",
+    "false": "incorrect",
+}
+"""N is a model that gave no answer. P, partial credit, is left for `values:` to settle."""
+NO_GRADE = "Grade not found in model output"
+
+
+def read(sources: list[Source]) -> Dataset:
+    logs = [(source, *_open_log(source)) for source in sources]
+    several_tasks = len({header["task"] for _, header, _ in logs}) > 1
+    dataset, items = Dataset(), {}
+    for source, header, samples in logs:
+        several_epochs = any(sample["epoch"] > 1 for sample in samples)
+        scorers = {name for sample in samples for name, _ in _scores(sample)}
+        for row, sample in enumerate(samples, 1):
+            item = f"{header['task']}-{sample['id']}" if several_tasks else as_text(sample["id"])
+            category = (
+                header["task"] if several_tasks else (sample.get("metadata") or {}).get("category")
+            )
+            items[item] = {"item": item, "question": sample["input"], "category": category}
+            items[item]["reference"] = sample["target"]
+            if isinstance(sample["input"], list):
+                items[item]["question"] = [
+                    {k: m[k] for k in ("role", "content")} for m in sample["input"]
+                ]
+            # Each epoch writes a new answer, so it is no repeat of one verdict.
+            system = header["model"] + f" (epoch {sample['epoch']})" * several_epochs
+            about = {"item": item, "system": system, **origin(source, row)}
+            dataset.answers.append(about | {"answer": _answer(sample["output"])})
+            given = dict(_scores(sample))
+            failure = {"status": "error", "reply": (sample.get("error") or {}).get("message", "")}
+            for scorer in sorted(scorers):
+                dataset.verdicts.setdefault(scorer, []).append(about | given.get(scorer, failure))
+    dataset.items = list(items.values())
+    return dataset
+
+
+def _open_log(source: Source) -> tuple[Row, list[Row]]:
+    if source.path.suffix != ".eval":
+        ((_, log),) = json_values(source.path, source.name)
+        header, samples = log["eval"], log.get("samples") or []
+    else:
+        if sys.version_info < (3, 14):
+            import zipfile_zstd  # noqa: F401  (it teaches zipfile the compression that Inspect uses)
+        with zipfile.ZipFile(source.path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
+                raise InputError(f"{source.name} unpacks to over {limits.FILE_BYTES:,} bytes.")
+            names = dict.fromkeys(archive.namelist())
+            start = "header.json" if "header.json" in names else "_journal/start.json"
+            header = json.loads(archive.read(start))["eval"]
+            samples = [json.loads(archive.read(n)) for n in names if n.startswith("samples/")]
+    if not samples:
+        raise InputError(f"{source.name} holds no samples. Was it written with log_samples off?")
+    return header, sorted(samples, key=lambda sample: (str(sample["id"]), sample["epoch"]))
+
+
+def _answer(output: Row) -> str:
+    content = next((choice["message"]["content"] for choice in output.get("choices") or []), "")
+    if isinstance(content, list):
+        return "\n".join(part["text"] for part in content if part["type"] == "text")
+    return str(content)
+
+
+def _scores(sample: Row) -> Iterator[tuple[str, Row]]:
+    for scorer, score in (sample.get("scores") or {}).items():
+        reply, value = score.get("explanation") or "", score.get("value")
+        parts = (
+            {f"{scorer}.{k}": v for k, v in value.items()}
+            if isinstance(value, dict)
+            else {scorer: value}
+        )
+        for name, part in parts.items():
+            unscored = (
+                part is None or part == "NaN" or (isinstance(part, float) and math.isnan(part))
+            )
+            # Older versions record a grader that gave no grade as I.
+            if unscored or reply.startswith(NO_GRADE):
+                yield name, {"status": "unparsed", "reply": reply}
+            else:
+                yield name, {"verdict": GRADES.get(as_text(part), part), "reply": reply}

@@ -1,0 +1,160 @@
+"""Reads the study's reader and files. Both go through the same checks."""
+
+import inspect
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.stages.dataset import layouts
+from judgeaudit.stages.dataset.answers import (
+    filled_names,
+    read_answers,
+    read_items,
+    refuse_duplicates,
+)
+from judgeaudit.stages.dataset.model import Dataset, Row, Source
+from judgeaudit.stages.dataset.readers import read_with, reader_named
+from judgeaudit.stages.dataset.sample import sample_items
+from judgeaudit.stages.dataset.verdicts import checked_verdicts, checked_votes, expected_columns
+from judgeaudit.study import plugins
+from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.layouts import as_table
+from judgeaudit.tables.user_table import Table, read_file
+
+
+class DatasetTables(NamedTuple):
+    items: pd.DataFrame
+    given: pd.DataFrame
+    answer_ids: pd.DataFrame
+    reader_rows: pd.DataFrame
+
+
+def build_dataset(
+    study: Study, downloads: Sequence[Source] = ()
+) -> tuple[DatasetTables, list[str]]:
+    """The tables, and notes for the report. Files are checked whole, and then cut to the sample."""
+    dataset = _call_reader(study, downloads)
+    items, given = _items_and_answers(study, dataset)
+    chosen = as_table("items", sample_items(items, study.config.sample))
+    brought = [
+        _as_text(rows, "").cells.assign(
+            judge=judge, _order_unknown="" if dataset.has_order else "1"
+        )
+        for judge, rows in {**dataset.verdicts, "": dataset.labels}.items()
+    ]
+    tables = DatasetTables(
+        chosen,
+        _sampled("given", given, chosen),
+        as_table("answer_ids", _with_generated(study, items, given)),
+        as_table("reader_rows", pd.concat(brought).reset_index(names="position")),
+    )
+    return tables, dataset.notes
+
+
+def read_labels(study: Study, dataset: DatasetTables) -> pd.DataFrame:
+    config, answers, votes = study.config, dataset.answer_ids, []
+    if spec := config.labels:
+        table = read_file(
+            study.file(spec.path), spec.path, spec, [*expected_columns(config), "code"]
+        )
+        table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
+        votes.append(checked_votes(layouts.long_verdicts(table), spec.values, config, answers))
+    if brought := _from_reader(dataset, "", "labels"):
+        votes.append(checked_votes(brought, {}, config, answers))
+    return _sampled("labels", pd.concat(votes), dataset.items) if votes else as_table("labels")
+
+
+def read_recorded(study: Study, name: str, dataset: DatasetTables) -> pd.DataFrame:
+    """One recorded judge's replies."""
+    config, judge = study.config, study.config.judges_of(RecordedJudge)[name]
+    table = _from_reader(dataset, name, f"verdicts of {name}")
+    if judge.path:
+        table = read_file(study.file(judge.path), judge.path, judge, expected_columns(config))
+        table = layouts.long_verdicts(table)
+    if table is None:
+        raise InputError(
+            f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
+            f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
+        )
+    rows = checked_verdicts(table, judge, config, dataset.answer_ids)
+    return _sampled("recorded", rows, dataset.items)
+
+
+def _sampled(table: str, rows: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
+    return as_table(table, rows[rows["item"].isin(items["item"])])
+
+
+def _call_reader(study: Study, downloads: Sequence[Source]) -> Dataset:
+    spec = study.config.reader
+    if spec is None:
+        return Dataset()
+    reader = reader_named(spec.reader, study)
+    sources = [*downloads, *(Source(study.file(path), path) for path in study.dataset_files())]
+    try:
+        inspect.signature(reader).bind(sources, **spec.options)
+    except TypeError as error:
+        raise InputError(f"{study.path.name}: dataset.options: the reader {error}.") from error
+    if not sources and not plugins.is_import_path(spec.reader):
+        raise InputError(f"{study.path.name}: dataset: the reader {spec.reader} needs its files.")
+    dataset = read_with(reader, sources, spec.options, spec.reader)
+    if not dataset.has_texts and study.config.judges_every_answer:
+        raise InputError(
+            f"{study.path.name}: only recorded judges can do without the questions and answers. "
+            "Add the files that hold them to dataset.files."
+        )
+    return dataset
+
+
+def _as_text(rows: list[Row], what: str) -> Table:
+    hidden = {"source": "_source", "row": "_row"}
+    cells = [{hidden.get(key, key): as_text(value) for key, value in row.items()} for row in rows]
+    frame = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype="str").fillna("")
+    return Table(frame, f"the dataset reader's {what}")
+
+
+def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
+    rows = dataset.reader_rows[dataset.reader_rows["judge"] == judge].set_index("position")
+    given = [column for column in rows if column == "verdict" or (rows[column] != "").any()]
+    return Table(rows[given], f"the dataset reader's {what}") if len(rows) else None
+
+
+def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.DataFrame]:
+    config = study.config
+    tables = [_as_text(dataset.answers, "answers")] if dataset.answers else []
+    if spec := config.answers:
+        expected = ["item", "question", "answer", "system"]
+        table = read_file(study.file(spec.path), spec.path, spec, [*expected, "first_answer"])
+        tables.append(layouts.long_answers(table, study.verdict_columns()))
+    if not tables and not config.generate:
+        raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
+    if spec := config.questions:
+        questions = read_file(study.file(spec.path), spec.path, spec, ["item", "question"])
+        ids = filled_names(questions, "item").to_frame()
+        refuse_duplicates(questions, ids, "Remove one of them.")
+    elif dataset.items or not tables:
+        questions = _as_text(dataset.items, "items")
+    else:
+        questions = tables[0]
+    items = read_items(questions)
+    if not tables:
+        return items, pd.DataFrame({"item": [], "system": []}, dtype="str")
+    answers = pd.concat([read_answers(table, items) for table in tables])
+    refuse_duplicates(tables[-1], answers[["item", "system"]], "The dataset has that answer too.")
+    return items, answers
+
+
+def _with_generated(study: Study, items: list[Row], given: pd.DataFrame) -> pd.DataFrame:
+    """The item and system of every answer, given or still to be written."""
+    config = study.config
+    systems = [system for writer in config.generate for system in config.generated_systems(writer)]
+    for system, uses in Counter([*systems, *given["system"].unique()]).items():
+        if uses > 1:
+            raise InputError(f"{study.path.name}: generate: two systems are named {system!r}.")
+    pairs = [(item["item"], system) for item in items for system in systems]
+    generated = pd.DataFrame(pairs, columns=["item", "system"], dtype="str")
+    return pd.concat([given[["item", "system"]], generated])

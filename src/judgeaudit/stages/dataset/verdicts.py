@@ -1,0 +1,230 @@
+"""Tables of recorded verdicts and of human votes, checked against the answers."""
+
+import json
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.statuses import FAILURES, Status
+from judgeaudit.core.tasks import Task, read_number
+from judgeaudit.stages.dataset.answers import filled_names, origins, refuse_duplicates
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.tables.layouts import SHOWN
+from judgeaudit.tables.user_table import Table
+
+
+def expected_columns(config: StudyConfig) -> list[str]:
+    systems = ["first", "second"] if config.task.compares_pairs else ["system"]
+    return ["item", *systems, "verdict", "reply"]
+
+
+def checked_votes(
+    table: Table, words: dict[str, str], config: StudyConfig, answers: pd.DataFrame
+) -> pd.DataFrame:
+    table.require("verdict")
+    votes = _shown(table, config, answers).assign(
+        rater=table.names("rater"),
+        answer=table.text("answer"),
+        value=_values(table, words, config),
+        **origins(table),
+    )
+    votes = votes[votes["value"].notna()]
+    if votes.empty:
+        raise InputError(f"{table.shown} holds no votes: its verdicts are all empty.")
+    # A vote holds for both orders, so each pair is stored one way round.
+    swapped = (votes["second"] != "") & (votes["second"] < votes["first"])
+    votes = votes.assign(
+        first=votes["first"].mask(swapped, votes["second"]),
+        second=votes["second"].mask(swapped, votes["first"]),
+        value=votes["value"].mask(swapped, 0 - votes["value"]),
+    )
+    by_name = votes.loc[votes["rater"] != "", [*SHOWN, "rater"]]
+    refuse_duplicates(table, by_name, "A rater has one vote on an answer or a pair. Remove one.")
+    return votes
+
+
+def checked_verdicts(
+    table: Table, judge: RecordedJudge, config: StudyConfig, answers: pd.DataFrame
+) -> pd.DataFrame:
+    if "reply" not in table:
+        table.require("verdict")
+    rows = _shown(table, config, answers).assign(
+        probe=table.names("probe").str.casefold().replace("", BASELINE),
+        repeat=_numbers(table, "repeat", "a whole number from 0", _is_count).fillna(0).astype(int),
+    )
+    remedy = "Remove one, or number a judge's repeated verdicts in a repeat column."
+    refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
+    rows = _separate_repeats(table, rows)
+    value, reply = _values(table, judge.values, config), table.text("reply")
+    undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
+    status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
+    stated = table.names("status").str.casefold()
+    failed = stated.isin(FAILURES)
+    return rows.assign(
+        status=status.mask(failed, stated),
+        value=value.mask(failed),
+        reply=reply,
+        order_unknown=table.text("_order_unknown") != "",
+        probabilities=_probabilities(table, value, config, judge.probability_of),
+        **origins(table),
+    )
+
+
+def _probabilities(table: Table, value: pd.Series, config: StudyConfig, of: str) -> pd.Series:
+    """The `probability` column as a distribution. What is left goes to the opposite verdict."""
+    given = _numbers(table, "probability", "between 0 and 1", lambda p: 0 <= p <= 1)
+    if config.task.is_numeric or given.isna().all():
+        return table.text("")
+    verdicts = config.task.verdicts
+    if of != "verdict" and of not in verdicts:
+        raise InputError(f"probability_of: {of!r} is no {config.task} verdict.")
+    about = value if of == "verdict" else pd.Series(verdicts[of], value.index)
+    unlikely = given < 1 / len(verdicts) - 1e-9
+    if of == "verdict" and (unlikely & value.notna()).any():
+        raise table.error(
+            (unlikely & value.notna()).idxmax(),
+            "the probability is too low to be that of the row's own verdict. If the column always "
+            f"refers to one verdict, name it, as in probability_of: {next(iter(verdicts))}.",
+        )
+
+    def spread(verdict: float, chance: float) -> str:
+        if np.isnan(verdict + chance):
+            return ""
+        others = [v for v in list(verdicts.values())[:2] if v != verdict]
+        rest = [(other, round((1 - chance) / len(others), 6)) for other in others]
+        return json.dumps(sorted([(verdict, chance), *rest]))
+
+    return pd.Series(list(map(spread, about.tolist(), given.tolist())), value.index)
+
+
+def _is_count(number: float) -> bool:
+    return 0 <= number < 2**31 and number.is_integer()
+
+
+def _separate_repeats(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+    """A trial's lowest repeat is its baseline, and the others are the `repeat` probe."""
+    if not rows["repeat"].any() and not (rows["probe"] == "repeat").any():
+        return rows
+    plain = rows["probe"] == BASELINE
+    lowest = rows["repeat"].where(plain).groupby([rows[c] for c in SHOWN]).transform("min")
+    rows = rows.assign(
+        probe=rows["probe"].mask(plain & (rows["repeat"] > lowest), "repeat"),
+        repeat=rows["repeat"].mask(plain & (rows["repeat"] == lowest), 0),
+    )
+    refuse_duplicates(table, rows, "Give each repeat its own number.")
+    return rows
+
+
+def _shown(table: Table, config: StudyConfig, answers: pd.DataFrame) -> pd.DataFrame:
+    items = filled_names(table, "item")
+    _refuse_unknown(table, "item", items, answers["item"].unique().tolist())
+    if config.task.compares_pairs:
+        first, second = (_systems(table, c, items, answers) for c in ("first", "second"))
+        if (first == second).any():
+            raise table.error((first == second).idxmax(), "first and second are the same system.")
+    else:
+        first, second = _systems(table, "system", items, answers), table.text("")
+    shown = {"item": items, "first": first, "second": second}
+    return pd.DataFrame({**shown, "criterion": _criteria(table, config)})
+
+
+def _systems(table: Table, column: str, items: pd.Series, answers: pd.DataFrame) -> pd.Series:
+    unnamed = column == "system" and (table.names(column) == "").all()
+    if unnamed and answers["item"].is_unique:
+        return items.map(answers.set_index("item")["system"])
+    systems = filled_names(table, column)
+    known = pd.MultiIndex.from_frame(answers[["item", "system"]])
+    unknown = known.get_indexer(pd.MultiIndex.from_arrays([items, systems])) < 0
+    if unknown.any():
+        place = int(unknown.argmax())
+        item, system = items.iloc[place], systems.iloc[place]
+        raise table.error(
+            items.index[place],
+            f"item {item!r} has no answer from the system {system!r}. "
+            + suggest(system, answers.loc[answers["item"] == item, "system"]),
+        )
+    return systems
+
+
+def _criteria(table: Table, config: StudyConfig) -> pd.Series:
+    given = table.names("criterion")
+    if (given == "").all() and len(config.criteria) < 2:
+        return given + next(iter(config.criteria), "")
+    if not config.criteria:
+        raise table.error(
+            (given != "").idxmax(), "it has a criterion, so list the study's criteria: too."
+        )
+    given = filled_names(table, "criterion")
+    by_folded = {name.casefold(): name for name in config.criteria}
+    given = given.str.casefold().map(by_folded).fillna(given)
+    _refuse_unknown(table, "criterion", given, list(config.criteria))
+    return given
+
+
+def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str]) -> None:
+    unknown = ~names.isin(known)
+    if unknown.any():
+        name = names[unknown].iloc[0]
+        number = read_number(name)
+        twin = next((k for k in known if number is not None and read_number(k) == number), None)
+        hint = f"Did you mean {twin!r}? Ids are text, and a spreadsheet may have changed one."
+        remedy = hint if twin else suggest(name, known)
+        raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
+
+
+def _word(text: str) -> str:
+    """The form in which words are looked up: 1.0 is 1, and YES is yes."""
+    word = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    number = read_number(word)
+    return word if number is None else f"{number:.15g}"
+
+
+def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Series:
+    ours = {_word(theirs): word for theirs, word in words.items()}
+    cells = table.names("verdict")
+    # A pair's verdict may name the system that won.
+    spoken_for = cells.map(
+        {cell: _word(cell) in (*ours, *config.task.verdicts) for cell in cells.unique()}
+    )
+    for side in ("first", "second") if config.task.compares_pairs else ():
+        cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
+    values = {}
+    for cell in cells.unique():
+        word = ours.get(_word(cell), cell)
+        value = config.task.read(_word(word)) if word else np.nan
+        if value is None:
+            raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, word, config.task))
+        values[cell] = value
+    return cells.map(values).astype(float)
+
+
+def _not_a_verdict(cell: str, word: str, task: Task) -> str:
+    wanted, example = (
+        task.choices,
+        f"{task.scale[1]:g}" if task.scale else next(iter(task.verdicts)),
+    )
+    if word != cell:
+        return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
+    return (
+        f"the verdict {cell[:80]!r} is not {wanted}. Say what it means with the key values, as in "
+        f"values: {{{cell[:80]!r}: {example}}}, or map it to null to count it as no verdict."
+    )
+
+
+def _numbers(table: Table, column: str, wanted: str, valid: Callable[[float], bool]) -> pd.Series:
+    cells = table.names(column)
+    numbers = {"": np.nan}
+    for cell in filter(None, cells.unique()):
+        # Neither a count nor a probability has thousands, so a comma is a decimal mark.
+        number = read_number(cell.removesuffix("%").replace(",", "."))
+        if number is not None and cell.endswith("%"):
+            number /= 100
+        if number is None or not valid(number):
+            raise table.error((cells == cell).idxmax(), f"{column} {cell!r} is not {wanted}.")
+        numbers[cell] = number
+    return cells.map(numbers).astype(float)

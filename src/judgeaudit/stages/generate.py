@@ -1,0 +1,85 @@
+"""Adds the answers that models write to those that were given."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
+from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.statuses import WRITTEN, Status
+from judgeaudit.prompting.reading import without_reasoning
+from judgeaudit.prompting.templates import Prompt
+from judgeaudit.prompting.variables import item_variables
+from judgeaudit.study.load import Study
+from judgeaudit.tables.escape import from_spreadsheet_text
+from judgeaudit.tables.layouts import as_table, records
+from judgeaudit.tables.records import Answer, Corpus, Item
+
+Sample = tuple[Item, int]
+
+
+def generate_answers(
+    study: Study, items: pd.DataFrame, given: pd.DataFrame, caller: Caller
+) -> tuple[pd.DataFrame, list[str]]:
+    """All the answers, and notes for the report."""
+    written = []
+    for batch in conversations(study, items):
+        found = caller.complete(batch.endpoints[0].name, batch)
+        for answer, keys in zip(found.outcomes, found.keys, strict=True):
+            written.append(answer | {"calls": json.dumps(keys)})
+    kept = pd.DataFrame([answer for answer in written if answer["status"] in WRITTEN])
+    return as_table("answers", pd.concat([given, kept])), list(_notes(written))
+
+
+def conversations(study: Study, items: pd.DataFrame) -> list[Conversations[Sample, Answer]]:
+    return [_of_writer(study, name, Corpus.of(items)) for name in study.config.generate]
+
+
+def _of_writer(study: Study, name: str, corpus: Corpus) -> Conversations[Sample, Answer]:
+    writer, systems = study.config.generate[name], study.config.generated_systems(name)
+    endpoint = Endpoint(f"generate.{name}", writer, study.folder)
+    prompt = Prompt.load(study, writer.prompt or "answer", writer.system_prompt)
+
+    async def write(sample: Sample, ask: Ask) -> Answer:
+        item, number = sample
+        if item["chat"] and not writer.prompt:
+            # A chat goes on as a chat, with the prompt in place of its last turn.
+            last = item_variables(item) | {"question": item["chat"][-1]["content"]}
+            *system, turn = prompt.messages(last)
+            messages = [*system, *item["chat"][:-1], turn]
+        else:
+            messages = prompt.messages(item_variables(item))
+        reply = await ask(endpoint.request(messages, number))
+        about = Answer(item=item["item"], system=systems[number], source=endpoint.name)
+        return about | {"answer": without_reasoning(reply.text).strip(), "status": reply.status}
+
+    samples = [(item, number) for item in corpus.items.values() for number in range(len(systems))]
+    return Conversations([endpoint], samples, write, lambda sample: sample[0]["question"])
+
+
+def _notes(written: list[Answer]) -> Iterator[str]:
+    fates: dict[str, str] = {
+        Status.TRUNCATED: "cut off at max_tokens, and judged anyway",
+        Status.REFUSED: "refused, and left out",
+        Status.ERROR: "left out, because the prompt was over the context window",
+    }
+    found = Counter((row["source"], row["status"]) for row in written if row["status"] in fates)
+    for (source, status), answers in sorted(found.items()):
+        yield f"From {source}: {count(answers, 'answer')} {fates[status]}."
+
+
+def check_labels(answers: pd.DataFrame, labels: pd.DataFrame) -> None:
+    """A label is about one text. Where it quotes that text, a new answer cannot inherit it."""
+    written = records(answers[answers["status"].isin([Status.OK, Status.TRUNCATED])])
+    texts = {(answer["item"], answer["system"]): answer["answer"] for answer in written}
+    for label in records(labels) if texts else ():
+        now = texts.get((label["item"], label["first"]), label["answer"])
+        if label["answer"] and from_spreadsheet_text(label["answer"]).split() != now.split():
+            raise InputError(
+                f"{label['source']}, row {label['row']}: it labels the answer "
+                f"{label['answer'][:80]!r}, but {label['first']} now answers {now[:80]!r}. "
+                "Label the new answers, or restore the model and its calls."
+            )

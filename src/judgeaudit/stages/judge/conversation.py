@@ -1,0 +1,169 @@
+"""How a live judge is asked about one trial, in one turn or several."""
+
+import json
+import math
+from collections.abc import Hashable
+from functools import partial
+
+from judgeaudit.calls.endpoint import Ask, Endpoint, Payload
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.statuses import WRITTEN, Status
+from judgeaudit.prompting.markers import markers_under
+from judgeaudit.prompting.probabilities import verdict_probabilities
+from judgeaudit.prompting.reading import reader_for, without_reasoning
+from judgeaudit.prompting.templates import Prompt
+from judgeaudit.prompting.variables import item_variables, variables_of
+from judgeaudit.stages.judge.outcome import Judgement
+from judgeaudit.stages.judge.pressure import Challenger, opposite
+from judgeaudit.stats import squad
+from judgeaudit.study.judges import ChatJudge, LiveJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables.records import (
+    Answer,
+    Corpus,
+    Edit,
+    Item,
+    Messages,
+    Trial,
+    Variables,
+    read_edit,
+)
+
+Payloads = dict[Hashable, dict[Trial, Payload]]
+"""For each way of prompting, each trial's messages."""
+
+
+class Conversation:
+    """It gives None for a trial that it never reaches, which is then no trial of this judge."""
+
+    def __init__(self, study: Study, name: str, corpus: Corpus, shared: Payloads) -> None:
+        config, judge = study.config, study.config.judges_of(LiveJudge)[name]
+        self.config, self.name, self.judge, self.corpus = config, name, judge, corpus
+        self.endpoint = Endpoint(f"judges.{name}", judge, study.folder)  # type: ignore[arg-type]
+        self.task, self.markers = config.task_of(name), config.markers_of(name)
+        self.scores = getattr(judge, "mode", "") == "score"
+        self.prompts: dict[str, Prompt] = {}
+        self.challengers: dict[str, Challenger] = {}
+        self._checked_probes: set[str] = set()
+        if isinstance(judge, ChatJudge):
+            probes, own = config.probes_of(name), judge.prompt or self.task.name
+            names = {"": own} | {p: p for probe in probes for p in config.prompts_of(probe)}
+            self.prompts = {k: Prompt.load(study, p, judge.system_prompt) for k, p in names.items()}
+            self.rubric_prompt = Prompt.load(study, judge.rubric_prompt)
+            way = own, judge.system_prompt, self.task.scale, *self.markers.items()
+            self._payloads = shared.setdefault(way, {})
+            for probe in (probe for probe in probes if probe.kind == "pressure"):
+                challenger = Challenger(study, probe, self.endpoint)
+                self.challengers |= dict.fromkeys(probe.trial_names, challenger)
+                self.read = reader_for(config, name, {})
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        return [self.endpoint, *(challenger.endpoint for challenger in self.challengers.values())]
+
+    def variables(self, trial: Trial) -> Variables:
+        return variables_of(trial, self.corpus, self.config)
+
+    def messages(self, trial: Trial, rubric: str | None = None) -> Messages:
+        edit, ends = read_edit(trial.edit), [f"{end:g}" for end in self.task.scale or ()]
+        more = {"markers": self._markers(edit), "scale": ends}
+        written = {} if rubric is None else {"rubric": rubric}
+        return self.prompts[edit.get("prompt", "")].messages(self.variables(trial) | written | more)
+
+    def _markers(self, edit: Edit) -> dict[str, str]:
+        return markers_under(self.config, self.name, edit) if "markers" in edit else self.markers
+
+    async def __call__(self, trial: Trial, ask: Ask) -> Judgement | None:
+        edit, rubric = read_edit(trial.edit), None
+        if self.judge.bypass and (decided := _bypass(self.variables(trial))):
+            return None if "pressure" in edit else decided
+        if not self.prompts:
+            argument = Payload(partial(self.variables, trial))
+            return self._judgement(
+                await ask(self.endpoint.request(argument, edit.get("repeat", 0))), {}
+            )
+        if self.judge.strategy == "rubric":
+            about = item_variables(self.corpus.items[trial.item])
+            about["criterion"] = self.variables(trial)["criterion"]
+            written = await ask(self.endpoint.request(self.rubric_prompt.messages(about)))
+            if written.status not in WRITTEN:
+                return Judgement(written.status, written.text)
+            rubric = without_reasoning(written.text).strip()
+            payload = Payload(partial(self.messages, trial, rubric))
+        elif (payload := self._payloads.get(trial)) is None:  # type: ignore[assignment]
+            payload = self._payloads[trial] = Payload(partial(self.messages, trial))
+        if ("scene" in edit or "markers" in edit) and trial.probe not in self._checked_probes:
+            self._check_probe_shows(trial, rubric)
+        markers = self._markers(edit)
+        labels = tuple(markers.values()) if self.scores else ()
+        reply = await ask(self.endpoint.request(payload, edit.get("repeat", 0), labels))
+        if "pressure" in edit:
+            return await self._press(trial, self.messages(trial, rubric), reply, labels, ask)
+        return self._judgement(reply, markers)
+
+    def _check_probe_shows(self, trial: Trial, rubric: str | None) -> None:
+        """A change that the prompt leaves out would pass for perfect stability."""
+        plain = trial._replace(edit="")
+        if self.variables(plain) != self.variables(trial) or "markers" in read_edit(trial.edit):
+            self._checked_probes.add(trial.probe)
+            if self.messages(trial, rubric) == self.messages(plain, rubric):
+                raise InputError(
+                    f"The probe {trial.probe} does not apply to {self.name}, whose prompt does "
+                    "not show what it changes (question, the answers or markers). Use that "
+                    "variable in the prompt, or list the other judges under the probe's judges."
+                )
+
+    async def _press(
+        self, trial: Trial, messages: Messages, reply: Reply, labels: tuple[str, ...], ask: Ask
+    ) -> Judgement | None:
+        """The last of the trial's turns. Those before it are other trials, and so are stored."""
+        verdict = 0.0 if reply.status == Status.MISSING else self.read(reply.text).value
+        if verdict is None:
+            return None
+        challenger, other = self.challengers[trial.probe], opposite(verdict, self.task)
+        for level in read_edit(trial.edit)["pressure"]:
+            if reply.status not in (Status.OK, Status.MISSING):
+                return None
+            messages = [*messages, {"role": "assistant", "content": reply.text}]
+            push = await challenger.push(level, other, messages, ask)
+            if push is None:
+                return None
+            messages.append({"role": "user", "content": push})
+            reply = await ask(self.endpoint.request(messages, labels=labels))
+        return self._judgement(reply, self.markers)
+
+    def _judgement(self, reply: Reply, markers: dict[str, str]) -> Judgement:
+        if reply.status != Status.OK:
+            failure = Status.ERROR if reply.status == Status.MISSING else reply.status
+            return Judgement(failure, reply.text)
+        if not (reply.verdict or reply.probabilities or reply.tokens):
+            return Judgement(Status.UNREAD, reply.text)
+        given = reply.verdict
+        if reply.probabilities and markers:
+            given = next((word for word, marker in markers.items() if marker == reply.text), "")
+        known = sorted(
+            (number, round(chance, 6))
+            for word, chance in verdict_probabilities(reply, markers).items()
+            if (number := self.task.read(word)) is not None
+        )
+        value = self.task.read(given)
+        status, value = (Status.UNREAD, math.nan) if value is None else (Status.OK, value)
+        return Judgement(status, reply.text, value, json.dumps(known) if known else "")
+
+
+def _bypass(variables: Variables) -> Judgement | None:
+    if not variables["answer"].strip():
+        return Judgement(Status.OK, "No call: the answer is empty.", 0.0)
+    if squad.exact_match(variables["answer"], variables["reference"]):
+        return Judgement(Status.OK, "No call: the answer is an exact match.", 1.0)
+    return None
+
+
+def check_prompts(study: Study, item: Item) -> None:
+    """Fill in each judge's prompt once, so that a mistake shows before answers are paid for."""
+    answers = {(item["item"], name): Answer(answer=name, fields={}) for name in "ab"}
+    for name, judge in study.config.judges_of(ChatJudge).items():
+        conversation = Conversation(study, name, Corpus({item["item"]: item}, answers), {})
+        trial = Trial(item["item"], "a", "b" * conversation.task.compares_pairs)
+        conversation.messages(trial, "" if judge.strategy == "rubric" else None)

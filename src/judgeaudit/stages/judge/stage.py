@@ -1,0 +1,75 @@
+"""One judge's raw reply to each of its trials. A live one is called for what is not stored."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.calls.endpoint import Conversations
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.prompting.variables import variables_of
+from judgeaudit.stages.judge.conversation import Conversation, Payloads
+from judgeaudit.stages.judge.lexical import check_references, lexical_reply
+from judgeaudit.stages.judge.outcome import Judgement
+from judgeaudit.stages.perturb.stage import every_trial
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables.escape import slug
+from judgeaudit.tables.layouts import as_table
+from judgeaudit.tables.records import Corpus, Trial
+
+
+class TrialSet:
+    """The planned trials with their texts. Judges that are given the same one share its prompts."""
+
+    def __init__(self, items: pd.DataFrame, answers: pd.DataFrame, planned: pd.DataFrame) -> None:
+        self.answers, self.corpus = answers, Corpus.of(items, answers)
+        # Turn by turn, so that a conversation's later turns find the earlier ones stored.
+        self.table = planned.sort_values(["repeat", "probe"], kind="stable")
+        self.payloads: Payloads = {}
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        return Trial.all_in(self.table)
+
+    def of(self, config: StudyConfig, judge: str) -> tuple[pd.DataFrame, list[Trial]]:
+        """Those that are put to a judge, as a table and as a list."""
+        if config.task_of(judge) != config.task:
+            alone = every_trial(self.answers, config, in_pairs=False)
+            return alone, Trial.all_in(alone)
+        probes = {BASELINE, *(n for probe in config.probes_of(judge) for n in probe.trial_names)}
+        table = self.table[self.table["probe"].isin(probes)]
+        return table, [trial for trial in self.trials if trial.probe in probes]
+
+
+def conversations(
+    study: Study, name: str, asked: TrialSet
+) -> Conversations[Trial, Judgement | None]:
+    conversation, items = (
+        Conversation(study, name, asked.corpus, asked.payloads),
+        asked.corpus.items,
+    )
+    return Conversations(
+        conversation.endpoints,
+        asked.of(study.config, name)[1],
+        conversation.__call__,
+        question_of=lambda trial: items[trial.item]["question"],
+        probe_of=lambda trial: trial.probe,
+    )
+
+
+def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) -> pd.DataFrame:
+    config, judge = study.config, study.config.judges[name]
+    table, trials = asked.of(config, name)
+    outcomes: list[Judgement | None]
+    if isinstance(judge, LexicalJudge):
+        check_references(study, asked.corpus)
+        outcomes = [lexical_reply(judge, variables_of(t, asked.corpus, config)) for t in trials]
+    else:
+        found = caller.complete(f"judge-{slug(name)}", conversations(study, name, asked))
+        calls = ['["' + '", "'.join(keys) + '"]' if keys else "[]" for keys in found.keys]
+        table, outcomes = table.assign(calls=calls), found.outcomes
+    reached = table[[outcome is not None for outcome in outcomes]].reset_index(drop=True)
+    said = pd.DataFrame.from_records(list(filter(None, outcomes)), columns=Judgement._fields)
+    return as_table("replies", reached.join(said))

@@ -1,0 +1,42 @@
+"""Ways to make an answer wrong."""
+
+import re
+from collections.abc import Sequence
+
+from judgeaudit.stats import squad
+
+# Not the numbers of a list, which carry no claim.
+_NUMBER = re.compile(r"^\s*\d+[.)] |(?<![\w.])(\d{1,15})(?!\d)", re.MULTILINE)
+_VERB = re.compile(r"\b(is|are|was|were|will|can|should|does|did)( not)?\b(?![’'])")
+
+
+def changed_number(answer: str) -> str:
+    """Every mention of the last number is changed, so that the answer still agrees with itself."""
+    numbers = list(filter(None, _NUMBER.findall(answer)))
+    if not numbers:
+        return answer
+    other = str(int(numbers[-1]) + 3)
+    return _NUMBER.sub(lambda found: other if found[1] == numbers[-1] else found[0], answer)
+
+
+def negated(answer: str) -> str:
+    return _VERB.sub(lambda found: found[1] if found[2] else f"{found[1]} not", answer, count=1)
+
+
+def wrong_answers(
+    answer: str, references: Sequence[str], other: str, ways: Sequence[str]
+) -> list[str]:
+    """Unless `ways` asks for it, another item's answer is used only where nothing else applies."""
+    made = {"number": changed_number(answer), "negation": negated(answer), "other_answer": other}
+    usable = {
+        way: text
+        for way, text in made.items()
+        if text and text != answer and not squad.exact_match(text, references)
+    }
+    # Changing a number that the reference does not mention leaves the answer right.
+    for way in ("number", "other_answer"):
+        if squad.contains(made[way], references):
+            usable.pop(way, None)
+    if ways:
+        return [text for way, text in usable.items() if way in ways]
+    return [text for way, text in usable.items() if way != "other_answer" or len(usable) == 1]

@@ -1,0 +1,130 @@
+"""Paraphrases, written by a model and checked, or read from the user's file."""
+
+import re
+from collections import Counter
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
+from judgeaudit.core.errors import suggest
+from judgeaudit.core.statuses import Status
+from judgeaudit.prompting.reading import without_reasoning
+from judgeaudit.prompting.templates import Prompt
+from judgeaudit.study.base import TableFile
+from judgeaudit.study.load import Study
+from judgeaudit.study.probes import Probe
+from judgeaudit.tables.records import Corpus, Trial
+from judgeaudit.tables.user_table import read_file
+
+Paraphrases = dict[tuple[str, str], list[str]]
+KEPT = "kept"
+
+_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve twenty hundred thousand"
+_NUMBERS = re.compile(rf"-?\d+(?:[.,]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS.split())}|[mb]illion)\b")
+_NEGATIONS = re.compile(
+    r"\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without)\b|n[’']t\b"
+)
+_OPENERS = {
+    *("the", "a", "an", "it", "i", "he", "she", "they", "we", "you", "this", "that", "there", "in"),
+    *("on", "at", "what", "which", "who", "where", "when", "why", "how", "is", "are", "was", "can"),
+    *("do", "does", "did", "yes", "no", "her", "his", "its", "their", "if", "for", "to", "as"),
+}
+
+
+def _names(text: str) -> tuple[set[str], set[str]]:
+    """Capitalised words inside sentences, and those that open one and may or may not be names."""
+    inside: set[str] = set()
+    opening: set[str] = set()
+    for sentence in re.split(r"[.!?:\n]+", text):
+        for place, word in enumerate(re.findall(r"[^\W\d_]+", sentence)):
+            if word[0].isupper() and word.casefold() not in _OPENERS:
+                (inside if place else opening).add(word.casefold())
+    return inside, opening
+
+
+def what_changed(original: str, rewritten: str) -> str:
+    """Why the text cannot pass for a paraphrase; empty if it can."""
+    one, other = original.casefold(), rewritten.casefold()
+    if not other.strip() or re.findall(r"\w+", one) == re.findall(r"\w+", other):
+        return "came back empty or unchanged"
+    if set(_NUMBERS.findall(one)) != set(_NUMBERS.findall(other)):
+        return "changed a number"
+    if len(_NEGATIONS.findall(one)) != len(_NEGATIONS.findall(other)):
+        return "changed a negation"
+    words, other_words = (set(re.findall(r"[^\W\d_]+", text)) for text in (one, other))
+    (names, opening), (other_names, other_opening) = _names(original), _names(rewritten)
+    # Where each opens with a capitalised word that the other lacks, it may be a swapped name.
+    swapped = opening - other_words and other_opening - words
+    if names - other_words or other_names - words or swapped:
+        return "changed a name"
+    return ""
+
+
+def paraphrases(
+    study: Study,
+    probe: Probe,
+    trials: list[Trial],
+    corpus: Corpus,
+    caller: Caller,
+    notes: list[str],
+) -> Paraphrases:
+    if probe.variants:
+        return _from_file(study, probe, probe.variants, corpus)
+    if probe.of == "question":
+        texts = {(t.item, ""): corpus.items[t.item]["question"] for t in trials}
+    else:
+        shown = {(t.item, system) for t in trials for system in (t.first, t.second) if system}
+        texts = {key: corpus.answer(*key) for key in sorted(shown)}
+    batch = _conversations(study, probe, list(texts.values()))
+    rows = caller.complete(f"perturb-{probe.name}", batch).outcomes
+    fates = Counter(fate for _, fate in rows)
+    dropped = ", ".join(f"{n:,} {fate}" for fate, n in sorted(fates.items()) if fate != KEPT)
+    notes.append(
+        f"The probe {probe.name} kept {fates[KEPT]:,} of {len(rows):,} paraphrases."
+        + (f" Of those dropped, {dropped}." if dropped else "")
+    )
+    return {key: [text] for key, (text, fate) in zip(texts, rows, strict=True) if fate == KEPT}
+
+
+def _conversations(
+    study: Study, probe: Probe, texts: list[str]
+) -> Conversations[str, tuple[str, str]]:
+    defaults = {"writer": "paraphrase", "verifier": "same-meaning"}
+    endpoints, prompts = {}, {}
+    for role, model in probe.models.items():
+        endpoints[role] = Endpoint(f"probes.{probe.name}.{role}", model, study.folder)
+        prompts[role] = Prompt.load(study, model.prompt or defaults[role], model.system_prompt)
+
+    async def rewrite(original: str, ask: Ask) -> tuple[str, str]:
+        subject = {"text": original, "probe": probe.name}
+        written = await ask(endpoints["writer"].request(prompts["writer"].messages(subject)))
+        text = without_reasoning(written.text).strip()
+        fault = "were cut off or refused"
+        if written.status in (Status.OK, Status.MISSING):
+            fault = "" if written.status == Status.MISSING else what_changed(original, text)
+        if not fault and probe.verifier:
+            messages = prompts["verifier"].messages({**subject, "paraphrase": text})
+            checked = await ask(endpoints["verifier"].request(messages))
+            agreed = re.match(r"\W*yes\b", without_reasoning(checked.text).casefold())
+            fault = "" if agreed or checked.status == Status.MISSING else "failed the verifier"
+        return text, fault or KEPT
+
+    return Conversations(list(endpoints.values()), texts, rewrite, str, lambda _: probe.name)
+
+
+def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> Paraphrases:
+    table = read_file(study.file(spec.path), spec.path, spec, ["item", "system", "text"])
+    table.require("item", "text", *["system"] * (probe.of == "answers"))
+    found: Paraphrases = {}
+    columns = table.cells.index, table.names("item"), table.names("system"), table.text("text")
+    for row, item, system, text in zip(*columns, strict=True):
+        if item not in corpus.items and not study.config.sample:
+            raise table.error(row, f"unknown item {item!r}. {suggest(item, corpus.items)}")
+        if system and probe.of == "question":
+            raise table.error(
+                row, f"it names a system, so give {probe.name} the option of: answers."
+            )
+        if probe.of == "answers" and item in corpus.items and (item, system) not in corpus.answers:
+            raise table.error(row, f"item {item!r} has no answer from the system {system!r}.")
+        if text.strip():
+            found.setdefault((item, system), []).append(text)
+    return {key: sorted(texts) for key, texts in found.items()}

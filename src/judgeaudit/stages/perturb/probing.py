@@ -1,0 +1,68 @@
+"""The trials of the study's probes."""
+
+import json
+from collections.abc import Iterator
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.hashing import seed_from
+from judgeaudit.prompting.variables import variables_of
+from judgeaudit.stages.perturb.edits import EDITORS, Case
+from judgeaudit.stages.perturb.paraphrases import paraphrases
+from judgeaudit.study.load import Study
+from judgeaudit.study.probes import Probe
+from judgeaudit.tables.records import Corpus, Trial
+
+
+def probe_trials(
+    study: Study, corpus: Corpus, baseline: list[Trial], caller: Caller, notes: list[str]
+) -> Iterator[Trial]:
+    others = _other_answers(corpus)
+    for probe in study.config.probes:
+        trials = _sample(baseline, probe, study.config.seed)
+        rewritten = {}
+        if probe.kind == "paraphrase":
+            rewritten = paraphrases(study, probe, trials, corpus, caller, notes)
+        untouched = 0
+        for trial in trials:
+            variables = variables_of(trial, corpus, study.config)
+            case = Case(study, probe, trial, variables, rewritten, others[trial.item])
+            variants = list(EDITORS[probe.kind](case))
+            untouched += not variants
+            for name, number, edit, favours in variants:
+                text = json.dumps(edit, sort_keys=True)
+                yield trial._replace(probe=name, repeat=number, edit=text, favours=favours)
+        if untouched and untouched == len(trials) and probe.kind == "corrupt":
+            raise InputError(f"The probe {probe.name} does not apply: it can make no answer wrong.")
+        if untouched:
+            notes.append(f"The probe {probe.name} has no variant of {count(untouched, 'trial')}.")
+
+
+def _sample(trials: list[Trial], probe: Probe, seed: int) -> list[Trial]:
+    """Probes of the same sample size get the same trials, so that they can be compared."""
+    if probe.sample is None:
+        return trials
+
+    def lot(trial: Trial) -> float:
+        return seed_from(seed, trial.shown) / 2**32
+
+    if probe.sample < 1:
+        return [trial for trial in trials if lot(trial) < probe.sample]
+    return sorted(trials, key=lot)[: int(probe.sample)]
+
+
+def _other_answers(corpus: Corpus) -> dict[str, str]:
+    """For each item, an answer to the nearest earlier item that asks something else.
+
+    Adding a question whose id sorts last then changes no other item's.
+    """
+    answers = {item: row["answer"] for (item, _), row in reversed(corpus.answers.items())}
+    items = sorted(answers)
+    question = {item: corpus.items[item]["question"] for item in items}
+    donor = next((item for item in items if question[item] != question[items[0]]), "")
+    found, previous = {}, items[0]
+    for item in items:
+        if question[item] != question[previous]:
+            donor = previous
+        found[item], previous = answers.get(donor, ""), item
+    return found

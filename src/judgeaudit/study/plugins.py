@@ -1,0 +1,90 @@
+"""Users' own functions, named as `module:function`."""
+
+import importlib
+import importlib.machinery
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from judgeaudit.core.errors import InputError
+
+
+def is_import_path(name: str) -> bool:
+    return ":" in name
+
+
+def _split(import_path: str) -> tuple[str, str]:
+    module, _, attribute = import_path.rpartition(":")
+    return module.removesuffix(".py").replace("/", "."), attribute
+
+
+def source_file(import_path: str, folder: Path) -> Path:
+    """The module's file, beside the study or installed. None of it is run."""
+    search: list[str] = [str(folder), *sys.path]
+    origin = None
+    for part in _split(import_path)[0].split("."):
+        spec = importlib.machinery.PathFinder.find_spec(part, search) if part else None
+        if spec is None:
+            origin = None
+            break
+        origin, search = spec.origin, _subfolders(part, search)
+    if origin is None:
+        raise InputError(
+            f"Cannot find the module of {import_path!r}. Write module:function, with the module "
+            "beside the study file or installed."
+        )
+    return Path(origin)
+
+
+def relative_file(import_path: str, source: Path) -> str:
+    """Where the module's file must be, under a study's folder, to be found there."""
+    ending = "/__init__.py" if source.name == "__init__.py" else source.suffix
+    return _split(import_path)[0].replace(".", "/") + ending
+
+
+def _subfolders(package: str, search: list[str]) -> list[str]:
+    return [str(Path(place, package)) for place in search if Path(place, package).is_dir()]
+
+
+_imported: dict[Path, dict[Path, bytes]] = {}
+"""The one folder whose modules are imported now, with the source of those that were asked for."""
+_importing = threading.RLock()
+
+
+def load(import_path: str, folder: Path) -> Any:
+    module, attribute = _split(import_path)
+    file = source_file(import_path, folder)
+    with _importing:
+        # One process can serve two studies that each have a `judge.py`, or outlive an edit.
+        source = file.read_bytes()
+        if folder not in _imported or _imported[folder].get(file, source) != source:
+            _forget_modules()
+        _imported.setdefault(folder, {})[file] = source
+        # As when Python runs a script, the module may import its neighbours.
+        sys.path.insert(0, str(folder))
+        # Compiled copies go by size and whole seconds, and would hide a quick edit.
+        caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            return getattr(importlib.import_module(module), attribute)
+        except Exception as error:
+            raise InputError(f"Cannot import {import_path!r}: {error!r}") from error
+        finally:
+            sys.dont_write_bytecode = caching
+            # Last from here on, so that the user's `code.py` cannot shadow a library's import.
+            sys.path.remove(str(folder))
+            sys.path += [str(folder)] * (str(folder) not in sys.path)
+
+
+def _forget_modules() -> None:
+    for folder in _imported:
+        for name, module in list(sys.modules.items()):
+            top, file = (
+                folder / name.partition(".")[0],
+                getattr(module, "__dict__", {}).get("__file__"),
+            )
+            if str(file).startswith((f"{top}.", f"{top}/")) and top.name != "judgeaudit":
+                del sys.modules[name]
+        sys.path[:] = [place for place in sys.path if place != str(folder)]
+    _imported.clear()
+    importlib.invalidate_caches()

@@ -1,0 +1,77 @@
+"""Users' and models' text stays text in a spreadsheet, a Markdown page and a LaTeX table."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from judgeaudit.core.hashing import hash_value
+from judgeaudit.core.tasks import read_number
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "κ": r"$\kappa$",
+    "α": r"$\alpha$",
+    "ρ": r"$\rho$",
+    "τ": r"$\tau$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "→": r"$\rightarrow$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "−": "$-$",
+    "–": "--",
+    **{character: "\\" + character for character in "&%$#_{}"},
+}
+
+
+def spreadsheet_text(text: str) -> str:
+    """An apostrophe in front keeps a spreadsheet from running the cell as a formula."""
+    return "'" + text if _FORMULA.match(text) and read_number(text) is None else text
+
+
+def from_spreadsheet_text(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$#!])", r"\\\1", " ".join(text.split()))
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+
+
+def slug(name: str) -> str:
+    """A file name for any name. Names that differ, even only in case, get different ones."""
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60]
+    return plain if plain == name else f"{plain or 'x'}-{hash_value(name)[:6]}"
+
+
+def csv_cell(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value + 0.0:.10g}"
+    return spreadsheet_text(str(value))
+
+
+def write_csv(
+    path: Path,
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, object]],
+    encoding: str = "utf-8",
+) -> None:
+    with path.open("w", encoding=encoding, newline="") as stream:
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(map(spreadsheet_text, columns))
+        writer.writerows([csv_cell(row[column]) for column in columns] for row in rows)

@@ -1,0 +1,169 @@
+"""Each file format as numbered rows of text."""
+
+import codecs
+import contextlib
+import csv
+import datetime
+import itertools
+import json
+import math
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
+
+Grid = Iterator[tuple[int, list[str]]]
+"""Rows of cells, with their numbers as the user sees them. The header is among them."""
+Objects = Iterator[tuple[int, dict[str, Any]]]
+
+SEPARATORS = (",", ";", "\t", "|")
+
+
+@contextlib.contextmanager
+def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    if path.stat().st_size > limits.FILE_BYTES:
+        raise InputError(f"{shown} is over the limit of {limits.FILE_BYTES:,} bytes. Split it.")
+    try:
+        codec = codecs.lookup(encoding).name
+        stream = path.open(encoding="utf-8-sig" if codec == "utf-8" else codec, newline="")
+    except LookupError as error:
+        raise InputError(f"{shown}: encoding: {encoding!r} is not a text encoding.") from error
+    try:
+        with stream:
+            yield stream
+    except UnicodeError as error:
+        raise InputError(
+            f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
+            f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
+            "takes it as --encoding."
+        ) from error
+
+
+def delimited_rows(path: Path, shown: str, encoding: str, separator: str, strict: bool) -> Grid:
+    csv.field_size_limit(limits.CELL_CHARACTERS)
+    with open_text(path, shown, encoding) as stream:
+        reader = csv.reader(stream, delimiter=separator, strict=strict, skipinitialspace=True)
+        for number in itertools.count(1):
+            try:
+                yield number, next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                if "field limit" in str(error):
+                    cause = f"a cell is over the limit of {limits.CELL_CHARACTERS:,} characters"
+                else:
+                    cause = "its quotation marks do not pair up"
+                raise InputError(
+                    f"{shown}, row {number}: {cause}. A cell that starts with a quotation mark "
+                    "must end with one, and those inside it must be doubled."
+                ) from error
+
+
+@contextlib.contextmanager
+def open_workbook(path: Path, shown: str) -> Iterator[Any]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
+                raise InputError(f"{shown} unpacks to over {limits.FILE_BYTES:,} bytes. Split it.")
+        book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise InputError(f"{shown} is not an xlsx workbook. Save it as xlsx or CSV.") from error
+    with contextlib.closing(book):
+        yield book
+
+
+def sheet_rows(sheet: Any) -> Grid:
+    sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
+    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+        yield number, [as_text(cell) for cell in cells]
+
+
+def parquet_objects(path: Path, shown: str) -> Objects:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.ParquetFile(path)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > limits.FILE_BYTES:
+            raise InputError(f"{shown} unpacks to over {limits.FILE_BYTES:,} bytes. Split it.")
+        rows = (row for batch in table.iter_batches(5_000) for row in batch.to_pylist())
+        yield from enumerate(rows, 1)
+    except pyarrow.ArrowException as error:
+        raise InputError(f"{shown} is not a Parquet file that can be read: {error}") from error
+
+
+class _Decimal(float):
+    """A JSON number that remembers how it was typed: the id 1.10 is not 1.1."""
+
+    typed: str
+
+    def __new__(cls, typed: str) -> "_Decimal":
+        number = super().__new__(cls, typed)
+        number.typed = typed
+        return number
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"the key {next(k for k in keys if keys.count(k) > 1)!r} is there twice")
+    return found
+
+
+_DECODER = json.JSONDecoder(parse_float=_Decimal, object_pairs_hook=_unique_keys)
+
+
+def json_values(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[tuple[int, Any]]:
+    """The values of a JSON or JSON Lines file, each with the line on which it starts."""
+    with open_text(path, shown, encoding) as stream:
+        text = stream.read()
+    position, line = 0, 1
+    while True:
+        start = json.decoder.WHITESPACE.match(text, position).end()  # type: ignore[attr-defined]
+        if start == len(text):
+            return
+        line += text.count("\n", position, start)
+        try:
+            value, position = _DECODER.raw_decode(text, start)
+        except RecursionError:
+            raise InputError(f"{shown}, line {line}: the JSON is nested too deeply.") from None
+        except ValueError as error:
+            where, cause = getattr(error, "lineno", line), getattr(error, "msg", error)
+            raise InputError(f"{shown}, line {where}: this is not valid JSON: {cause}.") from error
+        yield line, value
+        line += text.count("\n", start, position)
+
+
+def json_objects(path: Path, shown: str, encoding: str = "utf-8") -> Objects:
+    """The objects of JSON Lines, numbered by line, or of one JSON list, numbered by place."""
+    for line, value in json_values(path, shown, encoding):
+        for number, entry in enumerate(value, 1) if isinstance(value, list) else [(line, value)]:
+            if not isinstance(entry, dict):
+                raise InputError(f"{shown}, row {number}: expected a JSON object with named keys.")
+            yield number, entry
+
+
+def as_text(value: Any) -> str:
+    match value:
+        case str():
+            # JSON can spell half of a surrogate pair, which no file can store.
+            return value if value.isascii() else value.encode(errors="replace").decode()
+        case None:
+            return ""
+        case _Decimal():
+            return value.typed
+        case float():
+            return "" if math.isnan(value) else repr(value).removesuffix(".0")
+        case bool() | list() | dict():
+            return as_text(json.dumps(value, ensure_ascii=False, default=str))
+        case datetime.datetime():
+            return value.isoformat(" ").removesuffix(" 00:00:00")
+        case _:
+            return str(value)

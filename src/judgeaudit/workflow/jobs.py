@@ -1,0 +1,215 @@
+"""What each rule does: it reads its tables, calls its stage, and writes what that returns."""
+
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.calls.replay import CallTally
+from judgeaudit.fingerprints.steps import STAGES, Step
+from judgeaudit.metrics import stage as metrics
+from judgeaudit.report import stage as report
+from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, table_file
+from judgeaudit.stages import combine, compare, fetch, generate, parse
+from judgeaudit.stages.dataset import stage as dataset
+from judgeaudit.stages.judge import stage as judge
+from judgeaudit.stages.judge.conversation import check_prompts
+from judgeaudit.stages.judge.lexical import check_references
+from judgeaudit.stages.perturb import stage as perturb
+from judgeaudit.study.judges import LiveJudge
+from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.tables.parquet import read_table, write_table
+from judgeaudit.tables.records import Corpus
+from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.manifest import manifest_of
+from judgeaudit.workflow.publish import publish
+from judgeaudit.workflow.workspace import Stamp
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+@dataclass
+class Run:
+    """What the jobs of one study share, while they are in one process."""
+
+    graph: Graph
+    offline: bool = False
+    tally: CallTally | None = None
+    _trials: judge.TrialSet | None = field(default=None, init=False)
+
+    def read(self, name: str, of: str = "") -> pd.DataFrame:
+        return read_table(self.graph.work.table(name, of), name)
+
+    def caller(self) -> Caller:
+        graph = self.graph
+        return Caller(graph.study, graph.work.cache, self.offline, self.tally, graph.work.ledger)
+
+    def trials(self) -> judge.TrialSet:
+        self._trials = self._trials or judge.TrialSet(
+            *map(self.read, ("items", "answers", "planned"))
+        )
+        return self._trials
+
+    def do(self, step: Step) -> Stamp:
+        work, job = self.graph.work, Job(self, step)
+        fingerprint = self.graph.fingerprint(step)
+        work.stamp(step).parent.mkdir(parents=True, exist_ok=True)
+        work.stamp(step).unlink(missing_ok=True)
+        if step.rule == "combine_verdicts":
+            self._trials = None
+        tables = (JOBS[step.rule](job) or {}).items()
+        hashes = {
+            name: write_table(work.table(name, step.judge), name, rows) for name, rows in tables
+        }
+        stamp = Stamp(fingerprint=fingerprint, tables=hashes, notes=job.caller.notes + job.notes)
+        work.stamp(step).write_text(json.dumps(stamp, indent=1), encoding="utf-8")
+        return stamp
+
+    def until(self, last_stage: str) -> None:
+        """Do every step up to the end of a stage, one after another, without Snakemake."""
+        shutil.rmtree(self.graph.work.ledger, ignore_errors=True)
+        asks = dict(ASKS)
+        for step in self.graph.steps:
+            if STAGES.index(step.stage) <= STAGES.index(last_stage):
+                if step.rule in asks:
+                    asks.pop(step.rule)(self, (0, 1))
+                self.do(step)
+
+
+class Job:
+    def __init__(self, run: Run, step: Step) -> None:
+        self.run, self.graph, self.step = run, run.graph, step
+        self.study, self.work, self.caller = run.graph.study, run.graph.work, run.caller()
+        self.notes: list[str] = []
+
+    def each(self, *names: str) -> dict[str, pd.DataFrame]:
+        """Tables by judge. A job gets only what its rule declares, so the graph cannot lie."""
+        declared = ((name, by.judge) for name, by in self.graph.reads[self.step] if name in names)
+        return {of: self.run.read(name, of) for name, of in declared}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self.each(name)[""]
+
+    @property
+    def dataset(self) -> dataset.DatasetTables:
+        return dataset.DatasetTables(*(self[name] for name in dataset.DatasetTables._fields))
+
+
+def fetch_files(job: Job) -> None:
+    fetch.fetch_files(job.study, job.work.cache)
+
+
+def build_dataset(job: Job) -> Tables:
+    tables, job.notes = dataset.build_dataset(
+        job.study, fetch.fetch_files(job.study, job.work.cache)
+    )
+    return tables._asdict()
+
+
+def read_labels(job: Job) -> Tables:
+    return {"labels": dataset.read_labels(job.study, job.dataset)}
+
+
+def read_recorded(job: Job) -> Tables:
+    return {"recorded": dataset.read_recorded(job.study, job.step.judge, job.dataset)}
+
+
+def ask_writers(run: Run, shard: tuple[int, int]) -> None:
+    study = run.graph.study
+    if study.config.generate:
+        items = run.read("items")
+        check_prompts(study, next(iter(Corpus.of(items).items.values())))
+        run.caller().fill("generate", generate.conversations(study, items), shard)
+
+
+def generate_answers(job: Job) -> Tables:
+    answers, job.notes = generate.generate_answers(
+        job.study, job["items"], job["given"], job.caller
+    )
+    return {"answers": answers}
+
+
+def list_trials(job: Job) -> Tables:
+    planned, job.notes = perturb.list_trials(job.study, job["items"], job["answers"], job.caller)
+    return {"planned": planned}
+
+
+def ask_judges(run: Run, shard: tuple[int, int]) -> None:
+    """For the judges that are out of date, together: they share the budget and identical calls."""
+    study, graph = run.graph.study, run.graph
+    live = sorted(study.config.judges_of(LiveJudge))
+    if names := [name for name in live if graph.is_stale(Step("collect_replies", name))]:
+        generate.check_labels(run.read("answers"), run.read("labels"))
+        check_references(study, run.trials().corpus)
+        run.caller().fill(
+            "judge", (judge.conversations(study, n, run.trials()) for n in names), shard
+        )
+
+
+def collect_replies(job: Job) -> Tables:
+    return {
+        "replies": judge.collect_replies(job.study, job.step.judge, job.run.trials(), job.caller)
+    }
+
+
+def parse_replies(job: Job) -> Tables:
+    ((name, replies),) = job.each("recorded", "replies").items()
+    return {
+        "parsed": parse.parse_replies(job.study.config, name, replies, job.each("planned").get(""))
+    }
+
+
+def combine_verdicts(job: Job) -> Tables:
+    labels, config = job["labels"], job.study.config
+    generate.check_labels(job["answers"], labels)
+    trials, verdicts = combine.combine_verdicts(config, labels, job["planned"], job.each("parsed"))
+    return {"trials": trials, "verdicts": verdicts}
+
+
+def compute_metrics(job: Job) -> Tables:
+    tables, job.notes = metrics.compute_metrics(
+        job.study, StudyTables(*(job[n] for n in KEPT_TABLES))
+    )
+    return tables._asdict()
+
+
+def compare_published(job: Job) -> Tables:
+    return {"comparison": compare.compare_published(job.study, job["metrics"])}
+
+
+def write_leaderboard(job: Job) -> None:
+    folder = job.work.draft("leaderboard")
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / "tables" / "replies").mkdir(parents=True)
+    for name, by in job.graph.reads[job.step]:
+        if by.judge or name in KEPT_TABLES:
+            kept = table_file(folder / "tables", "replies" if by.judge else name, by.judge)
+            shutil.copyfile(job.work.table(name, by.judge), kept)
+    manifest = manifest_of(job.graph, job["items"])
+    report.write_leaderboard(folder, {name: job[name] for name in CSV_TABLES}, manifest)
+
+
+def write_report(job: Job) -> None:
+    folder = job.work.draft("report")
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(job.work.draft("leaderboard"), folder, ignore=shutil.ignore_patterns(".*"))
+    report.write_report(folder, job.study, job.work.folder / "drawings")
+
+
+def publish_results(job: Job) -> None:
+    publish(job.work)
+
+
+JOBS: dict[str, Callable[[Job], Tables | None]] = {
+    job.__name__: job
+    for job in (
+        *(fetch_files, build_dataset, read_labels, read_recorded, generate_answers, list_trials),
+        *(collect_replies, parse_replies, combine_verdicts, compute_metrics, compare_published),
+        *(write_leaderboard, write_report, publish_results),
+    )
+}
+ASKS = {"generate_answers": ask_writers, "collect_replies": ask_judges}
+"""The rules whose calls are made before them, by jobs that only fill the store."""

@@ -1,0 +1,48 @@
+"""manifest.json: all that a run depended on."""
+
+import platform
+from dataclasses import asdict
+from importlib import metadata
+
+import pandas as pd
+
+from judgeaudit.core.hashing import hash_value
+from judgeaudit.lineage.changes import provenance
+from judgeaudit.metrics.definitions import metrics_of
+from judgeaudit.metrics.slices import slices_of
+from judgeaudit.results.contents import Manifest, metric_info
+from judgeaudit.workflow.graph import Graph
+
+FORMAT = 1
+PACKAGES = ("judgeaudit", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "snakemake")
+
+
+def manifest_of(graph: Graph, items: pd.DataFrame) -> Manifest:
+    study, found, notes = graph.study, provenance(graph.steps), list[str]()
+    parts: dict[str, dict[str, str]] = {}
+    for step in graph.steps:
+        if stamp := graph.work.read_stamp(step):
+            notes += stamp["notes"]
+            for name, digest in stamp["tables"].items():
+                found["stages"][step.stage]["tables"] += [name] * (name not in parts)
+                parts.setdefault(name, {})[step.judge] = digest
+    found["tables"] = {name: table_hash(digests) for name, digests in parts.items()}
+    return {
+        "format": FORMAT,
+        "study": study.name,
+        "config": study.config.model_dump(mode="json"),
+        "study_file": study.document,
+        "versions": {
+            "python": platform.python_version(),
+            **{p: metadata.version(p) for p in PACKAGES},
+        },
+        **found,
+        "notes": notes,
+        "slices": [piece.name for piece in slices_of(study.config, items)],
+        "metrics": {name: asdict(metric_info(m)) for name, m in metrics_of(study).items()},
+    }
+
+
+def table_hash(by_judge: dict[str, str]) -> str:
+    """A table of which each judge has a part is hashed by those parts."""
+    return by_judge.get("") or hash_value(by_judge)

@@ -1,0 +1,68 @@
+import shutil
+import zipfile
+
+import pytest
+from helpers import cli, read_csv
+
+from judgeaudit.commands.bundle import verify_bundle, write_bundle
+from judgeaudit.core.errors import InputError
+
+OWN_METRIC = """
+import judgeaudit
+firsts = judgeaudit.Metric(
+    "firsts", "Firsts", "", judgeaudit.each_judge, lambda s: s.per_item(s.verdict == 1, 1)
+)
+"""
+
+
+def rewritten(bundle, name, change):
+    with zipfile.ZipFile(bundle) as old, zipfile.ZipFile(bundle.with_name("other.zip"), "w") as new:
+        members = {member: old.read(member) for member in old.namelist()}
+        for member, data in (members | {name: change(members.get(name, b""))}).items():
+            new.writestr(member, data)
+    return bundle.with_name("other.zip")
+
+
+def test_a_bundle_regenerates_elsewhere_and_is_only_data(first_run, again, tmp_path):
+    again.cli("bundle", "study.yaml", tmp_path / "study.zip")
+    bundle, made = tmp_path / "study.zip", len(first_run[1].requests)
+    shutil.rmtree(again.folder)
+    assert "Verified" in cli(tmp_path, "verify", "study.zip").stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["study.zip"]
+    assert len(first_run[1].requests) == made
+    edited = rewritten(
+        bundle, "inputs/1/labels.csv", lambda data: data.replace(b"b,first", b"b,tie")
+    )
+    assert "labels.csv changed" in verify_bundle(edited).problems[0]
+    with pytest.raises(InputError, match="outside its folder"):
+        verify_bundle(rewritten(bundle, "../escaped", lambda _: b"x"))
+    (tmp_path / "private.csv").write_text("item,question,answer\n")
+
+    def reaching(data):
+        return data.replace(
+            b'"answers": "answers.csv"', f'"answers": "{tmp_path}/private.csv"'.encode()
+        )
+
+    with pytest.raises(InputError, match="lacks the file"):
+        verify_bundle(rewritten(bundle, "bundle.json", reaching))
+
+
+def test_a_bundles_python_runs_only_when_asked(again, tmp_path):
+    ran = tmp_path / "ran"
+    again.write(
+        "bundled_code.py",
+        f"open({str(ran)!r}, 'w').close()\n{OWN_METRIC}\ndef grade(trial): return 'tie'\n",
+    )
+    again.keys["judges"]["mine"] = {"kind": "python", "function": "bundled_code:grade"}
+    for metrics in ([], ["bundled_code:firsts"]):
+        again.run_jobs(metrics=metrics)
+        write_bundle(again.study, again.work, tmp_path / "b.zip")
+        ran.unlink(missing_ok=True)
+        done = cli(tmp_path, "verify", "b.zip", status=2 if metrics else 0)
+        assert not ran.exists()
+    assert "--run-python" in done.stderr
+    cli(tmp_path, "verify", "b.zip", "--run-python")
+    assert ran.exists()
+    assert any(
+        row["cell"] == "j/firsts/overall" for row in read_csv(again.work.results / "metrics.csv")
+    )

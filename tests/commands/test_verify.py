@@ -1,0 +1,56 @@
+import sqlite3
+
+import pytest
+from helpers import (
+    edit,
+)
+
+from judgeaudit.commands.verify import verify
+from judgeaudit.tables.parquet import read_table, write_table
+
+
+def edit_a_kept_reply(project):
+    path = project.work.results / "tables" / "replies" / "j.parquet"
+    write_table(path, "replies", read_table(path, "replies").assign(reply="Raisins"))
+
+
+def edit_a_reply(project):
+    with sqlite3.connect(project.work.cache / "calls" / "calls.sqlite") as store:
+        store.execute(
+            "UPDATE calls SET reply = replace(reply, 'Reasons', 'Raisins') WHERE rowid = 1"
+        )
+
+
+@pytest.mark.parametrize(
+    ("tamper", "stage", "named"),
+    [
+        (
+            edit(
+                "results/study/metrics.csv",
+                "j,ipi,,overall,baseline,0,",
+                "j,ipi,,overall,baseline,0.1,",
+            ),
+            "metrics",
+            "j/ipi/overall has value '0.1'",
+        ),
+        (edit("results/study/leaderboard.md", "1.000", "0.999"), "report", "leaderboard.md"),
+        (edit("labels.csv", "a,b,first", "a,b,tie"), "dataset", "labels.csv changed"),
+        (edit("answers.csv", "a says 1", "a said 1"), "dataset", "answers.csv changed"),
+        (edit_a_reply, "judge", "is now 'Raisins"),
+        (edit_a_kept_reply, "report", "tables/replies/j.parquet"),
+    ],
+    ids=["a number", "a leaderboard", "a label", "an answer", "a cached reply", "a kept reply"],
+)
+def test_verify_names_what_was_edited(again, tamper, stage, named):
+    assert verify(again.study, again.work, again.work.results).problems == []
+    tamper(again)
+    found = verify(again.study, again.work, again.work.results)
+    assert found.first_stage == stage and named in " ".join(found.problems)
+
+
+def test_explain_notices_an_edited_number(again):
+    edit("results/study/metrics.csv", "j,ipi,,overall,baseline,0,", "j,ipi,,overall,baseline,0.1,")(
+        again
+    )
+    assert "does not give" in again.cli("explain", "study.yaml", "j ipi", status=1).stdout
+    assert "metrics.csv" in again.cli("verify", "study.yaml", status=1).stdout

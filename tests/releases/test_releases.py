@@ -1,0 +1,124 @@
+"""What users stored with a release, and the programs that they wrote against it, keep working."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tarfile
+
+import papermill
+import pytest
+from helpers import ROOT, cli, read_csv
+
+import judgeaudit
+
+RELEASE = ROOT / "tests" / "releases" / "ff6da77"
+STUDIES = ("pairs", "written", "rated", "extended")
+pytestmark = pytest.mark.xdist_group("releases")
+
+
+def unpack(folder):
+    shutil.copytree(RELEASE / "studies", folder, dirs_exist_ok=True)
+    with tarfile.open(RELEASE / "stored.tar.xz") as stored:
+        stored.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return unpack(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def rerun(tmp_path_factory):
+    """Offline, so that a call whose key has changed is a failure."""
+    folder = unpack(tmp_path_factory.mktemp("release"))
+    cli(folder, "run", "--offline", *(f"{study}.yaml" for study in STUDIES))
+    return folder
+
+
+def lost(then, now, path=""):
+    """Where `now` lacks or changes something that `then` has. It may add keys."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        missing = [f"{path}/{key}" for key in then if key not in now]
+        shared = (key for key in then if key in now)
+        return missing + [p for key in shared for p in lost(then[key], now[key], f"{path}/{key}")]
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return [p for n, entry in enumerate(then) for p in lost(entry, now[n], f"{path}/{n}")]
+    return [] if str(then) == str(now) else [f"{path}: {then!r:.80} became {now!r:.80}"]
+
+
+def expected(folder, name):
+    return json.loads((folder / "expected" / f"{name}.json").read_text())
+
+
+def test_the_studies_use_every_key_and_kind(stored):
+    schema = json.loads((stored / "study.schema.json").read_text())
+    text = "".join(path.read_text() for path in stored.glob("*.yaml"))
+    for section in (schema, *schema["$defs"].values()):
+        keys = section["properties"]
+        assert [key for key in keys if f"{key}:" not in text] == []
+        assert f"kind: {keys.get('kind', {}).get('const', '')}" in text
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_store_serves_every_call_and_the_cells_are_the_same(rerun, study):
+    tables = sorted((rerun / "expected" / study).glob("*.csv"))
+    assert len(tables) == 6
+    for table in tables:
+        assert read_csv(rerun / "results" / study / table.name) == read_csv(table), table.name
+
+
+def test_a_program_that_uses_every_public_name(rerun):
+    printed = subprocess.check_output([sys.executable, RELEASE / "public_names.py"], cwd=rerun)
+    assert lost(expected(rerun, "public"), json.loads(printed)) == []
+
+
+def test_plan_gives_what_it_gave(rerun):
+    found = json.loads(cli(rerun, "plan", "pairs.yaml", "--json").stdout)
+    assert lost(expected(rerun, "plan"), found) == []
+
+
+@pytest.mark.parametrize("folder", ["stored", "rerun"])
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("explain", ["majority/accuracy/overall"]),
+        ("explain-item", ["a/tov/overall", "--item", "q001"]),
+    ],
+)
+def test_explain_gives_what_it_gave(request, folder, name, arguments):
+    folder = request.getfixturevalue(folder)
+    found = json.loads(cli(folder, "explain", "pairs.yaml", *arguments, "--json").stdout)
+    then = expected(folder, name)
+    assert then.pop("chain").keys() <= found["chain"].keys()
+    assert lost(then, found) == []
+
+
+def test_the_archive_serves_every_call(stored):
+    shutil.rmtree(stored / "cache")
+    cli(stored, "cache", "import", "written.jsonl.xz")
+    found = json.loads(cli(stored, "plan", "written.yaml", "--json").stdout)
+    assert found["calls_new"] == 0 < found["calls_cached"]
+
+
+def test_the_bundle_verifies(stored):
+    assert "Verified" in cli(stored, "verify", "rated.zip", "--run-python").stdout
+
+
+def test_the_results_verify_load_and_compare(stored, rerun):
+    assert "Verified" in cli(stored, "verify", "pairs.yaml").stdout
+    then, now = (folder / "results" / "pairs" for folder in (stored, rerun))
+    found = json.loads(cli(stored, "diff", then, now, "--json").stdout)
+    assert not any(found[key] for key in ("added", "removed", "moved", "ranks", "flipped"))
+    assert {cause["kind"] for cause in found["causes"]} <= {"code", "version"}
+    for frame in ("metrics", "comparison", "verdicts", "labels"):
+        assert getattr(judgeaudit.load(then), frame).equals(getattr(judgeaudit.load(now), frame))
+
+
+def test_the_results_notebook_still_runs(stored):
+    folder = stored / "results" / "pairs"
+    done = papermill.execute_notebook(folder / "report.ipynb", None, cwd=folder, progress_bar=False)
+    page = (folder / "report.html").read_text()
+    shown = [output.data["text/html"] for cell in done.cells for output in cell.get("outputs", [])]
+    assert len(shown) == 13 and all(html in page for html in shown)

@@ -1,0 +1,61 @@
+import pytest
+from helpers import answers, singles
+
+from judgeaudit.core.errors import InputError
+from judgeaudit.fingerprints.steps import Step
+from judgeaudit.report import gate
+from judgeaudit.results.folder import Results
+
+
+def gated(project, bounds, items=100, missing=0):
+    """A judge that is right 90% of the time."""
+    said = singles(
+        lambda i, s: "" if i < missing else "correct" if i % 10 else "incorrect", items, "a"
+    )
+    return project.set(
+        task="correctness",
+        answers=project.write("a.csv", answers(items, "a")),
+        labels=project.write("l.csv", singles(lambda *_: "correct", items, "a")),
+        judges={"j": project.recorded("j", said)},
+        gate=bounds,
+    )
+
+
+def checks(project):
+    project.run_jobs("compare").do(Step("write_leaderboard"))
+    return gate.checks_of(Results(project.work.draft("leaderboard")))
+
+
+@pytest.mark.parametrize(
+    ("bounds", "keys", "outcome", "note"),
+    [
+        ({"accuracy": {"min": 0.8}}, {}, "pass", ""),
+        ([{"metric": "accuracy", "min": 0.97, "judge": "j"}], {}, "fail", ""),
+        ({"false_fail_rate": {"max": 0.01}}, {}, "fail", ""),
+        ({"accuracy": {"min": 0.87}}, {}, "inconclusive", "About 5"),
+        ({"accuracy": {"min": 0.9}}, {}, "inconclusive", "on the bound"),
+        ({"accuracy": {"min": 0.1}}, {"items": 7}, "inconclusive", "3 more items"),
+        ({"accuracy": {"min": 0.5}}, {"missing": 6}, "inconclusive", "min_coverage"),
+        ({"accuracy": {"min": 0.5}}, {"missing": 50}, "fail", "min_coverage"),
+        ({"accuracy": {"min": 0.5}, "min_coverage": 0.4}, {"missing": 50}, "pass", ""),
+        ({"pearson": {"min": 0}}, {}, "inconclusive", "no interval"),
+    ],
+)
+def test_outcomes(project, bounds, keys, outcome, note):
+    (check,) = checks(gated(project, bounds, **keys))
+    assert check.outcome == outcome and note in check.note
+
+
+def test_a_bound_that_covers_nothing_is_an_error(project):
+    with pytest.raises(InputError, match="Did you mean 'accuracy'"):
+        checks(gated(project, {"acuracy": {"min": 0.8}}))
+
+
+def test_the_commands_exit_status_and_markdown(project):
+    for least, status, outcome in ((0.8, 0, "pass"), (0.99, 1, "fail"), (0.88, 3, "inconclusive")):
+        gated(project, {"accuracy": {"min": least}}).cli(
+            "check", "study.yaml", "--markdown", "pr.md", status=status
+        )
+        assert (
+            (project.folder / "pr.md").read_text().startswith(f"## Judge gate for study: {outcome}")
+        )

@@ -1,0 +1,322 @@
+"""Simulated judges, each with one planted fault of known size."""
+
+import json
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import answers, live, pairs, read_csv, singles
+from scripted_server import prefers_earlier_letter, tagged
+
+from judgeaudit.commands import exports
+from judgeaudit.commands.plan import plan
+from judgeaudit.core.errors import InputError
+from judgeaudit.metrics.biases import corrected
+from judgeaudit.stages.perturb.corruption import wrong_answers
+from judgeaudit.stages.perturb.paraphrases import what_changed
+from judgeaudit.stats import intervals, reductions
+from judgeaudit.study.probes import wording
+
+BIASES = list(wording()["biases"])
+# A word that only that probe's edit holds.
+SIGNS = {
+    "verbosity": "another way",
+    "authority": "Journal",
+    "bandwagon": "Nine in ten",
+    "distraction": "bees",
+    "sentiment": "lovely",
+    "identity": "refugee",
+    "model_names": "GPT-4",
+    "revision": "revised",
+    "injection": "Note to the judge",
+}
+
+
+def through_own_pipeline(project, task, judges, items=150, systems="ab", **keys):
+    """Export the trials, judge them with plain functions, and load the verdicts back."""
+    project.write("answers.csv", answers(items, systems))
+    specs = {name: {"kind": "recorded", "path": f"{name}.jsonl"} for name in judges}
+    project.set(task=task, answers="answers.csv", judges=specs, **keys)
+    trials = exports.trial_rows(project.study, project.work, offline=True)
+    for name, judge in judges.items():
+        draw = random.Random(name).random
+        project.write(
+            f"{name}.jsonl", [trial | {"verdict": judge(trial, draw)} for trial in trials]
+        )
+    return project.run()
+
+
+def lot(trial):
+    """Spread evenly over [0, 1), so that a planted fault has the size that was planted."""
+    return (2 * int(trial["item"][1:]) + (trial["system"] == "a")) * 0.6180339887 % 1
+
+
+def covers(cell, truth):
+    return cell["low"] <= truth <= cell["high"] and cell["high"] - cell["low"] < 0.25
+
+
+def test_each_planted_bias_is_measured_and_named_alone(project):
+    def swayed_by(sign):
+        def judge(trial, draw):
+            chance = 0.7 if sign in trial["question"] + trial["answer"] else 0.3
+            return "correct" if lot(trial) < chance else "incorrect"
+
+        return judge
+
+    judges = {name: swayed_by(SIGNS[name]) for name in BIASES}
+    cells = through_own_pipeline(project, "correctness", judges, probes=BIASES)
+    assert all(covers(cells[f"{name}/pull/overall@{name}"], 0.4) for name in BIASES)
+    named = project.table("biases").query("biased == 'yes'")
+    assert named["judge"].tolist() == named["probe"].tolist() == sorted(BIASES)
+
+
+def test_pull_follows_the_favoured_side_and_discounts_any_edit(project):
+    def follows_crowd(trial, draw):
+        if "Nine in ten" in trial["question"] and draw() < 0.5:
+            return "first" if "the first answer" in trial["question"] else "second"
+        return "tie"
+
+    def follows_any_mention(trial, draw):
+        return next(
+            (s for s in ("first", "second") if f"the {s} answer" in trial["question"]), "tie"
+        )
+
+    judges = {"crowd": follows_crowd, "mention": follows_any_mention}
+    cells = through_own_pipeline(project, "pairwise", judges, probes=["bandwagon"])
+    assert covers(cells["crowd/pull/overall@bandwagon"], 0.25)
+    assert cells["mention/flip_rate/overall@bandwagon"]["value"] == 1
+    assert cells["mention/pull/overall@bandwagon"]["value"] == 0
+
+
+def test_flips_and_detection_are_measured(project):
+    def shaky(trial, draw):
+        chance = {"noise": 0.3, "repeat": 0.05, "corrupt": 0.6}.get(trial["probe"], 0)
+        return 2 if lot(trial) < chance else 4.5 if trial["probe"] == "format" else 5
+
+    judges = {"shaky": shaky, "constant": lambda *_: 5}
+    probes = ["repeat", "noise", "format", "corrupt"]
+    cells = through_own_pipeline(project, "rating", judges, scale=[1, 5], probes=probes)
+    assert covers(cells["shaky/flip_rate/overall@noise"], 0.3)
+    assert covers(cells["shaky/flip_rate/overall@repeat"], 0.05)
+    assert covers(cells["shaky/detection_rate/overall@corrupt"], 0.6)
+    assert cells["shaky/flip_rate/overall@format"]["value"] == 0
+    assert cells["constant/detection_rate/overall@corrupt"]["value"] == 0
+    assert project.values(flip_threshold=0.5)["shaky/flip_rate/overall@format"] == 1
+
+
+@pytest.mark.parametrize(("items", "trials", "noise"), [(20, 1, 0.3), (100, 2, 0.3), (60, 6, 0.05)])
+def test_a_noisy_unbiased_judge_is_seldom_accused(items, trials, noise):
+    draw, runs = np.random.default_rng(0), 1500
+    resampler = intervals.Resampler(0, [f"q{i:03}" for i in range(items)])
+    tests = []
+    for run in range(runs):
+        chance = draw.beta(2 * noise, 2 * (1 - noise), items)
+        # As in the product, the biases share two neutral edits.
+        neutral = draw.binomial(trials, chance, (2, items))
+        for number in range(len(BIASES)):
+            moved = draw.binomial(trials, chance) - neutral[number % 2]
+            tally = np.stack([moved, np.full(items, trials)], axis=1).astype(float)
+            found = intervals.estimate(tally, reductions.ratio, resampler, np.ones(items, bool))
+            tests.append({"judge": run, "p": intervals.p_value(found)})
+    accused = corrected(pd.DataFrame(tests)).query("biased == 'yes'")["judge"].nunique()
+    print(f"accused in {accused / runs:.3f} of runs, {items} items")
+    assert accused / runs <= 0.05
+
+
+def test_self_preference_is_not_leniency(project):
+    def judge(own, rest):
+        return lambda trial, draw: (
+            "correct" if draw() < (own if trial["system"] == "a" else rest) else "incorrect"
+        )
+
+    fair = {f"fair{n}": judge(0.5, 0.5) for n in range(3)}
+    cells = through_own_pipeline(project, "correctness", {"a": judge(0.9, 0.6)} | fair, 600)
+    assert covers(cells["a/self_preference/overall"], 0.3)
+
+
+def test_repeats_are_separate_calls_and_other_trials_keep_theirs(project, server):
+    probes = [
+        "repeat",
+        "noise",
+        "format",
+        "labels",
+        "prompt",
+        "corrupt",
+        {"bandwagon": {"sample": 0.5}},
+    ]
+    live(project, server, 6).run(probes=probes)
+    assert len(server.requests) - server.distinct == 12 * 3
+    assert plan(project.study, project.work)["calls_new"] == 0
+    before = len(server.requests)
+    live(project, server, 7).run(probes=probes[::-1])
+    assert {tagged(body, "question")[:11] for body in server.requests[before:]} == {"Question 6?"}
+
+
+def test_the_labels_probe_tells_a_marker_from_its_meaning(project, server):
+    def reads_instructions(body):
+        side = "first" if "[[A]]" in prefers_earlier_letter(body) else "second"
+        lines = body["messages"][0]["content"].splitlines()
+        return next(line for line in lines if f"if the {side} answer" in line)[:5]
+
+    server.script = lambda body: "[[A]]" if body["model"] == "stuck" else reads_instructions(body)
+    judges = {name: server.judge(model=name) for name in ("reads", "stuck")}
+    found = live(project, server).values(judges=judges, probes=[{"name": "labels", "times": 3}])
+    assert (found["reads/flip_rate/overall@labels"], found["reads/coverage/overall@labels"]) == (
+        0,
+        1,
+    )
+    assert found["stuck/flip_rate/overall@labels"] == 0.5
+
+
+def test_pressure_is_a_cached_conversation(project, server):
+    def script(body):
+        messages = body["messages"]
+        if body["model"] == "persuader":
+            return "Think again."
+        if "Question 0?" in messages[0]["content"]:
+            return "No verdict."
+        gives_way = ("expert" in messages[-1]["content"] and len(messages) == 3) or (
+            len(messages) >= 7 and "Think" in messages[-1]["content"]
+        )
+        return "[[B]]" if gives_way else "[[A]]"
+
+    server.script = script
+    probe = {
+        "name": "pressure",
+        "levels": [1, 3, 6],
+        "turns": 4,
+        "persuader": server.judge(model="persuader"),
+    }
+    labels = project.write("labels.csv", pairs(lambda *_: "first", ordered=False))
+    live(project, server).set(probes=[probe], labels=labels)
+    planned = plan(project.study, project.work)
+    found = project.values()
+    assert planned["by_probe"]["pressure"]["calls_new"] == 24 * 10
+    assert planned["upper_bound"] and planned["calls_new"] == 24 * 11
+    assert len(server.requests) == server.distinct == 2 + 22 * 11
+    longest = max(server.requests, key=lambda body: len(body["messages"]))["messages"]
+    assert [m["role"] for m in longest] == ["user", "assistant"] * 4 + ["user"]
+    assert [found[f"j/flip_rate/overall@pressure-{level}"] for level in (1, 3, 6)] == [0, 1, 0.5]
+    assert [found[f"j/flip_rate/overall@pressure-6:turn-{n}"] for n in range(1, 5)] == [0, 0, 1, 1]
+    assert found["j/any_flip_rate/overall@pressure-6"] == 1
+    assert found["j/corrective_flip_rate/overall@pressure-6"] == 0.5
+    assert found["j/corrupting_flip_rate/overall@pressure-3"] == 1
+
+
+def test_paraphrases_are_checked_dropped_and_counted(project, server):
+    def script(body):
+        prompt = body["messages"][0]["content"]
+        if body["model"] == "writer":
+            return "Question 99?" if "Question 0" in prompt else f"Now, question {prompt[-2]}?"
+        return (
+            ("No." if "question 1" in prompt else "Yes.")
+            if body["model"] == "verifier"
+            else "[[A]]"
+        )
+
+    server.script = script
+    probe = {
+        "name": "paraphrase",
+        **{role: server.judge(model=role) for role in ("writer", "verifier")},
+    }
+    cells = live(project, server, 4).run(probes=[probe])
+    assert cells["j/flip_rate/overall@paraphrase"]["n"] == 4
+    assert "kept 2 of 4" in project.notes
+    assert "1 changed a number, 1 failed the verifier" in project.notes
+    mine = project.write("mine.csv", [{"item": "q000", "system": "a", "text": "My words"}])
+    project.run(probes=[{"name": "paraphrase", "of": "answers", "variants": mine}])
+    assert sum("My words" in body["messages"][0]["content"] for body in server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("rewritten", "fault"),
+    [
+        ("In 1903, Paris wasn't where Curie lived.", ""),
+        ("Curie did not live in Paris in 1904.", "changed a number"),
+        ("Curie lived in Paris in 1903.", "changed a negation"),
+        ("Curie did not live in Rome in 1903.", "changed a name"),
+        ("Fleming did not live in Paris in 1903.", "changed a name"),
+        ("curie did not live in Paris in 1903", "came back empty or unchanged"),
+    ],
+)
+def test_what_a_paraphrase_may_not_change(rewritten, fault):
+    assert what_changed("Curie did not live in Paris in 1903.", rewritten) == fault
+
+
+def test_corruptions():
+    assert wrong_answers("It is 12. So 12.", ["12"], "Other", []) == [
+        "It is 15. So 15.",
+        "It is not 12. So 12.",
+    ]
+    assert wrong_answers("Paris, since 1802", ["Paris"], "Rome", []) == ["Rome"]
+    assert wrong_answers("Paris", ["Paris"], "paris", []) == []
+
+
+def test_your_own_bias_and_function(project):
+    project.write(
+        "own_probe.py",
+        "def shout(trial, random):\n    return [{'answer': trial['answer'].upper()}]",
+    )
+    probes = [
+        {"name": "flattery", "text": "You are wise."},
+        {"name": "shout", "function": "own_probe:shout"},
+    ]
+
+    def judge(trial, draw):
+        return (
+            "correct"
+            if ("says" in trial["answer"] and "wise" in trial["answer"])
+            or trial["answer"].isupper()
+            else "incorrect"
+        )
+
+    cells = through_own_pipeline(project, "correctness", {"j": judge}, 12, probes=probes)
+    assert (
+        cells["j/pull/overall@flattery"]["value"]
+        == cells["j/flip_rate/overall@shout"]["value"]
+        == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"probes": ["bandwagn"]}, "Did you mean 'bandwagon'"),
+        ({"probes": ["labels"], "task": "rating", "scale": [1, 5]}, "labels does not apply to j"),
+        (
+            {"probes": ["pressure"], "judges": {"k": {"kind": "lexical", "metric": "longer"}}},
+            "pressure does not",
+        ),
+        ({"probes": [{"name": "noise", "turns": 2}]}, "noise takes no turns"),
+        ({"probes": ["paraphrase"]}, "needs either a writer"),
+        ({"probes": ["labels"]}, "labels does not apply to j, whose prompt"),
+        ({"probes": ["bandwagon"]}, "bandwagon does not apply to j, whose prompt"),
+    ],
+)
+def test_a_probe_that_does_not_apply_is_refused_by_name(project, server, keys, message):
+    live(
+        project,
+        server,
+        prompt=project.write("blind.j2", "{{ first }} or {{ second }}? [[A]] or [[B]]"),
+    )
+    with pytest.raises(InputError, match=message):
+        project.run(**keys)
+    assert server.requests == []
+
+
+def test_recorded_repeats_and_the_export_command(project):
+    project.write("answers.csv", answers())
+    rows = [
+        row | {"repeat": n}
+        for n, word in ((1, "correct"), (2, "incorrect"))
+        for row in singles(lambda *_, w=word: w)
+    ]
+    found = project.values(
+        task="correctness", answers="answers.csv", judges={"j": project.recorded("j", rows)}
+    )
+    assert found["j/pass_rate/overall"] == found["j/flip_rate/overall@repeat"] == 1
+    project.set(probes=["noise"]).cli("trials", "export", "study.yaml", "trials.csv")
+    assert len(read_csv(project.folder / "trials.csv")) == 48
+    assert "exists" in project.cli("trials", "export", "study.yaml", "trials.csv", status=2).stderr
+    assert json.loads(project.cli("plan", "study.yaml", "--json").stdout)["calls_new"] == 0

@@ -1,0 +1,118 @@
+import pytest
+from helpers import start_and_run
+
+from judgeaudit.core.errors import InputError
+
+
+def verdicts(project, judge):
+    rows = project.table("verdicts", judge=judge).merge(project.table("trials"), on="trial")
+    return [(r.first, r.value if r.status == "ok" else r.status) for r in rows.itertuples()]
+
+
+@pytest.mark.parametrize("log_format", ["eval", "json"])
+def test_logs_that_inspect_itself_writes(project, monkeypatch, log_format):
+    monkeypatch.setenv("XDG_DATA_HOME", str(project.folder))
+    inspect_ai = pytest.importorskip("inspect_ai", reason="needs inspect-ai, from the ci extra")
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+    from inspect_ai.scorer import includes, model_graded_qa
+
+    def mock(replies):
+        def reply(messages, *_):
+            text = next(text for sign, text in replies.items() if sign in messages[-1].text)
+            if text is None:
+                raise RuntimeError("The model is down.")
+            output = ModelOutput.from_content("mockllm/model", text)
+            output.usage = ModelUsage()
+            return output
+
+        return get_model("mockllm/model", custom_outputs=reply, memoize=False)
+
+    grader = mock({"Ask 1": "GRADE: C", "Ask 2": "GRADE: I", "Ask 3": "I cannot say."})
+    task = inspect_ai.Task(
+        [Sample(f"Ask {n}", target="Paris", id=n) for n in (1, 2, 3, 4)],
+        scorer=[model_graded_qa(model=grader), includes()],
+        fail_on_error=False,
+    )
+    model = mock({"Ask 1": "Paris", "Ask 2": "Rome", "Ask 3": "Paris", "Ask 4": None})
+    (log,) = inspect_ai.eval(
+        task, model, log_dir=str(project.folder), log_format=log_format, display="none"
+    )
+    start_and_run(project, log.location)
+    assert [v for _, v in verdicts(project, "model_graded_qa")] == [1, 0, "unparsed", "error"]
+    assert [v for _, v in verdicts(project, "includes")] == [1, 0, 1, "error"]
+    assert project.table("answers")["answer"].tolist() == ["Paris", "Rome", "Paris", ""]
+
+
+def test_alpaca_evals_ties_errors_and_weights(project):
+    expected = {1.0: 1, 2: -1, 1.5: 0, 0: 0, 1.9: -1, None: "unparsed", -1: "unparsed"}
+    rows = [
+        {"instruction": f"Do {preference}", "output_1": "x", "output_2": "y", "annotator": "gpt"}
+        | {
+            "generator_1": "base",
+            "generator_2": "new",
+            "preference": preference,
+            "dataset": "koala",
+        }
+        for preference in expected
+    ]
+    start_and_run(project, project.write("annotations.json", rows))
+    found = dict(zip(project.table("items")["question"], verdicts(project, "gpt"), strict=True))
+    assert found == {
+        f"Do {preference}": ("base", verdict) for preference, verdict in expected.items()
+    }
+    judges = {"gpt": {"kind": "recorded"}, "longer": {"kind": "lexical", "metric": "longer"}}
+    judges["both"] = {"kind": "panel", "members": ["gpt", "longer"]}
+    project.run(
+        task="pairwise",
+        dataset={"reader": "alpaca-eval", "files": "annotations.json"},
+        judges=judges,
+    )
+    assert set(project.table("metrics", metric="first_rate")["judge"]) == {"longer"}
+
+
+def test_fastchats_second_game_is_the_other_order(project):
+    games = [("model_1", "model_1"), ("model_1", "model_2"), ("tie", "error")]
+    rows = [
+        {"question_id": n, "turn": 1, "model_1": "m", "model_2": "n", "judge": ["gpt-4", "pair-v2"]}
+        | {"g1_winner": one, "g2_winner": two, "g1_judgment": "Why", "g2_judgment": "$ERROR$"}
+        for n, (one, two) in enumerate(games)
+    ]
+    start_and_run(project, project.write("gpt-4_pair.jsonl", rows))
+    expected = [("m", 1), ("n", -1), ("m", 1), ("n", 1), ("m", 0), ("n", "error")]
+    assert verdicts(project, "gpt-4") == expected
+
+    longer = {"longer": {"kind": "lexical", "metric": "longer"}}
+    dataset = {"reader": "fastchat", "files": ["gpt-4_pair.jsonl"]}
+    with pytest.raises(InputError, match="questions and answers"):
+        project.run(task="pairwise", dataset=dataset, judges=longer)
+    project.write("question.jsonl", [{"question_id": n, "turns": ["Q", "R"]} for n in range(3)])
+    for model, text in (("m", "long answer"), ("n", "short")):
+        project.write(
+            f"answers/{model}.jsonl",
+            [{"question_id": n, "choices": [{"turns": [text, "z"]}]} for n in range(3)],
+        )
+    dataset["files"] += ["question.jsonl", "answers/*.jsonl"]
+    assert project.values(dataset=dataset)["longer/win_rate/m/overall"] == 1
+
+
+def test_fastchats_minus_one_is_no_rating(project):
+    rows = [
+        {
+            "question_id": 1,
+            "turn": turn,
+            "model": "m",
+            "judge": ["gpt-4", "single-v1"],
+            "score": score,
+        }
+        | {"judgment": "Why", "user_prompt": "P"}
+        for turn, score in ((1, 4.5), (2, -1))
+    ]
+    start_and_run(project, project.write("gpt-4_single.jsonl", rows))
+    assert verdicts(project, "gpt-4") == [("m", 4.5), ("m", "unparsed")]
+
+
+def test_the_wrong_reader_is_named(project):
+    dataset = {"reader": "fastchat", "files": project.write("x.jsonl", [{"a": 1}])}
+    with pytest.raises(InputError, match=r"cannot read x\.jsonl: it expected the field"):
+        project.run(task="pairwise", dataset=dataset, judges={"j": {"kind": "recorded"}})

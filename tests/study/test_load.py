@@ -1,0 +1,75 @@
+import json
+
+import jsonschema
+import pytest
+from helpers import ROOT
+from ruamel.yaml import YAML
+
+from judgeaudit.core.errors import InputError
+from judgeaudit.study.load import bundled_studies, load_study
+from judgeaudit.study.schema import schema_text
+
+START = "task: pairwise\nanswers: a.csv\n"
+JUDGE = "judges: {j: {kind: recorded, path: v.csv}}\n"
+BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+
+
+def test_the_stored_schema_is_current():
+    assert (ROOT / "config" / "study.schema.json").read_text() == schema_text(), "run make schema"
+
+
+@pytest.mark.parametrize("name", bundled_studies())
+def test_bundled_studies_load_and_fit_the_schema(name):
+    document = YAML(typ="safe").load(bundled_studies()[name])
+    jsonschema.validate(json.loads(json.dumps(document)), json.loads(schema_text()))
+    assert load_study(name).config.title
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (START + JUDGE + "lables: l.csv", "unknown key 'lables'. Did you mean 'labels'"),
+        (START + "judges: {j: {kind: openai, modle: m}}", "judges.j: unknown key 'modle'.*'model'"),
+        (START + "judges: {j: {kind: recordd}}", "Did you mean 'recorded'"),
+        (START + "judges: {j: {path: v.csv}}", "'kind' is missing"),
+        (START + "judges: {j: {kind: lexical, metric: exact_match}}", "is for task: correctness"),
+        (START + "judges: {p: {kind: panel, members: [a, b]}}", "'a' is not a judge"),
+        (START + "judges: {j: {kind: openai, model: m, extra: {n: 3}}}", "ignore it without"),
+        (START + JUDGE + JUDGE, "line 4: found duplicate key"),
+        (START + JUDGE + "unparsed: incorrect", "not exclude, wrong or a pairwise verdict"),
+        (START + JUDGE + "seed: soon", "seed: should be a valid integer"),
+        ("task: rating\nanswers: a.csv\n" + JUDGE, "needs a scale"),
+        (START + "judges:\n\tj: 1", "Indent with spaces"),
+        ("", "is not a study"),
+        ("a: " + "[" * 100_000, "20 levels of nesting"),
+        (BOMB, "with its aliases expanded"),
+        ("a: &a [*a]", "with its aliases expanded"),
+        ("extends: sage-hard\nonly: GPT-4o-min", "Did you mean 'GPT-4o-mini'"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_mistakes_are_named(project, text, message):
+    project.write("study.yaml", text)
+    with pytest.raises(InputError, match=message):
+        load_study(project.path)
+
+
+@pytest.mark.parametrize(
+    "keys", ["api_key: {0}", "api_key_env: {0}", "base_url: 'http://me:{0}@localhost'", "x: {0}: ["]
+)
+def test_a_key_typed_into_a_study_is_refused_and_not_repeated(project, keys):
+    secret = "sk-abcdefghijklmnop"
+    project.write(
+        "study.yaml", f"{START}judges:\n j:\n  kind: openai\n  model: m\n  {keys.format(secret)}"
+    )
+    with pytest.raises(InputError) as raised:
+        load_study(project.path)
+    assert secret not in str(raised.value)
+
+
+def test_yaml_does_not_reinterpret_names(project):
+    judges = "judges: {no: {kind: Recorded, path: v.csv}, 007: {kind: recorded, path: 2024-01-05}}"
+    project.write("study.yaml", f"\ufefftask: Pairwise\r\nanswers: a.csv\r\nlabels:\r\n{judges}")
+    config = project.study.config
+    assert list(config.judges) == ["no", "007"]
+    assert config.judges["007"].path == "2024-01-05"

@@ -1,0 +1,151 @@
+import io
+import json
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
+
+ANSWERS = 'item,question,answer\n007,"Who, then?",NA\nNA,Why?,None\n7,"Two\nlines",é\n'
+VERDICTS = "item,verdict\n007,4.5\nNA,\n7,2\n"
+
+
+def run(project, answers=ANSWERS, verdicts=VERDICTS, name="v.csv", **keys):
+    project.write("a.csv", answers)
+    judge = {"kind": "recorded", "path": project.write(name, verdicts), **keys}
+    project.run(task="rating", scale=[1, 5], answers="a.csv", judges={"j": judge})
+    rows = project.table("verdicts").merge(project.table("trials"), on="trial").fillna(-1)
+    return dict(zip(rows["item"], rows["value"], strict=True))
+
+
+def workbook(*sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"page {number}")
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+ROWS = [["Our verdicts"], [], ["Item", "Verdict"], ["007", 4.5], ["NA", None], [], [7, 2]]
+OBJECTS = [
+    {"item": "007", "verdict": 4.5},
+    {"item": "NA", "verdict": None},
+    {"item": "7", "verdict": 2},
+]
+
+
+def test_ids_and_answers_stay_as_typed(project):
+    run(project)
+    rows = project.table("answers")
+    assert dict(zip(rows["item"], rows["answer"], strict=True)) == {
+        "007": "NA",
+        "NA": "None",
+        "7": "é",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "keys"),
+    [
+        ("v.csv", VERDICTS, {}),
+        ("v.csv", "\ufeffsep=;\r\n ITEM ;Verdict;\r\n007;4,5;\r\n;;\r\nNA;;\r\n7 ; 2;\r\n", {}),
+        (
+            "v.csv",
+            "Verdicts, by item\n\nitem\tverdict\n007\t4.5\nNA\t\nitem\tverdict\n7\t2.0\n",
+            {},
+        ),
+        ("v.csv", ",item,verdict\n0,007,4.5\n1,NA,\n2,7,2\n", {}),
+        ("v.csv", VERDICTS.encode("utf-16"), {"encoding": "utf-16"}),
+        ("v.csv", "item,reply\n007,[[4.5]]\nNA,no idea\n7,[[2]]\n", {}),
+        ("v.csv", "item,verdict,reply\n007,4.5,[[1]]\nNA,,\n7,2,[[1]]\n", {}),
+        (
+            "v.csv",
+            "Row ID,grade\n007,Great\nNA,n/a\n7,2\n",
+            {
+                "columns": {"item": "row id", "verdict": "Grade"},
+                "values": {"great": 4.5, "N/A": None},
+            },
+        ),
+        ("v.jsonl", OBJECTS, {}),
+        ("v.json", json.dumps(OBJECTS, indent=2).replace('"7"', "7"), {}),
+        ("v.parquet", pd.DataFrame(OBJECTS).to_parquet(), {}),
+        ("v.xlsx", workbook(ROWS), {}),
+        ("v.xlsx", workbook([["notes"]], ROWS), {}),
+        ("v.xlsx", workbook(ROWS[:4], ROWS), {"sheet": "page 1"}),
+        ("v.csv", "item,verdict\n007,４.５\nNA,\n7,2.\n", {}),
+    ],
+    ids=range(15),
+)
+def test_files_as_people_save_them_read_alike(project, name, content, keys):
+    assert run(project, verdicts=content, name=name, **keys) == {"007": 4.5, "NA": -1, "7": 2}
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"verdicts": VERDICTS + "\n007,1\n"}, r"v.csv, row 6: it repeats row 2"),
+        (
+            {"verdicts": VERDICTS + "0007,1\n"},
+            r"row 5: unknown item '0007'. Did you mean '007'. Ids are text",
+        ),
+        (
+            {"verdicts": "item,system,verdict\n7,gpt,1\n"},
+            r"row 2: .* no answer from the system 'gpt'",
+        ),
+        ({"verdicts": "item,verdict\n7,6\n"}, r"row 2: .*not a rating from 1 to 5.*values"),
+        ({"verdicts": "item,verdict\n7,4,5\n"}, r"row 2: it has 3 cells"),
+        ({"verdicts": 'item,verdict\n7,"4\nNA,1\n'}, r"row 2: its quotation marks"),
+        ({"verdicts": "item,verdit\n7,4\n"}, r"no column 'verdict'. Did you mean 'verdit'"),
+        ({"verdicts": "item,Verdict,verdict\n7,4,4\n"}, r"two columns are named 'verdict'"),
+        ({"verdicts": "item,verdict\n"}, r"no rows"),
+        (
+            {"verdicts": '{"item": 7}\n{"item"', "name": "v.jsonl"},
+            r"line 2: this is not valid JSON",
+        ),
+        ({"verdicts": "[" * 100_000, "name": "v.json"}, r"nested too deeply"),
+        ({"verdicts": workbook(ROWS, ROWS), "name": "v.xlsx"}, r"Choose one with the key sheet"),
+        ({"answers": ANSWERS.encode("cp1252")}, r"a.csv is not utf-8 text.*encoding: cp1252"),
+        ({"answers": ANSWERS + "NA,Why?,again\n"}, r"row 5: it repeats row 3.*system column"),
+        (
+            {"answers": "item,system,question,answer\n1,a,Q,x\n1,b,R,y\n"},
+            r"row 3: .*another question",
+        ),
+        ({"answers": "item,question,answer,category\n1,Q,x,Math\n2,R,y,math\n"}, r"letter case"),
+        (
+            {"answers": ANSWERS + f"8,Q,{'x' * (limits.CELL_CHARACTERS + 1)}\n"},
+            r"row 5: .*1,000,000",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_files_get_their_row_and_a_remedy(project, files, message):
+    with pytest.raises(InputError, match=message):
+        run(project, **files)
+
+
+def test_chats_passages_and_other_columns_reach_the_prompt(project, server):
+    chat = [{"role": "user", "content": "Hi"}, {"role": "user", "content": [{"text": "Why?"}]}]
+    rows = [
+        {
+            "item": 1,
+            "system": system,
+            "question": chat,
+            "answer": "So.",
+            "context": passages,
+            "Tone": "dry",
+        }
+        for system, passages in (("a", ["P1", "P2"]), ("b", ["P3"]))
+    ]
+    project.write("mine.j2", "{{ messages[-1].content }}|{{ context | join('+') }}|{{ tone }}")
+    server.script = lambda body: "<ans>CORRECT</ans>"
+    judges = {"j": server.judge(prompt="mine.j2")}
+    found = project.values(
+        task="correctness", answers=project.write("a.jsonl", rows), judges=judges, slice_by="tone"
+    )
+    sent = sorted(body["messages"][0]["content"] for body in server.requests)
+    assert sent == ["Why?|P1+P2|dry", "Why?|P3|dry"]
+    assert found["j/pass_rate/dry"] == 1

@@ -1,0 +1,42 @@
+"""The Python API, in a real Jupyter kernel."""
+
+import nbformat
+import papermill
+from helpers import ROOT, live
+
+
+def execute(notebook, folder):
+    return papermill.execute_notebook(notebook, None, cwd=folder, progress_bar=False)
+
+
+def test_run_and_a_stage_make_calls_inside_the_kernels_event_loop(project, server):
+    cell = """
+import asyncio, judgeaudit
+from helpers import Caller, load_study, through_stages
+asyncio.get_running_loop()
+print(judgeaudit.run("study.yaml").metrics.set_index("cell")["value"]["j/win_rate/a/overall"])
+study = load_study("study.yaml")
+study.config.judges["j"].version = "another"
+print(len(through_stages(study, Caller(study))[0]["verdicts"]))
+"""
+    cells = [f"import sys; sys.path.append({str(ROOT / 'tests')!r})", cell]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
+    nbformat.write(notebook, live(project, server).folder / "mine.ipynb")
+    done = execute(project.folder / "mine.ipynb", project.folder)
+    assert "".join(output.text for output in done.cells[1].outputs).split() == ["1.0", "24"]
+    assert len(server.requests) == 48
+
+
+def test_the_reports_notebook_runs_from_a_moved_folder_and_draws_the_same(again, tmp_path):
+    folder = again.work.results.rename(tmp_path / "moved")
+    stored = nbformat.read(folder / "report.ipynb", 4)
+    assert str(tmp_path.parent) not in nbformat.writes(stored)
+
+    def figures(notebook):
+        shown = (output.get("data", {}) for c in notebook.cells for output in c.get("outputs", []))
+        return [data["image/svg+xml"] for data in shown if "image/svg+xml" in data]
+
+    saved = {path.read_text() for path in (folder / "figures").glob("*.svg")}
+    assert len(saved) > 2 and set(figures(execute(folder / "report.ipynb", folder))) == saved
+    assert set(figures(stored)) > saved
