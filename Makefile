@@ -22,10 +22,10 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed-ci
 	$(BIN)/python benchmarks/calls.py
-	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/reruns.py
 
 schema: .venv/.installed
-	$(BIN)/python -m judgeaudit.study.schema > config/study.schema.json
+	JUDGEAUDIT_SCHEMA=1 $(BIN)/python -m judgeaudit.study.schema > config/study.schema.json
 
 # After a change that is meant to move a number. Needs the downloads, or JUDGEAUDIT_MIRROR.
 reference: .venv/.installed

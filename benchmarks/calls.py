@@ -4,6 +4,7 @@ The server answers in 200 ms, and the prompts are about 2 kB.
 """
 
 import argparse
+import itertools
 import json
 import lzma
 import shutil
@@ -13,7 +14,7 @@ import urllib.request
 from pathlib import Path
 
 import pandas as pd
-from common import CATEGORIES, JUDGEAUDIT, prose, simulated_server, timed
+from common import CATEGORIES, JUDGEAUDIT, prose, simulated_server, timed, versions
 
 DELAY = 0.2
 INSPECT = """
@@ -36,7 +37,7 @@ def arrivals(url):
         return json.load(response)
 
 
-def write_study(folder, url, questions, in_flight):
+def write_study(folder, url, questions, in_flight, version=""):
     rows = [
         {"id": str(n), "prompt": prose(f"{subset} {n}", 250), "subset": subset}
         | {"chosen": ["x"], "rejected": ["y"], "models": ["m"]}
@@ -51,8 +52,7 @@ def write_study(folder, url, questions, in_flight):
         "sample": questions,
         "generate": {"sample": model | {"model": "writer", "samples": 6, "concurrency": 256}},
         "judges": {
-            "GPT-4o-mini": model
-            | {"model": "judge", "concurrency": in_flight, "version": in_flight}
+            "GPT-4o-mini": model | {"model": "judge", "concurrency": in_flight, "version": version}
         },
         "only": "GPT-4o-mini",
     }
@@ -60,17 +60,19 @@ def write_study(folder, url, questions, in_flight):
 
 
 def throughput(folder, url, questions):
-    for in_flight in (64, 256):
-        write_study(folder, url, questions, in_flight)
-        timed([*JUDGEAUDIT, "run", "study.yaml", "--", "--until", "list_trials"], folder)
-        arrivals(url)
-        timed([*JUDGEAUDIT, "run", "study.yaml", "--", "--until", "collect_replies"], folder)
-        times = arrivals(url)
-        rate, limit = len(times) / (times[-1] - times[0] + DELAY), in_flight / DELAY
-        print(
-            f"{in_flight} in flight: {len(times):,} calls, {rate:.0f}/s, {rate / limit:.2f} of "
-            "the limit"
-        )
+    until = [*JUDGEAUDIT, "run", "study.yaml", "--", "--until"]
+    with versions() as both:
+        for in_flight, (name, environment) in itertools.product((64, 256), both.items()):
+            write_study(folder, url, questions, in_flight, f"{name} {in_flight}")
+            shutil.rmtree(folder / "work", ignore_errors=True)
+            timed([*until, "list_trials"], folder, **environment)
+            arrivals(url)
+            timed([*until, "collect_replies"], folder, **environment)
+            times = arrivals(url)
+            rate, limit = len(times) / (times[-1] - times[0] + DELAY), in_flight / DELAY
+            print(
+                f"{in_flight} in flight, {name}: {rate:.0f} calls/s, {rate / limit:.2f} of the limit"
+            )
 
 
 def against_inspect(folder, url, questions):

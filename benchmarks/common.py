@@ -1,4 +1,4 @@
-"""What the benchmarks share: made-up text, a timed command, and a loopback server."""
+"""What the benchmarks share: made-up text, a timed command, the release, and a loopback server."""
 
 import asyncio
 import contextlib
@@ -10,13 +10,16 @@ import random
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from aiohttp import web
 
 JUDGEAUDIT = [sys.executable, "-m", "judgeaudit"]
+RELEASE = "ff6da77"
 CATEGORIES = ("Factuality", "Precise IF", "Math", "Safety", "Focus")
 _WORDS = [f"{a}{b}{c}" for a in "bdfglmnprst" for b in "aeiou" for c in ("n", "rk", "ll", "ster")]
 
@@ -48,6 +51,18 @@ def timed(command, folder, **environment):
     if status:
         sys.exit((folder / "benchmark.log").read_text()[-3000:])
     return Usage(time.monotonic() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20)
+
+
+@contextlib.contextmanager
+def versions():
+    """The environment that runs the release, from this repository's history, and today's code."""
+    root = Path(__file__).parents[1]
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=root)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        sources = {RELEASE: f"{folder}/src", "now": f"{root}/src"}
+        subprocess.run([sys.executable, "-m", "compileall", "-q", *sources.values()], check=True)
+        yield {name: {"PYTHONPATH": source} for name, source in sources.items()}
 
 
 def _serve(listener, delay):

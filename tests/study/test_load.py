@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -7,21 +10,23 @@ from ruamel.yaml import YAML
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.load import bundled_studies, load_study
-from judgeaudit.study.schema import schema_text
 
+SCHEMA = (ROOT / "config" / "study.schema.json").read_text()
 START = "task: pairwise\nanswers: a.csv\n"
 JUDGE = "judges: {j: {kind: recorded, path: v.csv}}\n"
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 
 
 def test_the_stored_schema_is_current():
-    assert (ROOT / "config" / "study.schema.json").read_text() == schema_text(), "run make schema"
+    command = [sys.executable, "-m", "judgeaudit.study.schema"]
+    printed = subprocess.check_output(command, env=os.environ | {"JUDGEAUDIT_SCHEMA": "1"})
+    assert printed.decode() == SCHEMA, "run make schema"
 
 
 @pytest.mark.parametrize("name", bundled_studies())
 def test_bundled_studies_load_and_fit_the_schema(name):
     document = YAML(typ="safe").load(bundled_studies()[name])
-    jsonschema.validate(json.loads(json.dumps(document)), json.loads(schema_text()))
+    jsonschema.validate(json.loads(json.dumps(document)), json.loads(SCHEMA))
     assert load_study(name).config.title
 
 

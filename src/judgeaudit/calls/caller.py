@@ -16,6 +16,9 @@ from judgeaudit.core.hashing import seed_from
 from judgeaudit.study.load import Study
 from judgeaudit.study.models import OpenAIModel
 
+_MOST_KEPT = 300_000
+"""Replies that wait in memory between `fill` and `complete`."""
+
 
 @dataclass
 class Caller:
@@ -28,19 +31,24 @@ class Caller:
     """Where the stages of one run share its budget."""
     notes: list[str] = field(default_factory=list)
     """What the reader of the report should know of the calls."""
+    replayed: dict[str, Replay[Any]] = field(default_factory=dict)
+    """By endpoint, what `fill` found whole, so that `complete` need not replay it again."""
 
     def complete(self, name: str, batch: Conversations[Any, Outcome]) -> Replay[Outcome]:
         """The outcomes always come from the store, as a rerun would find them."""
-        with CallStore.of(self.study, self.cache) as store:
-            found = replay(batch, store, self.tally)
+        found = self.replayed.pop(batch.endpoints[0].name, None) or self._replay(batch)
         if found.incomplete and not self.tally:
             self.fill(name, [_narrowed(batch, found.incomplete)])
-            with CallStore.of(self.study, self.cache) as store:
-                found = replay(batch, store)
+            self.replayed.pop(batch.endpoints[0].name, None)
+            found = self._replay(batch)
             if found.incomplete:
                 raise JudgeauditError("Another run stored other replies meanwhile. Run again.")
         self.notes += _warnings(batch.endpoints[0], found)
         return found
+
+    def _replay(self, batch: Conversations[Any, Outcome]) -> Replay[Outcome]:
+        with CallStore.of(self.study, self.cache) as store:
+            return replay(batch, store, self.tally)
 
     def fill(self, name: str, batches: Iterable[Batch], shard: tuple[int, int] = (0, 1)) -> None:
         """Make the calls that the store lacks, to all the models at once.
@@ -57,6 +65,8 @@ class Caller:
                 if found.incomplete:
                     lacking.append(_narrowed(batch, found.incomplete))
                     cached -= sum(map(len, replay(lacking[-1], store, tally).keys))
+                elif shard[1] == 1 and cached <= _MOST_KEPT:
+                    self.replayed[batch.endpoints[0].name] = found
             if lacking and self.offline:
                 raise JudgeauditError(_missing_message(self.study, tally))
             if lacking:

@@ -89,7 +89,8 @@ def _assumed(computation: Computation, piece: Slice) -> dict[str, int]:
     if selection.voters or selection.judge not in evidence.config.judges:
         return {}
     missing = np.isnan(evidence.verdicts(selection.judge).value[selection.trial]) & selection.used
-    places = selection.item[missing]
+    if not len(places := selection.item[missing]):
+        return {}
     return dict(Counter(evidence.items["item"].iloc[places[np.isin(places, piece.items)]]))
 
 

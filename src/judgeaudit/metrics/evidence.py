@@ -206,8 +206,11 @@ class Evidence:
 
     def votes_on(self, trial: Array) -> tuple[Array, pd.DataFrame]:
         """The votes of the study's `raters` on these trials, in the order shown, and whose row."""
+        return self.remember(("votes", trial.tobytes()), lambda: self._votes_on(trial))
+
+    def _votes_on(self, trial: Array) -> tuple[Array, pd.DataFrame]:
         voted, sign = self.voted_on(trial)
-        votes = self.votes
+        votes = self.votes[["trial", "rater", "value"]]
         if self.config.raters is not None:
             votes = votes[votes["rater"].isin(self.config.raters)]
         found = pd.DataFrame({"trial": voted, "place": np.arange(len(trial))}).merge(

@@ -35,12 +35,13 @@ class Resampler:
 
     @cached_property
     def weights(self) -> Array:
+        """How often each unit (a row) is drawn in each resample. BLAS is quickest so."""
         # RandomState's stream is frozen, where Generator's may change between NumPy releases.
         random = np.random.RandomState(self._seed)
         picks = (
             random.randint(self.units, size=self.units, dtype=np.int64) for _ in range(RESAMPLES)
         )
-        return np.array([np.bincount(pick, minlength=self.units) for pick in picks], dtype=float)
+        return np.stack([np.bincount(p, minlength=self.units) for p in picks], axis=1, dtype=float)
 
     def by_unit(self, statistics: Array) -> Array:
         if len(statistics) == self.units and (self.cluster == np.arange(self.units)).all():
@@ -64,11 +65,15 @@ def estimate(
 ) -> Estimate:
     """`statistics` has a row for each of the resampler's items; `used` marks those that count."""
     total = statistics.sum(axis=0)
-    value, clusters = float(reduce(total)), len(np.unique(resampler.cluster[used]))
+    value, clusters = (
+        float(reduce(total)),
+        int(np.count_nonzero(np.bincount(resampler.cluster[used]))),
+    )
     if clusters < MIN_CLUSTERS or math.isnan(value):
         return Estimate(value, clusters)
     units = resampler.by_unit(statistics)
-    draws = reduce(resampler.weights @ (np.round(units / _GRID) * _GRID))
+    sums = np.ascontiguousarray(np.round(units.T / _GRID) * _GRID) @ resampler.weights
+    draws = reduce(np.ascontiguousarray(sums.T))
     if np.isnan(draws).mean() > 0.05:
         return Estimate(value, clusters)
     return Estimate(value, clusters, draws, np.nan_to_num(value - reduce(total - units)))
@@ -78,8 +83,9 @@ def _spread(draws: Array, influence: Array, clusters: int) -> tuple[float, float
     """The standard error, and its degrees of freedom: few where few clusters cause it all."""
     error = float(draws[~np.isnan(draws)].std(ddof=1)) * math.sqrt(clusters / (clusters - 1))
     squares = influence * influence
-    unevenness = (squares * squares).sum() - squares.sum() ** 2 / len(squares)
-    freedom = 2 * squares.sum() ** 2 / unevenness if unevenness > 0 else math.inf
+    total = float(squares.sum()) ** 2
+    unevenness = float((squares * squares).sum()) - total / len(squares)
+    freedom = 2 * total / unevenness if unevenness > 0 else math.inf
     return error, float(min(freedom, clusters - 1))
 
 

@@ -1,5 +1,6 @@
 """What the parts of a study file have in common."""
 
+import os
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -14,7 +15,8 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
+        # Finding them takes as long as all other imports, and only the schema shows them.
+        use_attribute_docstrings="JUDGEAUDIT_SCHEMA" in os.environ,
         allow_inf_nan=False,
         defer_build=True,
     )

@@ -1,5 +1,6 @@
 """The tables between stages, and their columns."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -132,7 +133,8 @@ class StudyTables:
     verdicts: pd.DataFrame
 
     def verdicts_of(self, judge: str) -> pd.DataFrame:
-        return self.verdicts[self.verdicts["judge"] == judge]
+        judges = self.verdicts["judge"].array
+        return self.verdicts.iloc[bisect_left(judges, judge) : bisect_right(judges, judge)]
 
 
 def records(frame: pd.DataFrame) -> list[Any]:

@@ -1,6 +1,7 @@
 """Our tables on disk, and their hashes."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -18,8 +19,11 @@ def write_table(path: Path, name: str, frame: pd.DataFrame) -> str:
     """Returns the table's hash."""
     table = to_arrow(name, frame)
     path.parent.mkdir(parents=True, exist_ok=True)
-    pq.write_table(table, path, row_group_size=_BATCH, compression="zstd")
-    return _hash_rows(table)
+    repeating = [column for column in table.column_names if column not in ("reply", "calls")]
+    with ThreadPoolExecutor(1) as thread:
+        digest = thread.submit(_hash_rows, table)
+        pq.write_table(table, path, _BATCH, use_dictionary=repeating, compression="zstd")
+    return digest.result()
 
 
 def _hash_rows(table: pa.Table) -> str:

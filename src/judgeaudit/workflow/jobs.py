@@ -3,7 +3,8 @@
 import json
 import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -43,6 +44,7 @@ class Run:
     def read(self, name: str, of: str = "") -> pd.DataFrame:
         return read_table(self.graph.work.table(name, of), name)
 
+    @cached_property
     def caller(self) -> Caller:
         graph = self.graph
         return Caller(graph.study, graph.work.cache, self.offline, self.tally, graph.work.ledger)
@@ -82,7 +84,11 @@ class Run:
 class Job:
     def __init__(self, run: Run, step: Step) -> None:
         self.run, self.graph, self.step = run, run.graph, step
-        self.study, self.work, self.caller = run.graph.study, run.graph.work, run.caller()
+        self.study, self.work, self.caller = (
+            run.graph.study,
+            run.graph.work,
+            replace(run.caller, notes=[]),
+        )
         self.notes: list[str] = []
 
     def each(self, *names: str) -> dict[str, pd.DataFrame]:
@@ -122,7 +128,7 @@ def ask_writers(run: Run, shard: tuple[int, int]) -> None:
     if study.config.generate:
         items = run.read("items")
         check_prompts(study, next(iter(Corpus.of(items).items.values())))
-        run.caller().fill("generate", generate.conversations(study, items), shard)
+        run.caller.fill("generate", generate.conversations(study, items), shard)
 
 
 def generate_answers(job: Job) -> Tables:
@@ -144,7 +150,7 @@ def ask_judges(run: Run, shard: tuple[int, int]) -> None:
     if names := [name for name in live if graph.is_stale(Step("collect_replies", name))]:
         generate.check_labels(run.read("answers"), run.read("labels"))
         check_references(study, run.trials().corpus)
-        run.caller().fill(
+        run.caller.fill(
             "judge", (judge.conversations(study, n, run.trials()) for n in names), shard
         )
 

@@ -97,6 +97,8 @@ def _snakemake(
         LAUNCHER_VARIABLE: f"{os.uname().nodename}:{os.getpid()}",
         # Keeps a user's random.py, say, from shadowing a library.
         "PYTHONSAFEPATH": "1",
+        # Our matrices are small, and more threads would only spin.
+        "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
         **({OFFLINE_VARIABLE: "1"} if offline else {}),
     }
     failures = []

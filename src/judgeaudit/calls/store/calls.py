@@ -111,6 +111,7 @@ class CallStore:
 def _settled(path: Path) -> sqlite3.Connection:
     """Nobody writes this file while the store is open, so one read lock serves every look-up."""
     connection = database.connect(path)
+    connection.execute(f"PRAGMA mmap_size = {2**27}")
     connection.execute("BEGIN")
     return connection
 
