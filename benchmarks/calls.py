@@ -4,6 +4,7 @@ The server answers in 200 ms, and the prompts are about 2 kB.
 """
 
 import argparse
+import asyncio
 import itertools
 import json
 import lzma
@@ -13,6 +14,7 @@ import tempfile
 import urllib.request
 from pathlib import Path
 
+import aiohttp
 import pandas as pd
 from common import CATEGORIES, JUDGEAUDIT, prose, simulated_server, timed, versions
 
@@ -59,6 +61,25 @@ def write_study(folder, url, questions, in_flight, version=""):
     (folder / "study.yaml").write_text(json.dumps(study))
 
 
+def show_rate(name, url, in_flight):
+    times = arrivals(url)
+    rate, limit = len(times) / (times[-1] - times[0] + DELAY), in_flight / DELAY
+    print(f"{in_flight} in flight, {name}: {rate:.0f}/s, {rate / limit:.2f} of the limit")
+
+
+async def plain_aiohttp(url, calls, in_flight):
+    """What this machine and server allow at most."""
+    waiting, body = iter(range(calls)), json.dumps({"messages": prose(0, 2000)})
+
+    async def work(session):
+        for _ in waiting:
+            async with session.post(f"{url}/chat/completions", data=body) as response:
+                await response.json()
+
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+        await asyncio.gather(*(work(session) for _ in range(in_flight)))
+
+
 def throughput(folder, url, questions):
     until = [*JUDGEAUDIT, "run", "study.yaml", "--", "--until"]
     with versions() as both:
@@ -68,11 +89,9 @@ def throughput(folder, url, questions):
             timed([*until, "list_trials"], folder, **environment)
             arrivals(url)
             timed([*until, "collect_replies"], folder, **environment)
-            times = arrivals(url)
-            rate, limit = len(times) / (times[-1] - times[0] + DELAY), in_flight / DELAY
-            print(
-                f"{in_flight} in flight, {name}: {rate:.0f} calls/s, {rate / limit:.2f} of the limit"
-            )
+            show_rate(name, url, in_flight)
+    asyncio.run(plain_aiohttp(url, questions * 30, 256))
+    show_rate("plain aiohttp, storing nothing", url, 256)
 
 
 def against_inspect(folder, url, questions):

@@ -7,6 +7,7 @@ import json
 import multiprocessing
 import os
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -15,8 +16,6 @@ import time
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-
-from aiohttp import web
 
 JUDGEAUDIT = [sys.executable, "-m", "judgeaudit"]
 RELEASE = "ff6da77"
@@ -65,37 +64,51 @@ def versions():
         yield {name: {"PYTHONPATH": source} for name, source in sources.items()}
 
 
-def _serve(listener, delay):
-    arrivals, numbers = [], itertools.count()
+class _Server(asyncio.Protocol):
+    """Just enough HTTP. It shares the two cores with what is measured, so it must be light."""
 
-    async def complete(request):
-        body = await request.read()
-        arrivals.append(time.monotonic())
-        number = next(numbers)
-        await asyncio.sleep(delay)
-        if json.loads(body)["model"] == "writer":
+    def __init__(self, delay, arrivals, numbers):
+        self.delay, self.arrivals, self.numbers, self.buffer = delay, arrivals, numbers, b""
+
+    def connection_made(self, transport):
+        self.transport = transport
+
+    def data_received(self, data):
+        self.buffer += data
+        head, complete, body = self.buffer.partition(b"\r\n\r\n")
+        length = re.search(rb"content-length: *(\d+)", head.lower())
+        if not complete or len(body) < int(length[1] if length else 0):
+            return
+        self.buffer = b""
+        if head.startswith(b"GET"):
+            self.respond(self.arrivals)
+            self.arrivals.clear()
+            return
+        self.arrivals.append(time.monotonic())
+        number = next(self.numbers)
+        if b'"writer"' in body:
             text = f"{number} {prose(number, 600)}"
         else:
             text = f"One of them is better.\n{simulated_verdict(zlib.crc32(body))}"
-        choice = {
-            "index": 0,
-            "message": {"role": "assistant", "content": text},
-            "finish_reason": "stop",
-        }
+        message = {"role": "assistant", "content": text}
+        choice = {"index": 0, "message": message, "finish_reason": "stop"}
         usage = {"prompt_tokens": 500, "completion_tokens": 10, "total_tokens": 510}
         about = {"id": "0", "object": "chat.completion", "created": 0, "model": "simulated"}
-        return web.json_response(about | {"choices": [choice], "usage": usage})
+        reply = about | {"choices": [choice], "usage": usage}
+        asyncio.get_running_loop().call_later(self.delay, self.respond, reply)
 
-    async def take_arrivals(request):
-        taken = list(arrivals)
-        arrivals.clear()
-        return web.json_response(taken)
+    def respond(self, value):
+        body = json.dumps(value).encode()
+        head = f"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+        self.transport.write(head.encode() + b"\r\n\r\n" + body)
 
-    app = web.Application()
-    app.add_routes(
-        [web.post("/v1/chat/completions", complete), web.get("/v1/arrivals", take_arrivals)]
+
+def _serve(listener, delay):
+    loop, state = asyncio.new_event_loop(), (delay, [], itertools.count())
+    loop.run_until_complete(
+        loop.create_server(lambda: _Server(*state), sock=listener, backlog=1024)
     )
-    web.run_app(app, sock=listener, print=None, access_log=None, backlog=1024)
+    loop.run_forever()
 
 
 @contextlib.contextmanager

@@ -107,7 +107,7 @@ def prepare_sage(folder, questions):
                 key = asked.pop()
                 reply = Reply(f"{key} {REASONS}\n{simulated_verdict(int(key[:8], 16))}")
                 # No stage reads a stored request back, and leaving them out saves gigabytes.
-                yield database.Call(key, "2026", reply.as_json(), "{}")
+                yield database.Call.of(key, "2026", reply.as_json(), "{}")
 
     database.create(folder / "cache" / "calls" / "calls.sqlite", calls())
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.cells import BASELINE
@@ -23,24 +23,30 @@ Outcome = TypeVar("Outcome")
 
 
 class Payload:
-    """What a model is given: messages, or a function's argument.
+    """What a model is given: messages, or a function's argument. Judges can share one."""
 
-    Judges that share one hash it once. It keeps no text, and renders again for a call that is made.
-    """
-
-    __slots__ = ("_hashes", "render", "tokens")
+    __slots__ = ("_hashes", "_json", "render", "tokens")
 
     def __init__(self, render: Callable[[], Messages | Variables]) -> None:
-        self.render = render
-        self._hashes: dict[str, Any] = {}
+        self.render, self._json, self._hashes = render, "", dict[str, Any]()
+
+    @property
+    def json(self) -> str:
+        if not self._json:
+            content = self.render()
+            texts = (m["content"] for m in content) if isinstance(content, list) else ()
+            self.tokens = sum(len(text.encode()) // CHARACTERS_PER_TOKEN + 4 for text in texts)
+            self._json = canonical_json(content)
+        return self._json
+
+    def forget(self) -> None:
+        """Once its reply is stored, its text is seldom needed again."""
+        self._json = ""
 
     def key(self, head: str, tail: str) -> str:
         """The SHA-256 of its JSON between these two texts."""
         if head not in self._hashes:
-            content = self.render()
-            self._hashes[head] = hashlib.sha256(f"{head}{canonical_json(content)}".encode())
-            texts = (m["content"] for m in content) if isinstance(content, list) else ()
-            self.tokens = sum(len(text.encode()) // CHARACTERS_PER_TOKEN + 4 for text in texts)
+            self._hashes[head] = hashlib.sha256(f"{head}{self.json}".encode())
         digest = self._hashes[head].copy()
         digest.update(tail.encode())
         return digest.hexdigest()
@@ -88,10 +94,10 @@ class Endpoint:
         self, given: Payload | Messages, repeat: int = 0, labels: tuple[str, ...] = ()
     ) -> "Request":
         """With `labels`, the model scores those in place of writing a reply."""
-        if (repeat, labels) not in self._frames:
-            self._frames[repeat, labels] = self._frame(repeat, labels)
+        frame = self._frames.get((repeat, labels)) or self._frame(repeat, labels)
+        self._frames[repeat, labels] = frame
         payload = given if isinstance(given, Payload) else Payload(list(given).copy)
-        return Request(self, payload, self._frames[repeat, labels], labels)
+        return Request(self, payload, labels, frame, payload.key(*frame))
 
     def _frame(self, repeat: int, labels: tuple[str, ...]) -> tuple[str, str]:
         """The request's canonical JSON before its payload, and after it."""
@@ -104,26 +110,17 @@ class Endpoint:
         return head[:-2], "," + canonical_json({key: body[key] for key in body if key > name})[1:]
 
 
-class Request:
-    __slots__ = ("_content", "_frame", "endpoint", "key", "labels", "payload")
-
-    def __init__(
-        self, endpoint: Endpoint, payload: Payload, frame: tuple[str, str], labels: tuple[str, ...]
-    ) -> None:
-        self.endpoint, self.payload, self._frame, self.labels = endpoint, payload, frame, labels
-        self.key = payload.key(*frame)
-        self._content: Any = None
-
-    @property
-    def content(self) -> Any:
-        """The messages, or the argument."""
-        self._content = self._content or self.payload.render()
-        return self._content
+class Request(NamedTuple):
+    endpoint: Endpoint
+    payload: Payload
+    labels: tuple[str, ...]
+    frame: tuple[str, str]
+    key: str
 
     @property
     def text(self) -> str:
         """The canonical JSON, whose SHA-256 is the key."""
-        return canonical_json(self.content).join(self._frame)
+        return self.payload.json.join(self.frame)
 
     @property
     def input_tokens(self) -> int:

@@ -29,7 +29,8 @@ class Dispatcher:
         self.store, self.spending, self.progress, self.cached = store, spending, progress, cached
         self.failures: list[str] = []
         self.stopped_by: JudgeauditError | None = None
-        self._asked: dict[str, asyncio.Task[Reply]] = {}
+        self._in_flight: dict[str, asyncio.Event] = {}
+        self._failed: dict[str, Exception] = {}
         self._uncommitted: list[tuple[Call, asyncio.Future[None]]] = []
         self._committer: asyncio.Task[None] | None = None
         self._disk = ThreadPoolExecutor(1)
@@ -84,11 +85,22 @@ class Dispatcher:
                 return
 
     async def ask(self, request: Request) -> Reply:
-        if request.key not in self._asked:
-            if reply := self.store.reply(request.key):
-                return reply
-            self._asked[request.key] = asyncio.create_task(self._call(request))
-        return await self._asked[request.key]
+        key = request.key
+        if key in self._in_flight:
+            await self._in_flight[key].wait()
+        # Trials that share a failed call do not each try it again.
+        if key in self._failed:
+            raise self._failed[key]
+        if reply := self.store.reply(key):
+            return reply
+        self._in_flight[key] = asyncio.Event()
+        try:
+            return await self._call(request)
+        except Exception as error:
+            self._failed[key] = error
+            raise
+        finally:
+            self._in_flight.pop(key).set()
 
     async def _call(self, request: Request) -> Reply:
         name = request.endpoint.name
@@ -102,15 +114,13 @@ class Dispatcher:
                 reply = await self._backends[name].send(request)
                 self.spending.pay(request, request.cost(reply))
                 now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-                await self._commit(Call(request.key, now, reply.as_json(), request.text))
+                await self._commit(Call.of(request.key, now, reply.as_json(), request.text))
             except CallFailed as failure:
                 self.failures.append(str(failure))
                 raise
             except JudgeauditError as error:
                 self.stopped_by = self.stopped_by or error
                 raise
-        # A failed call stays listed, so that the trials which share it do not each try again.
-        del self._asked[request.key]
         return reply
 
     async def _commit(self, call: Call) -> None:

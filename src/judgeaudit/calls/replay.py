@@ -135,7 +135,9 @@ def replay(
                     tally.upper_bound |= place in found.incomplete
                 if reply is None:
                     found.incomplete.add(place)
-                elif request.endpoint is main:
+                else:
+                    request.payload.forget()
+                if reply and request.endpoint is main:
                     found.versions.add(reply.version)
                     if reply.text and not reply.tokens and reply.status in WRITTEN:
                         found.lacks_probabilities = True

@@ -5,10 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-
-def canonical_json(value: Any) -> str:
-    # Call keys hash this text, so its form can never change.
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+# Call keys hash this text, so its form can never change.
+canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def hash_value(value: Any) -> str:

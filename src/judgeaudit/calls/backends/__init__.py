@@ -10,7 +10,7 @@ def open_backend(endpoint: Endpoint, shard: tuple[int, int]) -> Backend:
     if isinstance(spec, OpenAIModel):
         from judgeaudit.calls.backends.chat_server import ChatServer
 
-        return ChatServer(endpoint.name, spec, shard)
+        return ChatServer(endpoint, spec, shard)
     if isinstance(spec, LocalModel):
         from judgeaudit.calls.backends.batches import Batches
 

@@ -14,7 +14,7 @@ import aiohttp
 
 from judgeaudit.calls.backends.base import CallFailed
 from judgeaudit.calls.backends.responses import Retry, interpret
-from judgeaudit.calls.endpoint import Request
+from judgeaudit.calls.endpoint import Endpoint, Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import OPENAI_URL, OpenAIModel
@@ -56,7 +56,8 @@ def _proxy_for(url: str) -> str | None:
 
 
 class ChatServer:
-    def __init__(self, name: str, spec: OpenAIModel, shard: tuple[int, int]) -> None:
+    def __init__(self, endpoint: Endpoint, spec: OpenAIModel, shard: tuple[int, int]) -> None:
+        name = endpoint.name
         self.name, self.spec, self._shards = name, spec, shard[1]
         self.concurrency = len(range(shard[0], spec.concurrency, shard[1]))
         self._key = _read_key(name, spec)
@@ -68,6 +69,7 @@ class ChatServer:
             "Accept": "application/json",
         }
         self._url, self._proxy = f"{spec.base_url}/chat/completions", _proxy_for(spec.base_url)
+        self._settings = json.dumps({"model": spec.model, **endpoint.identity["parameters"]})[1:]
         self._http: aiohttp.ClientSession | None = None
         self._next_start = self._paused_until = 0.0
         self._failures_in_a_row = 0
@@ -119,12 +121,11 @@ class ChatServer:
             proxy=self._proxy,
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-        body = {"model": self.spec.model, "messages": request.content}
-        sent = json.dumps(body | request.endpoint.identity["parameters"]).encode()
+        sent = f'{{"messages":{request.payload.json},{self._settings}'.encode()
         try:
             # Not as the session's headers, which a proxy would be sent too.
             async with self._http.post(self._url, data=sent, headers=self._headers) as response:
-                text = await response.text(errors="replace")
+                text = (await response.read()).decode(errors="replace")
         except TimeoutError:
             raise Retry(f"no reply within {self.spec.timeout:g} s") from None
         except (aiohttp.ClientError, OSError) as error:

@@ -33,7 +33,7 @@ class Function:
         self._threads.shutdown(wait=False)
 
     async def send(self, request: Request) -> Reply:
-        argument = copy.deepcopy(request.content)
+        argument = copy.deepcopy(request.payload.render())
         try:
             loop = asyncio.get_running_loop()
             result = await loop.run_in_executor(self._threads, self._function, argument)

@@ -1,5 +1,6 @@
 """A causal or sequence-to-sequence model that writes replies, or scores labels."""
 
+import json
 import math
 import random
 from pathlib import Path
@@ -45,7 +46,7 @@ class Model:
     def answer(self, requests: list[Request]) -> list[Reply]:
         replies: dict[int, Reply] = {}
         groups: dict[tuple[str, ...], list[int]] = {}
-        prompts = [self._encode(request.content) for request in requests]
+        prompts = [self._encode(json.loads(request.payload.json)) for request in requests]
         for place, (request, prompt) in enumerate(zip(requests, prompts, strict=True)):
             labels = tuple(sorted(request.labels))
             room = 0 if self.seq2seq else 8 if labels else self.spec.max_tokens

@@ -63,7 +63,7 @@ def read_archive(path: Path) -> Iterator[Call]:
                 if hashlib.sha256(request.encode()).hexdigest() != entry["key"]:
                     raise ValueError("its request was changed, and no longer matches its key")
                 reply = replies.validate_python(entry["reply"]).as_json()
-                yield Call(entry["key"], str(entry["time"]), reply, request)
+                yield Call.of(entry["key"], str(entry["time"]), reply, request)
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(

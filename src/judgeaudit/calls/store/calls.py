@@ -8,7 +8,6 @@ import fcntl
 import json
 import sqlite3
 import uuid
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -85,7 +84,7 @@ class CallStore:
 
     def call(self, key: str) -> Call | None:
         row = self._winners("reply, request", [key]).get(key)
-        return Call(key, row[1], row[2], zlib.decompress(row[3]).decode()) if row else None
+        return Call(*row) if row else None
 
     def keys(self) -> list[str]:
         """Of the calls that were in the folder already, sorted."""

@@ -10,7 +10,7 @@ import uuid
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from judgeaudit.core.errors import JudgeauditError
 
@@ -31,8 +31,16 @@ class Call(NamedTuple):
     time: str
     reply: str
     """JSON."""
-    request: str
-    """JSON, whose SHA-256 is the key."""
+    packed_request: bytes
+
+    @classmethod
+    def of(cls, key: str, time: str, reply: str, request: str) -> Self:
+        return cls(key, time, reply, zlib.compress(request.encode(), 1))
+
+    @property
+    def request(self) -> str:
+        """JSON, whose SHA-256 is the key."""
+        return zlib.decompress(self.packed_request).decode()
 
 
 def create(path: Path, calls: Iterable[Call] = ()) -> None:
@@ -91,7 +99,7 @@ def select(
 
 def insert(connection: sqlite3.Connection, calls: Iterable[Call]) -> list[str]:
     """Returns their keys. Each statement gives up the interpreter lock, so there are few."""
-    values = (v for c in calls for v in (*c[:3], zlib.compress(c.request.encode(), 1)))
+    values = itertools.chain.from_iterable(calls)
     keys: list[Any] = []
     with connection:
         while some := list(itertools.islice(values, _MOST_VALUES)):
