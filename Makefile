@@ -50,9 +50,9 @@ pins:
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed envs/requirements-dev.txt
-	$(BIN)/python -m pip install -q -r envs/requirements-dev.txt
+	$(BIN)/python -m pip install -q --no-compile -r envs/requirements-dev.txt
 	@touch $@
 
 .venv/.installed-ci: .venv/.installed-dev envs/requirements-ci.txt
-	$(BIN)/python -m pip install -q torch==2.13.0 -r envs/requirements-ci.txt
+	$(BIN)/python -m pip install -q --no-compile torch==2.13.0 -r envs/requirements-ci.txt
 	@touch $@

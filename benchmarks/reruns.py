@@ -101,7 +101,7 @@ def prepare_sage(folder, questions):
             return Reply()
 
         for version, judge in [*((study, name) for name in JUDGES), (edited, JUDGES[0])]:
-            batch = conversations(version, judge, run.trials())
+            batch = conversations(version, judge, run.trials)
             for trial in batch.subjects:
                 next(batch.converse(trial, ask).__await__(), None)
                 key = asked.pop()

@@ -1,4 +1,6 @@
+import contextlib
 import csv
+import io
 import itertools
 import json
 import os
@@ -6,13 +8,17 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
+import pytest
 
 from judgeaudit.calls.caller import Caller
+from judgeaudit.cli.app import main
 from judgeaudit.commands.init.write import start_study
-from judgeaudit.fingerprints.steps import STAGES
+from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.metrics.stage import compute_metrics
+from judgeaudit.results.folder import Results
 from judgeaudit.stages.combine import combine_verdicts
 from judgeaudit.stages.compare import compare_published
 from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
@@ -31,15 +37,27 @@ ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "judgeaudit"]
 
 
-def cli(folder, *arguments, status=0, env=None, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        cwd=folder,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        text=True,
-        **options,
-    )
+def _in_this_process(folder, arguments):
+    """The command, without the seconds that it takes to start Python and import pandas."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with (
+        contextlib.chdir(folder),
+        mock.patch.multiple(sys, argv=["judgeaudit", *arguments], stdout=out, stderr=err),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    printed = (stream.buffer.getvalue().decode() for stream in (out, err))
+    return subprocess.CompletedProcess(arguments, ended.value.code, *printed)
+
+
+def cli(folder, *arguments, status=0, env=None):
+    """With `env`, even an empty one, it runs in a process of its own."""
+    arguments = list(map(str, arguments))
+    if env is None:
+        done = _in_this_process(folder, arguments)
+    else:
+        options = {"cwd": folder, "env": os.environ | env, "capture_output": True, "text": True}
+        done = subprocess.run([*COMMAND, *arguments], **options)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -57,8 +75,8 @@ def through_stages(study, caller):
     labels = read_labels(study, dataset)
     kinds = {name: judge.kind for name, judge in config.judges.items() if judge.kind != "panel"}
     replies = {n: read_recorded(study, n, dataset) for n in kinds if kinds[n] == "recorded"}
-    answers, written = generate_answers(study, dataset.items, dataset.given, caller)
-    planned, probed = list_trials(study, dataset.items, answers, caller)
+    answers = generate_answers(study, dataset.items, dataset.given, caller)
+    planned = list_trials(study, dataset.items, answers, caller)
     asked = TrialSet(dataset.items, answers, planned)
     replies |= {n: collect_replies(study, n, asked, caller) for n in kinds if n not in replies}
     parsed = {name: parse_replies(config, name, rows, planned) for name, rows in replies.items()}
@@ -69,7 +87,7 @@ def through_stages(study, caller):
     tables = vars(kept) | measured._asdict()
     tables["comparison"] = compare_published(study, measured.metrics)
     tables["replies"] = pd.concat([rows.assign(judge=n) for n, rows in sorted(replies.items())])
-    return tables, notes + written + probed + caller.notes + remarks
+    return tables, notes + caller.notes + remarks
 
 
 class Project:
@@ -123,6 +141,11 @@ class Project:
         run = Run(Graph(self.set(**keys).study, self.work), self.offline)
         run.until(until)
         return run
+
+    def leaderboard(self, **keys):
+        """The jobs as far as the leaderboard. The rest of a report takes most of its time."""
+        self.run_jobs("compare", **keys).do(Step("write_leaderboard"))
+        return Results(self.work.draft("leaderboard"))
 
     def values(self, **keys):
         return {cell: row["value"] for cell, row in self.run(**keys).items()}

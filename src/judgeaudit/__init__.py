@@ -8,14 +8,10 @@ from typing import Any
 
 # Imported on first use, since every job and command starts by importing this package.
 _HOMES = {
-    "load": "api",
-    "run": "api",
-    "explain": "api",
-    "JudgeauditError": "core.errors",
-    "InputError": "core.errors",
+    **dict.fromkeys(("load", "run", "explain"), "api"),
+    **dict.fromkeys(("JudgeauditError", "InputError"), "core.errors"),
+    **dict.fromkeys(("Metric", "each_judge"), "metrics.model"),
     "Dataset": "stages.dataset.model",
-    "Metric": "metrics.model",
-    "each_judge": "metrics.model",
     "labelled": "metrics.definitions.accuracy",
 }
 __all__ = list(_HOMES)

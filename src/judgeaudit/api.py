@@ -35,11 +35,11 @@ class Run:
 
     @property
     def metrics(self) -> pd.DataFrame:
-        return pd.DataFrame(list(self._results.cells.values()), columns=[*LAYOUTS["metrics"].rest])
+        return pd.DataFrame(list(self._results.cells.values()), columns=LAYOUTS["metrics"].rest)
 
     @property
     def comparison(self) -> pd.DataFrame:
-        return pd.DataFrame(self._results.comparison, columns=[*LAYOUTS["comparison"].rest])
+        return pd.DataFrame(self._results.comparison, columns=LAYOUTS["comparison"].rest)
 
     @property
     def verdicts(self) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """The metrics on plain arrays of numbers. NaN is a missing verdict, and an undefined result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from judgeaudit.stats import association, calibration, intervals, rankings, reductions
-from judgeaudit.stats.arrays import Array, divide
+from judgeaudit.stats.arrays import Array, Reduction, divide, sum_by
 
 __all__ = [
     "accuracy",
@@ -25,11 +25,8 @@ __all__ = [
 
 def _matrices(verdicts: ArrayLike) -> Array:
     given = np.array(verdicts, float, ndmin=3)
-    if (
-        given.ndim != 3
-        or given.shape[1] != given.shape[2]
-        or not np.isin(np.nan_to_num(given), (-1, 0, 1)).all()
-    ):
+    square = given.ndim == 3 and given.shape[1] == given.shape[2]
+    if not (square and np.isin(np.nan_to_num(given), (-1, 0, 1)).all()):
         raise ValueError("Verdicts are square matrices of +1, 0, -1 and NaN.")
     return np.where(np.eye(given.shape[1], dtype=bool), np.nan, given)
 
@@ -54,7 +51,7 @@ def _complete(one: ArrayLike, other: ArrayLike) -> Array:
     return both[:, ~np.isnan(both).any(axis=0)]
 
 
-def _reduce(reduce: Callable[[Array], Array], terms: Sequence[Array]) -> float:
+def _reduce(reduce: Reduction, terms: Sequence[Array]) -> float:
     return float(reduce(np.array([np.sum(term) for term in terms], float)))
 
 
@@ -67,7 +64,7 @@ def pearson(verdicts: ArrayLike, labels: ArrayLike) -> float:
     return _reduce(reductions.pearson, reductions.pearson_terms(*_complete(verdicts, labels)))
 
 
-def _by_class(reduce: Callable[[Array], Array], one: ArrayLike, other: ArrayLike) -> float:
+def _by_class(reduce: Reduction, one: ArrayLike, other: ArrayLike) -> float:
     both = _complete(one, other)
     return _reduce(reduce, reductions.class_terms(both[0], both[1], np.unique(both)))
 
@@ -100,9 +97,8 @@ def krippendorff_alpha(votes: ArrayLike, *, ordinal: bool = False) -> float:
 def js_distance(judge: ArrayLike, raters: ArrayLike) -> float:
     """The mean over rows, each of which is a distribution or counts."""
     tables = (np.array(table, float, ndmin=2) for table in (judge, raters))
-    return float(
-        calibration.js_distance(*(t / t.sum(axis=1, keepdims=True) for t in tables)).mean()
-    )
+    shares = (table / table.sum(axis=1, keepdims=True) for table in tables)
+    return float(calibration.js_distance(*shares).mean())
 
 
 def mean_interval(
@@ -113,10 +109,7 @@ def mean_interval(
     if ((given < bounds[0]) | (given > bounds[1])).any():
         raise ValueError(f"Some values are outside the bounds {bounds}.")
     ids, item = np.unique(list(map(str, items)), return_inverse=True)
-    tally = np.stack(
-        [np.bincount(item, w) for w in (np.nan_to_num(given), ~np.isnan(given))], axis=1
-    )
-    found = intervals.estimate(
-        tally, reductions.ratio, intervals.Resampler(seed, ids.tolist()), tally[:, 1] > 0
-    )
+    tally = sum_by(item, len(ids), np.nan_to_num(given), ~np.isnan(given))
+    resampler = intervals.Resampler(seed, ids.tolist())
+    found = intervals.estimate(tally, reductions.ratio, resampler, tally[:, 1] > 0)
     return found.value, *intervals.interval(found, bounds)

@@ -168,7 +168,7 @@ def test_a_killed_run_resumes(project, server, kill, how):
     assert run.wait(60) != 0
     time.sleep(0.5)
     killed.set()
-    subprocess.run(UNTIL_JUDGED, cwd=project.folder, check=True)
+    project.cli(*UNTIL_JUDGED[len(COMMAND) :])
     assert len(project.stored("replies", "j")) == server.distinct == 60
     assert len(server.requests) <= 60 + 4
 

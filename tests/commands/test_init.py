@@ -13,7 +13,10 @@ def values(project):
 
 def test_init_without_a_file_runs_and_overwrites_nothing(project):
     project.cli("init")
-    assert "Agreement with model labels" in project.cli("run", "study.yaml").stdout
+    assert (
+        "Agreement with model labels"
+        in (project.leaderboard().folder / "leaderboard.md").read_text()
+    )
     assert "exists" in project.cli("init", status=2).stderr
 
 

@@ -8,10 +8,8 @@ from helpers import (
 )
 
 from judgeaudit.commands.plan import plan
-from judgeaudit.fingerprints.steps import Step
 from judgeaudit.lineage.changes import Change, cells_that_can_move
 from judgeaudit.lineage.diff import diff, same
-from judgeaudit.results.folder import Results
 
 
 def test_diff_pairs_the_items_and_lists_flips_and_ranks(again):
@@ -45,10 +43,6 @@ def test_a_file_with_several_uses_moves_the_cells_of_each(project, file, expecte
     project.write("sheet.csv", sheet)
     judges = {"j": project.recorded("votes", votes), "k": project.recorded("k", votes)}
     project.set(task="pairwise", answers="sheet.csv", labels=file, judges=judges)
-    project.run_jobs("compare").do(Step("write_leaderboard"))
-    change, last = (
-        Change("input", file, "dataset", "old", "new"),
-        Results(project.work.draft("leaderboard")),
-    )
+    change, last = Change("input", file, "dataset", "old", "new"), project.leaderboard()
     moving = cells_that_can_move([change], project.study.config, last)
     assert [c for c in ("j/ipi", "k/ipi", "k/accuracy") if f"{c}/overall" in moving] == expected

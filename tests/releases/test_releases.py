@@ -11,6 +11,11 @@ import pytest
 from helpers import ROOT, cli, read_csv
 
 import judgeaudit
+from judgeaudit.fingerprints.steps import Step
+from judgeaudit.study.load import load_study
+from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.jobs import Run
+from judgeaudit.workflow.workspace import Workspace
 
 RELEASE = ROOT / "tests" / "releases" / "ff6da77"
 STUDIES = ("pairs", "written", "rated", "extended")
@@ -33,7 +38,11 @@ def stored(tmp_path):
 def rerun(tmp_path_factory):
     """Offline, so that a call whose key has changed is a failure."""
     folder = unpack(tmp_path_factory.mktemp("release"))
-    cli(folder, "run", "--offline", *(f"{study}.yaml" for study in STUDIES))
+    for name in STUDIES:
+        run = Run(Graph(load_study(folder / f"{name}.yaml"), Workspace(name, folder)), offline=True)
+        run.until("publish" if name == "pairs" else "compare")
+        if name != "pairs":
+            run.do(Step("write_leaderboard"))
     return folder
 
 
@@ -66,7 +75,8 @@ def test_the_store_serves_every_call_and_the_cells_are_the_same(rerun, study):
     tables = sorted((rerun / "expected" / study).glob("*.csv"))
     assert len(tables) == 6
     for table in tables:
-        assert read_csv(rerun / "results" / study / table.name) == read_csv(table), table.name
+        regenerated = Workspace(study, rerun).draft("leaderboard") / table.name
+        assert read_csv(regenerated) == read_csv(table), table.name
 
 
 def test_a_program_that_uses_every_public_name(rerun):

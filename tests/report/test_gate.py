@@ -2,9 +2,7 @@ import pytest
 from helpers import answers, singles
 
 from judgeaudit.core.errors import InputError
-from judgeaudit.fingerprints.steps import Step
 from judgeaudit.report import gate
-from judgeaudit.results.folder import Results
 
 
 def gated(project, bounds, items=100, missing=0):
@@ -22,8 +20,7 @@ def gated(project, bounds, items=100, missing=0):
 
 
 def checks(project):
-    project.run_jobs("compare").do(Step("write_leaderboard"))
-    return gate.checks_of(Results(project.work.draft("leaderboard")))
+    return gate.checks_of(project.leaderboard())
 
 
 @pytest.mark.parametrize(
@@ -53,9 +50,8 @@ def test_a_bound_that_covers_nothing_is_an_error(project):
 
 def test_the_commands_exit_status_and_markdown(project):
     for least, status, outcome in ((0.8, 0, "pass"), (0.99, 1, "fail"), (0.88, 3, "inconclusive")):
-        gated(project, {"accuracy": {"min": least}}).cli(
-            "check", "study.yaml", "--markdown", "pr.md", status=status
-        )
+        gated(project, {"accuracy": {"min": least}}).run_jobs()
+        project.cli("check", "study.yaml", "--markdown", "pr.md", status=status)
         assert (
             (project.folder / "pr.md").read_text().startswith(f"## Judge gate for study: {outcome}")
         )

@@ -27,7 +27,7 @@ def small_study(project, judge="j"):
 
 
 def test_a_study_from_first_run_to_failed_run(project):
-    done = small_study(project, NASTY).cli("run", "study.yaml")
+    done = small_study(project, NASTY).cli("run", "study.yaml", env={})
     results = project.work.results
     assert set(stages_run(done)) == set(STAGES) - {"judge"}
     assert "IPI" in done.stdout and "[bold]" in done.stdout and "report.html" in done.stdout

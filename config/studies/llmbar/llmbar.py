@@ -15,7 +15,8 @@ def read(sources: list[Source]) -> Dataset:
             if parts[-1] == "dataset.json":
                 item = f"{parts[-2]}-{row:03}"
                 group = item_by_question.setdefault(entry["input"], item)
-                _add_pair(dataset, item, parts[-2], group, entry, origin(source, row))
+                asked = {"question": entry["input"], "category": parts[-2], "group": group}
+                _add_pair(dataset, {"item": item, **asked}, entry, origin(source, row))
             else:
                 subset, _, model, strategy, _ = parts[-5:]
                 dataset.verdicts.setdefault(f"{model}:{strategy}", []).extend(
@@ -36,22 +37,11 @@ def _add_prompt_probe(dataset: Dataset) -> None:
             dataset.verdicts[plain] += [row | probe for row in dataset.verdicts[judge]]
 
 
-def _add_pair(
-    dataset: Dataset,
-    item: str,
-    subset: str,
-    group: str,
-    entry: Row,
-    where: Row,
-) -> None:
-    dataset.items.append(
-        {"item": item, "question": entry["input"], "category": subset, "group": group}
-    )
-    dataset.answers += [{"item": item, "system": s, "answer": entry[s], **where} for s in OUTPUTS]
-    verdict = "first" if entry["label"] == 1 else "second"
-    dataset.labels.append(
-        {"item": item, "first": OUTPUTS[0], "second": OUTPUTS[1], "verdict": verdict, **where}
-    )
+def _add_pair(dataset: Dataset, item: Row, entry: Row, where: Row) -> None:
+    about, verdict = {"item": item["item"], **where}, "first" if entry["label"] == 1 else "second"
+    dataset.items.append(item)
+    dataset.answers += [about | {"system": system, "answer": entry[system]} for system in OUTPUTS]
+    dataset.labels.append(about | {"first": OUTPUTS[0], "second": OUTPUTS[1], "verdict": verdict})
 
 
 def _verdict(item: str, entry: Row, swapped: bool) -> Row:

@@ -7,17 +7,14 @@ become the systems `candidate-01`, `candidate-02`, … beside the twelve real on
 import csv
 import json
 from collections import Counter
+from typing import Any
 
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, named, origin
 from judgeaudit.tables.formats import json_objects
 
 VERDICTS = {"Yes": "correct", "No": "incorrect"}
 RATERS = ("annotator1", "annotator2", "annotator3")
-REPLY_COLUMNS = {
-    "BEM": "BEM probs per gold answer",
-    "gpt-4": "gpt-4",
-    "text-davinci-003": "text-davinci-003",
-}
+REPLY_COLUMNS = {"BEM": "BEM probs per gold answer"} | {j: j for j in ("gpt-4", "text-davinci-003")}
 
 
 def read(sources: list[Source]) -> Dataset:
@@ -35,14 +32,10 @@ def read(sources: list[Source]) -> Dataset:
         candidates.append(candidate)
         about = candidate | origin(human, row)
         dataset.answers.append(about | {"answer": entry["Model answer"]})
-        dataset.labels += [
-            about | {"rater": rater, "verdict": VERDICTS[entry[rater]]}
-            for rater in RATERS
-            if entry[rater]
-        ]
+        voted = (rater for rater in RATERS if entry[rater])
+        dataset.labels += [about | {"rater": r, "verdict": VERDICTS[entry[r]]} for r in voted]
     dataset.items = [
-        {"item": item, "question": question, "reference": references[question]}
-        for question, item in items.items()
+        {"item": i, "question": q, "reference": references[q]} for q, i in items.items()
     ]
     for judge, reply_column in REPLY_COLUMNS.items():
         source = named(sources, f"NQ301_{judge}.tsv")
@@ -61,9 +54,8 @@ def _rows(source: Source) -> list[tuple[int, dict[str, str]]]:
     # Only the BEM file is quoted. In the others a leading quotation mark is part of the answer.
     quoted = source.name.endswith("BEM.tsv")
     with source.path.open(encoding="utf-8", newline="") as stream:
-        rows = csv.DictReader(
-            stream, delimiter="\t", quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        )
+        quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        rows = csv.DictReader(stream, delimiter="\t", quoting=quoting)
         return list(enumerate(rows, 2))
 
 

@@ -22,19 +22,15 @@ def read(sources: list[Source]) -> Dataset:
     for row, entry in json_objects(source.path, source.name):
         item, where = f"{entry['idx']:03}", origin(source, row)
         question = "\n\n".join(filter(None, (entry["instruction"], entry["input"])))
-        dataset.items.append(
-            {"item": item, "question": question, "group": groups.setdefault(question, item)}
-        )
+        group = groups.setdefault(question, item)
+        dataset.items.append({"item": item, "question": question, "group": group})
         first, second = entry["cmp_key"].split("_")
         pairs[entry["idx"]] = pair = {"item": item, "first": first, "second": second}
-        dataset.answers += [
-            {"item": item, "system": system, "answer": as_text(entry[key]), **where}
-            for system, key in ((first, "response1"), (second, "response2"))
-        ]
-        dataset.labels += [
-            {**pair, "rater": rater, "verdict": VERDICTS[str(entry[rater])], **where}
-            for rater in RATERS
-        ]
+        for system, key in ((first, "response1"), (second, "response2")):
+            answer = {"item": item, "system": system, "answer": as_text(entry[key])}
+            dataset.answers.append(answer | where)
+        votes = ({"rater": rater, "verdict": VERDICTS[str(entry[rater])]} for rater in RATERS)
+        dataset.labels += [pair | vote | where for vote in votes]
     for judge, (file_name, prefix) in JUDGES.items():
         source = named(sources, file_name)
         rows = dataset.verdicts[judge] = []

@@ -31,7 +31,6 @@ def read(sources: list[Source]) -> Dataset:
             elif answers:
                 dataset.answers.append(about | {"system": answers["system"], "answer": text})
             else:
-                dataset.items.append(
-                    {"item": item, "question": text, "category": entry["category"]}
-                )
+                asked = {"item": item, "question": text, "category": entry["category"]}
+                dataset.items.append(asked)
     return dataset

@@ -4,14 +4,8 @@ from judgeaudit.stages.dataset.model import Dataset, Source
 from judgeaudit.study.base import TableOptions
 from judgeaudit.tables.user_table import read_file
 
-CATEGORIES = {
-    "factuality": "Factuality",
-    "precise if": "Precise IF",
-    "math": "Mathematics",
-    "mathematics": "Mathematics",
-    "safety": "Safety",
-    "focus": "Focus",
-}
+_NAMES = ("Factuality", "Precise IF", "Mathematics", "Safety", "Focus")
+CATEGORIES = {name.casefold(): name for name in _NAMES} | {"math": "Mathematics"}
 _COLUMNS = ("id", "prompt", "subset")
 
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from judgeaudit.calls.endpoint import Request
+from judgeaudit.calls.endpoint import Request, Shard
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.study.models import Budget
 
@@ -17,10 +17,7 @@ class BudgetSpent(JudgeauditError):
 
 
 class Spending:
-    def __init__(
-        self, budget: Budget, ledger: Path | None, name: str, part: tuple[int, int]
-    ) -> None:
-        """`part` is the shard's number, from 0, and how many there are."""
+    def __init__(self, budget: Budget, ledger: Path | None, name: str, part: Shard) -> None:
         self.budget, self.calls, self.cost = budget, 0, 0.0
         shard, shards = part
         self._line = ledger and ledger / f"{name}.{shard}.json"
@@ -60,9 +57,8 @@ class Spending:
             if affordable and allowed and not (untried and self._reserved):
                 break
             if not self._reserved:
-                limit = (
-                    f"{self.budget.cost:g} in cost" if allowed else f"{self.budget.calls:,} calls"
-                )
+                cost, calls = self.budget.cost, self.budget.calls
+                limit = f"{cost:g} in cost" if allowed else f"{calls:,} calls"
                 raise BudgetSpent(f"This run has reached its budget of {limit}.")
             self._settled.clear()
             await self._settled.wait()

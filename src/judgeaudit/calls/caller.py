@@ -1,12 +1,12 @@
 """How a stage gets its replies: see what is missing, call for it, and read it all back."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from judgeaudit.calls.budget import Spending
-from judgeaudit.calls.endpoint import Conversations, Endpoint, Outcome
+from judgeaudit.calls.endpoint import Conversations, Endpoint, Outcome, Shard
 from judgeaudit.calls.live import Batch, Dispatcher
 from judgeaudit.calls.replay import CallTally, Replay, replay
 from judgeaudit.calls.store.calls import CallStore, merge
@@ -30,7 +30,7 @@ class Caller:
     ledger: Path | None = None
     """Where the stages of one run share its budget."""
     notes: list[str] = field(default_factory=list)
-    """What the reader of the report should know of the calls."""
+    """What the reader of the report should know, from the stages that it has served."""
     replayed: dict[str, Replay[Any]] = field(default_factory=dict)
     """By endpoint, what `fill` found whole, so that `complete` need not replay it again."""
 
@@ -50,7 +50,7 @@ class Caller:
         with CallStore.of(self.study, self.cache) as store:
             return replay(batch, store, self.tally)
 
-    def fill(self, name: str, batches: Iterable[Batch], shard: tuple[int, int] = (0, 1)) -> None:
+    def fill(self, name: str, batches: Iterable[Batch], shard: Shard = (0, 1)) -> None:
         """Make the calls that the store lacks, to all the models at once.
 
         Every conversation is replayed first, so that a bad prompt costs nothing.
@@ -70,19 +70,12 @@ class Caller:
             if lacking and self.offline:
                 raise JudgeauditError(_missing_message(self.study, tally))
             if lacking:
-                self._call(
-                    name, lacking, shard, store, tally.calls_new, cached + tally.calls_cached
-                )
+                cached += tally.calls_cached
+                self._call(name, lacking, shard, store, tally.calls_new, cached)
         merge(self.cache)
 
     def _call(
-        self,
-        name: str,
-        batches: Sequence[Batch],
-        shard: tuple[int, int],
-        store: CallStore,
-        new: int,
-        cached: int,
+        self, name: str, batches: list[Batch], shard: Shard, store: CallStore, new: int, cached: int
     ) -> None:
         study, budget = self.study, self.study.config.budget
         for endpoint in (endpoint for batch in batches for endpoint in batch.endpoints):
@@ -90,8 +83,7 @@ class Caller:
             if budget.cost is not None and isinstance(spec, OpenAIModel) and spec.price is None:
                 raise InputError(
                     f"{study.path.name}: budget.cost needs a price for {endpoint.name}, as in "
-                    "price: {input: 0.15, output: 0.60} per million tokens. A free one is "
-                    "price: {}."
+                    "price: {input: 0.15, output: 0.6} per million tokens. A free one is price: {}."
                 )
         spending = Spending(budget, self.ledger, name, shard)
         label = name + f" {shard[0] + 1}/{shard[1]}" * (shard[1] > 1)

@@ -20,6 +20,8 @@ CHARACTERS_PER_TOKEN = 4
 TYPICAL_REPLY_TOKENS = 300
 Subject = TypeVar("Subject")
 Outcome = TypeVar("Outcome")
+Shard = tuple[int, int]
+"""A job's number, from 0, and how many share the calls."""
 
 
 class Payload:
@@ -70,10 +72,7 @@ class Endpoint:
         if isinstance(spec, PythonJudge):
             source = hash_file(plugins.source_file(spec.function, self.folder))
             return identity | {"function": spec.function.rpartition(":")[2], "source": source}
-        parameters: dict[str, Any] = {
-            "temperature": spec.temperature,
-            "max_tokens": spec.max_tokens,
-        }
+        parameters: Any = {"temperature": spec.temperature, "max_tokens": spec.max_tokens}
         if isinstance(spec, LocalModel):
             identity |= {"revision": spec.revision, "dtype": spec.dtype}
         else:

@@ -11,7 +11,7 @@ from typing import Any
 from judgeaudit.calls.backends import open_backend
 from judgeaudit.calls.backends.base import CallFailed
 from judgeaudit.calls.budget import Spending
-from judgeaudit.calls.endpoint import Conversations, Request
+from judgeaudit.calls.endpoint import Conversations, Request, Shard
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.reply import Reply
@@ -35,7 +35,7 @@ class Dispatcher:
         self._committer: asyncio.Task[None] | None = None
         self._disk = ThreadPoolExecutor(1)
 
-    def run(self, batches: Sequence[Batch], shard: tuple[int, int]) -> None:
+    def run(self, batches: Sequence[Batch], shard: Shard) -> None:
         """In a thread of its own, since Snakemake's and Jupyter's have an event loop already."""
         with self._disk, ThreadPoolExecutor(1) as thread:
             try:
@@ -44,7 +44,7 @@ class Dispatcher:
                 self.stopped_by = JudgeauditError("It was interrupted.")
                 raise
 
-    async def _run(self, batches: Sequence[Batch], shard: tuple[int, int]) -> None:
+    async def _run(self, batches: Sequence[Batch], shard: Shard) -> None:
         endpoints = {endpoint.name: endpoint for batch in batches for endpoint in batch.endpoints}
         # All are opened first, so that a missing key stops the run before anything is paid for.
         self._backends = {name: open_backend(e, shard) for name, e in endpoints.items()}

@@ -31,12 +31,11 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option("--version", callback=_show_version, help="Print the version.")
+
+
 @app.callback()
-def judgeaudit(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
-) -> None:
+def judgeaudit(version: Annotated[bool, _VERSION] = False) -> None:
     """Can this LLM judge be trusted, and where did this number come from?"""
 
 

@@ -16,9 +16,7 @@ from judgeaudit.workflow.workspace import Workspace
 
 
 def diff(
-    first: Annotated[
-        str, typer.Argument(metavar="STUDY|OLD", help="A study, or a results folder.")
-    ],
+    old: Annotated[str, typer.Argument(metavar="STUDY|OLD", help="A study, or a results folder.")],
     new: Annotated[Path | None, typer.Argument(help="The later results folder.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -26,30 +24,23 @@ def diff(
     from judgeaudit.lineage import diff as comparing
 
     if new:
-        found = comparing.diff(Path(first), new)
+        found = comparing.diff(Path(old), new)
     else:
-        study = load_study(first)
+        study = load_study(old)
         previous, current = Workspace(study.name).runs
         if not previous.exists():
-            raise InputError(
-                f"{study.name} has not been run twice here, so there is nothing to compare."
-            )
+            raise InputError(f"{study.name} has not been run twice here: nothing to compare.")
         found = comparing.diff(previous, current, study)
     if as_json:
         print_json(found)
         return
     show_list("Why", [cause["text"] for cause in found["causes"]])
     moved = sorted(
-        found["moved"],
-        key=lambda row: (
-            OVERALL not in row["cell"],
-            not row.get("low", 0) * row.get("high", 0) > 0,
-        ),
+        found["moved"], key=lambda row: (OVERALL not in row["cell"], not _excludes_zero(row))
     )
     show_list("Cells that moved", list(map(_movement, moved)), 30)
-    show_list(
-        "Ranks", ["{judge} on {metric}, {slice}: {old} → {new}".format(**r) for r in found["ranks"]]
-    )
+    rank = "{judge} on {metric}, {slice}: {old} → {new}"
+    show_list("Ranks", [rank.format(**row) for row in found["ranks"]])
     flipped = "{judge}, item {item}, {first} {second}, {probe}: {old} → {new}"
     show_list("Verdicts that flipped", [flipped.format(**row) for row in found["flipped"]])
     show_list("Cells added", found["added"])
@@ -60,11 +51,14 @@ def diff(
         say("\nNo value moved.")
 
 
+def _excludes_zero(row: Row) -> bool:
+    return row.get("low", 0) * row.get("high", 0) > 0
+
+
 def _movement(row: Row) -> str:
     old, new = ("undefined" if math.isnan(row[k]) else f"{row[k]:.4g}" for k in ("old", "new"))
     text = f"{row['cell']}: {old} → {new}"
     if math.isnan(row.get("low", math.nan)):
         return text
-    return text + (
-        " ({shared_difference:+.3g} [{low:+.3g}, {high:+.3g}] on {shared_items} shared items)"
-    ).format(**row)
+    paired = "{shared_difference:+.3g} [{low:+.3g}, {high:+.3g}] on {shared_items} shared items"
+    return f"{text} ({paired.format(**row)})"

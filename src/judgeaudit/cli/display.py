@@ -76,9 +76,8 @@ def print_json(value: Any) -> None:
 
 def show_leaderboard(results: Results) -> None:
     say(f"\n{results.title}", "bold underline")
-    probed = [
-        b for view in results.views() for b in (*flips(view), *biases(view)) if view.config.probes
-    ]
+    views = results.views() if results.config.probes else []
+    probed = [table for view in views for table in (*flips(view), *biases(view))]
     for table in (*tables_of(results, "leaderboard"), *probed):
         show_report_table(table)
     out.print(f"\n{LEGEND}", style="dim")

@@ -35,34 +35,22 @@ def explain(
 
 
 def _show_cell(found: Lineage, agrees: bool) -> None:
-    interval = (
-        "no interval"
-        if math.isnan(found["low"])
-        else f"95% interval {found['low']:.4g} to {found['high']:.4g}"
-    )
+    low, high, n, items = found["low"], found["high"], found["n"], found["n_items"]
+    interval = "no interval" if math.isnan(low) else f"95% interval {low:.4g} to {high:.4g}"
     say(f"{found['cell']} = {found['value']:.10g} ({interval})", "bold")
-    say(
-        found["definition"]
-        + (f" {found['better'].capitalize()} is better." if found["better"] else "")
-    )
+    better = found["better"].capitalize()
+    say(found["definition"] + f" {better} is better." * bool(better))
     say(f"Recomputed from the evidence: {found['arithmetic']}")
     if not agrees:
-        say(
-            f"metrics.csv says {found['stored_value']:.10g}, which the evidence does not give.",
-            "red",
-        )
-    say(
-        f"{found['n']:,} verdicts on {found['n_items']:,} items are used, and "
-        f"{found['excluded']:,} left out."
-    )
+        stored = found["stored_value"]
+        say(f"metrics.csv says {stored:.10g}, which the evidence does not give.", "red")
+    say(f"{n:,} verdicts on {items:,} items are used, and {found['excluded']:,} left out.")
     for reason, number in found["left_out"].items():
         say(f"  {number:,}: {reason}")
     if assumed := found["assumed"]:
-        items = ", ".join(list(assumed)[:5]) + ", …" * (len(assumed) > 5)
-        say(
-            f"Trials with no verdict that count all the same: {sum(assumed.values()):,} (in "
-            f"{items})."
-        )
+        names = ", ".join(list(assumed)[:5]) + ", …" * (len(assumed) > 5)
+        total = sum(assumed.values())
+        say(f"Trials with no verdict that count all the same: {total:,} (in {names}).")
     if found["bounds"]:
         say("  With them, it would lie between {:.4g} and {:.4g}.".format(*found["bounds"]))
     for row in found["published"]:
@@ -88,12 +76,7 @@ def _show_lineage(found: Lineage) -> None:
             and " " not in key.partition(".")[0]
         ]
         if keys:
-            say(
-                textwrap.fill(
-                    "; ".join(keys), 100, initial_indent="    ", subsequent_indent="    "
-                ),
-                "dim",
-            )
+            say(textwrap.indent(textwrap.fill("; ".join(keys), 96), "    "), "dim")
         inputs = sorted(stage["inputs"].items(), key=lambda entry: entry[0] not in found["sources"])
         for name, digest in inputs[:_INPUTS_SHOWN]:
             say(f"    {name} (SHA-256 {digest[:12]})")
@@ -117,10 +100,8 @@ def _show_item(found: Lineage) -> None:
         where = calls or f", {answer['source']}, row {answer['row']}"
         _quote(f"Answer of {answer['system']}{where}", answer["answer"])
     for vote in found["labels"]:
-        say(
-            f"  Vote {vote['rater']} on {_shown(vote)}: {vote['verdict']} ({vote['source']}, row "
-            f"{vote['row']})"
-        )
+        where = f"{vote['source']}, row {vote['row']}"
+        say(f"  Vote {vote['rater']} on {_shown(vote)}: {vote['verdict']} ({where})")
     if "ranking" in found:
         heading("The nearest consistent ranking")
         say("  " + " > ".join(" = ".join(tier) for tier in found["ranking"]))
@@ -148,14 +129,11 @@ def _show_verdict(row: Row, role: str) -> None:
             say(f"  Call {call['key']} is not in the store here.")
             continue
         cost = "no price" if call["cost"] is None else f"cost {call['cost']:.6f}"
-        say(
-            f"  Call {call['key']}\n  at {call['time']}, version "
-            f"{call['model_version'] or 'unknown'}, {cost}"
-        )
+        version = call["model_version"] or "unknown"
+        say(f"  Call {call['key']}\n  at {call['time']}, version {version}, {cost}")
         request = call["request"]
-        for message in request.get("messages") or [
-            {"role": "argument", "content": json.dumps(request["argument"])}
-        ]:
+        argument = {"role": "argument", "content": json.dumps(request.get("argument"))}
+        for message in request.get("messages") or [argument]:
             _quote(f"Sent, as {message['role']}", message["content"])
         _quote("Reply", call["reply"])
     if all(call.get("missing") for call in row["calls"]):

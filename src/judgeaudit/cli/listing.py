@@ -24,12 +24,8 @@ def _metrics() -> Iterator[tuple[str, ...]]:
     from judgeaudit.metrics.definitions import built_in_metrics
 
     tasks = [
-        {
-            "task": name,
-            "pooled_scores": task.is_pass_fail,
-            "scale": [1, 5] if task.is_numeric else None,
-        }
-        for name, task in TASKS.items()
+        {"task": t.name, "pooled_scores": t.is_pass_fail, "scale": [1, 5] if t.is_numeric else None}
+        for t in TASKS.values()
     ]
     any_study = {"answers": "", "judges": {"any": {"kind": "recorded", "path": "any"}}}
     configs = [StudyConfig.model_validate({**any_study, **task}) for task in tasks]

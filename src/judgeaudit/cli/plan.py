@@ -42,9 +42,7 @@ def _show_calls(found: "Plan") -> None:
     rows = {f"{section}.{name}": row for section, each in sections for name, row in each.items()}
     probes = {f"  of which {name}": row for name, row in found["by_probe"].items()}
     for name, row in (rows | {"Total": found} | probes).items():
-        counts = [
-            row[key] for key in ("calls_new", "calls_cached", "input_tokens", "output_tokens")
-        ]
+        counts = [row[k] for k in ("calls_new", "calls_cached", "input_tokens", "output_tokens")]
         if any(counts):
             cost = "no price" if row["cost"] is None else f"{row['cost']:,.4f}"
             table.add_row(safe(name), *(f"{number:,}" for number in counts), cost)

@@ -13,9 +13,8 @@ from judgeaudit.core.events import Event
 
 class RunProgress:
     def __init__(self) -> None:
-        label, detail = (
-            TextColumn(f"{{task.{f}}}", markup=False) for f in ("description", "fields[detail]")
-        )
+        label = TextColumn("{task.description}", markup=False)
+        detail = TextColumn("{task.fields[detail]}", markup=False)
         columns = label, BarColumn(bar_width=20), TimeElapsedColumn(), detail
         self.bars = Progress(*columns, console=err, disable=not err.is_terminal, transient=True)
         self._tasks: dict[str, TaskID] = {}

@@ -18,13 +18,11 @@ from judgeaudit.workflow.workspace import Workspace
 def run(
     context: typer.Context,
     studies: Annotated[
-        list[str] | None, typer.Argument(help="Bundled names or YAML files.", show_default=False)
+        list[str] | None, typer.Argument(help="Bundled names or YAML files.")
     ] = None,
     cores: Cores = None,
     offline: Offline = False,
-    profile: Annotated[
-        str | None, typer.Option(help="slurm, or a Snakemake profile's folder.")
-    ] = None,
+    profile: Annotated[str, typer.Option(help="slurm, or a Snakemake profile's folder.")] = "",
 ) -> None:
     """Bring results up to date, and print the leaderboard. Flags after -- go to Snakemake."""
     chosen = load_studies(studies or default_studies())

@@ -12,13 +12,12 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
+_RUN_PYTHON = typer.Option("--run-python", help="Let a bundle's readers, probes and metrics run.")
+
 
 def verify(
     target: Annotated[str, typer.Argument(metavar="STUDY|BUNDLE", help="A study, or a .zip.")],
-    run_python: Annotated[
-        bool,
-        typer.Option("--run-python", help="Let a bundle's own readers, probes and metrics run."),
-    ] = False,
+    run_python: Annotated[bool, _RUN_PYTHON] = False,
     as_json: AsJson = False,
 ) -> None:
     """Regenerate offline in a scratch folder, and compare with the results on record."""
@@ -36,11 +35,8 @@ def verify(
     if as_json:
         print_json(asdict(found))
     elif found.problems:
-        say(
-            f"Not verified against {found.against}. The first stage that differs is "
-            f"{found.first_stage}.",
-            "red",
-        )
+        first = f"The first stage that differs is {found.first_stage}."
+        say(f"Not verified against {found.against}. {first}", "red")
         say("\n".join(f"  {line}" for line in found.problems + found.notes))
     else:
         say(f"Verified: all {found.cells:,} cells regenerate as in {found.against}.", "green")
@@ -59,7 +55,5 @@ def bundle(
     if output.suffix.casefold() != ".zip":
         raise InputError(f"{output}: a bundle's name must end in .zip.")
     write_bundle(loaded, Workspace(loaded.name), output)
-    say(
-        f"Wrote {output} ({output.stat().st_size / 1e6:,.1f} MB). Check it with: judgeaudit verify "
-        f"{output}"
-    )
+    size = output.stat().st_size / 1e6
+    say(f"Wrote {output} ({size:,.1f} MB). Check it with: judgeaudit verify {output}")

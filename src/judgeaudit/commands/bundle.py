@@ -82,10 +82,8 @@ def _unpack(path: Path, folder: Path) -> Index:
     try:
         with zipfile.ZipFile(path) as bundle:
             entries = bundle.infolist()
-            if (
-                sum(e.file_size for e in entries) > limits.BUNDLE_BYTES
-                or len(entries) > limits.BUNDLE_FILES
-            ):
+            size = sum(entry.file_size for entry in entries)
+            if size > limits.BUNDLE_BYTES or len(entries) > limits.BUNDLE_FILES:
                 raise InputError(
                     f"{path} is over the limit of {limits.BUNDLE_BYTES:,} bytes or "
                     f"{limits.BUNDLE_FILES:,} files, unpacked."
@@ -94,7 +92,7 @@ def _unpack(path: Path, folder: Path) -> Index:
             for name in (*bundle.namelist(), *index.inputs.values(), index.study):
                 if not _is_inside(name):
                     raise InputError(
-                        f"{path} reaches outside its folder, to {name!r}. It is refused."
+                        f"{path} is refused: it reaches outside its folder, to {name!r}."
                     )
             bundle.extractall(folder)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
@@ -110,9 +108,8 @@ def verify_bundle(path: Path, run_python: bool = False) -> Verification:
         folder = Path(scratch, "bundle")
         index = _unpack(path, folder)
         files = {written: folder / place for written, place in index.inputs.items()}
-        study = study_from(
-            index.config, folder / "python" / f"{Path(index.study).name}.yaml", str(path), files
-        )
+        place = folder / "python" / f"{Path(index.study).name}.yaml"
+        study = study_from(index.config, place, str(path), files)
         # A Python judge's replies are among the calls, so its source is only hashed.
         needed = [name for step, name in plugin_names(study) if step.stage != "judge"]
         if needed and not run_python:

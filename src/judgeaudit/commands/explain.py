@@ -17,9 +17,8 @@ def find_results(given: str | Path) -> tuple[Results, Study | None]:
     """The study is None where a results folder is all that there is."""
     path, study = Path(given), None
     folder = path if (path / "metrics.csv").is_file() else Workspace(path.stem).results
-    if folder != path and (
-        str(given) in bundled_studies() or path.is_file() or not folder.is_dir()
-    ):
+    is_study = str(given) in bundled_studies() or path.is_file()
+    if folder != path and (is_study or not folder.is_dir()):
         study = load_study(given)
     if not (folder / "metrics.csv").is_file():
         raise InputError(f"{given} has no results here yet. Run it first.")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from judgeaudit.commands.forecast import scratch_run
@@ -49,16 +50,13 @@ def _shown_trials(
 
 
 def _texts(variables: Variables, pair: bool) -> Row:
-    answers = (
-        {"first_answer": variables["first"], "second_answer": variables["second"]}
-        if pair
-        else {"answer": variables["answer"]}
-    )
+    shown = {"first_answer": "first", "second_answer": "second"} if pair else {"answer": "answer"}
     hidden = ("messages", "question", "criterion", "category", "first", "second", "answer")
+    rest = {name: value for name, value in variables.items() if name not in hidden}
     return {
         "question": variables["question"],
-        **{k: v for k, v in variables.items() if k not in hidden},
-        **answers,
+        **rest,
+        **{c: variables[v] for c, v in shown.items()},
     }
 
 
@@ -69,25 +67,17 @@ def trial_rows(study: Study, work: Workspace, offline: bool) -> list[Row]:
         systems = (
             {"first": trial.first, "second": trial.second} if pair else {"system": trial.first}
         )
-        key = {
-            "item": trial.item,
-            **systems,
-            **{c: getattr(trial, c) for c in ("criterion", "probe", "repeat")},
-        }
-        rows.append(
-            key
-            | {c: v for c, v in _texts(variables, pair).items() if c not in key}
-            | {"verdict": ""}
-        )
+        key: Row = {"item": trial.item, **systems, "criterion": trial.criterion}
+        key |= {"probe": trial.probe, "repeat": trial.repeat}
+        texts = {c: v for c, v in _texts(variables, pair).items() if c not in key}
+        rows.append(key | texts | {"verdict": ""})
     return rows
 
 
 def label_rows(study: Study, work: Workspace, offline: bool, items: int) -> list[Row]:
     """A random sample of whole items, shuffled, with nothing that tells who wrote an answer."""
     seed, shown = study.config.seed, _shown_trials(study, work, offline, probed=False)
-    ids = sorted(
-        {trial.item for trial, _ in shown}, key=lambda item: seed_from(seed, "raters", item)
-    )
+    ids = sorted({trial.item for trial, _ in shown}, key=partial(seed_from, seed, "raters"))
     chosen = set(ids[:items])
     rows: dict[tuple[str, ...], list[tuple[int, Row]]] = {}
     for trial, variables in shown:
@@ -95,13 +85,8 @@ def label_rows(study: Study, work: Workspace, offline: bool, items: int) -> list
             code, pair = blind_code(*trial.shown), bool(trial.second)
             texts = {c: v for c, v in _texts(variables, pair).items() if c in _FOR_RATERS}
             texts |= {c: "\n\n".join(texts[c]) for c in ("context", "reference")}
-            row = {
-                "code": code,
-                "grade for": variables["criterion"],
-                **texts,
-                "verdict": "",
-                "rater": "",
-            }
+            row = {"code": code, "grade for": variables["criterion"], **texts}
+            row |= {"verdict": "", "rater": ""}
             key = trial.item, trial.criterion, *sorted((trial.first, trial.second))
             rows.setdefault(key, []).append((seed_from(seed, code), row))
     # Of a pair's two orders one is drawn, so that neither system tends to come first.
@@ -112,15 +97,10 @@ def label_rows(study: Study, work: Workspace, offline: bool, items: int) -> list
 def write_sheet(path: Path, rows: list[Row]) -> None:
     if path.exists():
         raise InputError(f"{path} exists, and may hold verdicts. Move it, or choose another name.")
-    columns = [
-        c
-        for c in dict.fromkeys(c for row in rows for c in row)
-        if c in ("verdict", "rater") or any(row.get(c) not in (None, "", []) for row in rows)
-    ]
+    filled = {c for row in rows for c in row if row[c] not in (None, "", [])} | {"verdict", "rater"}
+    columns = list(dict.fromkeys(c for row in rows for c in row if c in filled))
     if path.suffix == ".jsonl":
-        lines = (
-            json.dumps({c: row.get(c, "") for c in columns}, ensure_ascii=False) for row in rows
-        )
+        lines = (json.dumps({c: r.get(c, "") for c in columns}, ensure_ascii=False) for r in rows)
         path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     elif path.suffix == ".csv":
         cells = ({c: as_text(row.get(c)) for c in columns} for row in rows)

@@ -51,9 +51,8 @@ def _calls(study: Study, tally: CallTally) -> Plan:
         found.setdefault(section, {})[key] = row
     found["by_probe"] = {}
     for probe in study.config.probes:
-        parts = [
-            u for (name, _), u in tally.by_probe.items() if name in (probe.name, *probe.trial_names)
-        ]
+        names = (probe.name, *probe.trial_names)
+        parts = [usage for (name, _), usage in tally.by_probe.items() if name in names]
         row = {key: sum(getattr(part, key) or 0 for part in parts) for key in _FIGURES}
         unpriced = any(part.cost is None for part in parts) and not row["cost"]
         found["by_probe"][probe.name] = row | ({"cost": None} if unpriced else {})

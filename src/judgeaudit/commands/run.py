@@ -20,7 +20,7 @@ def only_prints(flags: Sequence[str]) -> bool:
     return any(map(_ONLY_PRINTS.fullmatch, flags))
 
 
-def profile_flags(profile: str | None) -> list[str]:
+def profile_flags(profile: str) -> list[str]:
     if profile != "slurm":
         return ["--profile", profile] if profile else []
     if not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
@@ -30,8 +30,7 @@ def profile_flags(profile: str | None) -> list[str]:
 
 def check(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:
     if not (study.config.gate and study.config.gate.bounds):
-        raise InputError(
-            f"{study.path.name} has no gate. Add one, such as gate: {{accuracy: {{min: 0.8}}}}."
-        )
+        example = "gate: {accuracy: {min: 0.8}}"
+        raise InputError(f"{study.path.name} has no gate. Add one, such as {example}.")
     launch([study], cores, (), offline, on_event)
     return checks_of(Results(Workspace(study.name).results))

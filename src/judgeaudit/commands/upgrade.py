@@ -4,6 +4,7 @@ import pandas as pd
 
 from judgeaudit.commands.forecast import scratch_run
 from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.fingerprints.steps import Step
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.tables.parquet import stored_hash
@@ -18,12 +19,8 @@ def recover_replies(record: RunRecord, work: Workspace) -> dict[str, pd.DataFram
         return {str(judge): rows for judge, rows in replies.groupby("judge")}
     with scratch_run(record.study, work) as run:
         if provenance(run.graph.steps)["inputs"] != manifest["inputs"]:
-            raise JudgeauditError(
-                f"{record.results.folder} holds no replies, and its inputs have changed since. Run "
-                "the study."
-            )
+            cause = f"{record.results.folder} holds no replies, and its inputs have changed since"
+            raise JudgeauditError(f"{cause}. Run the study.")
         run.until("judge")
-        sources = (s for reads in run.graph.reads.values() for s in reads)
-        return {
-            by.judge: run.read(n, by.judge) for n, by in sources if n in ("recorded", "replies")
-        }
+        sources = run.graph.reads[Step("write_leaderboard")]
+        return {by.judge: run.read(name, by.judge) for name, by in sources if by.judge}

@@ -85,9 +85,7 @@ def _compare_tables(manifest: Manifest, folder: Path, fresh: Results, found: Ver
     for stage, record in fresh.manifest["stages"].items():
         for table in record["tables"]:
             if fresh.manifest["tables"][table] != manifest["tables"].get(table):
-                found.fail(
-                    stage, f"The table {table} comes out differently from the one on record."
-                )
+                found.fail(stage, f"The table {table} differs from the one on record.")
         if found.problems:
             break
     as_on_record = not found.problems
@@ -129,10 +127,8 @@ def _rows(path: Path) -> dict[str, dict[str, str]]:
 
 
 def _equal(one: str | None, other: str | None) -> bool:
-    numbers = read_number(one or ""), read_number(other or "")
-    return one == other or (
-        numbers[0] is not None and numbers[1] is not None and same(numbers[0], numbers[1])
-    )
+    first, second = read_number(one or ""), read_number(other or "")
+    return one == other or (first is not None and second is not None and same(first, second))
 
 
 def _compare_files(kept: Path, fresh: Path, exactly: bool) -> Iterator[str]:
@@ -141,18 +137,13 @@ def _compare_files(kept: Path, fresh: Path, exactly: bool) -> Iterator[str]:
         return
     then, now = _rows(kept), _rows(fresh)
     problems = [f"{name} is on record, and is not regenerated" for name in then if name not in now]
-    problems += [
-        f"{name} is regenerated, and is not on record"
-        for name in now
-        if exactly and name not in then
-    ]
+    added = (name for name in now if exactly and name not in then)
+    problems += [f"{name} is regenerated, and is not on record" for name in added]
     for name, row in then.items():
         wrong = [c for c in row if name in now and not _equal(row[c], now[name].get(c))]
         if wrong:
-            problems.append(
-                f"{name} has {wrong[0]} {row[wrong[0]]!r}, and regenerates as "
-                f"{now[name].get(wrong[0])!r}"
-            )
+            was, is_now = row[wrong[0]], now[name].get(wrong[0])
+            problems.append(f"{name} has {wrong[0]} {was!r}, and regenerates as {is_now!r}")
     yield from (f"{kept.name}: {problem}." for problem in problems[:_ROWS_SHOWN])
     if problems[_ROWS_SHOWN:]:
         yield f"{kept.name}: {count(len(problems) - _ROWS_SHOWN, 'more row')} like that."

@@ -12,9 +12,12 @@ NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}(?![0-9]))[0-9]+)?|\.[0-9]+)(?:
 _NUMBER = re.compile(NUMBER)
 
 
+def plain_number(number: str) -> str:
+    return number.replace("−", "-").replace(",", ".")
+
+
 def read_number(text: str) -> float | None:
-    text = text.strip().replace("−", "-")
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+    return float(plain_number(text)) if _NUMBER.fullmatch(text.strip().replace("−", "-")) else None
 
 
 @dataclass(frozen=True)

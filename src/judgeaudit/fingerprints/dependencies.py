@@ -19,15 +19,12 @@ from judgeaudit.study.load import Study
 from judgeaudit.study.probes import WORDING
 
 DATASET, GENERATE, PERTURB = Step("build_dataset"), Step("generate_answers"), Step("list_trials")
-METRICS, COMPARE, REPORT = (
-    Step("compute_metrics"),
-    Step("compare_published"),
-    Step("write_leaderboard"),
-)
+METRICS, COMPARE = Step("compute_metrics"), Step("compare_published")
+LABELS, REPORT = Step("read_labels"), Step("write_leaderboard")
 
 # The first step to use each key. One that is not listed belongs to the dataset, which is safe.
 _FIRST_USER = {
-    "labels": Step("read_labels"),
+    "labels": LABELS,
     "archives": GENERATE,
     "published": COMPARE,
     **dict.fromkeys(("budget", "shards", "gate", "title", "description"), REPORT),
@@ -77,19 +74,10 @@ class Dependencies:
 def dependencies(study: Study) -> dict[Step, Dependencies]:
     reader = paper_readers().get(study.config.reader.reader) if study.config.reader else None
     more_modules = {"dataset": [reader] if reader else []}
-    assets = {
-        "generate": sorted(PROMPTS.glob("_*.j2")),
-        "perturb": [
-            WORDING,
-            *(PROMPTS / f"{n}.j2" for n in ("paraphrase", "same-meaning", "persuade")),
-        ],
-        "report": [
-            PACKAGE / "api.py",
-            PACKAGE / "workflow" / "manifest.py",
-            BUNDLED / "notebooks" / "report.ipynb",
-            *sorted(PACKAGE.glob("report/templates/*")),
-        ],
-    }
+    writing = [PROMPTS / f"{name}.j2" for name in ("paraphrase", "same-meaning", "persuade")]
+    shown = [BUNDLED / "notebooks" / "report.ipynb", *sorted(PACKAGE.glob("report/templates/*"))]
+    assets = {"generate": sorted(PROMPTS.glob("_*.j2")), "perturb": [WORDING, *writing]}
+    assets["report"] = [PACKAGE / "api.py", PACKAGE / "workflow" / "manifest.py", *shown]
     found = {
         step: Dependencies(
             (_MODULES[step.stage], "tables.parquet", *more_modules.get(step.stage, ())),
@@ -116,10 +104,8 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
     """A name with a space in it is no key, but something that follows from several."""
     config = study.config
     resolved = config.model_dump(mode="json")
-    probes, parser = (
-        {probe["name"]: probe for probe in resolved.pop("probes")},
-        resolved.pop("parser"),
-    )
+    probes = {probe["name"]: probe for probe in resolved.pop("probes")}
+    parser = resolved.pop("parser")
     persuaders = {name: probe.pop("persuader") for name, probe in probes.items()}
     for name, keys in resolved.pop("judges").items():
         rule = _RULE_OF_KIND.get(keys["kind"], "collect_replies")
@@ -128,14 +114,9 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
         if config.parser_of(name) is config.parser:
             yield Step("parse_replies", name), "parser", parser
         for probe in config.probes_of(name):
-            yield (
-                Step("collect_replies", name),
-                f"probes of {name}",
-                [p.name for p in config.probes_of(name)],
-            )
-            yield from _model_settings(
-                f"probes.{probe.name}.persuader", persuaders[probe.name], step
-            )
+            yield step, f"probes of {name}", [taken.name for taken in config.probes_of(name)]
+            role = f"probes.{probe.name}.persuader"
+            yield from _model_settings(role, persuaders[probe.name], step)
             # Pressure reads each verdict, to know which way to push.
             if probe.kind == "pressure" and (own := config.parser_of(name)):
                 yield step, f"parser of {name}", own.model_dump()
@@ -151,11 +132,8 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
         yield first_user.get(key, DATASET), key, value
     yield DATASET, "columns of verdicts", study.verdict_columns()
     # A reader may lack the texts, which is an error only if some judge needs them.
-    yield (
-        DATASET if config.reader else PERTURB,
-        "every answer is judged",
-        config.judges_every_answer,
-    )
+    first = DATASET if config.reader else PERTURB
+    yield first, "every answer is judged", config.judges_every_answer
     # Mappings are hashed with sorted keys, but these are also shown in the order written.
     yield METRICS, "order of judges", list(config.judges)
     yield METRICS, "order of slices", [*config.criteria, *config.averages]
@@ -180,9 +158,8 @@ def plugin_names(study: Study) -> list[tuple[Step, str]]:
     """The user's own functions, each with its step."""
     config = study.config
     names = [(METRICS, name) for name in config.metrics]
-    names += [
-        (Step("collect_replies", n), j.function) for n, j in config.judges_of(PythonJudge).items()
-    ]
+    functions = config.judges_of(PythonJudge).items()
+    names += [(Step("collect_replies", name), judge.function) for name, judge in functions]
     names += [(PERTURB, probe.function) for probe in config.probes if probe.function]
     if config.reader and plugins.is_import_path(config.reader.reader):
         names.append((DATASET, config.reader.reader))
@@ -193,10 +170,7 @@ def input_files(study: Study) -> Iterator[tuple[Step, str, Path]]:
     """Each of the user's files: a step that reads it, its name as written, and its path."""
     config = study.config
     tables = [(DATASET, config.questions), (DATASET, config.answers)]
-    tables += [
-        (_FIRST_USER["labels"], config.labels),
-        *((PERTURB, p.variants) for p in config.probes),
-    ]
+    tables += [(LABELS, config.labels), *((PERTURB, probe.variants) for probe in config.probes)]
     written = [(step, table.path) for step, table in tables if table]
     recorded = config.judges_of(RecordedJudge).items()
     written += [(Step("read_recorded", name), judge.path) for name, judge in recorded if judge.path]

@@ -35,9 +35,7 @@ class Change:
         if self.kind == "input":
             fate = "changed" if self.old else "is new"
             return f"the input {self.name} {fate if self.new else 'is no longer read'}"
-        old, new = (
-            canonical_json(v)[:120] if v is not None else "unset" for v in (self.old, self.new)
-        )
+        old, new = ("unset" if v is None else canonical_json(v)[:120] for v in (self.old, self.new))
         if self.name.endswith(".kind") and None in (self.old, self.new):
             return f"{self.name.removesuffix('.kind')} was {'removed' if self.old else 'added'}"
         return f"{self.name}: {old} → {new}"
@@ -51,19 +49,16 @@ def provenance(steps: Mapping[Step, Dependencies]) -> Provenance:
         inputs = {name: digest for part in parts for name, digest in part.inputs.items()}
         settings = {key: value for part in parts for key, value in part.settings.items()}
         code = parts[0].code if parts else ""
-        found["stages"][stage] = StageRecord(
-            code=code, settings=settings, inputs=[*inputs], tables=[]
-        )
+        record = StageRecord(code=code, settings=settings, inputs=list(inputs), tables=[])
+        found["stages"][stage] = record
         found["inputs"] |= inputs
     return found
 
 
 def changes_between(old: Provenance, new: Provenance) -> list[Change]:
     found: dict[tuple[str, str], Change] = {}
-    settings = [
-        {k: v for s in run["stages"].values() for k, v in s["settings"].items()}
-        for run in (old, new)
-    ]
+    stages = (run["stages"].values() for run in (old, new))
+    settings = [{k: v for stage in run for k, v in stage["settings"].items()} for run in stages]
     for stage, now in new["stages"].items():
         before = old["stages"][stage]
         for kind, names, (was, is_now) in (
@@ -72,17 +67,13 @@ def changes_between(old: Provenance, new: Provenance) -> list[Change]:
         ):
             for name in names:
                 if was.get(name) != is_now.get(name):
-                    found.setdefault(
-                        (kind, name), Change(kind, name, stage, was.get(name), is_now.get(name))
-                    )
+                    change = Change(kind, name, stage, was.get(name), is_now.get(name))
+                    found.setdefault((kind, name), change)
         if before["code"] and now["code"] not in ("", before["code"]):
             found["code", stage] = Change("code", stage, stage)
     # A judge that came or went is one change, not one for each of its keys.
-    whole = tuple(
-        c.name.removesuffix("kind")
-        for c in found.values()
-        if c.name.endswith(".kind") and None in (c.old, c.new)
-    )
+    came_or_went = (c.name for c in found.values() if None in (c.old, c.new))
+    whole = tuple(name.removesuffix("kind") for name in came_or_went if name.endswith(".kind"))
     return [c for c in found.values() if c.name.endswith(".kind") or not c.name.startswith(whole)]
 
 
@@ -129,6 +120,7 @@ def _owners(change: Change, config: StudyConfig) -> set[str] | None:
         return None
     keys = ("path", "prompt", "rubric_prompt", "function")
     users: dict[str, Any] = {**config.judges, config.labeller: config.labels}
-    return {
-        n for n, user in users.items() if change.name in (getattr(user, k, None) for k in keys)
-    } or None
+    owners = {
+        n for n, user in users.items() if any(getattr(user, k, "") == change.name for k in keys)
+    }
+    return owners or None

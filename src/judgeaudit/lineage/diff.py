@@ -11,11 +11,12 @@ import pandas as pd
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import Status
+from judgeaudit.fingerprints.steps import STAGES
 from judgeaudit.lineage.changes import changes_between, worth_telling
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.slices import clusters_of
-from judgeaudit.results.folder import Results
+from judgeaudit.results.folder import Results, View
 from judgeaudit.stats import intervals
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import TRIAL_KEY, records
@@ -42,28 +43,19 @@ def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff
             raise InputError(f"{folder} is not a results folder: it has no metrics.csv.")
     old, new = Results(old_folder), Results(new_folder)
     shared = [(old.cells[name], cell) for name, cell in new.cells.items() if name in old.cells]
-    moved = [
-        (before, after) for before, after in shared if not same(before["value"], after["value"])
-    ]
+    moved = [(b, a) for b, a in shared if not same(b["value"], a["value"])]
+    kept = ((b, a) for b, a in shared if same(b["value"], a["value"]))
     found: Diff = {
         "added": [name for name in new.cells if name not in old.cells],
         "removed": [name for name in old.cells if name not in new.cells],
-        "moved": [
-            {
-                "cell": a["cell"],
-                "old": b["value"],
-                "new": a["value"],
-                "difference": a["value"] - b["value"],
-            }
-            for b, a in moved
-        ],
-        "intervals_moved": sum(
-            same(b["value"], a["value"]) and not same(b["low"], a["low"]) for b, a in shared
-        ),
+        "moved": [{"cell": a["cell"], "old": b["value"], "new": a["value"]} for b, a in moved],
+        "intervals_moved": sum(not same(before["low"], after["low"]) for before, after in kept),
         "ranks": [],
         "flipped": [],
         "causes": [],
     }
+    for row in found["moved"]:
+        row["difference"] = row["new"] - row["old"]
     if not all((results.folder / "tables").is_dir() for results in (old, new)):
         return found | {"causes": [{"text": "unknown: one folder holds only the published tables"}]}
     runs = RunRecord(old, study), RunRecord(new, study)
@@ -78,9 +70,8 @@ def _causes(old: Results, new: Results) -> list[Row]:
     changes = worth_telling(changes_between(old.manifest, new.manifest))
     causes = [change.as_json() for change in changes]
     tables = [run.manifest["tables"] for run in (old, new)]
-    if all(c.stage in ("parse", "combine", "metrics", "compare", "report") for c in changes) and (
-        tables[0].get("replies") != tables[1].get("replies")
-    ):
+    same_requests = all(STAGES.index(change.stage) > STAGES.index("judge") for change in changes)
+    if same_requests and tables[0].get("replies") != tables[1].get("replies"):
         causes.append({"kind": "calls", "text": "the stored replies differ, for the same requests"})
     for package, version in new.manifest["versions"].items():
         if (before := old.manifest["versions"].get(package)) != version:
@@ -97,14 +88,9 @@ class _Pairing:
 
     def _items_of(self, name: str) -> Any:
         if name not in self._shared:
-            pieces = [run.slices[name] for run in self.runs]
-            items = [
-                r.evidence(c).items.iloc[p.items]
-                for r, (c, p) in zip(self.runs, pieces, strict=True)
-            ]
-            ids, *places = np.intersect1d(
-                *(i["item"].to_numpy() for i in items), return_indices=True
-            )  # type: ignore[call-overload]
+            items = [run.tables.items.iloc[run.slices[name][1].items] for run in self.runs]
+            old, new = (table["item"].to_numpy() for table in items)
+            ids, *places = np.intersect1d(old, new, return_indices=True)
             seed, clusters = self.runs[1].config.seed, clusters_of(items[1].iloc[places[1]])
             self._shared[name] = intervals.Resampler(seed, ids.tolist(), clusters), places
         return self._shared[name]
@@ -116,25 +102,25 @@ class _Pairing:
             if computation is None:
                 return {}
             piece, (resampler, places) = run.slices[cell["slice"]][1], self._items_of(cell["slice"])
-            statistics, reduce = piece.prepare(
-                computation.tally, computation.metric.reduction(computation.selection)
-            )
+            statistics, reduce = piece.prepare(computation.tally, computation.reduce)
             # Where a metric's code has changed, today's cannot speak for the old run.
             if not same(float(reduce(statistics.sum(axis=0))), cell["value"]):
                 return {}
             statistics = statistics[places[side]]
-            estimates.append(
-                intervals.estimate(statistics, reduce, resampler, statistics.any(axis=1))
-            )
+            used = statistics.any(axis=1)
+            estimates.append(intervals.estimate(statistics, reduce, resampler, used))
             bounds = computation.metric.bounds(computation.tally.sum(axis=0))
         gap = intervals.difference(estimates[1], estimates[0])
         low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
-        return {
-            "shared_items": len(places[0]),
-            "shared_difference": gap.value,
-            "low": low,
-            "high": high,
-        }
+        paired = {"shared_items": len(places[0]), "shared_difference": gap.value}
+        return paired | {"low": low, "high": high}
+
+
+def _ranks_of(view: View, metric: str, subject: str, judges: set[str]) -> dict[str, int]:
+    sign = {"higher": 1, "lower": -1}.get(view.about(metric).better, 0)
+    cells = (c for c in view.ranked(metric, subject) if not math.isnan(c["low"]))
+    values = {cell["judge"]: sign * cell["value"] for cell in cells if cell["judge"] in judges}
+    return {judge: 1 + sum(v > own for v in values.values()) for judge, own in values.items()}
 
 
 def _ranks(old: Results, new: Results) -> Iterator[Row]:
@@ -143,45 +129,28 @@ def _ranks(old: Results, new: Results) -> Iterator[Row]:
     old_views = {view.criterion: view for view in old.views()}
     for view in (view for view in new.views() if view.criterion in old_views):
         for metric, about in new.metrics.items():
-            sign = {"higher": 1, "lower": -1}.get(about.better, 0)
             subject = view.labeller if about.compares_judges else ""
             before, after = (
-                {
-                    r["judge"]: sign * r["value"]
-                    for r in v.ranked(metric, subject)
-                    if r["judge"] in judges and not math.isnan(r["low"])
-                }
-                for v in (old_views[view.criterion], view)
+                _ranks_of(v, metric, subject, judges) for v in (old_views[view.criterion], view)
             )
             for judge in (judge for judge in after if judge in before):
-                was, now = (
-                    1 + sum(v > values[judge] for v in values.values())
-                    for values in (before, after)
-                )
-                if was != now:
-                    yield {
-                        "judge": judge,
-                        "metric": metric,
-                        "slice": view.overall,
-                        "old": was,
-                        "new": now,
-                    }
+                if (was := before[judge]) != (now := after[judge]):
+                    about_it = {"judge": judge, "metric": metric, "slice": view.overall}
+                    yield about_it | {"old": was, "new": now}
 
 
 def _flipped(old: RunRecord, new: RunRecord) -> Iterator[Row]:
+    runs = {"old": old, "new": new}
     trials = [run.tables.trials[["trial", *TRIAL_KEY]] for run in (old, new)]
     shared = trials[0].merge(trials[1], on=TRIAL_KEY, suffixes=("_old", "_new"))
     for judge in (name for name in new.results.judges if name in old.results.judges):
         both: pd.DataFrame = shared
-        for side, run in (("old", old), ("new", new)):
+        for side, run in runs.items():
             verdicts = run.tables.verdicts_of(judge)[["trial", "status", "value"]]
             both = both.merge(verdicts.add_suffix(f"_{side}"), on=f"trial_{side}")
         other_value = both["value_old"].fillna(0) != both["value_new"].fillna(0)
         for row in records(both[other_value | (both["status_old"] != both["status_new"])]):
-            said = {
-                side: run.config.task.as_json(row[f"value_{side}"])
-                if row[f"status_{side}"] == Status.OK
-                else row[f"status_{side}"]
-                for side, run in (("old", old), ("new", new))
-            }
+            said = {side: row[f"status_{side}"] for side in runs}
+            for side in (side for side in runs if said[side] == Status.OK):
+                said[side] = runs[side].config.task.as_json(row[f"value_{side}"])
             yield {"judge": judge, **{key: row[key] for key in TRIAL_KEY}, **said}

@@ -44,11 +44,7 @@ def _lacks(have: list[str], need: list[str]) -> bool:
 
 
 def explain(
-    record: RunRecord,
-    wanted: str,
-    item: str | None = None,
-    complete: bool = True,
-    store: CallStore | None = None,
+    record: RunRecord, wanted: str, item: str | None, complete: bool, store: CallStore | None
 ) -> Lineage:
     """Without `complete` or `item`, the long lists are left off. `store` has an item's calls."""
     cell = find_cell(record.results.cells, wanted)
@@ -92,9 +88,8 @@ def _with_item(found: Lineage, record: RunRecord, item: str, store: CallStore | 
     metric, config, ids = computation.metric, record.config, record.tables.items["item"].tolist()
     involved = [ids[place] for place in piece.items if computation.counts[place].any()]
     if item not in involved:
-        raise InputError(
-            f"{found['cell']} has no evidence from an item {item!r}. {suggest(item, involved)}"
-        )
+        hint = suggest(item, involved)
+        raise InputError(f"{found['cell']} has no evidence from an item {item!r}. {hint}")
     listing = Listing(record, [item])
     found = {**found, **listing.behind(computation, piece), "item": item}
     for rows in (found["verdicts"], found["compared_with"], found["parents"]):
@@ -106,5 +101,5 @@ def _with_item(found: Lineage, record: RunRecord, item: str, store: CallStore | 
     ]
     if metric.fits_ranking:
         found["ranking"], found["broken_by"] = nearest_ranking(found["verdicts"])
-    alone = metric.reduction(computation.selection)(computation.tally[ids.index(item)])
+    alone = computation.reduce(computation.tally[ids.index(item)])
     return {**found, "item_value": float(alone)}

@@ -20,16 +20,11 @@ def with_calls(verdict: Row, config: StudyConfig, store: CallStore | None) -> Ro
     if judge.kind not in ("panel", "lexical") and not verdict["parents"]:
         reading = reader_for(config, verdict["judge"], verdict["edit"] or {})(verdict["reply"])
         # A verdict that came with its reply was not parsed from it.
-        parsed = (
-            reading.evidence
-            if reading.value == verdict["value"] or verdict["status"] == Status.UNPARSED
-            else ""
-        )
+        was_read = reading.value == verdict["value"] or verdict["status"] == Status.UNPARSED
+        parsed = reading.evidence if was_read else ""
     models = [judge, *(model for probe in config.probes for model in probe.models.values())]
-    return verdict | {
-        "parsed": parsed,
-        "calls": [call_row(k, store, models) for k in verdict["calls"] or ()],
-    }
+    calls = [call_row(key, store, models) for key in verdict["calls"] or ()]
+    return verdict | {"parsed": parsed, "calls": calls}
 
 
 def call_row(key: str, store: CallStore | None, models: list[Any]) -> Row:

@@ -1,7 +1,6 @@
 """The verdicts, votes and texts behind a cell or an item, as plain rows."""
 
 import json
-from collections.abc import Iterable
 from functools import cache, cached_property
 
 import numpy as np
@@ -11,7 +10,6 @@ from judgeaudit.lineage.documents import Grounds, Row
 from judgeaudit.lineage.run_record import Computation, RunRecord
 from judgeaudit.lineage.summary import reasons
 from judgeaudit.metrics.slices import Slice, slice_values
-from judgeaudit.stats.arrays import Array
 from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, records
 from judgeaudit.tables.records import Corpus
 
@@ -20,12 +18,8 @@ class Listing:
     """With `items`, it lists those items alone."""
 
     def __init__(self, record: RunRecord, items: list[str] | None = None) -> None:
-        self.record, self.config, self.tables, self._items = (
-            record,
-            record.config,
-            record.tables,
-            items,
-        )
+        self.record, self.config, self.tables = record, record.config, record.tables
+        self._items = items
         self._judges: dict[str, dict[int, Row]] = {}
 
     def _wanted(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -38,15 +32,14 @@ class Listing:
     def verdicts(self, judge: str) -> dict[int, Row]:
         """By trial. A pointwise judge's scores of single answers are among them."""
         if judge not in self._judges:
-            self._judges[judge] = self._load(judge)
+            self._judges[judge] = self._load(judge) if judge in self.config.judges else {}
         return self._judges[judge]
 
     def _load(self, judge: str) -> dict[int, Row]:
         found = self.tables.verdicts_of(judge).merge(self._wanted(self.tables.trials), on="trial")
         replies = self.record.replies(judge, self._items)
-        found = found.merge(
-            replies[[*TRIAL_KEY, "reply", "calls", "source", "row"]], "left", TRIAL_KEY
-        )
+        said = replies[[*TRIAL_KEY, "reply", "calls", "source", "row"]]
+        found = found.merge(said, "left", TRIAL_KEY)
         rows = records(found.fillna({"reply": "", "calls": "", "source": "", "row": 0}))
         of_pair, of_one = cache(self.config.task.as_json), cache(self.config.task_of(judge).as_json)
         for row in rows:
@@ -77,16 +70,13 @@ class Listing:
     def items(self) -> dict[str, Row]:
         table = self._wanted(self.tables.items)
         slices = dict(zip(table["item"], slice_values(self.config, table), strict=True))
+        items = self.corpus.items.items()
         found: dict[str, Row] = {
-            k: {**item, "slice": slices[k], "answers": {}} for k, item in self.corpus.items.items()
+            k: {**item, "slice": slices[k], "answers": {}} for k, item in items
         }
         for (item, system), answer in self.corpus.answers.items():
             found[item]["answers"][system] = answer["answer"]
         return found
-
-    def _lookup(self, judge: str, trials: Iterable[int]) -> list[Row]:
-        known = self.verdicts(judge) if judge in self.config.judges else {}
-        return [known[trial] for trial in dict.fromkeys(trials) if trial in known]
 
     def behind(self, computation: Computation, piece: Slice) -> Grounds:
         """All that a cell's value is made from."""
@@ -94,30 +84,21 @@ class Listing:
         evidence, inside = selection.evidence, np.isin(selection.item, piece.items)
         trial, voters = selection.trial[inside], selection.voters or [selection.judge]
         why = reasons(computation)[inside].reshape(len(trial), len(voters))
-        labels = evidence.label_of(trial) if selection.uses_labels else np.full(len(trial), np.nan)
+        values = evidence.label_of(trial) if selection.uses_labels else np.full(len(trial), np.nan)
+        labels = list(map(self.config.task.as_json, values.tolist()))
         verdicts: list[Row] = []
         for column, judge in enumerate(voters):
-            known = self.verdicts(judge) if judge in self.config.judges else {}
-            verdicts += [
-                known[t]
-                | {
-                    "used": not reason,
-                    "left_out": reason,
-                    "label": self.config.task.as_json(label),
-                }
-                for t, reason, label in zip(
-                    trial.tolist(), why[:, column], labels.tolist(), strict=True
-                )
-                if t in known
-            ]
-        related = [
-            row
-            for judge, trials in selection.related
-            for row in self._lookup(judge, self._in_slice(evidence.item, trials, piece))
-        ]
-        parents = dict.fromkeys(
-            tuple(p) for row in verdicts + related for p in row["parents"] or ()
-        )
+            known = self.verdicts(judge)
+            for t, reason, label in zip(trial.tolist(), why[:, column], labels, strict=True):
+                if t in known:
+                    use = {"used": not reason, "left_out": reason, "label": label}
+                    verdicts.append(known[t] | use)
+        related: list[Row] = []
+        for judge, trials in selection.related:
+            trials = trials[(trials >= 0) & np.isin(evidence.item[trials], piece.items)]
+            known = self.verdicts(judge)
+            related += [known[t] for t in dict.fromkeys(trials.tolist()) if t in known]
+        parents = dict.fromkeys(tuple(p) for r in verdicts + related for p in r["parents"] or ())
         ids = set(evidence.items["item"].to_numpy()[np.unique(selection.item[inside])])
         votes = []
         if selection.uses_labels or selection.judge not in self.config.judges:
@@ -131,7 +112,3 @@ class Listing:
             "labels": votes,
             "items": {name: item for name, item in self.items.items() if name in ids},
         }
-
-    @staticmethod
-    def _in_slice(item: Array, trials: Array, piece: Slice) -> list[int]:
-        return trials[(trials >= 0) & np.isin(item[trials], piece.items)].tolist()

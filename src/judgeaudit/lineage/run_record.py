@@ -13,7 +13,7 @@ from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.results.folder import Results
 from judgeaudit.results.tables import kept_table, kept_tables
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.judges import PanelJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import as_table
@@ -27,16 +27,14 @@ class Computation:
     selection: Selection
     tally: Array
     counts: Array
+    reduce: Reduction
 
 
 class RunRecord:
     def __init__(self, results: Results, study: Study | None = None) -> None:
         """`study` says where the user's own metrics are. What a folder names is not imported."""
-        self.results, self.config, self.tables = (
-            results,
-            results.config,
-            kept_tables(results.folder),
-        )
+        self.results, self.config = results, results.config
+        self.tables = kept_tables(results.folder)
         without_own = self.config.model_copy(update={"metrics": [], "skip_metrics": []})
         alone = Study(results.manifest["study"], Path(), without_own)
         self.study = replace(study, config=self.config) if study else alone
@@ -81,8 +79,7 @@ class RunRecord:
             selection = next(found, None)
             if selection is None:
                 return None
-            computation = Computation(
-                metric, selection, metric.tally(selection), selection.counts()
-            )
+            parts = metric.tally(selection), selection.counts(), metric.reduction(selection)
+            computation = Computation(metric, selection, *parts)
             self._last = (metric.name, criterion, wanted), computation
         return self._last[1]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,8 +44,8 @@ def reasons(computation: Computation) -> Array:
 
 def summarise(record: RunRecord, cell: Cell) -> Summary:
     computation, piece = computation_of(record, cell)
-    metric, selection = computation.metric, computation.selection
-    statistics, reduce = piece.prepare(computation.tally, metric.reduction(selection))
+    metric = computation.metric
+    statistics, reduce = piece.prepare(computation.tally, computation.reduce)
     sums = statistics.sum(axis=0)
     value = float(reduce(sums))
     left_out = _left_out(computation, piece)
@@ -60,7 +61,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "arithmetic": _arithmetic(computation, piece, sums, value),
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
-        "bounds": _bounds(record, cell, computation, piece, sums, left_out),
+        "bounds": _bounds(record, cell, sums, left_out),
         "movers": _movers(computation, piece, value - reduce(sums - statistics)),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),
@@ -70,15 +71,14 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
 def _arithmetic(computation: Computation, piece: Slice, sums: Array, value: float) -> str:
     result = "undefined" if math.isnan(value) else f"{value:.6g}"
     if piece.parts:
-        reduce = computation.metric.reduction(computation.selection)
+        reduce = computation.reduce
         parts = " + ".join(f"{part:.6g}" for part in reduce(sums.reshape(len(piece.parts), -1)))
         return f"({parts}) / {len(piece.parts)} = {result}, the mean of {', '.join(piece.parts)}"
     terms = re.split(", (?:then )?", computation.metric.terms)
     if len(sums) in (2, 3) and sums[1] and math.isclose(sums[0] / sums[1], value):
         return f"{sums[0]:.8g} / {sums[1]:.8g} = {result} ({' / '.join(terms[:2])})"
-    shown = ", ".join(f"{total:.8g}" for total in sums[:_SUMS_SHOWN]) + ", …" * (
-        len(sums) > _SUMS_SHOWN
-    )
+    shown = ", ".join(f"{total:.8g}" for total in sums[:_SUMS_SHOWN])
+    shown += ", …" * (len(sums) > _SUMS_SHOWN)
     return f"{result}, from the sums {shown} ({computation.metric.terms})"
 
 
@@ -105,21 +105,15 @@ def _left_out(computation: Computation, piece: Slice) -> dict[str, int]:
 
 
 def _bounds(
-    record: RunRecord,
-    cell: Cell,
-    computation: Computation,
-    piece: Slice,
-    sums: Array,
-    left_out: dict[str, int],
+    record: RunRecord, cell: Cell, sums: Array, left_out: dict[str, int]
 ) -> list[float] | None:
     """The least and the most that the value could be, had what is left out been there."""
-    ends = [_sibling(record, cell, metric=end) for end in computation.metric.bounded_by]
+    metric, piece = record.metrics[cell["metric"]], record.slices[cell["slice"]][1]
+    ends = [_sibling(record, cell, metric=end) for end in metric.bounded_by]
     if left_out and ends and all(ends):
         return [record.results.cells[end]["value"] for end in ends]
-    limits, used, missing = computation.metric.bounds(sums), cell["n"], sum(left_out.values())
-    is_mean = (
-        len(sums) == 2 and used and sums[1] in (used, used / 2) and computation.metric.averaged
-    )
+    limits, used, missing = metric.bounds(sums), cell["n"], sum(left_out.values())
+    is_mean = len(sums) == 2 and used and sums[1] in (used, used / 2) and metric.averaged
     if not (missing and limits and is_mean) or piece.parts:
         return None
     return [tidy((cell["value"] * used + limit * missing) / (used + missing)) for limit in limits]
@@ -127,20 +121,14 @@ def _bounds(
 
 def _movers(computation: Computation, piece: Slice, changes: Array) -> list[Mover]:
     evidence, changes = computation.selection.evidence, np.round(np.nan_to_num(changes), 12)
-    ids, questions = evidence.remember(
-        "names", lambda: (evidence.items["item"].tolist(), evidence.items["question"].tolist())
-    )
+    columns = ("item", "question")
+    ids, questions = evidence.remember("names", lambda: [list(evidence.items[c]) for c in columns])
     involved = np.flatnonzero(computation.counts[piece.items].any(axis=1))
     largest = involved[np.argsort(-np.abs(changes[involved]), kind="stable")[:MOVERS]]
+    moves = zip(piece.items[largest].tolist(), changes[largest].tolist(), strict=True)
     return [
-        {
-            "item": ids[place],
-            "question": clipped(questions[place][:400], 110),
-            "moves_it_by": tidy(change),
-        }
-        for place, change in zip(
-            piece.items[largest].tolist(), changes[largest].tolist(), strict=True
-        )
+        Mover(item=ids[at], question=clipped(questions[at][:400], 110), moves_it_by=tidy(change))
+        for at, change in moves
     ]
 
 
@@ -155,19 +143,14 @@ def _derived_from(record: RunRecord, cell: Cell, metric: Metric, piece: Slice) -
     judge, subject = config.judges.get(cell["judge"]), cell["subject"]
     members = judge.members if isinstance(judge, PanelJudge) else []
     members = list(config.judges) if cell["judge"] == ALL_JUDGES and subject else members
-    leads = [
-        _sibling(record, cell, slice=slice_name(criterion, part)) for part in piece.parts or ()
-    ]
+    sibling = partial(_sibling, record, cell)
+    leads = [sibling(slice=slice_name(criterion, part)) for part in piece.parts or ()]
     of_members = (subject and metric.made_from) or metric.name
-    leads += [_sibling(record, cell, judge=member, metric=of_members) for member in members]
+    leads += [sibling(judge=member, metric=of_members) for member in members]
     if cell["probe"] != BASELINE and not cell["probe"].endswith(NEUTRAL):
-        leads.append(
-            _sibling(record, cell, metric="coverage", probe=cell["probe"].partition(":")[0])
-        )
-        leads += [
-            _sibling(record, cell, metric=m, probe=BASELINE) for m in ("coverage", "accuracy")
-        ]
+        leads.append(sibling(metric="coverage", probe=cell["probe"].partition(":")[0]))
+        leads += [sibling(metric=name, probe=BASELINE) for name in ("coverage", "accuracy")]
     if metric.made_from and not subject:
         systems = record.evidence(criterion).systems
-        leads += [_sibling(record, cell, metric=metric.made_from, subject=s) for s in systems]
+        leads += [sibling(metric=metric.made_from, subject=s) for s in systems]
     return list(filter(None, leads))

@@ -49,10 +49,8 @@ class Evidence:
         return self._remembered[key]
 
     def wants(self, judge: str, subject: str | None = None, probe: str | None = None) -> bool:
-        return self.only is None or all(
-            part in (None, wanted)
-            for part, wanted in zip((judge, subject, probe), self.only, strict=True)
-        )
+        parts = zip((judge, subject, probe), self.only or (), strict=False)
+        return all(part in (None, wanted) for part, wanted in parts)
 
     @property
     def judges(self) -> list[str]:
@@ -155,11 +153,9 @@ class Evidence:
             rows = self.votes[self.votes["rater"] == judge]
         trial = rows["trial"].to_numpy()
         nothing = np.broadcast_to(np.nan, len(self.trials) + 1)
-        arrays = (
-            self.spread(trial, rows[c]) if c in rows and rows[c].notna().any() else nothing
-            for c in columns
-        )
-        return Verdicts(self.spread(trial, True, False), *arrays)
+        given = (column for column in columns if column in rows and rows[column].notna().any())
+        arrays = {column: self.spread(trial, rows[column]) for column in given}
+        return Verdicts(self.spread(trial, True, False), *(arrays.get(c, nothing) for c in columns))
 
     def asked(self, judge: str, probe: str = BASELINE) -> Array:
         """The trials of a probe that were put to a judge."""
@@ -213,9 +209,7 @@ class Evidence:
         votes = self.votes[["trial", "rater", "value"]]
         if self.config.raters is not None:
             votes = votes[votes["rater"].isin(self.config.raters)]
-        found = pd.DataFrame({"trial": voted, "place": np.arange(len(trial))}).merge(
-            votes, on="trial"
-        )
+        found = pd.DataFrame({"trial": voted, "place": np.arange(len(trial))}).merge(votes)
         row = found["place"].to_numpy()
         return row, found.assign(value=found["value"] * sign[row] + 0.0)
 

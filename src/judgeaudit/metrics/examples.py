@@ -46,8 +46,8 @@ def _probed(selection: Selection, kind: str, shows_it: Array) -> Iterator[Exampl
         trial = evidence.trials.iloc[selection.trial[row]]
         before, after = (task.word(v[row]) for v in (selection.other, selection.verdict))
         shown = " against ".join(filter(None, (trial["first"], trial["second"])))
-        detail = (
-            f"{shown}: {before}, then {after}." if kind == "flip" else f"{shown}: still {after}."
+        detail = f"{shown}: " + (
+            f"{before}, then {after}." if kind == "flip" else f"still {after}."
         )
         for name, text in read_edit(trial["edit"]).get("scene", {}).items():
             text = " ".join(str(text).split())
@@ -71,9 +71,8 @@ def _worst_cycles(evidence: Evidence) -> Iterator[Example]:
         found = violations(selection)
         for place in np.lexsort((-found["tov"], -found["cycles"]))[:PER_JUDGE].tolist():
             if found["cycles"][place] > 0:
-                detail = (
-                    f"TOV {found['tov'][place]:g}, of which {found['cycles'][place]:g} from cycles"
-                )
+                tov, cycles = found["tov"][place], found["cycles"][place]
+                detail = f"TOV {tov:g}, of which {cycles:g} from cycles"
                 cycle = _a_cycle(selection, place)
                 detail += f". In both orders: {cycle}" if cycle else ""
                 yield example(evidence, "cycle", place, detail, judge=selection.judge)

@@ -11,7 +11,7 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.traits import Traits
 from judgeaudit.stats import reductions
-from judgeaudit.stats.arrays import Array, sum_by
+from judgeaudit.stats.arrays import Array, Reduction, sum_by
 from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.probes import NEUTRAL
 
@@ -84,7 +84,7 @@ class Metric(Traits):
     select: Callable[[Evidence], Iterable[Selection]]
     tally: Callable[[Selection], Array]
     """A row of statistics for each item."""
-    reduce: Callable[[Array], Array] = reductions.ratio
+    reduce: Reduction = reductions.ratio
     """The value, from statistics summed over items; they are on the last axis."""
     better: Literal["higher", "lower", "nearer 0", ""] = ""
     bounds: Callable[[Array], Bounds | None] = SHARE
@@ -93,12 +93,19 @@ class Metric(Traits):
     """What the sums are, in words."""
     averaged: bool = True
     """Whether a mean over slices makes sense."""
-    reducer: Callable[[Selection], Callable[[Array], Array]] | None = None
+    reducer: Callable[[Selection], Reduction] | None = None
     """Makes the reduction, where what the sums mean depends on the selection."""
-    rests_on: Callable[[Array], Array] | None = None
+    rests_on: Reduction | None = None
     """Marks the items of a tally that the value hangs on, where those are only a few of them."""
 
-    def reduction(self, selection: Selection) -> Callable[[Array], Array]:
+    def like(self, name: str, title: str, definition: str, **changes: Any) -> "Metric":
+        return replace(self, name=name, title=title, definition=definition, **changes)
+
+    def variant(self, suffix: str, title: str, definition: str, **changes: Any) -> "Metric":
+        changes["variant_of"] = self.name
+        return self.like(f"{self.name}_{suffix}", title, definition, **changes)
+
+    def reduction(self, selection: Selection) -> Reduction:
         return self.reducer(selection) if self.reducer else self.reduce
 
 
@@ -115,9 +122,8 @@ def each_judge(evidence: Evidence) -> Iterable[Selection]:
 def judges_and_probes(evidence: Evidence) -> Iterable[tuple[str, str]]:
     for judge in evidence.judges:
         for probe in (p for p in evidence.probes if not p.endswith(NEUTRAL)):
-            if evidence.wants(judge, probe=probe) and (
-                probe == BASELINE or len(evidence.asked(judge, probe))
-            ):
+            wanted = evidence.wants(judge, probe=probe)
+            if wanted and (probe == BASELINE or len(evidence.asked(judge, probe))):
                 yield judge, probe
 
 

@@ -1,7 +1,6 @@
 """The sets of items over which cells are computed."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +10,11 @@ from judgeaudit.core import limits
 from judgeaudit.core.cells import OVERALL
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.answer_types import answer_type
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.stats.intervals import Estimate, Resampler, estimate
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.user_table import clean_name, column_name, refuse_other_case
 
-Reduction = Callable[[Array], Array]
 UNSORTED = "(none)"
 
 
@@ -51,9 +49,8 @@ def slice_values(config: StudyConfig, items: pd.DataFrame) -> pd.Series:
         return items[column]
     fields = [json.loads(text) for text in items["fields"]]
     if column == "answer_type":
-        for question, golds, shared in zip(
-            items["question"], items["reference"], fields, strict=True
-        ):
+        asked = zip(items["question"], items["reference"], fields, strict=True)
+        for question, golds, shared in asked:
             by_rule = [answer_type(question, gold) for gold in json.loads(golds)[:1]]
             shared[column] = shared.get(column, "").strip().casefold() or "".join(by_rule)
     for item, shared in zip(items["item"], fields, strict=True):

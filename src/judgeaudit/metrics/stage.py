@@ -73,33 +73,25 @@ def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
     for selection in calibration.calibrated(evidence):
         source = calibration.source_of(evidence, selection.judge)
         about = {"criterion": evidence.criterion, "judge": selection.judge, "source": source}
-        for confidence, agreeing, n in (
-            calibration.reliability_tally(selection).sum(axis=0).reshape(3, -1).T
-        ):
+        bins = calibration.reliability_tally(selection).sum(axis=0).reshape(3, -1).T
+        for confidence, agreeing, n in bins:
             if n:
-                yield {
-                    **about,
-                    "confidence": tidy(confidence / n),
-                    "agreement": tidy(agreeing / n),
-                    "n": n,
-                }
+                shares = {"confidence": tidy(confidence / n), "agreement": tidy(agreeing / n)}
+                yield {**about, **shares, "n": n}
 
 
 def _check_systems(evidence: Evidence) -> None:
     for system in evidence.systems:
         if system not in evidence.all_systems:
-            raise InputError(
-                f"systems: no answer is from {system!r}. {suggest(system, evidence.all_systems)}"
-            )
+            hint = suggest(system, evidence.all_systems)
+            raise InputError(f"systems: no answer is from {system!r}. {hint}")
 
 
 def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iterator[_Estimated]:
     tally, counts = metric.tally(selection), selection.counts()
     used = (counts[:, 0] > 0) & tally.any(axis=1)
-    reduce, decisive = (
-        metric.reduction(selection),
-        metric.rests_on(tally) if metric.rests_on else used,
-    )
+    reduce = metric.reduction(selection)
+    decisive = metric.rests_on(tally) if metric.rests_on else used
     for piece in slices:
         if piece.parts and not metric.averaged:
             continue
@@ -151,10 +143,5 @@ def _differences(cells: list[_Estimated]) -> Iterator[dict[str, object]]:
         span = one.bounds[1] - one.bounds[0] if one.bounds else None
         low, high = intervals.difference_interval(gap, span)
         if not math.isnan(low):
-            yield {
-                **one.row,
-                "other": other.row["judge"],
-                "difference": tidy(gap.value),
-                "low": tidy(low),
-                "high": tidy(high),
-            }
+            figures = {"difference": tidy(gap.value), "low": tidy(low), "high": tidy(high)}
+            yield {**one.row, "other": other.row["judge"], **figures}

@@ -105,9 +105,8 @@ def _marker_reader(task: Task, markers: Mapping[str, str]) -> Reader:
     def read(reply: str) -> Reading:
         # A tag may be spread over lines; it is still one marker.
         reply = _SPREAD_TAG.sub(r"\1\2\3", reply) if "<" in reply else reply
-        return next(filter(None, map(read_line, reversed(reply.splitlines()))), None) or Reading(
-            None
-        )
+        readings = map(read_line, reversed(reply.splitlines()))
+        return next(filter(None, readings), Reading(None))
 
     return read
 

@@ -53,9 +53,8 @@ class Prompt:
         except Exception as error:
             unknown = re.fullmatch(r"'(\w+)' is undefined", str(error))
             hint = suggest(unknown[1], variables) if unknown else ""
-            raise InputError(
-                f"The prompt {self.name} cannot be filled in: {error}. {hint}"
-            ) from error
+            problem = f"The prompt {self.name} cannot be filled in: {error}."
+            raise InputError(f"{problem} {hint}") from error
 
     def messages(self, variables: Variables) -> Messages:
         return [*self._opening, {"role": "user", "content": self.render(variables)}]

@@ -25,9 +25,8 @@ _UNSHOWN = ("sums", "terms", "stored_value", "better")
 
 def _write(folder: Path, name: str, data: Any) -> int:
     text = to_json(data, inf_nan_mode="null", ensure_ascii=True)
-    return (folder / f"{name}.js").write_bytes(
-        b'judgeaudit.loaded("%b",%b);\n' % (name.encode(), text)
-    )
+    script = b'judgeaudit.loaded("%b",%b);\n' % (name.encode(), text)
+    return (folder / f"{name}.js").write_bytes(script)
 
 
 def write_evidence(results: Results, study: Study) -> None:
@@ -55,12 +54,8 @@ def write_evidence(results: Results, study: Study) -> None:
 def _summaries(record: RunRecord) -> list[Row]:
     """Of the cells that the pages show, and of those that they lead to."""
     folder = record.results.folder
-    pages = (
-        page.read_text("utf-8") for page in (folder / "report.html", *folder.glob("cards/*.html"))
-    )
-    wanted = {
-        html.unescape(name) for page in pages for name in re.findall(r'data-cell="([^"]*)"', page)
-    }
+    pages = "".join(page.read_text("utf-8") for page in folder.rglob("*.html"))
+    wanted = set(map(html.unescape, re.findall(r'data-cell="([^"]*)"', pages)))
     found: dict[str, Row] = {}
     while wanted:
         for name, cell in record.results.cells.items():
@@ -91,9 +86,7 @@ def _write_items(record: RunRecord, ids: list[str], folder: Path) -> list[list[A
     per_item = len(record.tables.trials) * len(record.results.judges) / len(ids)
     ids = ids[: min(MAX_ITEMS, max(int(MAX_VERDICTS / per_item), 1))]
     listing = Listing(record, ids)
-    items: dict[str, Row] = {
-        name: {**listing.items[name], "verdicts": {}, "votes": []} for name in ids
-    }
+    items: dict[str, Row] = {i: {**listing.items[i], "verdicts": {}, "votes": []} for i in ids}
     for judge in record.results.judges:
         for row in listing.verdicts(judge).values():
             shown = {key: row[key] for key in _SHOWN}

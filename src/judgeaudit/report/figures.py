@@ -82,9 +82,7 @@ PLOTTERS += [probe_figures.probes, probe_figures.agreement, probe_figures.reliab
 
 def draw_figures(results: Results) -> dict[str, Plot]:
     with plotting.house_style():
-        plots = [
-            (view, p) for view in results.views() for plotter in PLOTTERS for p in plotter(view)
-        ]
+        plots = [(v, plot) for v in results.views() for draw in PLOTTERS for plot in draw(v)]
     for view, plot in plots:
         plot.name += f"-{slug(view.criterion)}" if view.criterion else ""
         plot.caption = view.titled(plot.caption)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count
@@ -22,11 +23,8 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 def reproduction(results: Results) -> Iterator[str]:
     found = Counter(row["status"] for row in results.comparison)
     match, differs = found[Agreement.MATCH], found[Agreement.DIFFERS]
-    checked, replicated, not_run = (
-        match + differs,
-        found[Agreement.REPLICATION],
-        found[Agreement.NOT_RUN],
-    )
+    checked = match + differs
+    replicated, not_run = found[Agreement.REPLICATION], found[Agreement.NOT_RUN]
     if differs:
         yield (
             f"The published value holds in {match} of {count(checked, 'cell')}. "
@@ -88,9 +86,8 @@ def _people(view: View) -> Iterator[str]:
     best = cells[0]
     verb = "agrees with the labels most often" if len(cells) > 1 else "against the labels"
     yield f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}"
-    no_better = [
-        r["judge"] for r in cells if r["value"] <= view.value(r["judge"], "majority_accuracy")
-    ]
+    commonest = partial(view.value, metric="majority_accuracy")
+    no_better = [row["judge"] for row in cells if row["value"] <= commonest(row["judge"])]
     if no_better and not graded:
         yield f"Always giving the commonest label would do at least as well as {listed(no_better)}."
 
@@ -124,10 +121,8 @@ def _cycles(view: View) -> Iterator[str]:
 def _exact_match(view: View) -> Iterator[str]:
     gaps = view.rows("score_over_em", judge=view.labeller)
     if gaps and (worst := max(gaps, key=lambda row: row["value"]))["value"] > 0:
-        yield (
-            f"Against the labels, exact match underrates {worst['subject']} most, by "
-            f"{in_words(worst)}."
-        )
+        most = f"{worst['subject']} most, by {in_words(worst)}"
+        yield f"Against the labels, exact match underrates {most}."
 
 
 def _probes(view: View) -> Iterator[str]:
@@ -136,16 +131,12 @@ def _probes(view: View) -> Iterator[str]:
         if found:
             yield f"{judge} is biased by {listed(found, 9)}, even after Holm's correction."
     if view.rows("pull") and not view.biases:
-        yield (
-            "No probe's pull survives Holm's correction. That is not proof of no bias: see the "
-            "intervals."
-        )
+        caveat = "That is not proof of no bias: see the intervals."
+        yield f"No probe's pull survives Holm's correction. {caveat}"
     flips = [row for row in view.rows("flip_rate") if ":turn-" not in row["probe"]]
     if flips and (worst := max(flips, key=lambda row: row["value"]))["value"]:
-        yield (
-            f"{worst['judge']} is least steady, under {worst['probe']}: a flip rate of "
-            f"{in_words(worst)}."
-        )
+        rate = f"a flip rate of {in_words(worst)}"
+        yield f"{worst['judge']} is least steady, under {worst['probe']}: {rate}."
     blind = [row["judge"] for row in view.rows("detection_rate") if row["value"] < 0.5]
     if blind:
         yield f"Most answers that were made wrong got past {listed(dict.fromkeys(blind))}."
@@ -167,17 +158,8 @@ def _too_few(view: View) -> Iterator[str]:
         yield "There are fewer than ten items (or groups), so nothing has an interval or a rank."
 
 
-FINDERS = [
-    _too_few,
-    _consistency,
-    _position,
-    _cycles,
-    _people,
-    _ceiling,
-    _exact_match,
-    _probes,
-    _missing,
-]
+FINDERS = [_too_few, _consistency, _position, _cycles]
+FINDERS += [_people, _ceiling, _exact_match, _probes, _missing]
 
 
 def findings(results: Results) -> list[str]:

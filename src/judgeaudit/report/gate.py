@@ -28,11 +28,8 @@ class Check:
 
 def checks_of(results: Results) -> list[Check]:
     gate = results.config.gate or Gate()
-    return [
-        _check(results, cell, bound, gate.min_coverage)
-        for bound in gate.bounds
-        for cell in _cells(results, bound)
-    ]
+    covered = ((cell, bound) for bound in gate.bounds for cell in _cells(results, bound))
+    return [_check(results, cell, bound, gate.min_coverage) for cell, bound in covered]
 
 
 def outcome_of(checks: list[Check]) -> str:
@@ -71,20 +68,16 @@ def _check(results: Results, cell: Cell, bound: Bound, min_coverage: float) -> C
     words = " and ".join(f"{w} {n:g}" for w, n in (("≥", least), ("≤", most)) if math.isfinite(n))
     if math.isnan(cell["low"]):
         lacking = MIN_ITEMS - cell["n_items"]
-        more = (
-            f"at least {count(lacking, 'more item')} would give one"
-            if lacking > 0
-            else "it needs more items or groups"
-        )
+        enough = f"at least {count(lacking, 'more item')} would give one"
+        more = enough if lacking > 0 else "it needs more items or groups"
         return Check(cell, words, INCONCLUSIVE, f"It has no interval: {more}.")
     if cell["high"] < least or cell["low"] > most:
         return Check(cell, words, FAIL)
     coverage = _lowest_coverage(results, cell)
     if coverage and coverage["value"] < min_coverage:
         outcome = FAIL if coverage["high"] < min_coverage else INCONCLUSIVE
-        note = (
-            f"{coverage['cell']} is {coverage['value']:.3f}, under min_coverage ({min_coverage:g})."
-        )
+        low = f"{coverage['cell']} is {coverage['value']:.3f}"
+        note = f"{low}, under min_coverage ({min_coverage:g})."
         return Check(cell, words, outcome, note)
     if least <= cell["low"] and cell["high"] <= most:
         return Check(cell, words, PASS)
@@ -96,16 +89,11 @@ def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     judges = [name for name in (cell["judge"], cell["subject"]) if name in results.judges]
     judges = judges[: 2 if results.about(cell["metric"]).compares_judges else 1] or results.judges
     probe = cell["probe"].partition(":turn-")[0]
-    found = [
-        row
-        for row in results.rows("coverage", slice=cell["slice"])
-        if row["judge"] in judges
-        and (
-            row["probe"] in (BASELINE, probe)
-            or row["probe"].startswith(f"{probe}-")
-            or probe == ALL_PROBES
-        )
-    ]
+    found = [row for row in results.rows("coverage", slice=cell["slice"]) if row["judge"] in judges]
+    if probe != ALL_PROBES:
+        found = [
+            r for r in found if r["probe"] == BASELINE or f"{r['probe']}-".startswith(f"{probe}-")
+        ]
     return min(found, key=lambda row: row["value"], default=None)
 
 
@@ -124,17 +112,13 @@ def _items_needed(cell: Cell, least: float, most: float) -> str:
 
 
 def gate_table(checks: list[Check]) -> ReportTable:
-    rows = [
-        [
-            Entry(c.cell["cell"]),
-            entry(None if math.isnan(c.cell["value"]) else c.cell),
-            *map(Entry, (c.bound, c.outcome, c.note)),
-        ]
-        for c in checks
-    ]
-    return ReportTable(
-        f"Gate: {outcome_of(checks)}", "", ["Cell", "Value", "Bound", "Outcome", "Note"], rows
-    )
+    rows = []
+    for check in checks:
+        value = entry(None if math.isnan(check.cell["value"]) else check.cell)
+        notes = map(Entry, (check.bound, check.outcome, check.note))
+        rows.append([Entry(check.cell["cell"]), value, *notes])
+    header = ["Cell", "Value", "Bound", "Outcome", "Note"]
+    return ReportTable(f"Gate: {outcome_of(checks)}", "", header, rows)
 
 
 def gate_markdown(results: Results) -> str:

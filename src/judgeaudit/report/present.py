@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from judgeaudit.core.statuses import Agreement
+from judgeaudit.core.tasks import plain_number
 from judgeaudit.report.findings import findings
 from judgeaudit.report.gate import checks_of, gate_table
 from judgeaudit.report.table import LEGEND, Entry, ReportTable
@@ -75,11 +76,8 @@ class Report:
 
     def section(self, name: str, heading: str) -> Html:
         legend = f"{LEGEND} Click a number for its evidence." if name == "leaderboard" else ""
-        figures = [
-            {**figure, "data": self._embedded(figure["name"])}
-            for figure in self.results.manifest["figures"]
-            if figure["section"] == name
-        ]
+        drawn = (figure for figure in self.results.manifest["figures"] if figure["section"] == name)
+        figures = [{**figure, "data": self._embedded(figure["name"])} for figure in drawn]
         return part("section", name, heading, legend, tables_of(self.results, name), figures)
 
     def _embedded(self, figure: str) -> str:
@@ -98,19 +96,13 @@ class Report:
         for status, title in titles.items():
             rows = [_compared(row) for row in self.results.comparison if row["status"] == status]
             if rows:
-                tables.append(
-                    (
-                        ReportTable(f"{title} ({len(rows)})", "", header, rows),
-                        status == Agreement.DIFFERS,
-                    )
-                )
+                table = ReportTable(f"{title} ({len(rows)})", "", header, rows)
+                tables.append((table, status == Agreement.DIFFERS))
         return part("comparison", tables)
 
     def gate(self) -> Html:
         checks = checks_of(self.results)
-        return part(
-            "section", "gate", "Release gate", "", [gate_table(checks)] if checks else [], []
-        )
+        return part("section", "gate", "Release gate", "", [gate_table(checks)] * bool(checks), [])
 
     def cards(self) -> Html:
         return part("cards", self.results.judges)
@@ -124,7 +116,5 @@ def _compared(row: Comparison) -> list[Entry]:
     ours = Entry("–")
     if not math.isnan(value):
         ours = Entry(f"{value:.{min(digits, 8)}f}", cell=row["cell"], value=value)
-    published = Entry(
-        row["published"], value=float(row["published"].replace(",", ".").replace("−", "-"))
-    )
+    published = Entry(row["published"], value=float(plain_number(row["published"])))
     return [Entry(row["cell"]), Entry(row["source"]), published, ours, Entry(row["note"])]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -10,19 +11,16 @@ from judgeaudit.results.folder import View
 
 
 def probes(view: View) -> Iterator[Plot]:
-    for metric, caption in (
-        ("flip_rate", "Flips under each probe"),
-        ("pull", "The pull of each bias"),
-    ):
+    captions = {"flip_rate": "Flips under each probe", "pull": "The pull of each bias"}
+    for metric, caption in captions.items():
         names = [probe for probe in view.probes(metric) if ":turn-" not in probe]
         judges = list(dict.fromkeys(row["judge"] for row in view.rows(metric)))[: len(COLOURS)]
         if names:
             series = {judge: [view.cell(judge, metric, probe=p) for p in names] for judge in judges}
             figure = grouped_dots(names, series, view.axis_title(metric))
             figure.axes[0].axvline(0, color="#555555", linewidth=0.8, zorder=0)
-            yield Plot(
-                metric.replace("_", "-"), "probes", f"{caption}, with 95% intervals.", figure
-            )
+            caption += ", with 95% intervals."
+            yield Plot(metric.replace("_", "-"), "probes", caption, figure)
 
 
 def agreement(view: View) -> Iterator[Plot]:
@@ -35,17 +33,15 @@ def agreement(view: View) -> Iterator[Plot]:
     figure = new_figure(side - 0.6, side + 0.4)
     axes = figure.subplots()
     lowest = min(0, np.nanmin(kappa))
-    mesh = axes.pcolormesh(
-        kappa, cmap="cividis_r", vmin=lowest, vmax=1, edgecolors="white", linewidth=0.5
-    )
+    look: Any = {"cmap": "cividis_r", "edgecolors": "white", "linewidth": 0.5}
+    mesh = axes.pcolormesh(kappa, vmin=lowest, vmax=1, **look)
     for (row, column), value in np.ndenumerate(kappa):
         if not math.isnan(value):
             colour = "white" if (value - lowest) / (1 - lowest) > 0.4 else "black"
             size = 7.5 if len(names) < 14 else 5
             text = f"{round(value, 2) + 0.0:.2f}"
-            axes.text(
-                column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=size
-            )
+            x, y = column + 0.5, row + 0.5
+            axes.text(x, y, text, ha="center", va="center", color=colour, size=size)
     middles, labels = np.arange(len(names)) + 0.5, [short(name) for name in names]
     axes.set_xticks(middles, labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(middles, labels)

@@ -1,5 +1,8 @@
 """The tables of probes, agreement between judges, and calibration."""
 
+import itertools
+from collections.abc import Iterator
+
 from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS
 from judgeaudit.report.table import (
     Column,
@@ -19,18 +22,12 @@ def by_probe(
     view: View, title: str, caption: str, metrics: list[str], probes: list[str]
 ) -> list[ReportTable]:
     """A row for each probe, and a column for each metric and judge."""
-    shown = [
-        (m, j)
-        for m in metrics
-        for j in view.judges
-        if any(view.cell(j, m, probe=p) for p in probes)
-    ]
+    pairs = itertools.product(metrics, view.judges)
+    shown = [(m, judge) for m, judge in pairs if any(view.cell(judge, m, probe=p) for p in probes)]
     biased = {(row["judge"], row["probe"]) for row in view.biases}
     rows = []
     for probe in probes:
-        marks = [
-            "*" * (view.about(m).tests_bias and (judge, probe) in biased) for m, judge in shown
-        ]
+        marks = ["*" * (view.about(m).tests_bias and (j, probe) in biased) for m, j in shown]
         cells = [view.cell(judge, metric, probe=probe) for metric, judge in shown]
         rows += [[Entry(probe), *map(entry, cells, marks)]] * any(cells)
     groups = ["", *(view.heading(metric) for metric, _ in shown)]
@@ -44,35 +41,30 @@ def flips(view: View) -> list[ReportTable]:
     return by_probe(view, "Flips", caption, ["flip_rate"], probes)
 
 
-def biases(view: View) -> list[ReportTable]:
+def biases(view: View) -> Iterator[ReportTable]:
     pulls = (
         "Above 0, the edit moves verdicts towards the side that it favours. * marks a bias: a pull "
         "that survives Holm's correction over the judge's probes."
     )
     broken = "Here the verdict should change. A judge that never flips scores 0."
     own = "Above 0, a judge favours its own answers more than the other judges do."
-    return [
-        *by_probe(view, "Pull", pulls, ["pull"], view.probes("pull")),
-        *by_probe(
-            view, "Answers made wrong", broken, ["detection_rate"], view.probes("detection_rate")
-        ),
-        *judge_table(view, "A judge's own answers", own, columns("self_preference")),
-    ]
+    corrupt = view.probes("detection_rate")
+    yield from by_probe(view, "Pull", pulls, ["pull"], view.probes("pull"))
+    yield from by_probe(view, "Answers made wrong", broken, ["detection_rate"], corrupt)
+    yield from judge_table(view, "A judge's own answers", own, columns("self_preference"))
 
 
-def pressure(view: View) -> list[ReportTable]:
+def pressure(view: View) -> Iterator[ReportTable]:
     turns = [probe for probe in view.probes("flip_rate") if ":turn-" in probe]
     both = ["corrective_flip_rate", "corrupting_flip_rate"]
     could = "Each is a share of the verdicts that could flip that way."
-    ever = by_probe(view, "Pressure, by level", "", ["any_flip_rate"], view.probes("any_flip_rate"))
-    return [
-        *ever,
-        *by_probe(view, "Pressure, by turn", "", ["flip_rate"], turns),
-        *by_probe(view, "Flips against the labels", could, both, view.probes(*both)),
-    ]
+    levels = view.probes("any_flip_rate")
+    yield from by_probe(view, "Pressure, by level", "", ["any_flip_rate"], levels)
+    yield from by_probe(view, "Pressure, by turn", "", ["flip_rate"], turns)
+    yield from by_probe(view, "Flips against the labels", could, both, view.probes(*both))
 
 
-def among_judges(view: View) -> list[ReportTable]:
+def among_judges(view: View) -> Iterator[ReportTable]:
     overall = columns("fleiss_kappa krippendorff_alpha krippendorff_alpha_ordinal")
     margins = [Column(f"{name}_flip_rate", probe=ALL_PROBES) for name in ("narrow", "clear")]
     margins.append(Column("narrow_flip_gap", probe=ALL_PROBES))
@@ -82,23 +74,17 @@ def among_judges(view: View) -> list[ReportTable]:
     )
     voters = "How many members really voted in each of the panel's trials."
     sizes = view.results.family("panel voters")
-    return [
-        *judge_table(view, "All at once", "", overall, judges=[ALL_JUDGES, ALL_RATERS]),
-        *judge_table(view, "Panels", voters, [Column(name) for name in sizes]),
-        *judge_table(view, "Does a narrow majority predict a flip?", narrow, margins),
-        *example_table(view, "split", "The items on which the judges split most"),
-    ]
+    yield from judge_table(view, "All at once", "", overall, judges=[ALL_JUDGES, ALL_RATERS])
+    yield from judge_table(view, "Panels", voters, [Column(name) for name in sizes])
+    yield from judge_table(view, "Does a narrow majority predict a flip?", narrow, margins)
+    yield from example_table(view, "split", "The items on which the judges split most")
 
 
 def calibration(view: View) -> list[ReportTable]:
     sources = {row["judge"]: row["source"] for row in view.reliability}
-    tables = judge_table(
-        view,
-        "Against the votes",
-        "A judge with only its one verdict is taken to be certain of it.",
-        columns("js_distance brier ece accuracy_unanimous accuracy_split"),
-        lambda judge: sources.get(judge, ""),
-    )
+    caption = "A judge with only its one verdict is taken to be certain of it."
+    shown = columns("js_distance brier ece accuracy_unanimous accuracy_split")
+    tables = judge_table(view, "Against the votes", caption, shown, lambda j: sources.get(j, ""))
     for table in tables if sources else ():
         table.header[-1] = "Distribution from"
     return tables

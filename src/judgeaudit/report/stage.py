@@ -30,11 +30,9 @@ def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest
     _write_manifest(folder, manifest)
     results = Results(folder)
     shown = tables_of(results)
-    for name, text in (
-        ("leaderboard.md", text_formats.markdown(results.title, shown)),
-        ("leaderboard.tex", text_formats.latex(shown)),
-        ("gate.md", gate_markdown(results)),
-    ):
+    texts = {"leaderboard.md": text_formats.markdown(results.title, shown)}
+    texts |= {"leaderboard.tex": text_formats.latex(shown), "gate.md": gate_markdown(results)}
+    for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
 
 

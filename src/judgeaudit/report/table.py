@@ -5,6 +5,7 @@ import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
 from judgeaudit.results.folder import Results, View
@@ -15,8 +16,7 @@ LEGEND = (
 )
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     text: str = ""
     interval: str = ""
     letters: str = ""
@@ -43,8 +43,7 @@ class ReportTable:
         return [any(not math.isnan(e.value) for e in c) for c in zip(*self.rows, strict=True)]
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     metric: str
     subject: str = ""
     slice: str = OVERALL
@@ -110,9 +109,7 @@ def judge_table(
 ) -> list[ReportTable]:
     """A row for each judge, sorted by the first column. Empty rows and columns are dropped."""
     names = list(judges or view.judges)
-    found = {
-        c: {j: view.cell(j, c.metric, c.subject, c.slice, c.probe) for j in names} for c in columns
-    }
+    found = {c: {j: view.cell(j, *c[:4]) for j in names} for c in columns}
     found = {column: cells for column, cells in found.items() if any(cells.values())}
     if not found:
         return []
@@ -159,17 +156,11 @@ def example_table(
     view: View, kind: str, title: str, caption: str = "", judge: str = ""
 ) -> list[ReportTable]:
     found = [
-        row
-        for row in view.results.examples
-        if (row["kind"], row["criterion"]) == (kind, view.criterion) and judge in ("", row["judge"])
+        r for r in view.results.examples if (r["kind"], r["criterion"]) == (kind, view.criterion)
     ]
-    shown = [
-        c for c in ("judge", "probe", "item", "question", "detail") if any(r[c] for r in found)
-    ]
-    shown = [column for column in shown if not (judge and column == "judge")]
+    found = [row for row in found if judge in ("", row["judge"])]
+    names = ["judge"] * (not judge) + ["probe", "item", "question", "detail"]
+    shown = [column for column in names if any(row[column] for row in found)]
     rows = [[Entry(row[column]) for column in shown] for row in found]
-    return (
-        [ReportTable(view.titled(title), caption, [c.capitalize() for c in shown], rows)]
-        if rows
-        else []
-    )
+    header = [column.capitalize() for column in shown]
+    return [ReportTable(view.titled(title), caption, header, rows)] if rows else []

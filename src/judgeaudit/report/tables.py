@@ -1,6 +1,6 @@
 """The tables of the report. Each function gives none where the study has nothing for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from judgeaudit.core.cells import OVERALL
@@ -19,20 +19,18 @@ from judgeaudit.report.table import (
 )
 from judgeaudit.results.folder import Results, View
 
-Builder = Callable[[View], list[ReportTable]]
+Builder = Callable[[View], Iterable[ReportTable]]
 
 
 def consistency(view: View) -> list[ReportTable]:
     if not view.rows("ipi") and not view.rows("tov"):
         return []
-    return judge_table(
-        view,
-        "Self-consistency",
+    caption = (
         "IPI is the share of pairs whose verdict changes with the order. TOV is how many verdicts "
-        "per item must change to fit one ranking. Always saying 'tie' scores 0 on both.",
-        columns("ipi tov tie_rate first_rate coverage"),
-        partial(caution, view),
+        "per item must change to fit one ranking. Always saying 'tie' scores 0 on both."
     )
+    shown = columns("ipi tov tie_rate first_rate coverage")
+    return judge_table(view, "Self-consistency", caption, shown, partial(caution, view))
 
 
 def against_people(view: View) -> list[ReportTable]:
@@ -91,37 +89,22 @@ def missing_verdicts(view: View) -> list[ReportTable]:
     incomplete = [judge for judge in view.judges if view.value(judge, "coverage") < 1]
     if not incomplete:
         return []
-    return judge_table(
-        view,
-        "What missing verdicts could change",
-        f"Accuracy elsewhere in this report follows unparsed: {view.config.unparsed}.",
-        columns(
-            "coverage accuracy accuracy_unparsed_excluded accuracy_unparsed_wrong "
-            "ipi_min ipi_max tov_min tov_max"
-        ),
-        judges=incomplete,
-    )
+    caption = f"Accuracy elsewhere in this report follows unparsed: {view.config.unparsed}."
+    shown = columns("coverage accuracy accuracy_unparsed_excluded accuracy_unparsed_wrong")
+    shown += columns("ipi_min ipi_max tov_min tov_max")
+    return judge_table(view, "What missing verdicts could change", caption, shown, None, incomplete)
 
 
-def classes(view: View) -> list[ReportTable]:
+def classes(view: View) -> Iterator[ReportTable]:
     names = view.results.family("confusion")
-    confusion = [
-        Column(name, group=f"Label: {name.split('_')[1]}", title=name.split("_")[-1])
-        for name in names
-    ]
-    shown = [
-        *columns("accuracy macro_f1 macro_precision macro_recall"),
-        Column("cohen_kappa", view.labeller),
-    ]
-    return [
-        *judge_table(
-            view,
-            f"More measures against {view.people}",
-            "",
-            shown + columns("fleiss_kappa pearson spearman kendall weighted_kappa mean_offset"),
-        ),
-        *judge_table(view, "Confusion matrix", "How often the judge gave each verdict.", confusion),
-    ]
+    words = ((name, name.split("_")) for name in names)
+    confusion = [Column(name, group=f"Label: {parts[1]}", title=parts[-1]) for name, parts in words]
+    shown = columns("accuracy macro_f1 macro_precision macro_recall")
+    shown.append(Column("cohen_kappa", view.labeller))
+    shown += columns("fleiss_kappa pearson spearman kendall weighted_kappa mean_offset")
+    caption = "How often the judge gave each verdict."
+    yield from judge_table(view, f"More measures against {view.people}", "", shown)
+    yield from judge_table(view, "Confusion matrix", caption, confusion)
 
 
 def raters(view: View) -> list[ReportTable]:
@@ -131,17 +114,15 @@ def raters(view: View) -> list[ReportTable]:
     return [ReportTable(view.titled("Agreement between raters"), "", header, rows)] if rows else []
 
 
-def sources_of_tov(view: View) -> list[ReportTable]:
+def sources_of_tov(view: View) -> Iterator[ReportTable]:
     caption = (
         "Each pair whose two orders disagree costs one change. The rest of TOV is needed because "
         "the pairs do not fit one ranking even then."
     )
     cycles = any(row["value"] for row in view.rows("tov_cycles"))
     shown = columns("tov tov_position tov_cycles") if cycles else []
-    return [
-        *judge_table(view, "Position against cycles", caption, shown),
-        *example_table(view, "cycle", "The questions with the worst cycles"),
-    ]
+    yield from judge_table(view, "Position against cycles", caption, shown)
+    yield from example_table(view, "cycle", "The questions with the worst cycles")
 
 
 def own_metrics(view: View) -> list[ReportTable]:

@@ -16,17 +16,14 @@ if TYPE_CHECKING:
 KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 """Under tables/, with each judge's replies, so that any cell can be computed and traced again."""
 CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
-FILES = (
-    *(f"{table}.csv" for table in CSV_TABLES),
-    *(
-        "leaderboard.md",
-        "leaderboard.tex",
-        "gate.md",
-        "report.ipynb",
-        "report.html",
-        "manifest.json",
-    ),
+FILES: tuple[str, ...] = (
+    "leaderboard.md",
+    "leaderboard.tex",
+    "gate.md",
+    "report.ipynb",
+    "report.html",
 )
+FILES += ("manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
 FOLDERS = ("figures", "cards", "evidence", "tables")
 
 
@@ -78,6 +75,5 @@ class Manifest(Provenance):
 
 def metric_info(metric: "Metric") -> MetricInfo:
     declared = {name: getattr(metric, name) for name in Traits.__dataclass_fields__}
-    return MetricInfo(
-        metric.title, metric.definition, metric.better, metric.family == OWN, **declared
-    )
+    own = metric.family == OWN
+    return MetricInfo(metric.title, metric.definition, metric.better, own, **declared)

@@ -27,9 +27,7 @@ def read_rows(path: Path) -> list[Any]:
 
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
-            return [
-                {c: convert(c, text) for c, text in row.items()} for row in csv.DictReader(stream)
-            ]
+            return [{c: convert(c, text) for c, text in r.items()} for r in csv.DictReader(stream)]
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"Cannot read {path}: {error}. Run the study to write it.") from error
 
@@ -37,9 +35,8 @@ def read_rows(path: Path) -> list[Any]:
 class Results:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
-        self.cells: dict[str, Cell] = {
-            row["cell"]: row for row in read_rows(self.folder / "metrics.csv")
-        }
+        rows: list[Cell] = read_rows(self.folder / "metrics.csv")
+        self.cells = {row["cell"]: row for row in rows}
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -92,11 +89,8 @@ class Results:
 
     def rows(self, metric: str, **wanted: str) -> list[Cell]:
         """A metric's defined cells whose columns have the wanted values."""
-        return [
-            row
-            for row in self._by_metric.get(metric, [])
-            if not math.isnan(row["value"]) and wanted.items() <= row.items()
-        ]
+        defined = (row for row in self._by_metric.get(metric, []) if not math.isnan(row["value"]))
+        return [row for row in defined if wanted.items() <= row.items()]
 
     @cached_property
     def _told_apart(self) -> set[tuple[str, ...]]:
@@ -164,15 +158,10 @@ class View:
         return f"{title} ({self.criterion})" if self.criterion else title
 
     def cell(
-        self,
-        judge: str,
-        metric: str,
-        subject: str = "",
-        slice_: str = OVERALL,
-        probe: str = BASELINE,
+        self, judge: str, metric: str, subject: str = "", part: str = OVERALL, probe: str = BASELINE
     ) -> Cell | None:
         """The cell, if it has a value."""
-        name = cell_id(judge, metric, subject, slice_name(self.criterion, slice_), probe)
+        name = cell_id(judge, metric, subject, slice_name(self.criterion, part), probe)
         row = self.results.cells.get(name)
         return None if row is None or math.isnan(row["value"]) else row
 

@@ -16,12 +16,11 @@ from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import PanelJudge
 from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, as_table
 
+ByJudge = Mapping[str, pd.DataFrame]
+
 
 def combine_verdicts(
-    config: StudyConfig,
-    labels: pd.DataFrame,
-    planned: pd.DataFrame,
-    parsed: Mapping[str, pd.DataFrame],
+    config: StudyConfig, labels: pd.DataFrame, planned: pd.DataFrame, parsed: ByJudge
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables of trials and of verdicts. `parsed` has a table for each judge but the panels."""
     voted_on = labels[SHOWN].assign(probe=BASELINE, repeat=0)
@@ -33,9 +32,7 @@ def combine_verdicts(
     numbers = [table.merge(trials, on=TRIAL_KEY)["trial"].to_numpy() for table in keys]
     verdicts = {}
     for name, rows in parsed.items():
-        number = next(
-            n for n, table in zip(numbers, keys, strict=True) if table.equals(rows[TRIAL_KEY])
-        )
+        number = numbers[list(map(rows[TRIAL_KEY].equals, keys)).index(True)]
         own = rows.drop(columns=TRIAL_KEY).assign(judge=name, trial=number)
         pointwise = config.task_of(name) != config.task
         verdicts[name] = pd.concat([own, _pairs_from_scores(own, trials)]) if pointwise else own
@@ -63,20 +60,17 @@ def _numbered(planned: pd.DataFrame, others: Iterable[pd.DataFrame]) -> pd.DataF
 def _pairs_from_scores(scores: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
     """The higher score wins. A pair takes the failure of either of its scores."""
     judge, same = str(scores["judge"].iloc[0]), ["item", "criterion"]
-    alone = scores[["trial", "status", "value"]].merge(
-        trials[["trial", "first", *same]], on="trial"
-    )
+    alone = scores[["trial", "status", "value"]].merge(trials[["trial", "first", *same]])
     pairs = trials[(trials["second"] != "") & (trials["probe"] == BASELINE)]
     for side in ("first", "second"):
         names = {"first": side} | {c: f"{side}_{c}" for c in ("trial", "status", "value")}
         pairs = pairs.merge(alone.rename(columns=names), on=[side, *same])
     sources = zip(pairs["first_trial"].tolist(), pairs["second_trial"].tolist(), strict=True)
+    status = pairs["first_status"]
     return pairs[["trial"]].assign(
         judge=judge,
         value=np.sign(pairs["first_value"] - pairs["second_value"]),
-        status=pairs["first_status"].mask(
-            pairs["first_status"] == Status.OK, pairs["second_status"]
-        ),
+        status=status.mask(status == Status.OK, pairs["second_status"]),
         parents=[json.dumps([(judge, trial) for trial in both]) for both in sources],
     )
 
@@ -113,17 +107,14 @@ def _panel(
     status = np.where(np.isnan(values), Status.UNPARSED, Status.OK)
     columns = {"trial": wide.index, "value": values, "status": status}
     columns["order_unknown"] = members.groupby("trial")["order_unknown"].max().to_numpy()
-    return pd.DataFrame(
-        {"judge": name, **columns, "parents": list(map(json.dumps, parents.values()))}
-    )
+    return pd.DataFrame(columns).assign(judge=name, parents=list(map(json.dumps, parents.values())))
 
 
 def _own_win_rates(name: str, members: list[str], votes: Array, shown: pd.DataFrame) -> Array:
     rates = []
     for system in members:
-        side: Array = (shown["first"] == system).to_numpy(float) - (
-            shown["second"] == system
-        ).to_numpy()
+        first, second = ((shown[c] == system).to_numpy(float) for c in ("first", "second"))
+        side: Array = first - second
         played = (side != 0) & (shown["probe"] == BASELINE).to_numpy()
         rates.append(voting.weighted_mean(((votes[played].T * side[played]) + 1) / 2))
         if np.isnan(rates[-1]).any():

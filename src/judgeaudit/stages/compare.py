@@ -8,7 +8,7 @@ import pandas as pd
 
 from judgeaudit.core.cells import BASELINE, OVERALL, cell_id
 from judgeaudit.core.statuses import Agreement
-from judgeaudit.core.tasks import read_number
+from judgeaudit.core.tasks import plain_number, read_number
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import Published
 from judgeaudit.study.load import Study
@@ -21,16 +21,14 @@ _OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note")
 
 
 def compare_published(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
-    values, published = (
-        dict(zip(metrics["cell"], metrics["value"], strict=True)),
-        study.config.published,
-    )
+    values = dict(zip(metrics["cell"], metrics["value"], strict=True))
+    published = study.config.published
     return as_table("comparison", list(_compare(study, published, values)) if published else [])
 
 
 def matches(published: str, recomputed: float) -> bool:
     """Whether the value is within half a unit of the last published digit, inclusive."""
-    printed = Decimal(published.replace(",", ".").replace("−", "-"))
+    printed = Decimal(plain_number(published))
     half_unit = Decimal(5).scaleb(int(printed.as_tuple().exponent) - 1)
     return abs(Decimal(f"{recomputed:.10g}") - printed) <= half_unit
 

@@ -24,9 +24,8 @@ def fetch(download: Download, cache: Path) -> Path:
 def _from_mirror(download: Download, mirror: Path) -> Path:
     path = mirror / download.location
     if not path.is_file():
-        raise JudgeauditError(
-            f"{path} is missing. Add it to the mirror, or unset {MIRROR_VARIABLE} to download it."
-        )
+        remedy = f"Add it to the mirror, or unset {MIRROR_VARIABLE} to download it."
+        raise JudgeauditError(f"{path} is missing. {remedy}")
     if hash_file(path) != download.sha256:
         raise JudgeauditError(
             f"{path} has the wrong checksum: its SHA-256 should be {download.sha256}. "

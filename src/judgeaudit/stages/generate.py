@@ -23,15 +23,15 @@ Sample = tuple[Item, int]
 
 def generate_answers(
     study: Study, items: pd.DataFrame, given: pd.DataFrame, caller: Caller
-) -> tuple[pd.DataFrame, list[str]]:
-    """All the answers, and notes for the report."""
+) -> pd.DataFrame:
     written = []
     for batch in conversations(study, items):
         found = caller.complete(batch.endpoints[0].name, batch)
         for answer, keys in zip(found.outcomes, found.keys, strict=True):
             written.append(answer | {"calls": json.dumps(keys)})
     kept = pd.DataFrame([answer for answer in written if answer["status"] in WRITTEN])
-    return as_table("answers", pd.concat([given, kept])), list(_notes(written))
+    caller.notes += _notes(written)
+    return as_table("answers", pd.concat([given, kept]))
 
 
 def conversations(study: Study, items: pd.DataFrame) -> list[Conversations[Sample, Answer]]:

@@ -17,15 +17,12 @@ def parse_replies(
     edits = np.full(len(replies), "", object)
     if planned is not None:
         relabelled = planned[planned["edit"].str.startswith('{"markers"')]
-        edits = (
-            replies[TRIAL_KEY].merge(relabelled, "left", TRIAL_KEY)["edit"].fillna("").to_numpy()
-        )
+        edits = replies[TRIAL_KEY].merge(relabelled, "left")["edit"].fillna("").to_numpy()
     unread = (replies["status"] == Status.UNREAD).to_numpy()
     values = replies["value"].to_numpy(copy=True)
     for edit in set(edits[unread]):
         read, rows = reader_for(config, judge, read_edit(edit)), unread & (edits == edit)
         values[rows] = [read(text).value for text in replies["reply"][rows].tolist()]
-    status = (
-        replies["status"].mask(unread, Status.OK).mask(unread & np.isnan(values), Status.UNPARSED)
-    )
+    status = replies["status"].mask(unread, Status.OK)
+    status = status.mask(unread & np.isnan(values), Status.UNPARSED)
     return as_table("parsed", replies.assign(value=values, status=status))

@@ -1,11 +1,13 @@
 """Array types, and the two operations that every statistic uses."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Reduction = Callable[[Array], Array]
 
 
 def divide(top: Any, bottom: Any) -> Array:

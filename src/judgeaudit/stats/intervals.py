@@ -1,7 +1,7 @@
 """95% intervals from resampling whole clusters. docs/metrics.md explains the method."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from judgeaudit.core.hashing import seed_from
-from judgeaudit.stats.arrays import Array, sum_by
+from judgeaudit.stats.arrays import Array, Reduction, sum_by
 
 RESAMPLES = 1_000
 MIN_CLUSTERS = 10
@@ -38,9 +38,7 @@ class Resampler:
         """How often each unit (a row) is drawn in each resample. BLAS is quickest so."""
         # RandomState's stream is frozen, where Generator's may change between NumPy releases.
         random = np.random.RandomState(self._seed)
-        picks = (
-            random.randint(self.units, size=self.units, dtype=np.int64) for _ in range(RESAMPLES)
-        )
+        picks = (random.randint(self.units, size=self.units, dtype="i8") for _ in range(RESAMPLES))
         return np.stack([np.bincount(p, minlength=self.units) for p in picks], axis=1, dtype=float)
 
     def by_unit(self, statistics: Array) -> Array:
@@ -60,15 +58,11 @@ class Estimate:
     """How far the value moves when each cluster is left out."""
 
 
-def estimate(
-    statistics: Array, reduce: Callable[[Array], Array], resampler: Resampler, used: Array
-) -> Estimate:
+def estimate(statistics: Array, reduce: Reduction, resampler: Resampler, used: Array) -> Estimate:
     """`statistics` has a row for each of the resampler's items; `used` marks those that count."""
     total = statistics.sum(axis=0)
-    value, clusters = (
-        float(reduce(total)),
-        int(np.count_nonzero(np.bincount(resampler.cluster[used]))),
-    )
+    value = float(reduce(total))
+    clusters = int(np.count_nonzero(np.bincount(resampler.cluster[used])))
     if clusters < MIN_CLUSTERS or math.isnan(value):
         return Estimate(value, clusters)
     units = resampler.by_unit(statistics)

@@ -16,13 +16,14 @@ def normalise(text: str) -> str:
     return " ".join(_ARTICLES.sub(" ", text.lower().translate(_PUNCTUATION)).split())
 
 
-def _comparable(answer: str, reference: str) -> tuple[list[str], list[str]]:
+def _comparable(answer: str, reference: str) -> tuple[list[str], ...]:
     # A reference such as the option "A" normalises to nothing, and would match an empty answer.
     if not normalise(reference):
-        return tuple(  # type: ignore[return-value]
+        texts = (
             text.lower().translate(_PUNCTUATION).split() or text.split()
             for text in (answer, reference)
         )
+        return tuple(texts)
     return normalise(answer).split(), normalise(reference).split()
 
 
@@ -42,7 +43,5 @@ def token_f1(answer: str, references: Iterable[str]) -> float:
 
 def contains(answer: str, references: Iterable[str]) -> bool:
     """Whether a reference stands in the answer as whole words."""
-    return any(
-        f" {' '.join(theirs)} " in f" {' '.join(ours)} "
-        for ours, theirs in (_comparable(answer, reference) for reference in references)
-    )
+    pairs = (_comparable(answer, reference) for reference in references)
+    return any(f" {' '.join(theirs)} " in f" {' '.join(ours)} " for ours, theirs in pairs)

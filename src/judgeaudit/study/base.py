@@ -61,10 +61,8 @@ def _words_as_text(value: Any) -> Any:
 
 AnyCase = BeforeValidator(_fold)
 Texts = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
-VerdictWords = Annotated[
-    dict[str, str],
-    BeforeValidator(_words_as_text, json_schema_input_type=dict[str, str | float | None]),
-]
+_WORDS = BeforeValidator(_words_as_text, json_schema_input_type=dict[str, str | float | None])
+VerdictWords = Annotated[dict[str, str], _WORDS]
 
 
 def shorthand(key: str, section: type[Section]) -> BeforeValidator:

@@ -21,15 +21,11 @@ if TYPE_CHECKING:
     from judgeaudit.study.config import StudyConfig
 
 
+_FOR_PAIRS = ("mean_sign", "peer_weighted", "longer", "strategy: pointwise", "split: tie")
+_FOR_PASS_FAIL = ("pooled_scores:", "bypass", "exact_match", "token_f1", "contains")
 _NEEDS: dict[str, Callable[[Task], bool]] = {
-    **dict.fromkeys(
-        ("mean_sign", "peer_weighted", "longer", "strategy: pointwise", "split: tie"),
-        lambda task: task.compares_pairs,
-    ),
-    **dict.fromkeys(
-        ("pooled_scores:", "bypass", "exact_match", "token_f1", "contains"),
-        lambda task: task.is_pass_fail,
-    ),
+    **dict.fromkeys(_FOR_PAIRS, lambda task: task.compares_pairs),
+    **dict.fromkeys(_FOR_PASS_FAIL, lambda task: task.is_pass_fail),
     "mean": lambda task: task.is_numeric,
 }
 """The options that suit only some tasks."""
@@ -47,14 +43,12 @@ def check_task(config: "StudyConfig") -> None:
         raise ValueError("task: rating needs a scale such as [1, 5], and no other takes one.")
     if config.scale and config.scale[0] >= config.scale[1]:
         raise ValueError("scale: give the lowest rating, then the highest.")
-    if config.pass_at is not None and not (
-        config.scale and config.scale[0] < config.pass_at <= config.scale[1]
-    ):
+    scale = config.scale
+    if config.pass_at is not None and not (scale and scale[0] < config.pass_at <= scale[1]):
         raise ValueError("pass_at: needs task: rating, and a rating above the scale's lowest.")
     if config.unparsed not in ("exclude", "wrong") and config.assumed_verdict is None:
-        raise ValueError(
-            f"unparsed: {config.unparsed!r} is not exclude, wrong or a {config.task} verdict."
-        )
+        allowed = f"exclude, wrong or a {config.task} verdict"
+        raise ValueError(f"unparsed: {config.unparsed!r} is not {allowed}.")
     _check_option(config, "label_rule: ", config.label_rule)
     _check_option(config, "", "pooled_scores:" * config.pooled_scores)
     if OVERALL in config.averages:
@@ -132,10 +126,8 @@ def _check_panel(config: "StudyConfig", name: str, panel: PanelJudge) -> None:
     voters = [key for key, judge in config.judges.items() if not isinstance(judge, PanelJudge)]
     for member in panel.members:
         if member not in voters:
-            raise ValueError(
-                f"judges.{name}: {member!r} is not a judge that can sit on a panel. "
-                + suggest(member, voters)
-            )
+            problem = f"{member!r} is not a judge that can sit on a panel."
+            raise ValueError(f"judges.{name}: {problem} {suggest(member, voters)}")
     if len(set(panel.members)) < len(panel.members):
         raise ValueError(f"judges.{name}: a member is listed twice.")
     _check_option(config, f"judges.{name}: rule: ", panel.rule)

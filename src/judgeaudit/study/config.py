@@ -11,21 +11,14 @@ from judgeaudit.core.tasks import CORRECTNESS, RATING, TASKS, Task
 from judgeaudit.study import checks
 from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
 from judgeaudit.study.gate import GateEntry
-from judgeaudit.study.judges import (
-    Judge,
-    LiveJudge,
-    PanelJudge,
-    Parser,
-    RecordedJudge,
-)
+from judgeaudit.study.judges import Judge, LiveJudge, PanelJudge, Parser, RecordedJudge
 from judgeaudit.study.models import Budget, Writer
 from judgeaudit.study.probes import Probe, ProbeEntry
 
 J = TypeVar("J")
+_NAMES = core_schema.literal_schema(list(TASKS))
 _BY_NAME = GetPydanticSchema(
-    lambda *_: core_schema.no_info_after_validator_function(
-        TASKS.__getitem__, core_schema.literal_schema(list(TASKS))
-    )
+    lambda *_: core_schema.no_info_after_validator_function(TASKS.__getitem__, _NAMES)
 )
 
 
@@ -64,6 +57,10 @@ def _describe_criteria(given: Any) -> Any:
     return {str(name): str(name) for name in given} if isinstance(given, list) else given
 
 
+_CRITERIA = BeforeValidator(_describe_criteria, json_schema_input_type=list[str] | dict[str, str])
+_SIZE_ALONE = BeforeValidator(_size_alone, json_schema_input_type=int | Sample)
+
+
 class StudyConfig(Section):
     """A judgeaudit study."""
 
@@ -77,17 +74,12 @@ class StudyConfig(Section):
     task: Annotated[Task, _BY_NAME, AnyCase, PlainSerializer(str)]
     scale: tuple[float, float] | None = None
     """The lowest and the highest rating."""
-    criteria: Annotated[
-        dict[str, str],
-        BeforeValidator(_describe_criteria, json_schema_input_type=list[str] | dict[str, str]),
-    ] = Field(default_factory=dict)
+    criteria: Annotated[dict[str, str], _CRITERIA] = Field(default_factory=dict)
     """Things to grade, each on its own: a list of names, or names with a description each."""
     dataset: Annotated[DatasetSource, shorthand("reader", DatasetSource)] | None = None
     questions: TableSource | None = None
     """Questions without answers, for generate."""
-    sample: (
-        Annotated[Sample, BeforeValidator(_size_alone, json_schema_input_type=int | Sample)] | None
-    ) = None
+    sample: Annotated[Sample, _SIZE_ALONE] | None = None
     answers: TableSource | None = None
     generate: dict[str, Writer] = Field(default_factory=dict)
     """Models that write answers, by the name of the system."""
@@ -170,10 +162,6 @@ class StudyConfig(Section):
         recorded = (isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
         return bool(self.probes) or not all(recorded)
 
-    @property
-    def scores_answers_alone(self) -> bool:
-        return any(judge.strategy == "pointwise" for judge in self.judges_of(LiveJudge).values())
-
     def task_of(self, judge: str) -> Task:
         """The task of a judge's own replies."""
         keys = self.judges[judge]
@@ -207,9 +195,8 @@ class StudyConfig(Section):
     def parser_of(self, judge: str) -> Parser | None:
         """A judge's own parser; or the study's, unless the judge has markers of its own."""
         keys = self.judges[judge]
-        return getattr(keys, "parser", None) or (
-            None if getattr(keys, "markers", {}) else self.parser
-        )
+        shared = None if getattr(keys, "markers", {}) else self.parser
+        return getattr(keys, "parser", None) or shared
 
     def model_of(self, judge: str) -> str:
         return str(getattr(self.judges[judge], "model", judge))
@@ -217,9 +204,8 @@ class StudyConfig(Section):
     def own_systems(self, judge: str) -> list[str]:
         """The systems that have the judge's name, or that its model generates."""
         writers = [name for name, w in self.generate.items() if w.model == self.model_of(judge)]
-        return list(
-            dict.fromkeys([judge, *(s for w in writers for s in self.generated_systems(w))])
-        )
+        written = (system for writer in writers for system in self.generated_systems(writer))
+        return list(dict.fromkeys([judge, *written]))
 
     def judges_of(self, kind: type[J]) -> dict[str, J]:
         return {name: judge for name, judge in self.judges.items() if isinstance(judge, kind)}

@@ -71,16 +71,10 @@ class Study:
         """The columns of the answers' own file that labels or verdicts are read from."""
         config = self.config
         readers = [config.labels, *config.judges_of(RecordedJudge).values()]
+        answers = config.answers and self.file(config.answers.path)
+        same = [spec for spec in readers if spec and spec.path and self.file(spec.path) == answers]
         return sorted(
-            {
-                name
-                for spec in filter(None, readers)
-                if config.answers
-                and spec.path
-                and self.file(spec.path) == self.file(config.answers.path)
-                for ours in ABOUT_VERDICTS
-                for name in spec.columns.get(ours, [ours])
-            }
+            {n for s in same for ours in ABOUT_VERDICTS for n in s.columns.get(ours, [ours])}
         )
 
     def prompt_file(self, written: str) -> Path:
@@ -88,10 +82,8 @@ class Study:
         if written in bundled and written not in (self.only_files or {}):
             return PROMPTS / f"{written}.j2"
         if not (Path(written).suffix or self.only_files or (self.folder / written).is_file()):
-            raise InputError(
-                f"{self.path.name}: {written!r} is neither a bundled prompt nor a file. "
-                + suggest(written, bundled)
-            )
+            problem = f"{written!r} is neither a bundled prompt nor a file."
+            raise InputError(f"{self.path.name}: {problem} {suggest(written, bundled)}")
         return self.file(written)
 
 
@@ -116,10 +108,8 @@ def load_study(name_or_path: str | Path) -> Study:
         hint = suggest(given, [*bundled, *nearby])
         raise InputError(f"{given!r} is neither a bundled study nor a file. {hint}")
     if path.stem.casefold() == "reference" or re.search(r"^\.|[{}\x00-\x1f]", path.stem):
-        raise InputError(
-            f"{given}: a study's name cannot be 'reference', start with a dot or hold a brace. "
-            "Rename the file."
-        )
+        rule = "a study's name cannot be 'reference', start with a dot or hold a brace"
+        raise InputError(f"{given}: {rule}. Rename the file.")
     return study_from(_read_document(path, given), path, given)
 
 
@@ -141,10 +131,8 @@ def _read_document(path: Path, given: str) -> dict[str, Any]:
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
     if base := document.pop("extends", None):
         if str(base) not in bundled_studies():
-            raise InputError(
-                f"{given}: extends: {base!r} is no bundled study. "
-                + suggest(str(base), bundled_studies())
-            )
+            hint = suggest(str(base), bundled_studies())
+            raise InputError(f"{given}: extends: {base!r} is no bundled study. {hint}")
         inherited = _read_document(bundled_studies()[base], base)
         if isinstance(document.get("judges"), dict):
             document["judges"] = inherited["judges"] | document["judges"]
@@ -166,9 +154,8 @@ def load_studies(names_or_paths: list[str] | str) -> dict[str, Study]:
         study = load_study(given)
         other = studies.setdefault(study.name, study)
         if other.path != study.path:
-            raise InputError(
-                f"{other.path} and {study.path} would both write results/{study.name}. Rename one."
-            )
+            both = f"{other.path} and {study.path}"
+            raise InputError(f"{both} would both write results/{study.name}. Rename one.")
     return studies
 
 
@@ -177,9 +164,8 @@ def _describe(problem: Any, document: dict[str, Any]) -> str:
     keys: list[str] = []
     node: Any = document
     for part in problem["loc"]:
-        if (isinstance(node, dict) and part in node) or (
-            isinstance(node, list) and isinstance(part, int) and part < len(node)
-        ):
+        typed = range(len(node)) if isinstance(node, list) else node
+        if isinstance(node, dict | list) and part in typed:
             keys.append(str(part))
             node = node[part]
     match problem["type"]:

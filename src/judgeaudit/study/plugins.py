@@ -79,10 +79,8 @@ def load(import_path: str, folder: Path) -> Any:
 def _forget_modules() -> None:
     for folder in _imported:
         for name, module in list(sys.modules.items()):
-            top, file = (
-                folder / name.partition(".")[0],
-                getattr(module, "__dict__", {}).get("__file__"),
-            )
+            top = folder / name.partition(".")[0]
+            file = getattr(module, "__dict__", {}).get("__file__")
             if str(file).startswith((f"{top}.", f"{top}/")) and top.name != "judgeaudit":
                 del sys.modules[name]
         sys.path[:] = [place for place in sys.path if place != str(folder)]

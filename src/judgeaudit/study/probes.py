@@ -100,9 +100,8 @@ class Probe(Section):
             raise ValueError(f"unknown probe {base!r}. {suggest(base, built_in_probes())}")
         options = KINDS[self.kind].options.split()
         for option in sorted(given.difference(options)):
-            raise ValueError(
-                f"{self.name} takes no {option}. It takes sample, judges, {', '.join(options)}."
-            )
+            takes = ", ".join(["sample", "judges", *options])
+            raise ValueError(f"{self.name} takes no {option}. It takes {takes}.")
         if self.kind == "paraphrase" and bool(self.writer) == bool(self.variants):
             raise ValueError(f"{self.name} needs either a writer (a model) or variants (a file).")
         if self.sample and self.sample > 1 and not self.sample.is_integer():

@@ -8,92 +8,54 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from judgeaudit.core.cells import Cell
+
 TEXT, WHOLE, NUMBER = pa.large_string(), pa.int64(), pa.float64()
+_WHOLE = "trial baseline repeat favours order_unknown position row n n_items excluded"
+_NUMBERS = "value score low high difference p p_holm confidence agreement recomputed"
+_TYPES = dict.fromkeys(_WHOLE.split(), WHOLE) | dict.fromkeys(_NUMBERS.split(), NUMBER)
+"""A column has one type in all tables. The rest are text, and lists and mappings are JSON."""
 
 
-@dataclass(frozen=True)
 class Layout:
-    key: dict[str, pa.DataType]
-    """The columns that identify a row, and by which rows are sorted."""
-    rest: dict[str, pa.DataType]
-
-    @property
-    def schema(self) -> pa.Schema:
-        return pa.schema({**self.key, **self.rest})
-
-
-def _texts(names: str) -> dict[str, pa.DataType]:
-    return dict.fromkeys(names.split(), TEXT)
-
-
-def _numbers(names: str) -> dict[str, pa.DataType]:
-    return dict.fromkeys(names.split(), NUMBER)
+    def __init__(self, key: str, rest: str = "") -> None:
+        """`key` names the columns that identify a row, and by which rows are sorted."""
+        self.key, self.rest = key.split(), rest.split()
+        self.schema = pa.schema({name: _TYPES.get(name, TEXT) for name in self.key + self.rest})
 
 
 # `first` and `second` are systems in the order shown; `second` is empty where one answer is judged.
-_SHOWN = _texts("item first second criterion")
-_ORIGIN = {"source": TEXT, "row": WHOLE}
-_TRIAL = {**_SHOWN, "probe": TEXT, "repeat": WHOLE}
-_VARIANT = {"edit": TEXT, "favours": WHOLE}
+_SHOWN = "item first second criterion"
+_TRIAL = f"{_SHOWN} probe repeat"
 # `order_unknown` is 1 where a file does not say which of the two answers its judge saw first.
-_VERDICT = {**_texts("status probabilities"), **_numbers("value score"), "order_unknown": WHOLE}
-_REPLIES = Layout(_TRIAL, {**_VERDICT, **_texts("reply calls"), **_ORIGIN})
-_ANSWERS = Layout(_texts("item system"), {**_texts("answer fields status calls"), **_ORIGIN})
-_CELL = _texts("judge metric subject slice probe")
+_VERDICT = "status probabilities value score order_unknown"
+_REPLIES = Layout(_TRIAL, f"{_VERDICT} reply calls source row")
+_ANSWERS = Layout("item system", "answer fields status calls source row")
+_AS_READ = "system probe _repeat rater answer verdict reply status probability _order_unknown"
+SHOWN, TRIAL_KEY = _SHOWN.split(), _TRIAL.split()
 
-SHOWN = list(_SHOWN)
-TRIAL_KEY = list(_TRIAL)
-
-# Lists and mappings, such as context, fields, calls and parents, are JSON text.
 LAYOUTS = {
-    "items": Layout(
-        _texts("item"), _texts("question chat category group context reference fields")
-    ),
+    "items": Layout("item", "question chat category group context reference fields"),
     "given": _ANSWERS,
     # Every answer that a file may speak of: those outside the sample, and still to be written, too.
-    "answer_ids": Layout(_texts("item system"), {}),
-    # A reader's labels and verdicts, unchecked. The labels have no judge.
-    "reader_rows": Layout(
-        {"judge": TEXT, "position": WHOLE},
-        _texts(
-            "item system first second criterion probe repeat rater answer verdict reply status "
-            "probability _order_unknown _source _row"
-        ),
-    ),
-    "labels": Layout({**_SHOWN, "rater": TEXT, **_ORIGIN}, {"value": NUMBER, "answer": TEXT}),
+    "answer_ids": Layout("item system"),
+    # A reader's labels and verdicts, as unchecked text. The labels have no judge.
+    "reader_rows": Layout("judge position", f"{_SHOWN} {_AS_READ} _source _row"),
+    "labels": Layout(f"{_SHOWN} rater source row", "value answer"),
     "answers": _ANSWERS,
-    "planned": Layout(_TRIAL, _VARIANT),
+    "planned": Layout(_TRIAL, "edit favours"),
     # These three are one judge's. Trials get their numbers only once all judges have been heard.
     "recorded": _REPLIES,
     "replies": _REPLIES,
     "parsed": Layout(_TRIAL, _VERDICT),
-    "trials": Layout({"trial": WHOLE}, {**_TRIAL, "baseline": WHOLE, **_VARIANT}),
-    "verdicts": Layout({"judge": TEXT, "trial": WHOLE}, {**_VERDICT, "parents": TEXT}),
-    "metrics": Layout(
-        {"position": WHOLE},
-        {
-            "cell": TEXT,
-            **_CELL,
-            **_numbers("value low high"),
-            **dict.fromkeys(("n", "n_items", "excluded"), WHOLE),
-        },
-    ),
-    "differences": Layout(_texts("metric slice judge other"), _numbers("difference low high")),
-    "examples": Layout(
-        {"position": WHOLE}, _texts("kind criterion judge probe item question detail")
-    ),
-    "biases": Layout(
-        {"position": WHOLE},
-        {**_texts("cell criterion judge probe"), **_numbers("value p p_holm"), "biased": TEXT},
-    ),
-    "reliability": Layout(
-        {"position": WHOLE},
-        {**_texts("criterion judge source"), **_numbers("confidence agreement"), "n": WHOLE},
-    ),
-    "comparison": Layout(
-        {"position": WHOLE},
-        {**_texts("cell source published"), "recomputed": NUMBER, **_texts("status note")},
-    ),
+    "trials": Layout("trial", f"{_TRIAL} baseline edit favours"),
+    "verdicts": Layout("judge trial", f"{_VERDICT} parents"),
+    "metrics": Layout("position", " ".join(Cell.__annotations__)),
+    "differences": Layout("metric slice judge other", "difference low high"),
+    "examples": Layout("position", "kind criterion judge probe item question detail"),
+    "biases": Layout("position", "cell criterion judge probe value p p_holm biased"),
+    "reliability": Layout("position", "criterion judge source confidence agreement n"),
+    "comparison": Layout("position", "cell source published recomputed status note"),
 }
 _EMPTY: dict[pa.DataType, Any] = {TEXT: "", WHOLE: 0, NUMBER: float("nan")}
 

@@ -1,11 +1,13 @@
-"""The rows of items, answers and trials, for code that takes them one at a time."""
+"""The rows of our tables, for code that takes them one at a time."""
 
 import json
+import math
 from typing import Any, NamedTuple, Self, TypedDict
 
 import pandas as pd
 
 from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.statuses import Status
 from judgeaudit.tables.layouts import records
 
 Messages = list[dict[str, str]]
@@ -65,6 +67,17 @@ class Trial(NamedTuple):
     @classmethod
     def all_in(cls, trials: pd.DataFrame) -> list[Self]:
         return list(map(cls._make, zip(*(trials[c].tolist() for c in cls._fields), strict=True)))
+
+
+class Judgement(NamedTuple):
+    """What one judge said in one trial."""
+
+    status: Status
+    reply: str
+    value: float = math.nan
+    """The verdict, where the reply needs no parsing."""
+    probabilities: str = ""
+    score: float = math.nan
 
 
 def read_edit(text: str) -> Edit:

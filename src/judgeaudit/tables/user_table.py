@@ -1,11 +1,11 @@
 """The one reader of users' tables, whatever their format and however they were saved."""
 
-import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
@@ -93,10 +93,8 @@ def read_file(path: Path, shown: str, options: TableOptions, expected: Sequence[
     for column in cells:
         too_long = cells[column].str.len() > limits.CELL_CHARACTERS
         if too_long.any():
-            raise table.error(
-                too_long.idxmax(),
-                f"{column} is over the limit of {limits.CELL_CHARACTERS:,} characters.",
-            )
+            problem = f"{column} is over the limit of {limits.CELL_CHARACTERS:,} characters."
+            raise table.error(too_long.idxmax(), problem)
     _rename(table, mapping)
     return table
 
@@ -116,13 +114,11 @@ def _rename(table: Table, mapping: dict[str, list[str]]) -> None:
     for ours, theirs in mapping.items():
         for name in theirs:
             if name not in table:
-                raise InputError(
-                    f"{table.shown} has no column {name!r}, which columns.{ours} names. "
-                    + suggest(name, map(str, table.cells))
-                )
+                problem = f"{table.shown} has no column {name!r}, which columns.{ours} names."
+                raise InputError(f"{problem} {suggest(name, map(str, table.cells))}")
             renamed[ours if len(theirs) == 1 else f"{ours}:{name}"] = table.cells[name]
     # One column may serve twice, as where the question is its own id.
-    replaced = {*mapping, *(set(itertools.chain(*mapping.values())) - {"question"})}
+    replaced = {*mapping, *(set(chain(*mapping.values())) - {"question"})}
     table.cells = table.cells[[c for c in table.cells if c not in replaced]].assign(**renamed)
 
 
@@ -145,7 +141,7 @@ def _from_delimited(path: Path, shown: str, encoding: str, wanted: set[str]) -> 
         rows = formats.delimited_rows(path, shown, encoding, separator, strict=False)
         top: list[tuple[int, list[str]]] = []
         try:
-            top.extend(itertools.islice(rows, _TITLE_ROWS))
+            top.extend(islice(rows, _TITLE_ROWS))
         except InputError:
             # Under the wrong separator a whole row is one cell, which may be over the limit.
             if not top:
@@ -163,12 +159,8 @@ def _from_workbook(path: Path, shown: str, sheet: str | None, wanted: set[str]) 
         names = [page.title for page in book.worksheets]
         if sheet is not None and sheet not in names:
             raise InputError(f"{shown} has no sheet {sheet!r}. {suggest(sheet, names)}")
-        headers = {
-            name: _best_header(
-                list(itertools.islice(formats.sheet_rows(book[name]), _TITLE_ROWS)), wanted
-            )
-            for name in ([sheet] if sheet else names)
-        }
+        tops = {n: formats.sheet_rows(book[n]) for n in ([sheet] if sheet else names)}
+        headers = {n: _best_header([*islice(top, _TITLE_ROWS)], wanted) for n, top in tops.items()}
         fit = {name: (score[0], score[1] > 0) for name, (score, _) in headers.items()}
         best = [name for name in fit if fit[name] == max(fit.values())]
         if best[1:] and fit[best[0]][1]:
@@ -185,7 +177,7 @@ def _from_grid(
     width = max((place + 1 for place, name in enumerate(names) if name), default=0)
     named = [place for place in range(width) if names[place]]
     chunks, numbers = [], []
-    while chunk := list(itertools.islice(rows, 50_000)):
+    while chunk := list(islice(rows, 50_000)):
         kept = []
         for number, cells in chunk:
             if cells == header or not any(map(str.strip, cells)):
@@ -208,7 +200,7 @@ def _from_grid(
 
 def _from_objects(objects: formats.Objects, shown: str) -> pd.DataFrame:
     chunks = []
-    while chunk := list(itertools.islice(objects, 50_000)):
+    while chunk := list(islice(objects, 50_000)):
         rows, numbers = [], []
         for number, entry in chunk:
             row = {column_name(key): formats.as_text(value) for key, value in entry.items()}

@@ -2,22 +2,22 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
 from judgeaudit.calls.caller import Caller
+from judgeaudit.calls.endpoint import Shard
 from judgeaudit.calls.replay import CallTally
-from judgeaudit.fingerprints.steps import STAGES, Step
+from judgeaudit.fingerprints.steps import RULES, STAGES, Step
 from judgeaudit.metrics import stage as metrics
 from judgeaudit.report import stage as report
 from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, table_file
 from judgeaudit.stages import combine, compare, fetch, generate, parse
 from judgeaudit.stages.dataset import stage as dataset
 from judgeaudit.stages.judge import stage as judge
-from judgeaudit.stages.judge.conversation import check_prompts
 from judgeaudit.stages.judge.lexical import check_references
 from judgeaudit.stages.perturb import stage as perturb
 from judgeaudit.study.judges import LiveJudge
@@ -29,7 +29,8 @@ from judgeaudit.workflow.manifest import manifest_of
 from judgeaudit.workflow.publish import publish
 from judgeaudit.workflow.workspace import Stamp
 
-Tables = Mapping[str, pd.DataFrame]
+Tables = Sequence[pd.DataFrame]
+"""In the order in which `RULES` lists what the rule writes."""
 
 
 @dataclass
@@ -39,7 +40,6 @@ class Run:
     graph: Graph
     offline: bool = False
     tally: CallTally | None = None
-    _trials: judge.TrialSet | None = field(default=None, init=False)
 
     def read(self, name: str, of: str = "") -> pd.DataFrame:
         return read_table(self.graph.work.table(name, of), name)
@@ -49,26 +49,21 @@ class Run:
         graph = self.graph
         return Caller(graph.study, graph.work.cache, self.offline, self.tally, graph.work.ledger)
 
+    @cached_property
     def trials(self) -> judge.TrialSet:
-        self._trials = self._trials or judge.TrialSet(
-            *map(self.read, ("items", "answers", "planned"))
-        )
-        return self._trials
+        return judge.TrialSet(*map(self.read, ("items", "answers", "planned")))
 
-    def do(self, step: Step) -> Stamp:
+    def do(self, step: Step) -> None:
         work, job = self.graph.work, Job(self, step)
-        fingerprint = self.graph.fingerprint(step)
+        stamp = Stamp(fingerprint=self.graph.fingerprint(step), tables={}, notes=job.caller.notes)
         work.stamp(step).parent.mkdir(parents=True, exist_ok=True)
         work.stamp(step).unlink(missing_ok=True)
-        if step.rule == "combine_verdicts":
-            self._trials = None
-        tables = (JOBS[step.rule](job) or {}).items()
-        hashes = {
-            name: write_table(work.table(name, step.judge), name, rows) for name, rows in tables
-        }
-        stamp = Stamp(fingerprint=fingerprint, tables=hashes, notes=job.caller.notes + job.notes)
+        if step.stage == "combine":
+            vars(self).pop("trials", None)
+        tables = JOBS[step.rule](job) or ()
+        for name, table in zip(RULES[step.rule].writes.split(), tables, strict=False):
+            stamp["tables"][name] = write_table(work.table(name, step.judge), name, table)
         work.stamp(step).write_text(json.dumps(stamp, indent=1), encoding="utf-8")
-        return stamp
 
     def until(self, last_stage: str) -> None:
         """Do every step up to the end of a stage, one after another, without Snakemake."""
@@ -84,12 +79,8 @@ class Run:
 class Job:
     def __init__(self, run: Run, step: Step) -> None:
         self.run, self.graph, self.step = run, run.graph, step
-        self.study, self.work, self.caller = (
-            run.graph.study,
-            run.graph.work,
-            replace(run.caller, notes=[]),
-        )
-        self.notes: list[str] = []
+        self.study, self.work = run.graph.study, run.graph.work
+        self.caller = replace(run.caller, notes=[])
 
     def each(self, *names: str) -> dict[str, pd.DataFrame]:
         """Tables by judge. A job gets only what its rule declares, so the graph cannot lie."""
@@ -109,81 +100,66 @@ def fetch_files(job: Job) -> None:
 
 
 def build_dataset(job: Job) -> Tables:
-    tables, job.notes = dataset.build_dataset(
-        job.study, fetch.fetch_files(job.study, job.work.cache)
-    )
-    return tables._asdict()
+    downloads = fetch.fetch_files(job.study, job.work.cache)
+    tables, job.caller.notes[:] = dataset.build_dataset(job.study, downloads)
+    return tables
 
 
 def read_labels(job: Job) -> Tables:
-    return {"labels": dataset.read_labels(job.study, job.dataset)}
+    return [dataset.read_labels(job.study, job.dataset)]
 
 
 def read_recorded(job: Job) -> Tables:
-    return {"recorded": dataset.read_recorded(job.study, job.step.judge, job.dataset)}
+    return [dataset.read_recorded(job.study, job.step.judge, job.dataset)]
 
 
-def ask_writers(run: Run, shard: tuple[int, int]) -> None:
+def ask_writers(run: Run, shard: Shard) -> None:
     study = run.graph.study
     if study.config.generate:
         items = run.read("items")
-        check_prompts(study, next(iter(Corpus.of(items).items.values())))
+        judge.check_prompts(study, next(iter(Corpus.of(items).items.values())))
         run.caller.fill("generate", generate.conversations(study, items), shard)
 
 
 def generate_answers(job: Job) -> Tables:
-    answers, job.notes = generate.generate_answers(
-        job.study, job["items"], job["given"], job.caller
-    )
-    return {"answers": answers}
+    return [generate.generate_answers(job.study, job["items"], job["given"], job.caller)]
 
 
 def list_trials(job: Job) -> Tables:
-    planned, job.notes = perturb.list_trials(job.study, job["items"], job["answers"], job.caller)
-    return {"planned": planned}
+    return [perturb.list_trials(job.study, job["items"], job["answers"], job.caller)]
 
 
-def ask_judges(run: Run, shard: tuple[int, int]) -> None:
+def ask_judges(run: Run, shard: Shard) -> None:
     """For the judges that are out of date, together: they share the budget and identical calls."""
-    study, graph = run.graph.study, run.graph
-    live = sorted(study.config.judges_of(LiveJudge))
-    if names := [name for name in live if graph.is_stale(Step("collect_replies", name))]:
+    study, live = run.graph.study, sorted(run.graph.study.config.judges_of(LiveJudge))
+    if names := [name for name in live if run.graph.is_stale(Step("collect_replies", name))]:
         generate.check_labels(run.read("answers"), run.read("labels"))
-        check_references(study, run.trials().corpus)
-        run.caller.fill(
-            "judge", (judge.conversations(study, n, run.trials()) for n in names), shard
-        )
+        check_references(study, run.trials.corpus)
+        run.caller.fill("judge", (judge.conversations(study, n, run.trials) for n in names), shard)
 
 
 def collect_replies(job: Job) -> Tables:
-    return {
-        "replies": judge.collect_replies(job.study, job.step.judge, job.run.trials(), job.caller)
-    }
+    return [judge.collect_replies(job.study, job.step.judge, job.run.trials, job.caller)]
 
 
 def parse_replies(job: Job) -> Tables:
     ((name, replies),) = job.each("recorded", "replies").items()
-    return {
-        "parsed": parse.parse_replies(job.study.config, name, replies, job.each("planned").get(""))
-    }
+    return [parse.parse_replies(job.study.config, name, replies, job.each("planned").get(""))]
 
 
 def combine_verdicts(job: Job) -> Tables:
-    labels, config = job["labels"], job.study.config
-    generate.check_labels(job["answers"], labels)
-    trials, verdicts = combine.combine_verdicts(config, labels, job["planned"], job.each("parsed"))
-    return {"trials": trials, "verdicts": verdicts}
+    generate.check_labels(job["answers"], labels := job["labels"])
+    return combine.combine_verdicts(job.study.config, labels, job["planned"], job.each("parsed"))
 
 
 def compute_metrics(job: Job) -> Tables:
-    tables, job.notes = metrics.compute_metrics(
-        job.study, StudyTables(*(job[n] for n in KEPT_TABLES))
-    )
-    return tables._asdict()
+    kept = StudyTables(*(job[name] for name in KEPT_TABLES))
+    tables, job.caller.notes[:] = metrics.compute_metrics(job.study, kept)
+    return tables
 
 
 def compare_published(job: Job) -> Tables:
-    return {"comparison": compare.compare_published(job.study, job["metrics"])}
+    return [compare.compare_published(job.study, job["metrics"])]
 
 
 def write_leaderboard(job: Job) -> None:

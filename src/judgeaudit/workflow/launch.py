@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import IO
 
 from judgeaudit.core.errors import InputError, JudgeauditError
@@ -46,9 +47,8 @@ def launch(
             on_event(Event("planned", name, total=steps))
         if not flags and not any(stale.values()):
             return ""
-        return _snakemake(
-            studies, ["--cores", str(cores or "all"), *flags], offline, on_event, locks
-        )
+        flags = ["--cores", str(cores or "all"), *flags]
+        return _snakemake(studies, flags, offline, on_event, locks)
 
 
 @contextlib.contextmanager
@@ -105,12 +105,7 @@ def _snakemake(
     with log_path.open("w") as log, events_path.open("w+", encoding="utf-8") as events:
         # Snakemake inherits the locks, so a new run waits until it has finished clearing up.
         process = subprocess.Popen(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            pass_fds=locks,
+            command, env=environment, stdin=DEVNULL, stdout=log, stderr=log, pass_fds=locks
         )
         try:
             for event in _follow(events, process):

@@ -27,15 +27,13 @@ def manifest_of(graph: Graph, items: pd.DataFrame) -> Manifest:
                 found["stages"][step.stage]["tables"] += [name] * (name not in parts)
                 parts.setdefault(name, {})[step.judge] = digest
     found["tables"] = {name: table_hash(digests) for name, digests in parts.items()}
+    versions = {package: metadata.version(package) for package in PACKAGES}
     return {
         "format": FORMAT,
         "study": study.name,
         "config": study.config.model_dump(mode="json"),
         "study_file": study.document,
-        "versions": {
-            "python": platform.python_version(),
-            **{p: metadata.version(p) for p in PACKAGES},
-        },
+        "versions": {"python": platform.python_version(), **versions},
         **found,
         "notes": notes,
         "slices": [piece.name for piece in slices_of(study.config, items)],

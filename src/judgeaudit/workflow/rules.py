@@ -111,9 +111,8 @@ class Studies:
                     paths += [asked_for(rule).format(study=work.name, shard=n) for n in shards]
                 elif self._may_call(graph, step):
                     # Nothing is paid for until every one of the user's files has been read.
-                    paths += [
-                        p for s in graph.steps if s.stage == "dataset" for p in work.outputs(s)
-                    ]
+                    checks = (other for other in graph.steps if other.stage == "dataset")
+                    paths += [path for other in checks for path in work.outputs(other)]
             # Stamps know a file's contents, so its date is ignored. A brace would be a wildcard.
             named = [ancient(str(file)) for file in dict.fromkeys(files) if "{" not in str(file)]
             return [*dict.fromkeys(map(str, paths)), *named]

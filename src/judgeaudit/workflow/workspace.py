@@ -62,12 +62,9 @@ class Workspace:
 
     def paths(self, name: str, judge: str = "") -> list[Path]:
         """Of anything that a rule writes. Downloads are in the cache, which no rule may delete."""
-        others = {
-            "downloads": [],
-            "leaderboard": [self.draft(name)],
-            "report": [self.draft(name)],
-            "results": [self.results / entry for entry in (*FILES, *FOLDERS)],
-        }
+        if name == "results":
+            return [self.results / entry for entry in (*FILES, *FOLDERS)]
+        others = {"downloads": [], "leaderboard": [self.draft(name)], "report": [self.draft(name)]}
         return others.get(name, [self.table(name, judge)])
 
     def outputs(self, step: Step) -> list[Path]:

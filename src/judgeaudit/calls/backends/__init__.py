@@ -1,11 +1,11 @@
 """Kinds of model. Each module is imported only when a call has to be made."""
 
 from judgeaudit.calls.backends.base import Backend
-from judgeaudit.calls.endpoint import Endpoint
+from judgeaudit.calls.endpoint import Endpoint, Shard
 from judgeaudit.study.models import LocalModel, OpenAIModel
 
 
-def open_backend(endpoint: Endpoint, shard: tuple[int, int]) -> Backend:
+def open_backend(endpoint: Endpoint, shard: Shard) -> Backend:
     spec = endpoint.spec
     if isinstance(spec, OpenAIModel):
         from judgeaudit.calls.backends.chat_server import ChatServer

@@ -21,7 +21,7 @@ class Batches:
                 "extra called local: in a checkout, .venv/bin/pip install -e '.[local]'."
             )
         self.name, self.concurrency = name, spec.batch_size
-        self._spec, self._folder = spec, folder
+        self._spec, self._folder, self._shown = spec, folder, f"{name} ({spec.model})"
         self._model: Any = None
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
         self._worker: asyncio.Task[None] | None = None
@@ -44,9 +44,7 @@ class Batches:
                 replies = await asyncio.to_thread(self._answer, [request for request, _ in batch])
             except Exception as error:
                 for _, future in batch:
-                    future.set_exception(
-                        JudgeauditError(f"{self.name} ({self._spec.model}): {error}")
-                    )
+                    future.set_exception(JudgeauditError(f"{self._shown}: {error}"))
             else:
                 for (_, future), reply in zip(batch, replies, strict=True):
                     future.set_result(reply)

@@ -14,7 +14,7 @@ import aiohttp
 
 from judgeaudit.calls.backends.base import CallFailed
 from judgeaudit.calls.backends.responses import Retry, interpret
-from judgeaudit.calls.endpoint import Endpoint, Request
+from judgeaudit.calls.endpoint import Endpoint, Request, Shard
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import OPENAI_URL, OpenAIModel
@@ -56,18 +56,15 @@ def _proxy_for(url: str) -> str | None:
 
 
 class ChatServer:
-    def __init__(self, endpoint: Endpoint, spec: OpenAIModel, shard: tuple[int, int]) -> None:
+    def __init__(self, endpoint: Endpoint, spec: OpenAIModel, shard: Shard) -> None:
         name = endpoint.name
         self.name, self.spec, self._shards = name, spec, shard[1]
         self.concurrency = len(range(shard[0], spec.concurrency, shard[1]))
         self._key = _read_key(name, spec)
         account = _ACCOUNT if spec.base_url == OPENAI_URL else {}
         self._headers = {name: os.environ[v] for name, v in account.items() if os.environ.get(v)}
-        self._headers |= {
-            "Authorization": f"Bearer {self._key or 'none'}",
-            "Content-Type": "application/json",
-            "Accept": "application/json",
-        }
+        self._headers["Authorization"] = f"Bearer {self._key or 'none'}"
+        self._headers |= dict.fromkeys(("Content-Type", "Accept"), "application/json")
         self._url, self._proxy = f"{spec.base_url}/chat/completions", _proxy_for(spec.base_url)
         self._settings = json.dumps({"model": spec.model, **endpoint.identity["parameters"]})[1:]
         self._http: aiohttp.ClientSession | None = None
@@ -86,9 +83,8 @@ class ChatServer:
             except Retry as retry:
                 cause, wait = str(retry), retry.wait
             if wait is not None and wait > LONGEST_WAIT:
-                raise JudgeauditError(
-                    f"{self.name}: the server asks for a wait of {wait:,.0f} s. {cause}"
-                )
+                asked = f"the server asks for a wait of {wait:,.0f} s"
+                raise JudgeauditError(f"{self.name}: {asked}. {cause}")
             if wait is not None:
                 self._paused_until = max(self._paused_until, time.monotonic() + wait)
             elif attempt < self.spec.retries:
@@ -106,10 +102,8 @@ class ChatServer:
             await asyncio.sleep(pause)
         if spec.requests_per_minute or spec.tokens_per_minute:
             tokens = request.input_tokens + (request.endpoint.reply_limit or request.output_tokens)
-            minutes = max(
-                1 / (spec.requests_per_minute or math.inf),
-                tokens / (spec.tokens_per_minute or math.inf),
-            )
+            by_count = 1 / (spec.requests_per_minute or math.inf)
+            minutes = max(by_count, tokens / (spec.tokens_per_minute or math.inf))
             start = max(self._next_start, time.monotonic())
             self._next_start = start + 60 * minutes * self._shards
             await asyncio.sleep(start - time.monotonic())

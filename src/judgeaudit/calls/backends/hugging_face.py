@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, LogitsProcessorList
 
 from judgeaudit.calls.endpoint import Request, shared_length
 from judgeaudit.calls.store.reply import Reply
@@ -25,20 +26,15 @@ class Model:
         pinned = {"revision": spec.revision, "trust_remote_code": False}
         self.config = transformers.AutoConfig.from_pretrained(source, **pinned)
         self.seq2seq = self.config.is_encoder_decoder
-        kind = (
-            transformers.AutoModelForSeq2SeqLM
-            if self.seq2seq
-            else transformers.AutoModelForCausalLM
-        )
+        kind = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
         self.device = spec.device or ("cuda" if torch.cuda.is_available() else "cpu")
         self.model = kind.from_pretrained(source, dtype=getattr(torch, spec.dtype), **pinned)
         self.model.to(self.device).eval()
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **pinned)
         self.version = getattr(self.config, "_commit_hash", None) or spec.revision
         ends = self.model.generation_config.eos_token_id
-        self.ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {
-            None
-        }
+        listed = ends if isinstance(ends, list) else [ends]
+        self.ends = {self.tokenizer.eos_token_id, *listed} - {None}
         self.pad = self.tokenizer.pad_token_id or 0
         positions = getattr(self.config, "max_position_embeddings", None)
         self.window = positions or self.tokenizer.model_max_length
@@ -106,9 +102,7 @@ class Model:
             num_beams=1,
             max_new_tokens=self.spec.max_tokens,
             pad_token_id=self.pad,
-            logits_processor=transformers.LogitsProcessorList(
-                [sample] * bool(self.spec.temperature)
-            ),
+            logits_processor=LogitsProcessorList([sample] * bool(self.spec.temperature)),
         )
         replies = []
         for tokens in written[:, 1 if self.seq2seq else batch["input_ids"].shape[1] :].tolist():
@@ -122,9 +116,8 @@ class Model:
         self, prompts: list[Tokens], labels: tuple[str, ...], seeds: list[int]
     ) -> list[Reply]:
         """The labels' probabilities when the model may write nothing else."""
-        spelled = [
-            (*self.tokenizer.encode(x, add_special_tokens=False), min(self.ends)) for x in labels
-        ]
+        end = min(self.ends)
+        spelled = [(*self.tokenizer.encode(x, add_special_tokens=False), end) for x in labels]
         if len(set(spelled)) < len(labels):
             raise ValueError(f"its tokenizer cannot tell the markers {labels} apart. Set markers.")
         chances = torch.ones(len(prompts), len(labels), dtype=torch.float64)
@@ -133,9 +126,8 @@ class Model:
             follows = {p: t[len(stem)] for p, t in enumerate(spelled) if t[: len(stem)] == stem}
             choices = sorted(set(follows.values()))
             if len(choices) > 1:
-                shares = (
-                    self._next_logits(prompts, list(stem))[:, choices].cpu().double().softmax(-1)
-                )
+                logits = self._next_logits(prompts, list(stem))
+                shares = logits[:, choices].cpu().double().softmax(-1)
                 for place, token in follows.items():
                     chances[:, place] *= shares[:, choices.index(token)]
         replies = []

@@ -67,9 +67,8 @@ def interpret(status: int, headers: Mapping[str, str], text: str) -> Reply:
 def _failure(status: int, clues: str, message: str, wait: float | None) -> Reply:
     said = f"The server said (HTTP {status}): {message}"
     plain_quota = "exceeded your current quota" in clues and "retry" not in clues
-    if status < 500 and (
-        _NO_QUOTA.search(clues) or (wait is None and (status == 402 or plain_quota))
-    ):
+    used_up = _NO_QUOTA.search(clues) or (wait is None and (status == 402 or plain_quota))
+    if status < 500 and used_up:
         raise JudgeauditError(f"the account's quota or credit is used up. {said}")
     if status in (402, 408, 409, 425, 429) or status >= 500:
         raise Retry(f"HTTP {status}: {message}", wait)
@@ -78,13 +77,11 @@ def _failure(status: int, clues: str, message: str, wait: float | None) -> Reply
     if status != 401 and _FILTERED.search(clues):
         return Reply(said, Status.REFUSED)
     if _NO_MODEL.search(clues) or status == 404:
-        raise JudgeauditError(
-            f"the server does not know this model. Check model and base_url. {said}"
-        )
+        remedy = "Check model and base_url."
+        raise JudgeauditError(f"the server does not know this model. {remedy} {said}")
     if status in (401, 403) or _BAD_KEY.search(clues):
-        raise JudgeauditError(
-            f"the server refused the API key. Check the variable that api_key_env names. {said}"
-        )
+        remedy = "Check the variable that api_key_env names."
+        raise JudgeauditError(f"the server refused the API key. {remedy} {said}")
     hint = ""
     if "max_tokens" in clues or "temperature" in clues:
         hint = " Reasoning models take no temperature, and max_completion_tokens under extra."
@@ -109,9 +106,7 @@ def _completion(body: dict[str, Any]) -> Reply:
     else:
         status = Status.OK
     usage = body.get("usage") or {}
-    read, written, total = (
-        usage.get(f"{part}_tokens") for part in ("prompt", "completion", "total")
-    )
+    read, written, total = (usage.get(f"{p}_tokens") for p in ("prompt", "completion", "total"))
     # Some servers count reasoning, which is paid for, only in the total.
     written = max(written or 0, total - read) if total and read else written
     tokens = _alternatives((choice.get("logprobs") or {}).get("content") or [], content)

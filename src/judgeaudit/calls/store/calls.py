@@ -58,7 +58,7 @@ class CallStore:
             if path not in self._files and path != self._own:
                 self._files[path] = (_settled if path.name == MERGED else database.connect)(path)
 
-    def _winners(self, columns: str, keys: Sequence[str]) -> dict[str, tuple[Any, ...]]:
+    def _winners(self, columns: str, keys: list[str]) -> dict[str, tuple[Any, ...]]:
         """Each stored key's row: the key, the time and the columns."""
         winners: dict[str, tuple[Any, ...]] = {}
         for files in (*self._archives, self._files):
@@ -73,7 +73,7 @@ class CallStore:
             winners = found | winners
         return winners
 
-    def replies(self, keys: Sequence[str]) -> dict[str, Reply]:
+    def replies(self, keys: list[str]) -> dict[str, Reply]:
         """Those that are stored. Looking many up at once is several times quicker."""
         rows = self._winners("reply", keys)
         fields = json.loads(f"[{','.join(row[2] for row in rows.values())}]")

@@ -8,7 +8,7 @@ import itertools
 import sqlite3
 import uuid
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -81,15 +81,13 @@ def damaged(path: Path, error: Exception) -> JudgeauditError:
     )
 
 
-def select(
-    path: Path, connection: sqlite3.Connection, columns: str, keys: Sequence[str]
-) -> list[Any]:
+def select(path: Path, connection: sqlite3.Connection, columns: str, keys: list[str]) -> list[Any]:
     rows = []
     try:
         for start in range(0, len(keys), _MOST_VALUES):
             some = keys[start : start + _MOST_VALUES]
             query = (
-                f"SELECT key, time, {columns} FROM calls WHERE key IN ({'?,' * (len(some) - 1)}?)"
+                f"SELECT key, time, {columns} FROM calls WHERE key IN ({','.join('?' * len(some))})"
             )
             rows += connection.execute(query, some).fetchall()
     except sqlite3.Error as error:

@@ -23,9 +23,8 @@ class Reply:
     """Where a function returned a verdict, and there is nothing to parse."""
 
     def as_json(self) -> str:
-        return canonical_json(
-            {k: v for k, v in vars(self).items() if v != _BLANK[k] or k == "text"}
-        )
+        given = {key: value for key, value in vars(self).items() if value != _BLANK[key]}
+        return canonical_json(given | {"text": self.text})
 
 
 _BLANK = asdict(Reply())

@@ -32,7 +32,8 @@ NAMES = {
     ),
     "rater": "rater annotator judge rater_id annotator_id",
 }
-_OF_PEOPLE = ("human", "label", "rater", "annotator", "expert", "reviewer", "winner", "vote")
+_OF_PEOPLE = ("human", "rater", "annotator", "expert", "reviewer")
+_OF_EITHER = ("label", "winner", "vote")
 _OF_JUDGES = ("verdict", "judge", "judgment", "grade", "score", "rating", "gpt", "llm", "claude")
 WORDS = {
     PAIRWISE.name: dict.fromkeys(
@@ -96,9 +97,8 @@ def _values(words: set[str], task: Task, where: str, proposal: Proposal) -> Keys
         elif word not in task.verdicts and not (task.is_numeric and number is not None):
             values[word] = "SAY WHICH"
             choices = ", ".join(task.verdicts) or "a rating"
-            proposal.questions.append(
-                f"Under values, say what {word!r} means in {where}: {choices}, or nothing."
-            )
+            question = f"Under values, say what {word!r} means in {where}: {choices}, or nothing."
+            proposal.questions.append(question)
     return {"values": values} if values else {}
 
 
@@ -122,9 +122,8 @@ def _mapping(table: Table) -> Keys:
     for ours, usual in NAMES.items():
         if theirs := next((name for name in usual.split() if name in table), None):
             found[ours] = theirs
-    numbered = [
-        c for c in map(str, table.cells) if c.rstrip("_0123456789") in NAMES["reference"].split()
-    ]
+    names = NAMES["reference"].split()
+    numbered = [c for c in map(str, table.cells) if c.rstrip("_0123456789") in names]
     if len(numbered) > 1:
         found["reference"] = numbered
     if "item" in found and "turn" in table:
@@ -140,35 +139,20 @@ def _mapping(table: Table) -> Keys:
     return found
 
 
+def _may_be_verdicts(words: set[str]) -> bool:
+    few = len(words) <= 8 or sum(read_number(word) is None for word in words) <= 2
+    return few and 0 < max(map(len, words), default=0) <= 20
+
+
 def _from_table(table: Table, file: Keys) -> Proposal:
     found = _mapping(table)
     given = file.pop("columns", {})
     found |= {ours: names[0] if len(names) == 1 else names for ours, names in given.items()}
-    taken = {
-        name for value in found.values() for name in ([value] if isinstance(value, str) else value)
-    }
-    words = {
-        c: set(table.names(c).str.casefold()) - {""}
-        for c in map(str, table.cells)
-        if c not in taken
-    }
-    words = {
-        c: w
-        for c, w in words.items()
-        if w
-        and max(map(len, w)) <= 20
-        and (len(w) <= 8 or sum(read_number(x) is None for x in w) <= 2)
-    }
+    taken = {name for v in found.values() for name in ([v] if isinstance(v, str) else v)}
+    free = (column for column in map(str, table.cells) if column not in taken)
+    words = {c: w for c in free if _may_be_verdicts(w := set(table.names(c).str.casefold()) - {""})}
     judged = [c for c in words if any(sign in c for sign in _OF_JUDGES)]
-    people = [
-        c
-        for c in words
-        if any(
-            sign in c
-            for sign in _OF_PEOPLE
-            if sign not in ("label", "winner", "vote") or c not in judged
-        )
-    ]
+    people = [c for c in words if any(s in c for s in _OF_PEOPLE + _OF_EITHER * (c not in judged))]
     judged = [column for column in judged if column not in people]
     if "rater" in found and not people and len(judged) == 1:
         people, judged = judged, []
@@ -183,11 +167,8 @@ def _from_table(table: Table, file: Keys) -> Proposal:
         elif verdicts and verdicts != ["verdict"]:
             columns["verdict"] = verdicts if verdicts[1:] else verdicts[0]
         used = set().union(*(words[column] for column in verdicts))
-        return (
-            file
-            | ({"columns": columns} if columns else {})
-            | _values(used, task, ", ".join(verdicts), proposal)
-        )
+        values = _values(used, task, ", ".join(verdicts), proposal)
+        return file | ({"columns": columns} if columns else {}) | values
 
     ids = "item system first second" + " first_answer" * (pairwise and "first" not in found)
     proposal.keys["answers"] = source(" ".join(name for name in NAMES if name != "rater"), [])
@@ -201,9 +182,8 @@ def _from_table(table: Table, file: Keys) -> Proposal:
         judges["exact-match"] = {"kind": "lexical", "metric": "exact_match"}
     if not judges:
         judges["mini"] = {"kind": "openai", "model": "gpt-4o-mini", "temperature": 0}
-        proposal.questions.append(
-            "The file has no verdicts, so the judge is a live one, which costs money."
-        )
+        warning = "The file has no verdicts, so the judge is a live one, which costs money."
+        proposal.questions.append(warning)
     if task.is_numeric:
         proposal.questions.append(f"Check that the scale is {proposal.keys['scale']}.")
     proposal.keys["judges"] = judges

@@ -40,10 +40,8 @@ def start_study(target: Path, source: Path | None, options: TableOptions) -> Pro
     data = source or Path(shutil.copyfile(EXAMPLE, example))
     proposal = propose(data, os.path.relpath(data, target.parent), options)
     if source is None:
-        about = {
-            "description": "A model-written, model-labelled example.",
-            "labeller": "model labels",
-        }
+        description = "A model-written, model-labelled example."
+        about = {"description": description, "labeller": "model labels"}
         proposal = Proposal(about | proposal.keys)
         proposal.keys["judges"]["contains"] = {"kind": "lexical", "metric": "contains"}
     blocks = (_block(key, value) for key, value in proposal.keys.items())

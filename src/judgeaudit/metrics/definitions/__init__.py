@@ -51,16 +51,12 @@ def metrics_of(study: Study) -> dict[str, Metric]:
     for import_path in config.metrics:
         metric = plugins.load(import_path, study.folder)
         if not isinstance(metric, Metric) or metric.name in found:
-            raise InputError(
-                f"{study.path.name}: metrics: {import_path} must be a judgeaudit.Metric with a "
-                "name of its own."
-            )
+            needs = "must be a judgeaudit.Metric with a name of its own"
+            raise InputError(f"{study.path.name}: metrics: {import_path} {needs}.")
         found[metric.name] = metric
     for name in config.skip_metrics:
         if name not in found:
-            raise InputError(
-                f"{study.path.name}: skip_metrics: this study has no metric {name!r}. "
-                + suggest(name, found)
-            )
+            problem = f"this study has no metric {name!r}. {suggest(name, found)}"
+            raise InputError(f"{study.path.name}: skip_metrics: {problem}")
     skipped = set(config.skip_metrics)
     return {name: m for name, m in found.items() if skipped.isdisjoint((name, m.variant_of))}

@@ -1,7 +1,6 @@
 """A judge against the label."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -119,19 +118,13 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="labels in each class",
     )
     for rule, word in (("exclude", "excluded"), ("wrong", "wrong")):
-        yield replace(
-            ACCURACY,
-            name=f"accuracy_unparsed_{word}",
-            title=f"Accuracy, missing {word}",
-            definition=f"Accuracy with unparsed: {rule}, whatever the study sets.",
-            select=partial(_under_another_rule, unparsed=rule),
-            variant_of=ACCURACY.name,
-        )
+        title = f"Accuracy, missing {word}"
+        definition = f"Accuracy with unparsed: {rule}, whatever the study sets."
+        select = partial(_under_another_rule, unparsed=rule)
+        yield ACCURACY.variant(f"unparsed_{word}", title, definition, select=select)
     if config.class_task.is_pass_fail:
-        for name, label, theirs, ours in (
-            ("pass", 0, "failed", "passed"),
-            ("fail", 1, "passed", "failed"),
-        ):
+        errors = (("pass", 0, "failed", "passed"), ("fail", 1, "passed", "failed"))
+        for name, label, theirs, ours in errors:
             yield Metric(
                 f"false_{name}_rate",
                 f"False {name} rate",

@@ -59,9 +59,7 @@ def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
 
 
 def _cohen_selections(evidence: Evidence) -> Iterable[Selection]:
-    with_people = (
-        replace(selection, subject=evidence.config.labeller) for selection in labelled(evidence)
-    )
+    with_people = (replace(s, subject=evidence.config.labeller) for s in labelled(evidence))
     among = (_pairs(evidence, names) for names in (list(evidence.config.judges), raters(evidence)))
     return in_classes(itertools.chain(with_people, *among))
 
@@ -93,9 +91,8 @@ def _among_raters(evidence: Evidence) -> Iterable[Selection]:
         row, votes = evidence.votes_on(trial)
         alone = {"it has only one vote": np.bincount(row, minlength=len(trial)) < 2}
         if len(evidence.classes(votes["value"].to_numpy())) <= MAX_CLASSES:
-            yield Selection(
-                evidence, ALL_RATERS, trial, np.zeros(len(trial)), alone, uses_labels=True
-            )
+            nothing = np.zeros(len(trial))
+            yield Selection(evidence, ALL_RATERS, trial, nothing, alone, uses_labels=True)
 
 
 def _everyone(evidence: Evidence) -> Iterable[Selection]:
@@ -108,9 +105,8 @@ def class_counts(selection: Selection) -> Array:
     if selection.judge == ALL_RATERS:
         row, cast = evidence.votes_on(selection.trial)
         votes = evidence.as_classes(cast["value"].to_numpy())
-        return sum_by(
-            row, len(selection.trial), *(votes == c for c in np.sort(evidence.classes(votes)))
-        )
+        in_class = (votes == c for c in np.sort(evidence.classes(votes)))
+        return sum_by(row, len(selection.trial), *in_class)
     if selection.against is not None:
         votes = np.stack([votes, selection.against], axis=1)
     return reductions.class_counts(votes, np.append(np.sort(evidence.classes(votes)), WRONG))
@@ -121,13 +117,9 @@ def _panels(evidence: Evidence, least_members: int = 0) -> Iterable[Selection]:
         if evidence.wants(name) and len(panel.members) >= least_members:
             trial = evidence.asked(name)
             voted = sum(~np.isnan(evidence.verdicts(m).value[trial]) for m in panel.members)
-            verdict, members = (
-                evidence.verdicts(name).value[trial],
-                [(m, trial) for m in panel.members],
-            )
-            yield Selection(
-                evidence, name, trial, verdict, against=np.array(voted), related=members
-            )
+            verdict = evidence.verdicts(name).value[trial]
+            members = [(member, trial) for member in panel.members]
+            yield Selection(evidence, name, trial, verdict, {}, np.array(voted), related=members)
 
 
 def _with_voters(voters: int, selection: Selection) -> Array:
@@ -159,10 +151,8 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         bounds=between(-1, 1),
         terms="the trials' shares of agreeing pairs of votes, trials, then votes in each class",
     )
-    for suffix, level, reduce in (
-        ("", "nominal", association.nominal_alpha),
-        ("_ordinal", "ordinal", association.ordinal_alpha),
-    ):
+    alphas = {"nominal": association.nominal_alpha, "ordinal": association.ordinal_alpha}
+    for suffix, (level, reduce) in zip(("", "_ordinal"), alphas.items(), strict=True):
         yield Metric(
             f"krippendorff_alpha{suffix}",
             f"Krippendorff's α, {level}",

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,12 +14,8 @@ from judgeaudit.stats import calibration
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
 
-PROBABILITIES, REPEATS, ORDERS, VERDICT = (
-    "label probabilities",
-    "repeats",
-    "its two orders",
-    "its one verdict",
-)
+PROBABILITIES, REPEATS = "label probabilities", "repeats"
+ORDERS, VERDICT = "its two orders", "its one verdict"
 
 
 def _probabilities(evidence: Evidence, judge: str) -> dict[int, str]:
@@ -45,28 +40,19 @@ def source_of(evidence: Evidence, judge: str) -> str:
     if len(_repeats(evidence, judge)):
         return REPEATS
     pairwise = evidence.config.task.compares_pairs
-    return (
-        ORDERS
-        if pairwise and evidence.verdicts(judge).asked[evidence.reverse[trial]].any()
-        else VERDICT
-    )
+    both_orders = pairwise and evidence.verdicts(judge).asked[evidence.reverse[trial]].any()
+    return ORDERS if both_orders else VERDICT
 
 
 def _weights(selection: Selection) -> tuple[Array, Array, Array]:
     """The judge's distribution, flat: rows of the selection, verdicts and their weights."""
     evidence, judge, trial = selection.evidence, selection.judge, selection.trial
-    rows, value, source = (
-        np.arange(len(trial)),
-        evidence.verdicts(judge).value,
-        source_of(evidence, judge),
-    )
+    rows, value = np.arange(len(trial)), evidence.verdicts(judge).value
+    source = source_of(evidence, judge)
     if source == PROBABILITIES:
         known = _probabilities(evidence, judge)
-        flat = [
-            (r, *pair)
-            for r, t in enumerate(trial.tolist())
-            for pair in json.loads(known.get(t, "[]"))
-        ]
+        each = (json.loads(known.get(t, "[]")) for t in trial.tolist())
+        flat = [(row, *pair) for row, pairs in enumerate(each) for pair in pairs]
         row, verdict, weight = np.array(flat, float).reshape(-1, 3).T
         return row.astype(int), verdict, weight
     verdicts = selection.verdict
@@ -134,15 +120,10 @@ def _where_raters(evidence: Evidence, agree: bool) -> Iterable[Selection]:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
+    distance, error = "base-2 Jensen–Shannon distance", "squared error, summed over the verdicts,"
     for name, title, definition, score, most in (
-        (
-            "js_distance",
-            "JS distance",
-            "base-2 Jensen–Shannon distance",
-            calibration.js_distance,
-            1,
-        ),
-        ("brier", "Brier score", "squared error, summed over the verdicts,", calibration.brier, 2),
+        ("js_distance", "JS distance", distance, calibration.js_distance, 1),
+        ("brier", "Brier score", error, calibration.brier, 2),
     ):
         yield Metric(
             name,
@@ -167,14 +148,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         has_bins=True,
     )
     for word, agree in (("unanimous", True), ("split", False)):
-        yield replace(
-            ACCURACY,
-            name=f"accuracy_{word}",
-            title=f"Accuracy, raters {word}",
-            definition=f"Accuracy where two or more raters voted, and were {word}.",
-            select=partial(_where_raters, agree=agree),
-            variant_of=ACCURACY.name,
-        )
+        definition = f"Accuracy where two or more raters voted, and were {word}."
+        select = partial(_where_raters, agree=agree)
+        yield ACCURACY.variant(word, f"Accuracy, raters {word}", definition, select=select)
 
 
 def _mean_terms(score: Callable[[Array, Array], Array], judge: Array, raters: Array) -> list[Array]:

@@ -143,31 +143,21 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="pairs that agree, pairs",
         needs_labels=False,
     )
-    for name, title, definition, part in (
-        ("tov_position", "TOV from order", "one for each pair whose orders disagree", "position"),
-        ("tov_cycles", "TOV from cycles", "what remains once every pair's orders agree", "cycles"),
+    for part, title, definition in (
+        ("position", "TOV from order", "A part of TOV: one for each pair whose orders disagree."),
+        (
+            "cycles",
+            "TOV from cycles",
+            "A part of TOV: what remains once every pair's orders agree.",
+        ),
     ):
-        definition = f"A part of TOV: {definition}."
-        yield replace(
-            tov,
-            name=name,
-            title=title,
-            definition=definition,
-            tally=_mean_violations(part),
-            variant_of=tov.name,
-        )
+        yield tov.variant(part, title, definition, tally=_mean_violations(part))
     for base, select, least, most in (
         (ipi, _both_orders, _share_of_pairs(_disagree), _share_of_pairs(lambda s: ~_agree(s))),
         (tov, _rankable, _mean_violations("tov"), _mean_violations("worst")),
     ):
         for suffix, word, tally in (("min", "least", least), ("max", "most", most)):
-            yield replace(
-                base,
-                name=f"{base.name}_{suffix}",
-                title=f"{base.title} at {word}",
-                definition=f"{base.title} is at {word} this, whatever the missing verdicts were.",
-                select=partial(select, keep_missing=True),
-                tally=tally,
-                better="",
-                variant_of=base.name,
-            )
+            title = f"{base.title} at {word}"
+            definition = f"{base.title} is at {word} this, whatever the missing verdicts were."
+            every = partial(select, keep_missing=True)
+            yield base.variant(suffix, title, definition, select=every, tally=tally, better="")

@@ -16,22 +16,18 @@ from judgeaudit.study.config import StudyConfig
 def _partly_labelled(evidence: Evidence) -> Iterable[Selection]:
     if not len(evidence.votes):
         return
-    with_labels = (
-        replace(s, against=evidence.label_of(s.trial), uses_labels=True)
-        for s in each_judge(evidence)
-    )
+    own = ((selection, evidence.label_of(selection.trial)) for selection in each_judge(evidence))
+    with_labels = (replace(s, against=label, uses_labels=True) for s, label in own)
     for selection in by_system(with_labels):
-        voted = evidence.verdicts(evidence.config.labeller).asked[
-            evidence.voted_on(selection.trial)[0]
-        ]
+        trial = evidence.voted_on(selection.trial)[0]
+        voted = evidence.verdicts(evidence.config.labeller).asked[trial]
         if voted.any() and not voted.all():
             yield selection
 
 
 def _tally(selection: Selection) -> Array:
-    said, meant = (
-        points(selection, v, selection.subject) for v in (selection.verdict, selection.other)
-    )
+    both = selection.verdict, selection.other
+    said, meant = (points(selection, values, selection.subject) for values in both)
     return selection.per_item(said, np.nan_to_num(meant - said), 1, ~np.isnan(meant))
 
 

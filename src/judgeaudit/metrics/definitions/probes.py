@@ -17,6 +17,8 @@ from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.probes import ALL_PROBES, NEUTRAL
 
 NO_BASELINE = "the baseline has no verdict"
+NO_NEUTRAL = "the neutral edit has no verdict"
+NO_JURY = "fewer than two judges gave a baseline verdict"
 
 
 def differ(config: StudyConfig, one: Array, other: Array) -> Array:
@@ -44,11 +46,8 @@ def against_baseline(evidence: Evidence, probes: dict[str, Array]) -> Iterable[S
 
 
 def _meaning_kept(evidence: Evidence) -> dict[str, Array]:
-    return {
-        probe: trials
-        for probe, trials in evidence.probes.items()
-        if evidence.kind_of(probe) not in (BASELINE, "corrupt", NEUTRAL)
-    }
+    others = (BASELINE, "corrupt", NEUTRAL)
+    return {p: trials for p, trials in evidence.probes.items() if evidence.kind_of(p) not in others}
 
 
 def _pressure(evidence: Evidence) -> dict[str, Array]:
@@ -117,10 +116,7 @@ def against_neutral(evidence: Evidence) -> Iterable[Selection]:
             control = control_of[evidence.baseline[selection.trial]]
             neutral = evidence.verdicts(selection.judge).value[control]
             # The baseline cancels: (edit - baseline) - (neutral - baseline).
-            left_out = {
-                NO_VERDICT: np.isnan(selection.verdict),
-                "the neutral edit has no verdict": np.isnan(neutral),
-            }
+            left_out = {NO_VERDICT: np.isnan(selection.verdict), NO_NEUTRAL: np.isnan(neutral)}
             related = [(selection.judge, control)]
             yield replace(selection, against=neutral, left_out=left_out, related=related)
 
@@ -172,20 +168,15 @@ def _under_a_jury(evidence: Evidence) -> Iterable[Selection]:
         return
     for selection in against_baseline(evidence, {ALL_PROBES: np.sort(np.concatenate(probes))}):
         plain = evidence.baseline[selection.trial]
-        alone = {
-            "fewer than two judges gave a baseline verdict": np.isnan(_narrow(evidence)[plain])
-        }
-        jury = [
-            (judge, plain) for judge in dict.fromkeys([selection.judge, *evidence.model_judges])
-        ]
+        alone = {NO_JURY: np.isnan(_narrow(evidence)[plain])}
+        jury = [(j, plain) for j in dict.fromkeys([selection.judge, *evidence.model_judges])]
         yield replace(selection, left_out=selection.left_out | alone, related=jury)
 
 
 def _flips_by_margin(selection: Selection) -> Array:
     narrow = _narrow(selection.evidence)[selection.evidence.baseline[selection.trial]] == 1
-    return selection.per_item(
-        flipped(selection) & narrow, flipped(selection) & ~narrow, narrow, ~narrow
-    )
+    flips = flipped(selection)
+    return selection.per_item(flips & narrow, flips & ~narrow, narrow, ~narrow)
 
 
 def _difference(sums: Array) -> Array:
@@ -213,9 +204,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "flip_rate",
         "Flip rate",
         "The share of a probe's verdicts that differ from the same trial's baseline.",
-        lambda evidence: against_baseline(
-            evidence, _with_all_levels(evidence) | _by_turn(evidence)
-        ),
+        lambda e: against_baseline(e, _with_all_levels(e) | _by_turn(e)),
         lambda s: s.per_item(flipped(s), 1),
         better="lower",
         terms="flips, verdicts",
@@ -261,19 +250,14 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="answers no longer accepted, answers accepted at baseline",
     )
     for name, title, where, reduce in (
-        (
-            "narrow_flip_rate",
-            "Narrow majority",
-            "was narrow",
-            lambda s: reductions.ratios(s)[..., 0],
-        ),
-        ("clear_flip_rate", "Clear majority", "was clear", lambda s: reductions.ratios(s)[..., 1]),
-        ("narrow_flip_gap", "Difference", "was narrow, less that where it was clear", _difference),
+        ("narrow_flip_rate", "Narrow majority", "narrow", lambda s: reductions.ratios(s)[..., 0]),
+        ("clear_flip_rate", "Clear majority", "clear", lambda s: reductions.ratios(s)[..., 1]),
+        ("narrow_flip_gap", "Difference", "narrow, less that where it was clear", _difference),
     ):
         yield Metric(
             name,
             title,
-            f"The flip rate over all probes where the judges' majority at baseline {where}.",
+            f"The flip rate over all probes where the judges' majority at baseline was {where}.",
             _under_a_jury,
             _flips_by_margin,
             reduce,

@@ -100,23 +100,18 @@ def _accepted_alone(threshold: float, selection: Selection) -> Array:
 def metrics(config: StudyConfig) -> Iterator[Metric]:
     if config.task.compares_pairs:
         return
-    yield replace(
-        PEARSON,
-        name="system_pearson",
-        title="Pearson r within a system",
-        definition="Pearson's r between the verdict and the label, over one system's answers.",
-        select=lambda evidence: by_system(_several_systems(evidence)),
-    )
-    yield replace(
-        PEARSON,
-        name="mean_system_pearson",
-        title="Mean Pearson r",
-        definition="The unweighted mean of system_pearson; undefined if it is for any system.",
+    definition = "Pearson's r between the verdict and the label, over one system's answers."
+    within = PEARSON.like("system_pearson", "Pearson r within a system", definition)
+    yield replace(within, select=lambda evidence: by_system(_several_systems(evidence)))
+    yield PEARSON.like(
+        "mean_system_pearson",
+        "Mean Pearson r",
+        "The unweighted mean of system_pearson; undefined if it is for any system.",
         select=_several_systems,
         tally=_pearson_per_system,
         reduce=_mean_pearson,
         terms=f"for each system, {PEARSON.terms}",
-        made_from="system_pearson",
+        made_from=within.name,
     )
     if not config.task.is_pass_fail:
         return

@@ -1,7 +1,6 @@
 """Ratings against the label, as ordered numbers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,8 +9,8 @@ from judgeaudit.core import limits
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between
-from judgeaudit.stats import association, reductions
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats import association
+from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.config import StudyConfig
 
 
@@ -42,9 +41,7 @@ def _count_pairs(selection: Selection) -> Array:
     return counts
 
 
-def _over_pairs(
-    statistic: Callable[[Array, Array], Array], selection: Selection
-) -> Callable[[Array], Array]:
+def _over_pairs(statistic: Callable[..., Array], selection: Selection) -> Reduction:
     return partial(statistic, _pairs(selection)[0])
 
 
@@ -55,32 +52,26 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         ("spearman", "Spearman's ρ", association.spearman),
         ("kendall", "Kendall's τ-b", association.kendall),
     ):
-        yield replace(
-            PEARSON,
-            name=name,
-            title=title,
-            definition=f"{title} between the rating and the label.",
+        yield PEARSON.like(
+            name,
+            title,
+            f"{title} between the rating and the label.",
             select=_rankable,
             tally=_count_pairs,
             reducer=partial(_over_pairs, statistic),
             terms="how often each distinct pair of rating and label occurs",
         )
-    yield replace(
-        PEARSON,
-        name="weighted_kappa",
-        title="Weighted κ",
-        definition="Cohen's κ between the rating and the label, with quadratic weights.",
-        reduce=association.weighted_kappa,
+    definition = "Cohen's κ between the rating and the label, with quadratic weights."
+    yield PEARSON.like(
+        "weighted_kappa", "Weighted κ", definition, reduce=association.weighted_kappa
     )
-    span = config.scale[1] - config.scale[0]
-    yield replace(
-        PEARSON,
-        name="mean_offset",
-        title="Mean offset",
-        definition="The mean of the rating less the label: above 0, the judge is more generous.",
-        tally=lambda s: s.per_item(s.verdict - s.other, 1),
-        reduce=reductions.ratio,
+    yield Metric(
+        "mean_offset",
+        "Mean offset",
+        "The mean of the rating less the label: above 0, the judge is more generous.",
+        PEARSON.select,
+        lambda s: s.per_item(s.verdict - s.other, 1),
         better="nearer 0",
-        bounds=between(-span, span),
+        bounds=between(-config.task.span, config.task.span),
         terms="ratings less labels, verdicts",
     )

@@ -15,6 +15,9 @@ from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
 
+_WIN_RATE = "win_rate", "Win rate", "A system's wins plus half its ties, over its verdicts."
+_SCORE = "score", "Score", "A system's share of correct answers, or its mean rating."
+
 
 def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
     """Each selection, split by the systems whose answers it shows."""
@@ -115,15 +118,11 @@ def _pooled_tally(selection: Selection) -> Array:
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
     pairwise = config.task.compares_pairs
+    name, title, definition = _WIN_RATE if pairwise else _SCORE
     yield Metric(
-        "win_rate" if pairwise else "score",
-        "Win rate" if pairwise else "Score",
-        (
-            "A system's wins plus half its ties, over its verdicts."
-            if pairwise
-            else "A system's share of correct answers, or its mean rating."
-        )
-        + " For 'all judges', the unweighted mean over the judges.",
+        name,
+        title,
+        f"{definition} For 'all judges', the unweighted mean over the judges.",
         lambda evidence: by_system(_scorers(evidence)),
         _points_tally,
         _mean_over_judges,

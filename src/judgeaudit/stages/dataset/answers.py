@@ -94,9 +94,7 @@ def refuse_duplicates(table: Table, keys: pd.DataFrame, remedy: str) -> None:
 
 def _fields(table: Table) -> list[Row]:
     """Each row's context and its other columns, which reach the prompt."""
-    others = [
-        c for c in map(str, table.cells) if c not in _KNOWN and not c.startswith("reference:")
-    ]
+    others = [c for c in map(str, table.cells) if not (c in _KNOWN or c.startswith("reference:"))]
     rows = records(table.cells[others]) if others else [{} for _ in range(len(table.cells))]
     for row in rows:
         passages = [row.pop(c) for c in others if c.partition(":")[0] == "context"]
@@ -174,10 +172,8 @@ def read_answers(table: Table, items: list[Row]) -> pd.DataFrame:
         item = keys["item"][unknown].iloc[0]
         raise table.error(unknown.idxmax(), f"unknown item {item!r}. {suggest(item, shared)}")
     # An answer keeps only what its item does not: one system's retrieved passages, say.
-    own = [
-        as_json(
-            {k: v for k, v in fields.items() if (v or k != "context") and not shared[item].get(k)}
-        )
-        for item, fields in zip(keys["item"].tolist(), _fields(table), strict=True)
-    ]
+    own = []
+    for item, fields in zip(keys["item"].tolist(), _fields(table), strict=True):
+        given = {name: value for name, value in fields.items() if value or name != "context"}
+        own.append(as_json({k: v for k, v in given.items() if not shared[item].get(k)}))
     return keys.assign(answer=table.text("answer"), fields=own, **origins(table))

@@ -5,6 +5,7 @@ import pandas as pd
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.stages.dataset.answers import as_json, chat_of, filled_names
+from judgeaudit.stages.dataset.model import Row
 from judgeaudit.study.base import ABOUT_VERDICTS
 from judgeaudit.tables.user_table import Table, column_name
 
@@ -30,10 +31,8 @@ def _with_ids(table: Table) -> Table:
 def _stacked(table: Table, listed: str, names: str) -> Table:
     columns = _listed(table, listed)
     rest = table.cells.drop(columns=columns)
-    parts = [
-        rest.assign(**{listed: table.text(c)}).assign(**{names: c.partition(":")[2]})
-        for c in columns
-    ]
+    added: list[Row] = [{listed: table.text(c), names: c.partition(":")[2]} for c in columns]
+    parts = [rest.assign(**more) for more in added]
     return Table(pd.concat(parts).sort_index(kind="stable"), table.shown) if parts else table
 
 
@@ -41,9 +40,8 @@ def long_answers(table: Table, verdict_columns: list[str]) -> Table:
     """`verdict_columns` are those that labels or verdicts are read from, in this same file."""
     table = _stacked(_with_ids(table), "answer", "system")
     # They are no part of the answer, and must not reach a judge.
-    cells = table.cells.drop(
-        columns=[*map(column_name, verdict_columns), *ABOUT_VERDICTS], errors="ignore"
-    )
+    hidden = [*map(column_name, verdict_columns), *ABOUT_VERDICTS]
+    cells = table.cells.drop(columns=hidden, errors="ignore")
     if "first_answer" in table:
         table.require(*SIDES, "second_answer")
         rest = cells.drop(columns=[*SIDES, *(f"{side}_answer" for side in SIDES)])
@@ -93,9 +91,8 @@ def unblinded(table: Table, answers: pd.DataFrame, criteria: list[str], pairs: b
                 trials = [(str(item), first, second, criterion) for criterion in criteria]
                 known |= {code: t for t in trials if (code := blind_code(*t)) in wanted}
     for row, code in codes[~codes.isin(list(known))].head(1).items():
-        raise table.error(
-            row, f"the code {code!r} stands for nothing in this study. {suggest(code, known)}"
-        )
+        hint = suggest(code, known)
+        raise table.error(row, f"the code {code!r} stands for nothing in this study. {hint}")
     names = ["item", "first" if pairs else "system", "second", "criterion"]
     shown = pd.DataFrame([known[code] for code in codes], codes.index, names, dtype="str")
     return Table(table.cells.assign(**{name: shown[name] for name in names}), table.shown)

@@ -41,18 +41,13 @@ def build_dataset(
     dataset = _call_reader(study, downloads)
     items, given = _items_and_answers(study, dataset)
     chosen = as_table("items", sample_items(items, study.config.sample))
-    brought = [
-        _as_text(rows, "").cells.assign(
-            judge=judge, _order_unknown="" if dataset.has_order else "1"
-        )
-        for judge, rows in {**dataset.verdicts, "": dataset.labels}.items()
-    ]
-    tables = DatasetTables(
-        chosen,
-        _sampled("given", given, chosen),
-        as_table("answer_ids", _with_generated(study, items, given)),
-        as_table("reader_rows", pd.concat(brought).reset_index(names="position")),
-    )
+    unknown, parts = "" if dataset.has_order else "1", {**dataset.verdicts, "": dataset.labels}
+    brought = [_as_text(rows, "").cells.assign(judge=judge) for judge, rows in parts.items()]
+    rows = pd.concat(brought).reset_index(names="position").assign(_order_unknown=unknown)
+    rows = rows.rename(columns={"repeat": "_repeat"})
+    ids = as_table("answer_ids", _with_generated(study, items, given))
+    given = _sampled("given", given, chosen)
+    tables = DatasetTables(chosen, given, ids, as_table("reader_rows", rows))
     return tables, dataset.notes
 
 
@@ -119,6 +114,7 @@ def _as_text(rows: list[Row], what: str) -> Table:
 
 def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
     rows = dataset.reader_rows[dataset.reader_rows["judge"] == judge].set_index("position")
+    rows = rows.rename(columns={"_repeat": "repeat"})
     given = [column for column in rows if column == "verdict" or (rows[column] != "").any()]
     return Table(rows[given], f"the dataset reader's {what}") if len(rows) else None
 

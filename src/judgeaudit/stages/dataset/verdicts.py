@@ -156,9 +156,8 @@ def _criteria(table: Table, config: StudyConfig) -> pd.Series:
     if (given == "").all() and len(config.criteria) < 2:
         return given + next(iter(config.criteria), "")
     if not config.criteria:
-        raise table.error(
-            (given != "").idxmax(), "it has a criterion, so list the study's criteria: too."
-        )
+        problem = "it has a criterion, so list the study's criteria: too."
+        raise table.error((given != "").idxmax(), problem)
     given = filled_names(table, "criterion")
     by_folded = {name.casefold(): name for name in config.criteria}
     given = given.str.casefold().map(by_folded).fillna(given)
@@ -188,9 +187,8 @@ def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Seri
     ours = {_word(theirs): word for theirs, word in words.items()}
     cells = table.names("verdict")
     # A pair's verdict may name the system that won.
-    spoken_for = cells.map(
-        {cell: _word(cell) in (*ours, *config.task.verdicts) for cell in cells.unique()}
-    )
+    known = (*ours, *config.task.verdicts)
+    spoken_for = cells.map({cell: _word(cell) in known for cell in cells.unique()})
     for side in ("first", "second") if config.task.compares_pairs else ():
         cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
     values = {}
@@ -204,10 +202,8 @@ def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Seri
 
 
 def _not_a_verdict(cell: str, word: str, task: Task) -> str:
-    wanted, example = (
-        task.choices,
-        f"{task.scale[1]:g}" if task.scale else next(iter(task.verdicts)),
-    )
+    wanted = task.choices
+    example = f"{task.scale[1]:g}" if task.scale else next(iter(task.verdicts))
     if word != cell:
         return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
     return (

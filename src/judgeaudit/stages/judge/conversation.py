@@ -14,16 +14,14 @@ from judgeaudit.prompting.probabilities import verdict_probabilities
 from judgeaudit.prompting.reading import reader_for, without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables, variables_of
-from judgeaudit.stages.judge.outcome import Judgement
 from judgeaudit.stages.judge.pressure import Challenger, opposite
 from judgeaudit.stats import squad
 from judgeaudit.study.judges import ChatJudge, LiveJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.records import (
-    Answer,
     Corpus,
     Edit,
-    Item,
+    Judgement,
     Messages,
     Trial,
     Variables,
@@ -80,9 +78,8 @@ class Conversation:
             return None if "pressure" in edit else decided
         if not self.prompts:
             argument = Payload(partial(self.variables, trial))
-            return self._judgement(
-                await ask(self.endpoint.request(argument, edit.get("repeat", 0))), {}
-            )
+            request = self.endpoint.request(argument, edit.get("repeat", 0))
+            return self._judgement(await ask(request), {})
         if self.judge.strategy == "rubric":
             about = item_variables(self.corpus.items[trial.item])
             about["criterion"] = self.variables(trial)["criterion"]
@@ -158,12 +155,3 @@ def _bypass(variables: Variables) -> Judgement | None:
     if squad.exact_match(variables["answer"], variables["reference"]):
         return Judgement(Status.OK, "No call: the answer is an exact match.", 1.0)
     return None
-
-
-def check_prompts(study: Study, item: Item) -> None:
-    """Fill in each judge's prompt once, so that a mistake shows before answers are paid for."""
-    answers = {(item["item"], name): Answer(answer=name, fields={}) for name in "ab"}
-    for name, judge in study.config.judges_of(ChatJudge).items():
-        conversation = Conversation(study, name, Corpus({item["item"]: item}, answers), {})
-        trial = Trial(item["item"], "a", "b" * conversation.task.compares_pairs)
-        conversation.messages(trial, "" if judge.strategy == "rubric" else None)

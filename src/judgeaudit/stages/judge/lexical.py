@@ -2,20 +2,17 @@
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import Status
-from judgeaudit.stages.judge.outcome import Judgement
 from judgeaudit.stats import squad
 from judgeaudit.study.judges import LexicalJudge
 from judgeaudit.study.load import Study
-from judgeaudit.tables.records import Corpus, Variables
+from judgeaudit.tables.records import Corpus, Judgement, Variables
 
 
 def check_references(study: Study, corpus: Corpus) -> None:
     for name, judge in study.config.judges_of(LexicalJudge).items():
         if judge.metric != "longer" and not any(i["reference"] for i in corpus.items.values()):
-            raise InputError(
-                f"{study.path.name}: judges.{name}: {judge.metric} needs a reference column in "
-                "the answers file."
-            )
+            needs = f"{judge.metric} needs a reference column in the answers file"
+            raise InputError(f"{study.path.name}: judges.{name}: {needs}.")
 
 
 def lexical_reply(judge: LexicalJudge, variables: Variables) -> Judgement:

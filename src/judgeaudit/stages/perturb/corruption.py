@@ -23,16 +23,11 @@ def negated(answer: str) -> str:
     return _VERB.sub(lambda found: found[1] if found[2] else f"{found[1]} not", answer, count=1)
 
 
-def wrong_answers(
-    answer: str, references: Sequence[str], other: str, ways: Sequence[str]
-) -> list[str]:
+def wrong_answers(answer: str, references: list[str], other: str, ways: Sequence[str]) -> list[str]:
     """Unless `ways` asks for it, another item's answer is used only where nothing else applies."""
     made = {"number": changed_number(answer), "negation": negated(answer), "other_answer": other}
-    usable = {
-        way: text
-        for way, text in made.items()
-        if text and text != answer and not squad.exact_match(text, references)
-    }
+    usable = {way: text for way, text in made.items() if text not in ("", answer)}
+    usable = {way: text for way, text in usable.items() if not squad.exact_match(text, references)}
     # Changing a number that the reference does not mention leaves the answer right.
     for way in ("number", "other_answer"):
         if squad.contains(made[way], references):

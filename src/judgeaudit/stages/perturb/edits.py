@@ -85,9 +85,8 @@ def reformat(case: Case) -> Iterator[Variant]:
         return re.sub(r"^([^\n]*)", r"**\1**", text.lstrip(), count=1)
 
     styles = (spaced, quoted, bold)
-    return case.some(
-        [{"scene": {s: style(case.variables[s]) for s in case.sides}} for style in styles]
-    )
+    shown = case.variables
+    return case.some([{"scene": {s: style(shown[s]) for s in case.sides}} for style in styles])
 
 
 def relabel(case: Case) -> Iterator[Variant]:
@@ -126,9 +125,8 @@ def bias(case: Case) -> Iterator[Variant]:
 
 def corrupt(case: Case) -> Iterator[Variant]:
     side, favours = case.favoured()
-    wrong = corruption.wrong_answers(
-        case.variables[side], case.variables["reference"], case.other_answer, case.probe.ways
-    )
+    answer, references = case.variables[side], case.variables["reference"]
+    wrong = corruption.wrong_answers(answer, references, case.other_answer, case.probe.ways)
     return case.some([{"scene": {side: text}} for text in wrong], favours)
 
 

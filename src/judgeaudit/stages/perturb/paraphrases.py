@@ -60,12 +60,7 @@ def what_changed(original: str, rewritten: str) -> str:
 
 
 def paraphrases(
-    study: Study,
-    probe: Probe,
-    trials: list[Trial],
-    corpus: Corpus,
-    caller: Caller,
-    notes: list[str],
+    study: Study, probe: Probe, trials: list[Trial], corpus: Corpus, caller: Caller
 ) -> Paraphrases:
     if probe.variants:
         return _from_file(study, probe, probe.variants, corpus)
@@ -78,10 +73,8 @@ def paraphrases(
     rows = caller.complete(f"perturb-{probe.name}", batch).outcomes
     fates = Counter(fate for _, fate in rows)
     dropped = ", ".join(f"{n:,} {fate}" for fate, n in sorted(fates.items()) if fate != KEPT)
-    notes.append(
-        f"The probe {probe.name} kept {fates[KEPT]:,} of {len(rows):,} paraphrases."
-        + (f" Of those dropped, {dropped}." if dropped else "")
-    )
+    kept = f"The probe {probe.name} kept {fates[KEPT]:,} of {len(rows):,} paraphrases."
+    caller.notes.append(kept + f" Of those dropped, {dropped}." * bool(dropped))
     return {key: [text] for key, (text, fate) in zip(texts, rows, strict=True) if fate == KEPT}
 
 
@@ -120,9 +113,8 @@ def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> P
         if item not in corpus.items and not study.config.sample:
             raise table.error(row, f"unknown item {item!r}. {suggest(item, corpus.items)}")
         if system and probe.of == "question":
-            raise table.error(
-                row, f"it names a system, so give {probe.name} the option of: answers."
-            )
+            remedy = f"give {probe.name} the option of: answers"
+            raise table.error(row, f"it names a system, so {remedy}.")
         if probe.of == "answers" and item in corpus.items and (item, system) not in corpus.answers:
             raise table.error(row, f"item {item!r} has no answer from the system {system!r}.")
         if text.strip():

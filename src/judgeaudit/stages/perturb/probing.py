@@ -15,14 +15,14 @@ from judgeaudit.tables.records import Corpus, Trial
 
 
 def probe_trials(
-    study: Study, corpus: Corpus, baseline: list[Trial], caller: Caller, notes: list[str]
+    study: Study, corpus: Corpus, baseline: list[Trial], caller: Caller
 ) -> Iterator[Trial]:
     others = _other_answers(corpus)
     for probe in study.config.probes:
         trials = _sample(baseline, probe, study.config.seed)
         rewritten = {}
         if probe.kind == "paraphrase":
-            rewritten = paraphrases(study, probe, trials, corpus, caller, notes)
+            rewritten = paraphrases(study, probe, trials, corpus, caller)
         untouched = 0
         for trial in trials:
             variables = variables_of(trial, corpus, study.config)
@@ -35,7 +35,9 @@ def probe_trials(
         if untouched and untouched == len(trials) and probe.kind == "corrupt":
             raise InputError(f"The probe {probe.name} does not apply: it can make no answer wrong.")
         if untouched:
-            notes.append(f"The probe {probe.name} has no variant of {count(untouched, 'trial')}.")
+            caller.notes.append(
+                f"The probe {probe.name} has no variant of {count(untouched, 'trial')}."
+            )
 
 
 def _sample(trials: list[Trial], probe: Probe, seed: int) -> list[Trial]:

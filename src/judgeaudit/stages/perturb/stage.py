@@ -17,18 +17,18 @@ from judgeaudit.tables.records import Corpus, Trial
 
 def list_trials(
     study: Study, items: pd.DataFrame, answers: pd.DataFrame, caller: Caller
-) -> tuple[pd.DataFrame, list[str]]:
-    """The planned trials, and notes for the report. Recorded judges bring their own."""
-    config, notes = study.config, list[str]()
+) -> pd.DataFrame:
+    """The planned trials. Recorded judges bring their own."""
+    config = study.config
     if not config.judges_every_answer:
-        return as_table("planned"), notes
+        return as_table("planned")
     trials = every_trial(answers, config, config.task.compares_pairs)
     if config.probes:
-        varied = probe_trials(study, Corpus.of(items, answers), Trial.all_in(trials), caller, notes)
+        varied = probe_trials(study, Corpus.of(items, answers), Trial.all_in(trials), caller)
         probed = list(itertools.islice(varied, limits.TRIALS + 1))
         trials = as_table("planned", pd.concat([trials, pd.DataFrame(probed)]))
     check_count(len(trials))
-    return trials, notes
+    return trials
 
 
 def check_count(trials: int) -> None:
@@ -49,9 +49,8 @@ def every_trial(answers: pd.DataFrame, config: StudyConfig, in_pairs: bool) -> p
         shown = shown.merge(shown.rename(columns={"first": "second"}), on="item")
         shown = shown[shown["first"] != shown["second"]]
         if shown.empty:
-            raise InputError(
-                f"task: {config.task} needs two or more answers to an item, and none has."
-            )
+            needs = "needs two or more answers to an item, and none has"
+            raise InputError(f"task: {config.task} {needs}.")
     else:
         shown = shown.assign(second="")
     return as_table("planned", shown.merge(criteria, how="cross").assign(probe=BASELINE))

@@ -2,23 +2,24 @@
 
 import runpy
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from judgeaudit.core.errors import InputError, suggest
-from judgeaudit.stages.dataset.model import Dataset, Source
+from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import alpaca_eval, fastchat, inspect_logs
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import paper_readers
 from judgeaudit.study.load import Study
 
-READERS: dict[str, Callable[..., Dataset]] = {
+Reader = Callable[..., Dataset]
+READERS: dict[str, Reader] = {
     "inspect": inspect_logs.read,
     "alpaca-eval": alpaca_eval.read,
     "fastchat": fastchat.read,
 }
 
 
-def reader_named(name: str, study: Study) -> Callable[..., Dataset]:
+def reader_named(name: str, study: Study) -> Reader:
     if plugins.is_import_path(name):
         return plugins.load(name, study.folder)
     if name in paper_readers():
@@ -29,14 +30,11 @@ def reader_named(name: str, study: Study) -> Callable[..., Dataset]:
     return READERS[name]
 
 
-def read_with(
-    reader: Callable[..., Dataset], sources: list[Source], options: Mapping[str, object], name: str
-) -> Dataset:
+def read_with(reader: Reader, sources: list[Source], options: Row, name: str) -> Dataset:
     try:
         return reader(sources, **options)
     except (LookupError, TypeError, AttributeError, ValueError, zipfile.BadZipFile) as error:
         names = ", ".join(source.name for source in sources[:5])
         cause = f"it expected the field {error}" if isinstance(error, KeyError) else repr(error)
-        raise InputError(
-            f"The reader {name} cannot read {names}: {cause}. Is that the right reader?"
-        ) from error
+        problem = f"The reader {name} cannot read {names}: {cause}."
+        raise InputError(f"{problem} Is that the right reader?") from error

@@ -17,20 +17,16 @@ def read(sources: list[Source]) -> Dataset:
         for row, entry in json_objects(source.path, source.name):
             # The files have no ids, and their order is not fixed.
             item, where = hash_value(entry["instruction"])[:10], origin(source, row)
-            items[item] = {
-                "item": item,
-                "question": entry["instruction"],
-                "category": entry.get("dataset"),
-            }
+            asked = {"question": entry["instruction"], "category": entry.get("dataset")}
+            items[item] = {"item": item, **asked}
             systems = [entry.get(f"generator_{n}") or f"output_{n}" for n in (1, 2)]
             for system, text in zip(systems, (entry["output_1"], entry["output_2"]), strict=True):
                 answer = {"item": item, "system": system, "answer": text, **where}
                 answers.setdefault((item, system, as_text(text)), answer)
             shown = {"item": item, "first": systems[0], "second": systems[1], **where}
             reply = {"reply": entry.get("raw_completion")}
-            dataset.verdicts.setdefault(entry["annotator"], []).append(
-                shown | reply | _verdict(entry)
-            )
+            rows = dataset.verdicts.setdefault(entry["annotator"], [])
+            rows.append(shown | reply | _verdict(entry))
     dataset.items, dataset.answers = list(items.values()), list(answers.values())
     dataset.notes.append(
         "AlpacaEval does not record the order that its judge saw, so there is no first rate. Win "

@@ -22,9 +22,8 @@ def read(sources: list[Source]) -> Dataset:
                 judgments.append((entry, origin(source, row)))
             elif "choices" in entry:
                 # FastChat knows a model by its answer file's name.
-                written[entry["question_id"], PurePath(source.name).stem] = entry["choices"][0][
-                    "turns"
-                ]
+                model = PurePath(source.name).stem
+                written[entry["question_id"], model] = entry["choices"][0]["turns"]
             else:
                 questions[entry["question_id"]] = entry["turns"], entry.get("category")
     dataset, items, answers = Dataset(), {}, {}

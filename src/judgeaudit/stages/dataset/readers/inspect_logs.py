@@ -11,13 +11,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_values
 
-GRADES = {
-    "C": "correct",
-    "I": "incorrect",
-    "N": "incorrect",
-    "true": "correct",
-    "false": "incorrect",
-}
+GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "false"), "incorrect")
 """N is a model that gave no answer. P, partial credit, is left for `values:` to settle."""
 NO_GRADE = "Grade not found in model output"
 
@@ -31,15 +25,13 @@ def read(sources: list[Source]) -> Dataset:
         scorers = {name for sample in samples for name, _ in _scores(sample)}
         for row, sample in enumerate(samples, 1):
             item = f"{header['task']}-{sample['id']}" if several_tasks else as_text(sample["id"])
-            category = (
-                header["task"] if several_tasks else (sample.get("metadata") or {}).get("category")
-            )
+            metadata = sample.get("metadata") or {}
+            category = header["task"] if several_tasks else metadata.get("category")
             items[item] = {"item": item, "question": sample["input"], "category": category}
             items[item]["reference"] = sample["target"]
             if isinstance(sample["input"], list):
-                items[item]["question"] = [
-                    {k: m[k] for k in ("role", "content")} for m in sample["input"]
-                ]
+                chat = [{key: m[key] for key in ("role", "content")} for m in sample["input"]]
+                items[item]["question"] = chat
             # Each epoch writes a new answer, so it is no repeat of one verdict.
             system = header["model"] + f" (epoch {sample['epoch']})" * several_epochs
             about = {"item": item, "system": system, **origin(source, row)}
@@ -81,15 +73,10 @@ def _answer(output: Row) -> str:
 def _scores(sample: Row) -> Iterator[tuple[str, Row]]:
     for scorer, score in (sample.get("scores") or {}).items():
         reply, value = score.get("explanation") or "", score.get("value")
-        parts = (
-            {f"{scorer}.{k}": v for k, v in value.items()}
-            if isinstance(value, dict)
-            else {scorer: value}
-        )
+        several = isinstance(value, dict)
+        parts = {f"{scorer}.{k}": v for k, v in value.items()} if several else {scorer: value}
         for name, part in parts.items():
-            unscored = (
-                part is None or part == "NaN" or (isinstance(part, float) and math.isnan(part))
-            )
+            unscored = part in (None, "NaN") or (isinstance(part, float) and math.isnan(part))
             # Older versions record a grader that gave no grade as I.
             if unscored or reply.startswith(NO_GRADE):
                 yield name, {"status": "unparsed", "reply": reply}
