@@ -18,7 +18,6 @@ import aiohttp
 import pandas as pd
 from common import CATEGORIES, JUDGEAUDIT, prose, simulated_server, timed, versions
 
-DELAY = 0.2
 INSPECT = """
 import json, sys
 from inspect_ai import Task, eval
@@ -61,9 +60,9 @@ def write_study(folder, url, questions, in_flight, version=""):
     (folder / "study.yaml").write_text(json.dumps(study))
 
 
-def show_rate(name, url, in_flight):
+def show_rate(name, url, in_flight, delay):
     times = arrivals(url)
-    rate, limit = len(times) / (times[-1] - times[0] + DELAY), in_flight / DELAY
+    rate, limit = len(times) / (times[-1] - times[0] + delay), in_flight / delay
     print(f"{in_flight} in flight, {name}: {rate:.0f}/s, {rate / limit:.2f} of the limit")
 
 
@@ -80,7 +79,7 @@ async def plain_aiohttp(url, calls, in_flight):
         await asyncio.gather(*(work(session) for _ in range(in_flight)))
 
 
-def throughput(folder, url, questions):
+def throughput(folder, url, questions, delay):
     until = [*JUDGEAUDIT, "run", "study.yaml", "--", "--until"]
     with versions() as both:
         for in_flight, (name, environment) in itertools.product((64, 256), both.items()):
@@ -89,12 +88,12 @@ def throughput(folder, url, questions):
             timed([*until, "list_trials"], folder, **environment)
             arrivals(url)
             timed([*until, "collect_replies"], folder, **environment)
-            show_rate(name, url, in_flight)
+            show_rate(name, url, in_flight, delay)
     asyncio.run(plain_aiohttp(url, questions * 30, 256))
-    show_rate("plain aiohttp, storing nothing", url, 256)
+    show_rate("plain aiohttp, storing nothing", url, 256, delay)
 
 
-def against_inspect(folder, url, questions):
+def against_inspect(folder, url, questions, delay):
     write_study(folder, url, questions, 64)
     timed([*JUDGEAUDIT, "run", "study.yaml", "--", "--until", "generate_answers"], folder)
     ours = []
@@ -125,9 +124,10 @@ if __name__ == "__main__":
     parts = {"throughput": throughput, "inspect": against_inspect}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--questions", type=int, default=650)
+    parser.add_argument("--delay", type=float, default=0.2, help="The server's, in seconds.")
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
     for part in [arguments.only] if arguments.only else parts:
-        with simulated_server(DELAY) as address, tempfile.TemporaryDirectory() as scratch:
-            parts[part](Path(scratch), address, arguments.questions)
+        with simulated_server(arguments.delay) as address, tempfile.TemporaryDirectory() as scratch:
+            parts[part](Path(scratch), address, arguments.questions, arguments.delay)

@@ -18,6 +18,11 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 PAPERS = ("llmbar", "peer-rank", "nq301", "pandalm")
 
 
+def pytest_collection_modifyitems(items):
+    """The test on Slurm spends minutes waiting, so it starts first."""
+    items.sort(key=lambda item: "real_slurm" not in item.name)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -45,9 +45,9 @@ def edit_metric_code(project):
     for part in ("src", "config", "data", "envs", "notebooks", "profiles", "rules"):
         shutil.copytree(ROOT / part, copy / part)
     shutil.copy(ROOT / "Snakefile", copy)
-    edit("package/src/judgeaudit/metrics/definitions/rates.py", "verdict == 0", "verdict != 0")(
-        project
-    )
+    # Of another length, or Python would take the old bytecode for it.
+    rates = "package/src/judgeaudit/metrics/definitions/rates.py"
+    edit(rates, "verdict == 0", "verdict**2 == 1")(project)
     return {"PYTHONPATH": str(copy / "src")}
 
 

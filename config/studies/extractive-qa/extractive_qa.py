@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.stages.dataset.readers.qa_formats import native_items
 from judgeaudit.stats import squad
@@ -79,7 +80,7 @@ class _Files:
                     f"{self.answers[item, system]['source']}, so the judges saw different answers."
                 )
             verdict = VERDICTS.get(as_text(entry["LLM-judge"]).strip().casefold())
-            read = {"verdict": verdict} if verdict else {"status": "unparsed"}
+            read = {"verdict": verdict} if verdict else {"status": Status.UNPARSED}
             rows.append(about | read | {"reply": entry.get("LLM-judge-generated", "")})
 
     def _add_labels(self, source: Source, entries: list[Row]) -> None:

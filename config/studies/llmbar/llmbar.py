@@ -1,5 +1,6 @@
 """LLMBar (Zeng et al., ICLR 2024): a pair of outputs is an item, and its subset the category."""
 
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import json_objects
 
@@ -49,6 +50,6 @@ def _verdict(item: str, entry: Row, swapped: bool) -> Row:
     first, second = OUTPUTS[::-1] if swapped else OUTPUTS
     row = {"item": item, "first": first, "second": second, "reply": final["completion"][0]}
     if final["winner"] is None:
-        return {**row, "status": "unparsed"}
+        return {**row, "status": Status.UNPARSED}
     # `winner` names an output, not a position: the authors have already undone the swap.
     return {**row, "verdict": "first" if f"output_{final['winner']}" == first else "second"}

@@ -9,6 +9,7 @@ import json
 from collections import Counter
 from typing import Any
 
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, named, origin
 from judgeaudit.tables.formats import json_objects
 
@@ -61,7 +62,7 @@ def _rows(source: Source) -> list[tuple[int, dict[str, str]]]:
 
 def _verdict(entry: dict[str, str], reply_column: str) -> dict[str, str]:
     word = entry["Acceptable?"]
-    read = {"verdict": VERDICTS[word]} if word else {"status": "unparsed"}
+    read: dict[str, str] = {"verdict": VERDICTS[word]} if word else {"status": Status.UNPARSED}
     if reply_column == REPLY_COLUMNS["BEM"]:
         # A pair of probabilities for each gold answer. It accepts an answer that matches any.
         accepts = max(same for _, same in json.loads(entry[reply_column]))

@@ -4,6 +4,7 @@ One system's answer to one question can differ between pairs, so a pair is an it
 question is its group.
 """
 
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Source, named, origin
 from judgeaudit.tables.formats import as_text, json_objects
 
@@ -36,7 +37,11 @@ def read(sources: list[Source]) -> Dataset:
         rows = dataset.verdicts[judge] = []
         for row, entry in json_objects(source.path, source.name):
             result = str(entry[f"{prefix}_result"])
-            read = {"status": "unparsed"} if result == "garbage" else {"verdict": VERDICTS[result]}
+            read = (
+                {"status": Status.UNPARSED}
+                if result == "garbage"
+                else {"verdict": VERDICTS[result]}
+            )
             reply = {"reply": entry[f"{prefix}_reason"]}
             rows.append(pairs[entry["idx"]] | read | reply | origin(source, row))
     return dataset

@@ -71,11 +71,17 @@ class Caller:
                 raise JudgeauditError(_missing_message(self.study, tally))
             if lacking:
                 cached += tally.calls_cached
-                self._call(name, lacking, shard, store, tally.calls_new, cached)
+                self._call(name, lacking, shard, store, tally.missing, cached)
         merge(self.cache)
 
     def _call(
-        self, name: str, batches: list[Batch], shard: Shard, store: CallStore, new: int, cached: int
+        self,
+        name: str,
+        batches: list[Batch],
+        shard: Shard,
+        store: CallStore,
+        new: set[str],
+        old: int,
     ) -> None:
         study, budget = self.study, self.study.config.budget
         for endpoint in (endpoint for batch in batches for endpoint in batch.endpoints):
@@ -87,7 +93,8 @@ class Caller:
                 )
         spending = Spending(budget, self.ledger, name, shard)
         label = name + f" {shard[0] + 1}/{shard[1]}" * (shard[1] > 1)
-        live = Dispatcher(store, spending, Event("calls", study.name, label, total=new), cached)
+        live = Dispatcher(store, spending, Event("calls", study.name, label, total=len(new)), old)
+        live.missing = new
         live.run(batches, shard)
         if live.stopped_by or live.failures:
             left = CallTally()

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from judgeaudit.calls.backends import open_backend
-from judgeaudit.calls.backends.base import CallFailed
+from judgeaudit.calls.backends import CallFailed, open_backend
 from judgeaudit.calls.budget import Spending
 from judgeaudit.calls.endpoint import Conversations, Request, Shard
 from judgeaudit.calls.store.calls import CallStore
@@ -27,6 +26,8 @@ INTERRUPTED = threading.Event()
 class Dispatcher:
     def __init__(self, store: CallStore, spending: Spending, progress: Event, cached: int) -> None:
         self.store, self.spending, self.progress, self.cached = store, spending, progress, cached
+        self.missing: set[str] = set()
+        """Keys that are known not to be in the store, which saves looking them up again."""
         self.failures: list[str] = []
         self.stopped_by: JudgeauditError | None = None
         self._in_flight: dict[str, asyncio.Event] = {}
@@ -91,8 +92,10 @@ class Dispatcher:
         # Trials that share a failed call do not each try it again.
         if key in self._failed:
             raise self._failed[key]
-        if reply := self.store.reply(key):
+        maybe_stored = key not in self.missing or self.store.has_other_writers
+        if maybe_stored and (reply := self.store.reply(key)):
             return reply
+        self.missing.discard(key)
         self._in_flight[key] = asyncio.Event()
         try:
             return await self._call(request)

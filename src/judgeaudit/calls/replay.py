@@ -57,6 +57,7 @@ class CallTally:
     by_probe: dict[tuple[str, str], Usage] = field(default_factory=dict)
     """The part of each endpoint's usage that each probe causes."""
     keys: set[str] = field(default_factory=set)
+    missing: set[str] = field(default_factory=set)
     upper_bound: bool = False
     """Whether some requests depend on replies that are not there yet."""
 
@@ -72,6 +73,8 @@ class CallTally:
         if request.key in self.keys:
             return
         self.keys.add(request.key)
+        if reply is None:
+            self.missing.add(request.key)
         endpoint = request.endpoint
         if endpoint.name not in self.usage:
             self.usage[endpoint.name] = Usage(endpoint.spec.price)
@@ -118,7 +121,7 @@ def replay(
     found: Replay[Any] = Replay([None] * len(subjects), [[] for _ in subjects])
     for start in range(0, len(subjects), _IN_STEP):
         places = range(start, min(start + _IN_STEP, len(subjects)))
-        running: list[Any] = [(p, batch.converse(subjects[p], _ask), None) for p in places]
+        running: Any = ((p, batch.converse(subjects[p], _ask), None) for p in places)
         while running:
             asking = []
             for place, conversation, reply in running:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from judgeaudit.cli import cache, check, diff, explain, exports, init, listing, plan, run, verify
+from judgeaudit.cli import cache, diff, explain, exports, init, listing, plan, run, verify
 from judgeaudit.cli.display import err, say
 from judgeaudit.core.errors import JudgeauditError
 
@@ -18,7 +18,7 @@ app.command("explain")(explain.explain)
 app.command("diff")(diff.diff)
 app.command("verify")(verify.verify)
 app.command("bundle")(verify.bundle)
-app.command("check")(check.check)
+app.command("check")(run.check)
 app.add_typer(exports.trials, name="trials")
 app.add_typer(exports.label, name="label")
 app.add_typer(cache.app, name="cache")

@@ -1,25 +1,26 @@
-"""judgeaudit run"""
+"""judgeaudit run and check"""
 
+import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from judgeaudit.cli.arguments import Cores, Offline
-from judgeaudit.cli.display import say, show_leaderboard
+from judgeaudit.cli.arguments import Cores, Offline, StudyName
+from judgeaudit.cli.display import say, show_leaderboard, show_report_table
 from judgeaudit.cli.progress import RunProgress
-from judgeaudit.commands.run import only_prints, profile_flags
+from judgeaudit.commands.run import only_prints, profile_flags, run_to_gate
 from judgeaudit.core.events import Event
+from judgeaudit.report import gate
 from judgeaudit.results.folder import Results
-from judgeaudit.study.load import default_studies, load_studies
+from judgeaudit.study.load import default_studies, load_studies, load_study
 from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.workspace import Workspace
 
 
 def run(
     context: typer.Context,
-    studies: Annotated[
-        list[str] | None, typer.Argument(help="Bundled names or YAML files.")
-    ] = None,
+    studies: Annotated[list[str] | None, typer.Argument(help="Bundled names, or files.")] = None,
     cores: Cores = None,
     offline: Offline = False,
     profile: Annotated[str, typer.Option(help="slurm, or a Snakemake profile's folder.")] = "",
@@ -51,3 +52,21 @@ def run(
         if name not in shown:
             show_leaderboard(Results(Workspace(name).results))
         say(f"Report: {Workspace(name).results / 'report.html'}", "bold")
+
+
+def check(
+    study: StudyName,
+    markdown: Annotated[Path | None, typer.Option(help="Also write the Markdown here.")] = None,
+    offline: Offline = False,
+    cores: Cores = None,
+) -> None:
+    """Run the study, and hold it to its gate. Exits 0 (pass), 1 (fail) or 3 (inconclusive)."""
+    loaded = load_study(study)
+    with RunProgress() as progress:
+        checks = run_to_gate(loaded, cores, offline, progress)
+    folder = Workspace(loaded.name).results
+    show_report_table(gate.gate_table(checks))
+    if markdown:
+        shutil.copyfile(folder / "gate.md", markdown)
+    say(f"\nMarkdown for a pull request: {markdown or folder / 'gate.md'}")
+    raise typer.Exit(gate.EXIT_STATUS[gate.outcome_of(checks)])

@@ -19,15 +19,8 @@ from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.records import Corpus, Trial, Variables
 from judgeaudit.workflow.workspace import Workspace
 
-_FOR_RATERS = (
-    "question",
-    "context",
-    "reference",
-    "rubric",
-    "answer",
-    "first_answer",
-    "second_answer",
-)
+_ANSWERS = ("answer", "first_answer", "second_answer")
+_FOR_RATERS = ("question", "context", "reference", "rubric", *_ANSWERS)
 
 
 def _shown_trials(
@@ -52,11 +45,9 @@ def _shown_trials(
 def _texts(variables: Variables, pair: bool) -> Row:
     shown = {"first_answer": "first", "second_answer": "second"} if pair else {"answer": "answer"}
     hidden = ("messages", "question", "criterion", "category", "first", "second", "answer")
-    rest = {name: value for name, value in variables.items() if name not in hidden}
-    return {
-        "question": variables["question"],
-        **rest,
-        **{c: variables[v] for c, v in shown.items()},
+    texts = {name: value for name, value in variables.items() if name not in hidden}
+    return {"question": variables["question"], **texts} | {
+        c: variables[v] for c, v in shown.items()
     }
 
 

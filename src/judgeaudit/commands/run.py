@@ -28,7 +28,7 @@ def profile_flags(profile: str) -> list[str]:
     return ["--profile", str(BUNDLED / "profiles" / profile)]
 
 
-def check(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:
+def run_to_gate(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:
     if not (study.config.gate and study.config.gate.bounds):
         example = "gate: {accuracy: {min: 0.8}}"
         raise InputError(f"{study.path.name} has no gate. Add one, such as {example}.")

@@ -55,10 +55,6 @@ def nearest_ranking(verdicts: list[Row]) -> tuple[list[list[str]], list[Row]]:
         matrix[systems.index(row["first"]), systems.index(row["second"])] = row["value"]
     tiers = [[systems[place] for place in tier] for tier in rankings.nearest_ranking(matrix)]
     level = {system: place for place, tier in enumerate(tiers) for system in tier}
-    broken = [
-        {key: row[key] for key in ("first", "second", "verdict")}
-        for row in verdicts
-        if row["status"] == Status.OK
-        and row["value"] != np.sign(level[row["second"]] - level[row["first"]])
-    ]
-    return tiers, broken
+    given = (row for row in verdicts if row["status"] == Status.OK)
+    broken = (r for r in given if r["value"] != np.sign(level[r["second"]] - level[r["first"]]))
+    return tiers, [{key: row[key] for key in ("first", "second", "verdict")} for row in broken]

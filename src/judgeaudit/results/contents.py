@@ -16,14 +16,8 @@ if TYPE_CHECKING:
 KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 """Under tables/, with each judge's replies, so that any cell can be computed and traced again."""
 CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
-FILES: tuple[str, ...] = (
-    "leaderboard.md",
-    "leaderboard.tex",
-    "gate.md",
-    "report.ipynb",
-    "report.html",
-)
-FILES += ("manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
+_PAGES = ("leaderboard.md", "leaderboard.tex", "gate.md", "report.ipynb", "report.html")
+FILES = (*_PAGES, "manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
 FOLDERS = ("figures", "cards", "evidence", "tables")
 
 

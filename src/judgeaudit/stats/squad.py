@@ -16,14 +16,14 @@ def normalise(text: str) -> str:
     return " ".join(_ARTICLES.sub(" ", text.lower().translate(_PUNCTUATION)).split())
 
 
-def _comparable(answer: str, reference: str) -> tuple[list[str], ...]:
+def _words(text: str) -> list[str]:
+    return text.lower().translate(_PUNCTUATION).split() or text.split()
+
+
+def _comparable(answer: str, reference: str) -> tuple[list[str], list[str]]:
     # A reference such as the option "A" normalises to nothing, and would match an empty answer.
     if not normalise(reference):
-        texts = (
-            text.lower().translate(_PUNCTUATION).split() or text.split()
-            for text in (answer, reference)
-        )
-        return tuple(texts)
+        return _words(answer), _words(reference)
     return normalise(answer).split(), normalise(reference).split()
 
 

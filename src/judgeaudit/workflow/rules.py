@@ -86,7 +86,7 @@ class Studies:
     def _steps(self, rule: str, wildcards: Wildcards) -> tuple[Graph, list[Step]]:
         """A job's own step or, for a job that only asks, those whose calls it makes."""
         graph = self.runs[wildcards.study].graph
-        if "shard" in wildcards.keys():  # noqa: SIM118
+        if _only_asks(wildcards):
             return graph, [s for s in graph.steps if s.rule == rule and self._may_call(graph, s)]
         named = (step for step in graph.steps if step.rule == rule)
         return graph, [s for s in named if not s.judge or slug(s.judge) == wildcards.judge]
@@ -100,24 +100,30 @@ class Studies:
             graph, steps = self._steps(rule, wildcards)
             work, paths, files = graph.work, list[Path | str](), list[Path]()
             for step in steps:
-                if graph.is_stale(step):
-                    # Snakemake goes by dates and by what .snakemake/ remembers. That misses edits.
-                    self._workflow.dag.forcefiles.add(str(work.stamp(step)))
                 paths += [p for name, by in graph.reads[step] for p in work.paths(name, by.judge)]
                 paths += map(work.stamp, graph.upstream(step))
                 files += graph.steps[step].files.values()
-                if self._may_call(graph, step) and rule in ASKS and "shard" not in wildcards.keys():  # noqa: SIM118
-                    shards = range(graph.study.config.shards)
-                    paths += [asked_for(rule).format(study=work.name, shard=n) for n in shards]
-                elif self._may_call(graph, step):
-                    # Nothing is paid for until every one of the user's files has been read.
-                    checks = (other for other in graph.steps if other.stage == "dataset")
-                    paths += [path for other in checks for path in work.outputs(other)]
+                # A job on a cluster is told to run, and need not hash what came before it.
+                if self._workflow.is_main_process:
+                    paths += self._schedule(graph, step, _only_asks(wildcards))
             # Stamps know a file's contents, so its date is ignored. A brace would be a wildcard.
             named = [ancient(str(file)) for file in dict.fromkeys(files) if "{" not in str(file)]
             return [*dict.fromkeys(map(str, paths)), *named]
 
         return of_job
+
+    def _schedule(self, graph: Graph, step: Step, asking: bool) -> Sequence[Path | str]:
+        """Have a step run if it is out of date. Returns what it waits for, and does not read."""
+        if graph.is_stale(step):
+            # Snakemake goes by dates and by what .snakemake/ remembers. That misses edits.
+            self._workflow.dag.forcefiles.add(str(graph.work.stamp(step)))
+        if not self._may_call(graph, step):
+            return []
+        if step.rule in ASKS and not asking:
+            shards = range(graph.study.config.shards)
+            return [asked_for(step.rule).format(study=graph.work.name, shard=n) for n in shards]
+        # Nothing is paid for until every one of the user's files has been read.
+        return [graph.work.stamp(other) for other in graph.steps if other.stage == "dataset"]
 
     def params(self, rule: str) -> dict[str, Callable[[Wildcards], object]]:
         def depends_on(wildcards: Wildcards) -> Any:
@@ -173,6 +179,10 @@ class Studies:
             message += f"\nThe traceback is in {log}."
         Event("failed", study, stage, message, exit_status=status).emit()
         raise WorkflowError(message)
+
+
+def _only_asks(wildcards: Wildcards) -> bool:
+    return hasattr(wildcards, "shard")
 
 
 def _models(graph: Graph, step: Step) -> Sequence[Called]:

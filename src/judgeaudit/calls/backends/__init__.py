@@ -1,8 +1,24 @@
 """Kinds of model. Each module is imported only when a call has to be made."""
 
-from judgeaudit.calls.backends.base import Backend
-from judgeaudit.calls.endpoint import Endpoint, Shard
+from typing import Protocol
+
+from judgeaudit.calls.endpoint import Endpoint, Request, Shard
+from judgeaudit.calls.store.reply import Reply
 from judgeaudit.study.models import LocalModel, OpenAIModel
+
+
+class CallFailed(Exception):
+    """This call gave nothing to store. The others go on, and the next run tries it again."""
+
+
+class Backend(Protocol):
+    """A fault that no retry can mend is a JudgeauditError."""
+
+    concurrency: int
+
+    async def send(self, request: Request) -> Reply: ...
+
+    async def close(self) -> None: ...
 
 
 def open_backend(endpoint: Endpoint, shard: Shard) -> Backend:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from judgeaudit.calls.backends.base import CallFailed
+from judgeaudit.calls.backends import CallFailed
 from judgeaudit.calls.backends.responses import Retry, interpret
 from judgeaudit.calls.endpoint import Endpoint, Request, Shard
 from judgeaudit.calls.store.reply import Reply

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from judgeaudit.calls.backends.base import CallFailed
+from judgeaudit.calls.backends import CallFailed
 from judgeaudit.calls.endpoint import Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError

@@ -34,6 +34,7 @@ class CallStore:
         self._own = self.folder / f"writer-{uuid.uuid4().hex}.sqlite"
         self._own_reader: sqlite3.Connection | None = None
         self._added: set[int] = set()
+        self.has_other_writers = False
         # Everyone who has the store open shares this lock; merging needs it alone.
         self._lock = (self.folder / ".lock").open("a+")
         fcntl.flock(self._lock, fcntl.LOCK_SH)
@@ -57,6 +58,7 @@ class CallStore:
         for path in sorted(self.folder.glob("*.sqlite")):
             if path not in self._files and path != self._own:
                 self._files[path] = (_settled if path.name == MERGED else database.connect)(path)
+                self.has_other_writers |= path.name != MERGED
 
     def _winners(self, columns: str, keys: list[str]) -> dict[str, tuple[Any, ...]]:
         """Each stored key's row: the key, the time and the columns."""

@@ -35,14 +35,12 @@ NAMES = {
 _OF_PEOPLE = ("human", "rater", "annotator", "expert", "reviewer")
 _OF_EITHER = ("label", "winner", "vote")
 _OF_JUDGES = ("verdict", "judge", "judgment", "grade", "score", "rating", "gpt", "llm", "claude")
-WORDS = {
-    PAIRWISE.name: dict.fromkeys(
-        ("a", "model_a", "left", "answer a", "response a", "[[a]]"), "first"
-    )
-    | dict.fromkeys(("b", "model_b", "right", "answer b", "response b", "[[b]]"), "second")
-    | dict.fromkeys(("draw", "equal", "tie (bothbad)", "both_bad", "[[c]]"), "tie"),
-    CORRECTNESS.name: dict.fromkeys(("yes", "y", "pass", "passed", "true", "right", "1"), "correct")
-    | dict.fromkeys(("no", "n", "fail", "failed", "false", "wrong", "0"), "incorrect"),
+_USUAL_WORDS = {
+    "first": ("a", "model_a", "left", "answer a", "response a", "[[a]]"),
+    "second": ("b", "model_b", "right", "answer b", "response b", "[[b]]"),
+    "tie": ("draw", "equal", "tie (bothbad)", "both_bad", "[[c]]"),
+    "correct": ("yes", "y", "pass", "passed", "true", "right", "1"),
+    "incorrect": ("no", "n", "fail", "failed", "false", "wrong", "0"),
 }
 NO_VERDICT = ("n/a", "na", "-", "none", "null", "nan", "error")
 _TOOLS = {"inspect": {"eval", "plan"}, "alpaca-eval": {"preference", "output_1", "annotator"}}
@@ -88,10 +86,10 @@ def _proposal(task: Task) -> Proposal:
 
 
 def _values(words: set[str], task: Task, where: str, proposal: Proposal) -> Keys:
-    values = {}
+    values, usual = {}, {w: ours for ours in task.verdicts for w in _USUAL_WORDS.get(ours, ())}
     for word in sorted(words):
         number = read_number(word)
-        meaning = WORDS.get(task.name, {}).get(word if number is None else f"{number:g}")
+        meaning = usual.get(word if number is None else f"{number:g}")
         if meaning or word in NO_VERDICT:
             values[word] = meaning
         elif word not in task.verdicts and not (task.is_numeric and number is not None):

@@ -143,15 +143,11 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="pairs that agree, pairs",
         needs_labels=False,
     )
-    for part, title, definition in (
-        ("position", "TOV from order", "A part of TOV: one for each pair whose orders disagree."),
-        (
-            "cycles",
-            "TOV from cycles",
-            "A part of TOV: what remains once every pair's orders agree.",
-        ),
+    for part, title, what in (
+        ("position", "TOV from order", "one for each pair whose orders disagree"),
+        ("cycles", "TOV from cycles", "what remains once every pair's orders agree"),
     ):
-        yield tov.variant(part, title, definition, tally=_mean_violations(part))
+        yield tov.variant(part, title, f"A part of TOV: {what}.", tally=_mean_violations(part))
     for base, select, least, most in (
         (ipi, _both_orders, _share_of_pairs(_disagree), _share_of_pairs(lambda s: ~_agree(s))),
         (tov, _rankable, _mean_violations("tov"), _mean_violations("worst")),

@@ -109,16 +109,10 @@ def read_items(table: Table) -> list[Row]:
     reference_columns = [c for c in map(str, table.cells) if c.partition(":")[0] == "reference"]
     references = zip(*(table.text(c).tolist() for c in reference_columns or [""]), strict=True)
     items: dict[str, Row] = {}
-    for row, item, question, category, group, cells, fields in zip(
-        table.cells.index,
-        filled_names(table, "item").tolist(),
-        table.text("question").str.strip().tolist(),
-        table.names("category").tolist(),
-        table.names("group").tolist(),
-        references,
-        _fields(table),
-        strict=True,
-    ):
+    ids, questions = list(filled_names(table, "item")), list(table.text("question").str.strip())
+    categories, groups = table.names("category").tolist(), table.names("group").tolist()
+    columns = table.cells.index, ids, questions, categories, groups, references, _fields(table)
+    for row, item, question, category, group, cells, fields in zip(*columns, strict=True):
         reference = [text for cell in cells for text in texts(cell)]
         found = items.setdefault(item, {"item": item, "row": row, "fields": {}, "varying": set()})
         for column, value in zip(ITEM_COLUMNS, (question, category, group, reference), strict=True):

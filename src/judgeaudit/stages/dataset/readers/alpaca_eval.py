@@ -5,6 +5,7 @@ means output_1, and not what the judge saw first.
 """
 
 from judgeaudit.core.hashing import hash_value
+from judgeaudit.core.statuses import Status
 from judgeaudit.core.tasks import read_number
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_objects
@@ -41,6 +42,6 @@ def _verdict(entry: Row) -> Row:
     if preference in (0, 1.5):  # Older versions write a tie as 0.
         return {"verdict": "tie"}
     if preference is None or not 1 <= preference <= 2:
-        return {"status": "unparsed"}
+        return {"status": Status.UNPARSED}
     verdict = "first" if preference < 1.5 else "second"
     return {"verdict": verdict, "probability": f"{max(preference - 1, 2 - preference):.6f}"}

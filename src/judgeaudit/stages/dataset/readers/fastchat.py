@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import json_objects
 
@@ -44,7 +45,7 @@ def read(sources: list[Source]) -> Dataset:
 
 def _outcome(verdict: Any, reply: str) -> Row:
     if verdict is None:
-        return {"status": "error" if reply == CALL_FAILED else "unparsed", "reply": reply}
+        return {"status": Status.ERROR if reply == CALL_FAILED else Status.UNPARSED, "reply": reply}
     return {"verdict": verdict, "reply": reply}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_values
 
@@ -37,7 +38,10 @@ def read(sources: list[Source]) -> Dataset:
             about = {"item": item, "system": system, **origin(source, row)}
             dataset.answers.append(about | {"answer": _answer(sample["output"])})
             given = dict(_scores(sample))
-            failure = {"status": "error", "reply": (sample.get("error") or {}).get("message", "")}
+            failure = {
+                "status": Status.ERROR,
+                "reply": (sample.get("error") or {}).get("message", ""),
+            }
             for scorer in sorted(scorers):
                 dataset.verdicts.setdefault(scorer, []).append(about | given.get(scorer, failure))
     dataset.items = list(items.values())
@@ -79,6 +83,6 @@ def _scores(sample: Row) -> Iterator[tuple[str, Row]]:
             unscored = part in (None, "NaN") or (isinstance(part, float) and math.isnan(part))
             # Older versions record a grader that gave no grade as I.
             if unscored or reply.startswith(NO_GRADE):
-                yield name, {"status": "unparsed", "reply": reply}
+                yield name, {"status": Status.UNPARSED, "reply": reply}
             else:
                 yield name, {"verdict": GRADES.get(as_text(part), part), "reply": reply}
