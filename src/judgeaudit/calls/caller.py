@@ -80,8 +80,8 @@ class Caller:
         batches: list[Batch],
         shard: Shard,
         store: CallStore,
-        new: set[str],
-        old: int,
+        missing: set[str],
+        cached: int,
     ) -> None:
         study, budget = self.study, self.study.config.budget
         for endpoint in (endpoint for batch in batches for endpoint in batch.endpoints):
@@ -93,8 +93,9 @@ class Caller:
                 )
         spending = Spending(budget, self.ledger, name, shard)
         label = name + f" {shard[0] + 1}/{shard[1]}" * (shard[1] > 1)
-        live = Dispatcher(store, spending, Event("calls", study.name, label, total=len(new)), old)
-        live.missing = new
+        progress = Event("calls", study.name, label, total=len(missing))
+        live = Dispatcher(store, spending, progress, cached)
+        live.missing = missing
         live.run(batches, shard)
         if live.stopped_by or live.failures:
             left = CallTally()

@@ -1,5 +1,7 @@
 """The judgeaudit command."""
 
+import atexit
+import gc
 import sys
 from importlib import metadata
 from typing import Annotated
@@ -40,6 +42,9 @@ def judgeaudit(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
+    # Imports and rows are millions of objects that never die, and looking through them is wasted.
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     arguments, flags = sys.argv[1:], []
     if arguments[:1] == ["run"] and "--" in arguments:
         split = arguments.index("--")

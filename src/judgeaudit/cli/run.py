@@ -20,7 +20,9 @@ from judgeaudit.workflow.workspace import Workspace
 
 def run(
     context: typer.Context,
-    studies: Annotated[list[str] | None, typer.Argument(help="Bundled names, or files.")] = None,
+    studies: Annotated[
+        list[str] | None, typer.Argument(help="Bundled names or YAML files.")
+    ] = None,
     cores: Cores = None,
     offline: Offline = False,
     profile: Annotated[str, typer.Option(help="slurm, or a Snakemake profile's folder.")] = "",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy  # It imports scipy.special at first use, which explain never comes to.
 
 from judgeaudit.core.hashing import seed_from
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
@@ -95,7 +95,7 @@ def interval(found: Estimate, bounds: Bounds | None) -> Bounds:
     if found.draws is None or found.influence is None:
         return NO_INTERVAL
     error, freedom = _spread(found.draws, found.influence, found.clusters)
-    t = float(stdtrit(freedom, 0.975))
+    t = float(scipy.special.stdtrit(freedom, 0.975))
     if bounds is None:
         return (found.value - t * error, found.value + t * error) if error > 1e-7 else NO_INTERVAL
     lowest, span = bounds[0], bounds[1] - bounds[0]
@@ -121,7 +121,7 @@ def sparse_interval(found: Estimate, bounds: Bounds) -> Bounds:
         return NO_INTERVAL
     error = _spread(found.draws, found.influence, found.clusters)[0]
     unseen = (bounds[1] - bounds[0]) / found.clusters
-    half = float(stdtrit(found.clusters - 1, 0.975)) * math.hypot(error, unseen)
+    half = float(scipy.special.stdtrit(found.clusters - 1, 0.975)) * math.hypot(error, unseen)
     low, high = max(found.value - half, bounds[0]), min(found.value + half, bounds[1])
     return min(low, found.value), max(high, found.value)
 
@@ -151,4 +151,4 @@ def p_value(found: Estimate) -> float:
     if error <= 1e-7:
         # Every cluster moved alike, so this is a sign test.
         return 1.0 if abs(found.value) < 1e-9 else 0.5 ** (found.clusters - 1)
-    return float(2 * stdtr(freedom, -abs(found.value) / error))
+    return float(2 * scipy.special.stdtr(freedom, -abs(found.value) / error))

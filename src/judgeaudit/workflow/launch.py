@@ -24,7 +24,7 @@ STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
 OFFLINE_VARIABLE = "JUDGEAUDIT_OFFLINE"
 STATE = Path(".snakemake", "judgeaudit")
 """The launcher's locks and logs. They are not under work/, which a dry run leaves as it is."""
-# Importing makes millions of objects that never die, and looking through them is wasted.
+# With the collector set as cli/app.py sets it.
 _SNAKEMAKE = (
     "import atexit, gc; gc.set_threshold(200_000, 50, 100); atexit.register(gc.freeze); "
     "from snakemake.cli import main; main()"
