@@ -24,7 +24,7 @@ from judgeaudit.workflow.workspace import Workspace
 
 JUDGES, SYSTEMS, QUESTIONS = [f"judge-{n:02}" for n in range(13)], "abcdef", 650
 REASONS = prose(0, 300)
-RUN = [*JUDGEAUDIT, "run", "study.yaml", "--cores", "2"]
+RUN = [*JUDGEAUDIT, "run", "study.yaml", "--cores", "2", "--offline"]
 
 
 def write_csv(path, header, rows):
@@ -73,7 +73,7 @@ def small(scratch, environments):
 
 
 def write_sage_study(folder, edited=False):
-    model = {"kind": "openai", "base_url": "http://127.0.0.1:1/v1", "retries": 0}
+    model = {"kind": "openai", "base_url": "http://127.0.0.1:1/v1"}
     judges = {name: model | {"model": name} for name in JUDGES}
     judges[JUDGES[0]] |= {"temperature": 0} if edited else {}
     study = {"task": "pairwise", "answers": "answers.csv", "judges": judges}
