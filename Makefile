@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
+# The tests import little of what they install, so Python compiles that as it goes, and must keep it.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install run test lint bench schema reference pins
 
 install: .venv/.installed
@@ -9,8 +12,9 @@ install: .venv/.installed
 run: .venv/.installed
 	$(BIN)/judgeaudit run $(STUDY)
 
+# The tests already run one to a core, so more threads would only spin.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

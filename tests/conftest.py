@@ -8,12 +8,12 @@ from helpers import Project, alphabetical, answers, cli, pairs
 from hypothesis import settings
 from scripted_server import ScriptedServer, prefers_earlier_letter
 
+from judgeaudit.core.collector import collect_seldom
 from judgeaudit.core.paths import PROMPTS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
-# The tests already run one to a core.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+collect_seldom()
 
 PAPERS = ("llmbar", "peer-rank", "nq301", "pandalm")
 
@@ -87,7 +87,7 @@ def first_run(tmp_path_factory):
             labels=project.write("labels.csv", pairs(alphabetical, ordered=False)),
             judges={"j": server.judge(prompt="prompt.j2"), "k": server.judge(model="other")},
         )
-        project.run_jobs()
+        project.run_jobs(draw=True)
         yield project, server
 
 

@@ -12,6 +12,7 @@ from unittest import mock
 
 import pandas as pd
 import pytest
+import warm_start
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.cli.app import main
@@ -29,6 +30,7 @@ from judgeaudit.stages.perturb.stage import list_trials
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.load import load_study
 from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.workflow import launch
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.jobs import Run
 from judgeaudit.workflow.workspace import Workspace
@@ -43,6 +45,7 @@ def _in_this_process(folder, arguments):
     with (
         contextlib.chdir(folder),
         mock.patch.multiple(sys, argv=["judgeaudit", *arguments], stdout=out, stderr=err),
+        mock.patch.object(launch, "subprocess", warm_start),
         pytest.raises(SystemExit) as ended,
     ):
         main()
@@ -61,6 +64,11 @@ def cli(folder, *arguments, status=0, env=None):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+def without_figures():
+    """They take most of a small study's time."""
+    return mock.patch("judgeaudit.report.figures.PLOTTERS", [])
 
 
 def read_csv(path):
@@ -136,10 +144,11 @@ class Project:
         self.notes = " ".join(notes)
         return self.table("metrics").set_index("cell").to_dict("index")
 
-    def run_jobs(self, until="publish", **keys):
+    def run_jobs(self, until="publish", draw=False, **keys):
         """Do the workflow's jobs in this process, with its files and without Snakemake."""
         run = Run(Graph(self.set(**keys).study, self.work), self.offline)
-        run.until(until)
+        with contextlib.nullcontext() if draw else without_figures():
+            run.until(until)
         return run
 
     def leaderboard(self, **keys):

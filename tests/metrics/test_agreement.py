@@ -1,5 +1,7 @@
 """Agreement, calibration and corrected scores, against independent libraries."""
 
+from unittest import mock
+
 import krippendorff
 import numpy as np
 import pytest
@@ -44,7 +46,8 @@ def test_array_measures(seed, classes):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12))
 def test_holm(p_values):
-    assert holm(np.array(p_values)) == pytest.approx(multipletests(p_values, method="holm")[1])
+    with mock.patch("gc.collect"):  # statsmodels calls it each time.
+        assert holm(np.array(p_values)) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 @pytest.mark.parametrize("seed", range(2))

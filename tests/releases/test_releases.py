@@ -8,7 +8,7 @@ import tarfile
 
 import papermill
 import pytest
-from helpers import ROOT, cli, read_csv
+from helpers import ROOT, cli, read_csv, without_figures
 
 import judgeaudit
 from judgeaudit.fingerprints.steps import Step
@@ -40,7 +40,8 @@ def rerun(tmp_path_factory):
     folder = unpack(tmp_path_factory.mktemp("release"))
     for name in STUDIES:
         run = Run(Graph(load_study(folder / f"{name}.yaml"), Workspace(name, folder)), offline=True)
-        run.until("publish" if name == "pairs" else "compare")
+        with without_figures():
+            run.until("publish" if name == "pairs" else "compare")
         if name != "pairs":
             run.do(Step("write_leaderboard"))
     return folder

@@ -1,6 +1,7 @@
 """The studies that `make run` regenerates from archived calls, and their reports in a browser."""
 
 import json
+import os
 import shutil
 
 import nbformat
@@ -24,7 +25,9 @@ def test_results_equal_the_reference(minis, study):
 
 @pytest.mark.parametrize("study", default_studies())
 def test_every_cell_comes_back_from_what_explain_lists(minis, study):
-    assert wrong_cells(minis, study) == []
+    """Or, outside CI, ten of each metric."""
+    sample = None if os.environ.get("JUDGEAUDIT_NO_SKIPS") else 10
+    assert wrong_cells(minis, study, sample) == []
 
 
 def test_they_are_what_they_are_said_to_be(minis):

@@ -186,9 +186,9 @@ def test_figures_are_drawn_again_only_when_their_data_changes(again, monkeypatch
     monkeypatch.setattr(notebook, "run_notebook", lambda *paths: drawn.append(draw(*paths)))
     figure = again.work.results / "figures" / "accuracy.svg"
     before = figure.read_bytes()
-    again.run_jobs(title="Another")
+    again.run_jobs(draw=True, title="Another")
     assert not drawn and figure.read_bytes() == before
     assert "Another" in (again.work.results / "report.html").read_text()
     edit("labels.csv", "a,b,first", "a,b,tie")(again)
-    again.run_jobs()
+    again.run_jobs(draw=True)
     assert drawn and figure.read_bytes() != before

@@ -39,7 +39,7 @@ class Caller:
         found = self.replayed.pop(batch.endpoints[0].name, None) or self._replay(batch)
         if found.incomplete and not self.tally:
             self.fill(name, [_narrowed(batch, found.incomplete)])
-            self.replayed.pop(batch.endpoints[0].name, None)
+            self.replayed.pop(batch.endpoints[0].name, None)  # It would be of those few alone.
             found = self._replay(batch)
             if found.incomplete:
                 raise JudgeauditError("Another run stored other replies meanwhile. Run again.")
@@ -61,29 +61,25 @@ class Caller:
             lacking, tally, cached = [], CallTally(), 0
             for batch in (_share_of(batch, *shard) for batch in batches):
                 found = replay(batch, store)
-                cached += sum(map(len, found.keys))
+                cached += found.cached
                 if found.incomplete:
                     lacking.append(_narrowed(batch, found.incomplete))
-                    cached -= sum(map(len, replay(lacking[-1], store, tally).keys))
+                    replay(lacking[-1], store, tally)
                 elif shard[1] == 1 and cached <= _MOST_KEPT:
                     self.replayed[batch.endpoints[0].name] = found
             if lacking and self.offline:
                 raise JudgeauditError(_missing_message(self.study, tally))
             if lacking:
-                cached += tally.calls_cached
-                self._call(name, lacking, shard, store, tally.missing, cached)
+                spending = Spending(self.study.config.budget, self.ledger, name, shard)
+                label = name + f" {shard[0] + 1}/{shard[1]}" * (shard[1] > 1)
+                progress = Event("calls", self.study.name, label)
+                self._call(
+                    Dispatcher(store, spending, progress, tally.missing, cached), lacking, shard
+                )
         merge(self.cache)
 
-    def _call(
-        self,
-        name: str,
-        batches: list[Batch],
-        shard: Shard,
-        store: CallStore,
-        missing: set[str],
-        cached: int,
-    ) -> None:
-        study, budget = self.study, self.study.config.budget
+    def _call(self, live: Dispatcher, batches: list[Batch], shard: Shard) -> None:
+        study, budget, store = self.study, self.study.config.budget, live.store
         for endpoint in (endpoint for batch in batches for endpoint in batch.endpoints):
             spec = endpoint.spec
             if budget.cost is not None and isinstance(spec, OpenAIModel) and spec.price is None:
@@ -91,11 +87,6 @@ class Caller:
                     f"{study.path.name}: budget.cost needs a price for {endpoint.name}, as in "
                     "price: {input: 0.15, output: 0.6} per million tokens. A free one is price: {}."
                 )
-        spending = Spending(budget, self.ledger, name, shard)
-        label = name + f" {shard[0] + 1}/{shard[1]}" * (shard[1] > 1)
-        progress = Event("calls", study.name, label, total=len(missing))
-        live = Dispatcher(store, spending, progress, cached)
-        live.missing = missing
         live.run(batches, shard)
         if live.stopped_by or live.failures:
             left = CallTally()
@@ -105,11 +96,11 @@ class Caller:
             failed = f"{count(len(live.failures), 'call')} failed, the last with: "
             raise type(live.stopped_by or JudgeauditError())(
                 f"{live.stopped_by or failed + live.failures[-1]}\n{study.name}: "
-                f"{count(spending.calls, 'call')} made, and {count(left.calls_new, 'call')} "
+                f"{count(live.spending.calls, 'call')} made, and {count(left.calls_new, 'call')} "
                 f"{'at most ' * left.upper_bound}still to make. Stored replies are kept, and the "
                 "same command goes on from here."
             )
-        spending.record()
+        live.spending.record()
 
 
 def _narrowed(batch: Batch, places: Iterable[int]) -> Batch:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from judgeaudit.calls.backends import CallFailed, open_backend
+from judgeaudit.calls.batching import Batcher
 from judgeaudit.calls.budget import Spending
 from judgeaudit.calls.endpoint import Conversations, Request, Shard
 from judgeaudit.calls.store.calls import CallStore
@@ -24,16 +25,17 @@ INTERRUPTED = threading.Event()
 
 
 class Dispatcher:
-    def __init__(self, store: CallStore, spending: Spending, progress: Event, cached: int) -> None:
-        self.store, self.spending, self.progress, self.cached = store, spending, progress, cached
-        self.missing: set[str] = set()
-        """Keys that are known not to be in the store, which saves looking them up again."""
+    def __init__(
+        self, store: CallStore, spending: Spending, progress: Event, missing: set[str], cached: int
+    ) -> None:
+        """`missing` are keys that the store is known to lack, which saves looking them up again."""
+        self.store, self.spending, self.missing, self.cached = store, spending, missing, cached
+        self.progress = progress._replace(total=len(missing))
         self.failures: list[str] = []
         self.stopped_by: JudgeauditError | None = None
         self._in_flight: dict[str, asyncio.Event] = {}
         self._failed: dict[str, Exception] = {}
-        self._uncommitted: list[tuple[Call, asyncio.Future[None]]] = []
-        self._committer: asyncio.Task[None] | None = None
+        self._commits = Batcher(self._commit)
         self._disk = ThreadPoolExecutor(1)
 
     def run(self, batches: Sequence[Batch], shard: Shard) -> None:
@@ -117,7 +119,7 @@ class Dispatcher:
                 reply = await self._backends[name].send(request)
                 self.spending.pay(request, request.cost(reply))
                 now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-                await self._commit(Call.of(request.key, now, reply.as_json(), request.text))
+                await self._commits.submit(Call.of(request.key, now, reply.as_json(), request.text))
             except CallFailed as failure:
                 self.failures.append(str(failure))
                 raise
@@ -126,26 +128,10 @@ class Dispatcher:
                 raise
         return reply
 
-    async def _commit(self, call: Call) -> None:
-        committed = asyncio.get_running_loop().create_future()
-        self._uncommitted.append((call, committed))
-        if self._committer is None or self._committer.done():
-            self._committer = asyncio.create_task(self._commit_all())
-        await committed
-
-    async def _commit_all(self) -> None:
-        """Replies that arrive during one commit share the next. The loop goes on meanwhile."""
-        while self._uncommitted:
-            waiting, self._uncommitted = self._uncommitted, []
-            try:
-                calls = [call for call, _ in waiting]
-                await asyncio.get_running_loop().run_in_executor(self._disk, self.store.add, calls)
-            except Exception as error:
-                for _, committed in waiting:
-                    committed.set_exception(error)
-            else:
-                for _, committed in waiting:
-                    committed.set_result(None)
+    async def _commit(self, calls: list[Call]) -> list[Call]:
+        """In another thread, so that the loop goes on meanwhile."""
+        await asyncio.get_running_loop().run_in_executor(self._disk, self.store.add, calls)
+        return calls
 
     async def _tick(self, started: float) -> None:
         while True:

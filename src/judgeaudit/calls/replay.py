@@ -63,11 +63,7 @@ class CallTally:
 
     @property
     def calls_new(self) -> int:
-        return sum(usage.calls_new for usage in self.usage.values())
-
-    @property
-    def calls_cached(self) -> int:
-        return sum(usage.calls_cached for usage in self.usage.values())
+        return len(self.missing)
 
     def count(self, request: Request, reply: Reply | None, probe: str) -> None:
         if request.key in self.keys:
@@ -106,6 +102,7 @@ class Replay(Generic[Outcome]):
     versions: set[str] = field(default_factory=set)
     """Of the model behind the first endpoint, as its replies name them."""
     lacks_probabilities: bool = False
+    cached: int = 0
 
 
 @types.coroutine
@@ -130,6 +127,7 @@ def replay(
                 except StopIteration as finished:
                     found.outcomes[place] = finished.value
             stored, running = store.replies([request.key for *_, request in asking]), []
+            found.cached += len(stored)
             for place, conversation, request in asking:
                 reply = stored.get(request.key)
                 found.keys[place].append(request.key)

@@ -1,7 +1,5 @@
 """The judgeaudit command."""
 
-import atexit
-import gc
 import sys
 from importlib import metadata
 from typing import Annotated
@@ -10,6 +8,7 @@ import typer
 
 from judgeaudit.cli import cache, diff, explain, exports, init, listing, plan, run, verify
 from judgeaudit.cli.display import err, say
+from judgeaudit.core.collector import collect_seldom
 from judgeaudit.core.errors import JudgeauditError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -42,9 +41,7 @@ def judgeaudit(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
-    # Imports and rows are millions of objects that never die, and looking through them is wasted.
-    gc.set_threshold(200_000, 50, 100)
-    atexit.register(gc.freeze)
+    collect_seldom()
     arguments, flags = sys.argv[1:], []
     if arguments[:1] == ["run"] and "--" in arguments:
         split = arguments.index("--")

@@ -24,9 +24,8 @@ STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
 OFFLINE_VARIABLE = "JUDGEAUDIT_OFFLINE"
 STATE = Path(".snakemake", "judgeaudit")
 """The launcher's locks and logs. They are not under work/, which a dry run leaves as it is."""
-# With the collector set as cli/app.py sets it.
 _SNAKEMAKE = (
-    "import atexit, gc; gc.set_threshold(200_000, 50, 100); atexit.register(gc.freeze); "
+    "from judgeaudit.core.collector import collect_seldom; collect_seldom(); "
     "from snakemake.cli import main; main()"
 )
 OnEvent = Callable[[Event], None]

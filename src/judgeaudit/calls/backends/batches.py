@@ -2,9 +2,11 @@
 
 import asyncio
 import importlib.util
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from judgeaudit.calls.batching import Batcher
 from judgeaudit.calls.endpoint import Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError, JudgeauditError
@@ -21,33 +23,18 @@ class Batches:
                 "extra called local: in a checkout, .venv/bin/pip install -e '.[local]'."
             )
         self.name, self.concurrency = name, spec.batch_size
-        self._spec, self._folder, self._shown = spec, folder, f"{name} ({spec.model})"
+        self._spec, self._folder = spec, folder
         self._model: Any = None
-        self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
-        self._worker: asyncio.Task[None] | None = None
+        self._batches = Batcher(partial(asyncio.to_thread, self._answer), _GATHER_SECONDS)
 
     async def close(self) -> None:
         self._model = None
 
     async def send(self, request: Request) -> Reply:
-        reply = asyncio.get_running_loop().create_future()
-        self._waiting.append((request, reply))
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._work())
-        return await reply
-
-    async def _work(self) -> None:
-        while self._waiting:
-            await asyncio.sleep(_GATHER_SECONDS)
-            batch, self._waiting = self._waiting, []
-            try:
-                replies = await asyncio.to_thread(self._answer, [request for request, _ in batch])
-            except Exception as error:
-                for _, future in batch:
-                    future.set_exception(JudgeauditError(f"{self._shown}: {error}"))
-            else:
-                for (_, future), reply in zip(batch, replies, strict=True):
-                    future.set_result(reply)
+        try:
+            return await self._batches.submit(request)
+        except Exception as error:
+            raise JudgeauditError(f"{self.name} ({self._spec.model}): {error}") from error
 
     def _answer(self, requests: list[Request]) -> list[Reply]:
         from judgeaudit.calls.backends.hugging_face import Model
