@@ -88,6 +88,8 @@ def through_stages(study, caller):
     asked = TrialSet(dataset.items, answers, planned)
     replies |= {n: collect_replies(study, n, asked, caller) for n in kinds if n not in replies}
     parsed = {name: parse_replies(config, name, rows, planned) for name, rows in replies.items()}
+    notes += [note for _, said in parsed.values() for note in said]
+    parsed = {name: rows for name, (rows, _) in parsed.items()}
     kept = StudyTables(
         dataset.items, answers, labels, *combine_verdicts(config, labels, planned, parsed)
     )

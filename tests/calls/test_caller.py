@@ -11,7 +11,7 @@ from scripted_server import completion, prefers_earlier_letter, tagged
 
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.sharing import import_archive
-from judgeaudit.commands.forecast import export_calls
+from judgeaudit.commands.archive import export_calls
 from judgeaudit.commands.plan import plan
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.core.hashing import hash_value
@@ -54,7 +54,10 @@ def test_call_keys_and_default_prompts_never_change(project, server):
     ("template", "message"),
     [
         ("{{ frist }}", "'frist' is undefined. Did you mean 'first'"),
-        ("{% if '11' in question %}{{ gone }}{% endif %}{{ first }}", "'gone' is undefined"),
+        (
+            "{% if '11' in question %}{{ gone }}{% endif %}{{ first + second }}",
+            "'gone' is undefined",
+        ),
         ("{{ first.__class__.__mro__ }}", "unsafe"),
         ("a\n{% if %}", "line 2"),
     ],
@@ -87,7 +90,7 @@ def test_plan_prices_the_calls_and_offline_counts_them(project, server):
 @pytest.mark.parametrize("budget", [{"calls": 10}, {"cost": 10.5}])
 def test_a_budget_stops_a_run_and_the_next_goes_on(project, server, budget):
     live(project, server, price={"input": 10_000}, concurrency=16)
-    project.write("short.j2", "<first_answer>\n{{first}}\n</first_answer>{{question}}")
+    project.write("short.j2", "{{first}}{{second}}{{question}}")
     server.script = lambda body: "[[A]]"
     project.keys["judges"]["j"]["prompt"] = "short.j2"
     for made in (10, 20):

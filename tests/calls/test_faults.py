@@ -161,11 +161,13 @@ def test_a_killed_run_resumes(project, server, kill, how):
         UNTIL_JUDGED,
         cwd=project.folder,
         start_new_session=True,
+        stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert halfway.wait(120)
     kill(run.pid, how)
-    assert run.wait(60) != 0
+    said = run.communicate(timeout=60)[1].decode()
+    assert run.returncode and ("the same command resumes" in said) == (how == signal.SIGINT)
     time.sleep(0.5)
     killed.set()
     project.cli(*UNTIL_JUDGED[len(COMMAND) :])

@@ -7,7 +7,6 @@ from scipy.stats import pearsonr
 from sklearn import metrics as sklearn
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from judgeaudit.core.errors import InputError
 from judgeaudit.metrics.definitions import metrics_of
 
 WORDS = ("first", "second", "tie")
@@ -157,14 +156,6 @@ def test_a_split_panel_gives_no_verdict_unless_told_to(project, split, coverage)
     found = project.values(judges=judges | {"panel": panel})
     assert found["panel/coverage/overall"] == coverage
     assert found["panel/first_rate/overall"] == 0.5 / coverage
-
-
-def test_thirteen_answers_are_refused_unless_tov_is_skipped(project):
-    project.write("answers.csv", answers(1, "abcdefghijklm"))
-    longer = {"longer": {"kind": "lexical", "metric": "longer"}}
-    with pytest.raises(InputError, match=r"'q000' has 13 answers.*skip_metrics"):
-        project.run(task="pairwise", answers="answers.csv", judges=longer)
-    assert project.values(skip_metrics=["tov"])["longer/ipi/overall"] == 0
 
 
 def test_tov_is_not_compared_across_numbers_of_answers(project):

@@ -1,22 +1,43 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judgeaudit.core.tasks import TASKS
-from judgeaudit.prompting.reading import make_reader
+from judgeaudit.prompting.reading import Reader
+from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.study.judges import Parser
 
-CASES = (Path(__file__).parents[1] / "data" / "replies.jsonl").read_text().splitlines()
+DATA = Path(__file__).parents[1] / "data"
+CASES = (DATA / "replies.jsonl").read_text().splitlines()
+WILD = list(map(json.loads, (DATA / "replies-in-the-wild.jsonl").read_text().splitlines()))
 
 
-def read(task, reply, parser=None, markers=None):
-    value = make_reader(
-        TASKS[task].on((1, 5) if task == "rating" else None), parser and Parser(**parser), markers
-    )(reply).value
-    return {number: word for word, number in TASKS[task].verdicts.items()}.get(value, value)
+def read(task, reply, parser=None, markers=None, scale=(1, 5)):
+    task = TASKS[task].on(tuple(scale) if task == "rating" else None)
+    reading = Reader(task, parser and Parser(**parser), markers)(reply)
+    assert (reading.value is None) == bool(reading.doubt)
+    return None if reading.value is None else task.as_json(reading.value)
+
+
+@pytest.mark.parametrize("case", WILD, ids=lambda case: case["kind"])
+def test_replies_in_the_wild(case):
+    found = read(case["task"], case["reply"], scale=case.get("scale", ()), **case["judge"])
+    assert found == case["verdict"] or (found is None and case["or_unparsed"])
+
+
+@pytest.mark.parametrize("own", ["parser", "markers"])
+def test_o1_minis_real_replies(mirror, own):
+    (path,) = mirror.glob("ScalerLab/JudgeBench/*/outputs/*o1-mini*")
+    judgments = [j for line in path.read_text().splitlines() for j in json.loads(line)["judgments"]]
+    words = {"A>B": "first", "B>A": "second", "A=B": "tie"}
+    values = words | {"A>>B": "first", "B>>A": "second"}
+    parser = {"values": values} | ({"regex": r"\[\[([AB<>=]+)\]\]"} if own == "parser" else {})
+    found = [read("pairwise", j["judgment"]["response"], parser) for j in judgments]
+    assert len(found) == 700 and found == [words[j["decision"]] for j in judgments]
 
 
 @pytest.mark.parametrize("case", [json.loads(case) for case in CASES], ids=lambda case: case["why"])
@@ -77,7 +98,7 @@ def test_json_false_is_a_verdict_and_null_is_none():
     assert read("correctness", '{"ok": null}', {"json_field": "ok"}) is None
 
 
-def test_regex_takes_the_last_line_and_refuses_two_verdicts_on_it():
+def test_regex_takes_the_conclusion_and_refuses_two_verdicts_on_a_line():
     parser = {"regex": r"Output \((\w)\)"}
     assert read("pairwise", "Output (a) is long.\nOutput (b) wins.", parser) == "second"
     assert read("pairwise", "Output (a) or Output (b)", parser) is None
@@ -87,3 +108,131 @@ def test_regex_takes_the_last_line_and_refuses_two_verdicts_on_it():
 def test_whatever_comes_before_the_last_marker_does_not_matter(text, letter):
     expected = {"A": "first", "B": "second", "C": "tie"}[letter]
     assert read("pairwise", f"{text}\n[[{letter}]]") == expected
+
+
+OUTPUT = {"parser": {"regex": r"Output \((a|b)\)"}}
+SCORE = {"parser": {"regex": r"Score: (\d+)"}}
+FIELD = {"parser": {"json_field": "score"}}
+WINNER = {"markers": {"first": "Winner: A", "second": "Winner: B"}}
+TOPIC = {"markers": {"correct": "on-topic", "incorrect": "off-topic"}}
+
+
+@pytest.mark.parametrize(
+    ("task", "judge", "reply", "verdict"),
+    [
+        # A conclusion holds against markers in passing, and an aside or a list does not.
+        ("pairwise", {}, "[[A]] is shorter.\nMy final verdict is [[B]].", "second"),
+        ("pairwise", {}, "Verdict: [[A]]\nWait, its sum is wrong.\nVerdict: [[B]]", "second"),
+        ("pairwise", {}, "Say [[A]], [[B]] or [[C]].\nI choose [[B]].", "second"),
+        ("pairwise", {}, "[[A]] if A wins\n[[B]] if B wins\n\nVerdict: [[A]]", "first"),
+        ("pairwise", {}, "[[A]] is wordy.\n[[B]]\nSo [[B]] it is.", "second"),
+        ("pairwise", {}, "[[A]]\n[[B]]\n[[C]]", None),
+        ("pairwise", {}, "[[B]]\nI nearly chose [[A]].", None),
+        ("pairwise", {}, "[[A]] is wrong.\nIt ends with `Verdict: [[B]]`", None),
+        ("pairwise", {}, "Verdict: [[B]]\nAnswer A ends like this:\n```\n[[A]]\n```", None),
+        ("pairwise", {}, "I like [[B]] more.\n> Final verdict: [[A]]", None),
+        ("pairwise", OUTPUT, "Output (b) is vague.\nTherefore, Output (a) is better.", "first"),
+        ("pairwise", OUTPUT, "Output (b) is right.\nI dislike Output (a).", None),
+        ("pairwise", OUTPUT, "Output (b) is better.\nOutput (a) is better laid out.", None),
+        ("rating", {}, "Facts: [[3]]\nTone: [[5]]\nOverall: [[4]]", 4),
+        ("rating", {}, "I rate it [[2]].\nThe top mark: [[5]]", None),
+        ("rating", {}, "I see [[2]] here.\n1. Facts: [[1]]\n2. Tone: [[5]]", None),
+        ("rating", {}, "## Facts\nRating: [[1]]\n\n## Tone\nRating: [[5]]", None),
+        ("rating", {}, "It earns [[2]] for now.\nWith a source it would be [[5]].", None),
+        # Whole, and not negated.
+        ("pairwise", {}, "[[B]], not [[A]]", "second"),
+        ("pairwise", {}, "I would not pick [[A]].", None),
+        ("pairwise", {}, "[[A]]\nNo, it isn't [[A]].", None),
+        ("pairwise", {}, "B does not answer, so [[A]]", "first"),
+        ("pairwise", {}, "[[A]]\nFinal: [[B", None),
+        ("pairwise", {}, "结论[[B]]", "second"),
+        ("pairwise", {}, "[[A]]\nIts df[['x']] is fine.", "first"),
+        ("pairwise", WINNER, "**Winner:** b", "second"),
+        ("pairwise", WINNER, "Winner: A or B", None),
+        ("pairwise", WINNER, "Winner: A/B", None),
+        ("pairwise", WINNER, "Winner: a tie", None),
+        ("correctness", TOPIC, "It is OFF-TOPIC.", "incorrect"),
+        ("correctness", TOPIC, "It is only partly on-topic.", None),
+        ("correctness", TOPIC, "It is non-on-topic.", None),
+        ("correctness", {"parser": {"regex": "(correct|incorrect)"}}, "It cites correctly.", None),
+        (
+            "correctness",
+            {"parser": {"regex": "(正确)", "values": {"正确": "correct"}}},
+            "不正确",
+            None,
+        ),
+        # Amounts.
+        ("rating", SCORE, "score: 4.", 4),
+        ("rating", SCORE, "Score: 4\nIts clarity score: 5", 4),
+        ("rating", SCORE, "Score: 4.5", 4.5),
+        ("rating", SCORE, "Score: 4 out of 5", 4),
+        ("rating", SCORE, "Score: 4 out of 10", None),
+        ("rating", SCORE, "Score: 3~4", None),
+        ("rating", SCORE, "Score: 3 to 4", None),
+        ("rating", SCORE, "Ｓｃｏｒｅ： ４", 4),
+        ("rating", {"parser": {"regex": r"Score:\D*(\d)"}}, "Score: -1", None),
+        ("rating", {"parser": {"regex": r"Score: (\d)"}}, "Score: 10", None),
+        ("rating", {"parser": {"regex": r"(\d+)"}}, "4/5", 4),
+        ("rating", {"parser": {"regex": r"\*\*Score\*\*: (\d)"}}, "**Score**: 3", 3),
+        ("rating", {"parser": {"regex": r"(\d),\d"}}, "4,2", 4),
+        # Loose JSON.
+        ("rating", FIELD, "{score: 4, why: 'fine'}", 4),
+        ("rating", FIELD, "{“score”: 4.50}", 4.5),
+        ("rating", FIELD, '{"score": 4 or 5}', None),
+        ("rating", FIELD, "{'score': 1, 'score': 2}", None),
+        ("rating", FIELD, '{"score": 4, "score": 4}', 4),
+        ("rating", FIELD, '{"a": "x "y" z", "style": {"score": 5},}', None),
+        ("rating", FIELD, 'Like {"score": 1}, so:\n```json\n{\n "score": 3\n}\n```', 3),
+        ("rating", FIELD, '[\n {"score": 1},\n {"score": 3}\n]', None),
+        ("rating", FIELD, 'It wrote {"a": [1,\n{"score": 2}', 2),
+        # Reasoning.
+        ("pairwise", {}, "<seed:think>[[A]]</seed:think>[[B]]", "second"),
+        ("pairwise", {}, "<|START_THINKING|>[[A]]<|END_THINKING|>Unsure.", None),
+        ("pairwise", {}, "<|begin_of_thought|>\n[[A]]", None),
+        ("pairwise", {}, "<|channel>thought\n[[A]]<channel|>[[B]]", "second"),
+        (
+            "pairwise",
+            {},
+            "[[B]]\nA has <think>notes</think> in it, and a lone `</think>`.",
+            "second",
+        ),
+        ("pairwise", {}, "<think>A has a </think> tag. [[A]]</think>No idea.", None),
+        ("rating", {"parser": {"regex": r"</reasoning>(\d)"}}, "<reasoning>1</reasoning>2", 2),
+    ],
+    ids=lambda value: value[:40] if isinstance(value, str) else "",
+)
+def test_other_replies_of_those_kinds(task, judge, reply, verdict):
+    assert read(task, reply, **judge) == verdict
+
+
+@pytest.mark.parametrize(("take", "verdict"), [("first", 3), ("last", 5), ("only", None)])
+def test_take(take, verdict):
+    assert read("rating", "Facts: [[3]], tone: [[4]]\nFinal: [[5]]", {"take": take}) == verdict
+    assert read("rating", '{"s": 3} {"s": 5}', {"take": take, "json_field": "s"}) == verdict
+
+
+def test_a_written_answer_loses_only_its_models_own_reasoning():
+    assert without_reasoning("[THINK]Hm.[/THINK]Paris") == "Paris"
+    for kept in ("Close the <think> tag.", "<reasoning>Hm.</reasoning>Paris"):
+        assert without_reasoning(kept) == kept
+
+
+PIECES = re.split(
+    "¦",
+    "[[¦]]¦A¦4¦10¦/¦-¦,¦.¦\n¦\r¦ ¦{¦}¦\"¦'¦:¦score¦Score: ¦Winner: ¦<think>¦</think>¦<ans>¦</ans>"
+    '¦not ¦`¦*¦\\¦\0¦ﬃ¦İ¦\u0301¦//¦[¦on-topic¦{"score": ¦²¦٣¦\u200b',
+)
+READERS = [("rating", {}), ("correctness", {}), ("pairwise", WINNER), ("correctness", TOPIC)]
+READERS += [("rating", SCORE), ("rating", FIELD), ("rating", {"parser": {"regex": r"(\S*)"}})]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join))
+def test_any_reply_gets_a_verdict_or_a_reason(reply):
+    for task, judge in READERS:
+        read(task, reply, **judge)
+
+
+@given(st.text("abc .,\n"), st.sampled_from(["{}", "**{}**", "\u200b{}", "{}\r\n\r\n"]))
+def test_how_a_marker_is_typed_does_not_matter(text, form):
+    assert read("rating", f"{text}\n{form.format('Score: 3')}", **SCORE) == 3

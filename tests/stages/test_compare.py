@@ -1,6 +1,11 @@
+import pandas as pd
 import pytest
 
-from judgeaudit.stages.compare import matches
+from judgeaudit.stages.compare import compare_published, matches
+from judgeaudit.study.load import load_study
+from judgeaudit.tables.layouts import as_table
+
+EVERYONE = object()
 
 
 @pytest.mark.parametrize(
@@ -9,3 +14,29 @@ from judgeaudit.stages.compare import matches
 )
 def test_a_match_is_within_half_a_unit_inclusive(published, value, expected):
     assert matches(published, value) == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "replicated"),
+    [
+        ({"title": "Mine", "seed": 3, "unparsed": "wrong"}, set()),
+        ({"sample": 1.0}, set()),
+        ({"sample": 20}, EVERYONE),
+        ({"labels": "more.csv"}, EVERYONE),
+        ({"dataset": {"reader": "peer-rank", "files": "mine.jsonl"}}, EVERYONE),
+        ({"judges": {"new": {"kind": "lexical", "metric": "longer"}}}, {"all judges"}),
+        (
+            {"judges": {"gpt4": {"kind": "openai", "model": "m"}}},
+            {"gpt4", "all judges", "peer-weighted"},
+        ),
+    ],
+)
+def test_other_data_makes_a_replication(project, keys, replicated):
+    cells = compare_published(load_study("peer-rank"), as_table("metrics"))["cell"]
+    metrics = pd.DataFrame({"cell": cells, "value": 9.0})
+    rows = compare_published(project.set(extends="peer-rank", **keys).study, metrics)
+    judges = rows["cell"].str.partition("/")[0]
+    same = ~judges.isin(judges if replicated is EVERYONE else replicated)
+    assert replicated is EVERYONE or replicated <= set(judges)
+    assert rows["status"].tolist() == ["differs" if s else "replication" for s in same]
+    assert ("changes unparsed" in rows["note"][0]) == ("unparsed" in keys)

@@ -5,7 +5,7 @@ import sys
 
 import jsonschema
 import pytest
-from helpers import ROOT
+from helpers import ROOT, answers
 from ruamel.yaml import YAML
 
 from judgeaudit.core.errors import InputError
@@ -78,3 +78,12 @@ def test_yaml_does_not_reinterpret_names(project):
     config = project.study.config
     assert list(config.judges) == ["no", "007"]
     assert config.judges["007"].path == "2024-01-05"
+
+
+@pytest.mark.parametrize(("sample", "items", "trials"), [(1.0, 12, 24), (1, 1, 1), (2.0, 2, 2)])
+def test_a_sample_of_one_point_nought_is_everything(project, sample, items, trials):
+    project.set(task="correctness", answers=project.write("a.csv", answers(reference=str)))
+    project.set(judges={"j": {"kind": "lexical", "metric": "contains"}}, sample=sample)
+    found = project.run(probes=[{"name": "noise", "sample": sample}])
+    assert found["j/coverage/overall"]["n_items"] == items
+    assert found["j/coverage/overall@noise"]["n"] == trials

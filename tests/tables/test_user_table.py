@@ -4,9 +4,13 @@ import json
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.stages.dataset.stage import build_dataset
+from judgeaudit.study.load import study_from
 
 ANSWERS = 'item,question,answer\n007,"Who, then?",NA\nNA,Why?,None\n7,"Two\nlines",é\n'
 VERDICTS = "item,verdict\n007,4.5\nNA,\n7,2\n"
@@ -140,12 +144,39 @@ def test_chats_passages_and_other_columns_reach_the_prompt(project, server):
         }
         for system, passages in (("a", ["P1", "P2"]), ("b", ["P3"]))
     ]
-    project.write("mine.j2", "{{ messages[-1].content }}|{{ context | join('+') }}|{{ tone }}")
+    project.write(
+        "mine.j2", "{{ messages[-1].content }}|{{ context | join('+') }}|{{ tone }}|{{ answer }}"
+    )
     server.script = lambda body: "<ans>CORRECT</ans>"
     judges = {"j": server.judge(prompt="mine.j2")}
     found = project.values(
         task="correctness", answers=project.write("a.jsonl", rows), judges=judges, slice_by="tone"
     )
     sent = sorted(body["messages"][0]["content"] for body in server.requests)
-    assert sent == ["Why?|P1+P2|dry", "Why?|P3|dry"]
+    assert sent == ["Why?|P1+P2|dry|So.", "Why?|P3|dry|So."]
     assert found["j/pass_rate/dry"] == 1
+
+
+PIECES = [b"item", b"question", b"answer", b",", b";", b"\t", b"\n", b"\r", b'"', b"\0", b"\xff"]
+PIECES += [b"{", b"}", b"[", b"]", b":", b"1", b"null", b'"item":', b"\xef\xbb\xbf", b"\\ud800"]
+PIECES += [b"item,question,answer\n", b"1,q,a\n", b'{"item":1,"question":', b',"answer":2}']
+PIECES += [b'[{"role":1,"content":', b"}]", b"1e999", b"PAR1", b"PK\x03\x04"]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(PIECES) | st.binary(max_size=2), max_size=14).map(b"".join),
+    st.sampled_from(["csv", "csv", "jsonl", "jsonl", "xlsx", "parquet"]),
+)
+def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, data, suffix):
+    path = tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}"
+    path.write_bytes(data)
+    keys = {
+        "task": "correctness",
+        "answers": path.name,
+        "judges": {"j": {"kind": "local", "model": "m"}},
+    }
+    try:
+        assert len(build_dataset(study_from(keys, path.with_name("s.yaml"), "s"))[0].given)
+    except InputError as error:
+        assert path.name in str(error)

@@ -1,6 +1,6 @@
 """How a stage gets its replies: see what is missing, call for it, and read it all back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,8 @@ class Caller:
     """Where it is set, missing calls are counted in it, and neither made nor an error."""
     ledger: Path | None = None
     """Where the stages of one run share its budget."""
+    before_paying: Callable[[], None] = lambda: None
+    """It raises whatever would make the calls a waste."""
     notes: list[str] = field(default_factory=list)
     """What the reader of the report should know, from the stages that it has served."""
     replayed: dict[str, Replay[Any]] = field(default_factory=dict)
@@ -87,6 +89,8 @@ class Caller:
                     f"{study.path.name}: budget.cost needs a price for {endpoint.name}, as in "
                     "price: {input: 0.15, output: 0.6} per million tokens. A free one is price: {}."
                 )
+        self.before_paying()
+        store.prepare_to_add()
         live.run(batches, shard)
         if live.stopped_by or live.failures:
             left = CallTally()
@@ -127,6 +131,11 @@ def _warnings(endpoint: Endpoint, found: Replay[Any]) -> Iterator[str]:
         yield (
             f"Warning: the replies of {endpoint.name} come from several model versions: "
             f"{', '.join(versions)}. Set version: on it to start afresh."
+        )
+    if found.predates_imports:
+        yield (
+            f"Some replies of {endpoint.name} were stored with no record of the modules that it "
+            "imports. If you edited those before upgrading, set version: on it to start afresh."
         )
     if found.lacks_probabilities and endpoint.identity.get("parameters", {}).get("logprobs"):
         yield (

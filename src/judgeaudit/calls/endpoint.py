@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.core.hashing import canonical_json, hash_file
+from judgeaudit.core.hashing import canonical_json, hash_file, hash_value
 from judgeaudit.study import plugins
 from judgeaudit.study.judges import PythonJudge
 from judgeaudit.study.models import LocalModel, OpenAIModel
@@ -60,7 +60,9 @@ class Endpoint:
     """Its place in the study, such as judges.mini. It is not in the key."""
     spec: OpenAIModel | LocalModel | PythonJudge
     folder: Path
-    _frames: dict[object, tuple[str, str]] = field(default_factory=dict, compare=False)
+    with_imports: bool = True
+    """Whether a function's key covers the modules that it imports. See `earlier_keys`."""
+    _frames: dict[object, tuple[str, str]] = field(default_factory=dict, compare=False, init=False)
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -71,6 +73,8 @@ class Endpoint:
             identity["version"] = spec.version
         if isinstance(spec, PythonJudge):
             source = hash_file(plugins.source_file(spec.function, self.folder))
+            if self.with_imports and (files := plugins.neighbours(spec.function, self.folder)):
+                identity["imports"] = hash_value({n: hash_file(p) for n, p in files.items()})
             return identity | {"function": spec.function.rpartition(":")[2], "source": source}
         parameters: Any = {"temperature": spec.temperature, "max_tokens": spec.max_tokens}
         if isinstance(spec, LocalModel):
@@ -96,7 +100,7 @@ class Endpoint:
         frame = self._frames.get((repeat, labels)) or self._frame(repeat, labels)
         self._frames[repeat, labels] = frame
         payload = given if isinstance(given, Payload) else Payload(list(given).copy)
-        return Request(self, payload, labels, frame, payload.key(*frame))
+        return Request(self, payload, repeat, labels, frame, payload.key(*frame))
 
     def _frame(self, repeat: int, labels: tuple[str, ...]) -> tuple[str, str]:
         """The request's canonical JSON before its payload, and after it."""
@@ -112,6 +116,7 @@ class Endpoint:
 class Request(NamedTuple):
     endpoint: Endpoint
     payload: Payload
+    repeat: int
     labels: tuple[str, ...]
     frame: tuple[str, str]
     key: str

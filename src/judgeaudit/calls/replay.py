@@ -5,6 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from judgeaudit.calls.earlier_keys import as_stored
 from judgeaudit.calls.endpoint import CHARACTERS_PER_TOKEN, Conversations, Outcome, Request
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.reply import Reply
@@ -102,6 +103,7 @@ class Replay(Generic[Outcome]):
     versions: set[str] = field(default_factory=set)
     """Of the model behind the first endpoint, as its replies name them."""
     lacks_probabilities: bool = False
+    predates_imports: bool = False
     cached: int = 0
 
 
@@ -126,9 +128,13 @@ def replay(
                     asking.append((place, conversation, conversation.send(reply)))
                 except StopIteration as finished:
                     found.outcomes[place] = finished.value
-            stored, running = store.replies([request.key for *_, request in asking]), []
+            requests = [request for *_, request in asking]
+            if requests and "imports" in main.identity:
+                requests = as_stored(requests, store)
+                found.predates_imports |= any(r.endpoint is not main for r in requests)
+            stored, running = store.replies([request.key for request in requests]), []
             found.cached += len(stored)
-            for place, conversation, request in asking:
+            for (place, conversation, _), request in zip(asking, requests, strict=True):
                 reply = stored.get(request.key)
                 found.keys[place].append(request.key)
                 if tally:

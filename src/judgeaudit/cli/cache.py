@@ -1,4 +1,4 @@
-"""judgeaudit cache export, import and stats"""
+"""judgeaudit cache export, import, stats and repair"""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
+from judgeaudit.calls.store import repair as repairing
 from judgeaudit.calls.store import sharing
 from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, safe, say, show_table
@@ -13,7 +14,7 @@ from judgeaudit.core.errors import InputError, count
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
-app = typer.Typer(no_args_is_help=True, help="Share and inspect stored calls.")
+app = typer.Typer(no_args_is_help=True, help="Share, inspect and repair stored calls.")
 CACHE = Workspace("").cache
 
 
@@ -23,11 +24,11 @@ def export(
     archive: Annotated[Path | None, typer.Argument(help="By default STUDY.jsonl.xz.")] = None,
 ) -> None:
     """Write a study's stored calls as sorted, compressed JSON Lines (.xz or .gz)."""
-    from judgeaudit.commands.forecast import export_calls
+    from judgeaudit.commands.archive import export_calls
 
     loaded = load_study(study)
     archive = archive or Path(f"{loaded.name}.jsonl.xz")
-    written, missing = export_calls(loaded, Workspace(loaded.name), archive)
+    written, missing = export_calls(loaded, Workspace.of(loaded), archive)
     say(f"Wrote {count(written, 'call')} to {archive}.")
     if missing:
         say(f"It lacks {count(missing, 'call')} that the study has not made yet.")
@@ -47,6 +48,15 @@ def import_(archives: list[Path]) -> None:
                 f"(first key: {found.conflicts[0]}). To use the archive's replies, name it under "
                 "archives: in the study."
             )
+
+
+@app.command("repair")
+def repair() -> None:
+    """Save every readable call of a damaged store into a new file."""
+    saved = repairing.repair(CACHE)
+    for path, calls in saved.items():
+        say(f"Saved {count(calls, 'call')} from {path}, which is untouched and is read no more.")
+    say("`judgeaudit plan STUDY` counts any that were lost." if saved else "The store is sound.")
 
 
 @app.command("stats")

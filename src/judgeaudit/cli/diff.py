@@ -27,7 +27,7 @@ def diff(
         found = comparing.diff(Path(old), new)
     else:
         study = load_study(old)
-        previous, current = Workspace(study.name).runs
+        previous, current = Workspace.of(study).runs
         if not previous.exists():
             raise InputError(f"{study.name} has not been run twice here: nothing to compare.")
         found = comparing.diff(previous, current, study)

@@ -120,6 +120,8 @@ def _shown(row: Row) -> str:
 def _show_verdict(row: Row, role: str) -> None:
     verdict = row["status"] if row["verdict"] is None else row["verdict"]
     heading(f"{role}{row['judge']}, {_shown(row)}, {row['probe']}: {verdict}")
+    if row["reason"]:
+        say(f"  The reply {row['reason']}.")
     if row.get("left_out"):
         say(f"  Left out: {row['left_out']}")
     if row["source"]:

@@ -26,7 +26,7 @@ def export_trials(
 
     loaded = load_study(study)
     output = output or Path(f"{loaded.name}-trials.jsonl")
-    rows = exports.trial_rows(loaded, Workspace(loaded.name), offline)
+    rows = exports.trial_rows(loaded, Workspace.of(loaded), offline)
     exports.write_sheet(output, rows)
     say(f"Wrote {count(len(rows), 'trial')} to {output}.")
     say(f"Fill in verdict (or add reply), and add a judge: {{kind: recorded, path: {output}}}")
@@ -44,7 +44,7 @@ def export_labels(
 
     loaded = load_study(study)
     output, config = output or Path(f"{loaded.name}-labels.csv"), loaded.config
-    rows = exports.label_rows(loaded, Workspace(loaded.name), offline, items)
+    rows = exports.label_rows(loaded, Workspace.of(loaded), offline, items)
     exports.write_sheet(output, rows)
     words = config.task.choices
     say(f"Wrote {count(len(rows), 'row')} to {output}. Under verdict, raters write {words}.")

@@ -19,7 +19,7 @@ def plan(study: StudyName, as_json: AsJson = False) -> None:
     from judgeaudit.commands import plan as planning
 
     loaded = load_study(study)
-    found = planning.plan(loaded, Workspace(loaded.name))
+    found = planning.plan(loaded, Workspace.of(loaded))
     if as_json:
         print_json(found)
         return

@@ -27,6 +27,8 @@ class RunProgress:
     def __exit__(self, *exception: object) -> None:
         if err.is_terminal:
             self.bars.stop()
+        if KeyboardInterrupt in exception:
+            say("Interrupted. Stored replies are kept, and the same command resumes.", console=err)
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ import typer
 from judgeaudit.cli.arguments import Cores, Offline, StudyName
 from judgeaudit.cli.display import say, show_leaderboard, show_report_table
 from judgeaudit.cli.progress import RunProgress
-from judgeaudit.commands.run import only_prints, profile_flags, run_to_gate
+from judgeaudit.commands.run import edited_since, only_prints, profile_flags, run_to_gate
 from judgeaudit.core.events import Event
 from judgeaudit.report import gate
 from judgeaudit.results.folder import Results
@@ -54,6 +54,8 @@ def run(
         if name not in shown:
             show_leaderboard(Results(Workspace(name).results))
         say(f"Report: {Workspace(name).results / 'report.html'}", "bold")
+        if name in shown and edited_since(chosen[name]):
+            say(f"{name} was edited during the run. These results are from before: run it again.")
 
 
 def check(

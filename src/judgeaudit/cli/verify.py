@@ -30,7 +30,7 @@ def verify(
         found = verify_bundle(Path(target), run_python)
     else:
         study = load_study(target)
-        work = Workspace(study.name)
+        work = Workspace.of(study)
         found = verifying.verify(study, work, verifying.results_on_record(study, work))
     if as_json:
         print_json(asdict(found))
@@ -54,6 +54,6 @@ def bundle(
     output = output or Path(f"{loaded.name}.zip")
     if output.suffix.casefold() != ".zip":
         raise InputError(f"{output}: a bundle's name must end in .zip.")
-    write_bundle(loaded, Workspace(loaded.name), output)
+    write_bundle(loaded, Workspace.of(loaded), output)
     size = output.stat().st_size / 1e6
     say(f"Wrote {output} ({size:,.1f} MB). Check it with: judgeaudit verify {output}")

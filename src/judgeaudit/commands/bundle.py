@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import BaseModel
 
 from judgeaudit.calls.store.sharing import import_archive
-from judgeaudit.commands.forecast import export_calls
+from judgeaudit.commands.archive import export_calls
 from judgeaudit.commands.verify import Verification, verify
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError, JudgeauditError
@@ -42,9 +42,12 @@ def write_bundle(study: Study, work: Workspace, target: Path) -> None:
         raise InputError(f"The results of {study.name} are not up to date. Run it first.")
     members = {f"study/{study.path.name}": study.path}
     inputs, functions = {}, [name for _, name in plugin_names(study)]
+    modules = {name for f in functions for name in plugins.neighbours(f, study.folder)}
     for number, (name, path) in enumerate({n: p for _, n, p in input_files(study)}.items()):
         if name in functions:
             members[f"python/{plugins.relative_file(name, path)}"] = path
+        elif name in modules:
+            members[f"python/{name}"] = path
         else:
             inputs[name] = f"inputs/{number}/{path.name}"
             members[inputs[name]] = path

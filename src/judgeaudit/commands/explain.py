@@ -20,6 +20,7 @@ def find_results(given: str | Path) -> tuple[Results, Study | None]:
     is_study = str(given) in bundled_studies() or path.is_file()
     if folder != path and (is_study or not folder.is_dir()):
         study = load_study(given)
+        folder = Workspace.of(study).results
     if not (folder / "metrics.csv").is_file():
         raise InputError(f"{given} has no results here yet. Run it first.")
     return Results(folder.absolute()), study

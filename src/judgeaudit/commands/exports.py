@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from judgeaudit.commands.forecast import scratch_run
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import seed_from
 from judgeaudit.prompting.variables import variables_of
@@ -17,6 +16,7 @@ from judgeaudit.study.probes import NEED_A_PROMPT
 from judgeaudit.tables.escape import write_csv
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.records import Corpus, Trial, Variables
+from judgeaudit.workflow.jobs import scratch_run
 from judgeaudit.workflow.workspace import Workspace
 
 _ANSWERS = ("answer", "first_answer", "second_answer")
@@ -29,7 +29,8 @@ def _shown_trials(
     """Each trial with its texts. The files of verdicts and labels need not exist yet."""
     probes = [probe for probe in study.config.probes if probed and probe.kind not in NEED_A_PROMPT]
     anyone = {"any": LexicalJudge(kind="lexical", metric="longer")}
-    config = study.config.model_copy(update={"judges": anyone, "labels": None, "probes": probes})
+    without = dict.fromkeys(("labels", "gate", "published"))
+    config = study.config.model_copy(update={"judges": anyone, "probes": probes, **without})
     # What is read from the answers' own file stays, so that its columns are still kept from view.
     for name, judge in study.config.judges_of(RecordedJudge).items():
         if config.answers and judge.path == config.answers.path:

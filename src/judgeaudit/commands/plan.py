@@ -1,9 +1,10 @@
 """What the next run would do, and what it would cost."""
 
+import contextlib
 from typing import Any
 
 from judgeaudit.calls.replay import CallTally, Usage
-from judgeaudit.commands.forecast import count_calls
+from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.changes import (
     cells_that_can_move,
     changes_between,
@@ -13,6 +14,7 @@ from judgeaudit.lineage.changes import (
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.jobs import count_calls
 from judgeaudit.workflow.workspace import Workspace
 
 _FIGURES = ("calls_new", "calls_cached", "input_tokens", "output_tokens", "cost")
@@ -21,8 +23,11 @@ Plan = dict[str, Any]
 
 
 def plan(study: Study, work: Workspace) -> Plan:
-    graph, last = Graph(study, work), Results(work.runs[1]) if work.runs[1].exists() else None
-    changes = changes_between(last.manifest, provenance(graph.steps)) if last else []
+    graph, last, changes = Graph(study, work), None, []
+    now = provenance(graph.steps)
+    with contextlib.suppress(InputError):  # There has been none, or its record is damaged.
+        changes = changes_between((found := Results(work.runs[1])).manifest, now)
+        last = found
     return {
         "study": study.name,
         "first_run": last is None,
@@ -30,7 +35,7 @@ def plan(study: Study, work: Workspace) -> Plan:
         "stages": list(dict.fromkeys(step.stage for step in graph.stale)),
         "steps": [step._asdict() for step in graph.stale],
         "cells": cells_that_can_move(changes, study.config, last) if last else [],
-        **_calls(study, count_calls(study, work)),
+        **_calls(study, count_calls(study, work, check=True)),
     }
 
 

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.paths import BUNDLED
+from judgeaudit.fingerprints.dependencies import dependencies
+from judgeaudit.lineage.changes import provenance
 from judgeaudit.report.gate import Check, checks_of
 from judgeaudit.results.folder import Results
-from judgeaudit.study.load import Study
+from judgeaudit.study.load import Study, load_study
 from judgeaudit.workflow.launch import OnEvent, launch
 from judgeaudit.workflow.workspace import Workspace
 
@@ -26,6 +28,17 @@ def profile_flags(profile: str) -> list[str]:
     if not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("--profile slurm needs: pip install snakemake-executor-plugin-slurm")
     return ["--profile", str(BUNDLED / "profiles" / profile)]
+
+
+def edited_since(study: Study) -> bool:
+    """Whether its file, or one that it names, is no longer what its results were made from."""
+    manifest = Results(Workspace(study.name).results).manifest
+    try:
+        now = load_study(study.path)
+        inputs = provenance(dependencies(now))["inputs"]
+    except InputError:
+        return True
+    return inputs != manifest["inputs"] or now.config.model_dump(mode="json") != manifest["config"]
 
 
 def run_to_gate(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from judgeaudit.commands.forecast import scratch_run
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.fingerprints.steps import Step
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.tables.parquet import stored_hash
+from judgeaudit.workflow.jobs import scratch_run
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -18,7 +18,7 @@ def recover_replies(record: RunRecord, work: Workspace) -> dict[str, pd.DataFram
         replies = pd.read_parquet(table).merge(record.tables.trials, on="trial")
         return {str(judge): rows for judge, rows in replies.groupby("judge")}
     with scratch_run(record.study, work) as run:
-        if provenance(run.graph.steps)["inputs"] != manifest["inputs"]:
+        if not manifest["inputs"].items() <= provenance(run.graph.steps)["inputs"].items():
             cause = f"{record.results.folder} holds no replies, and its inputs have changed since"
             raise JudgeauditError(f"{cause}. Run the study.")
         run.until("judge")

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from judgeaudit.commands.forecast import scratch_run
 from judgeaudit.core.errors import InputError, JudgeauditError, count
 from judgeaudit.core.paths import REFERENCE
 from judgeaudit.core.tasks import read_number
 from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.lineage.changes import changes_between, provenance, worth_telling
 from judgeaudit.lineage.diff import same
-from judgeaudit.results.contents import CSV_TABLES, Manifest
+from judgeaudit.results.contents import CORRECTIONS, CSV_TABLES, Manifest
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import LAYOUTS, records
 from judgeaudit.tables.parquet import read_table, stored_hash
+from judgeaudit.workflow.jobs import scratch_run
 from judgeaudit.workflow.workspace import Workspace
 
 _ROWS_SHOWN = 5
@@ -46,13 +46,28 @@ def results_on_record(study: Study, work: Workspace) -> Path:
 
 
 def verify(study: Study, work: Workspace, folder: Path) -> Verification:
-    found = Verification(str(folder))
     manifest = Results(folder).manifest if (folder / "manifest.json").exists() else None
+    found = _regenerate(study, work, folder, manifest)
+    if found.problems and manifest and manifest.get("corrections", 0) < CORRECTIONS:
+        found.notes.insert(
+            0,
+            "These results are older than corrections to how replies are read and results are "
+            'made, which may be the cause. See the list under "Upgrading", in docs/upgrading.md.',
+        )
+    return found
+
+
+def _regenerate(
+    study: Study, work: Workspace, folder: Path, manifest: Manifest | None
+) -> Verification:
+    found = Verification(str(folder))
     with scratch_run(study, work) as run:
         now = provenance(run.graph.steps)
         changes = worth_telling(changes_between(manifest, now)) if manifest else []
+        same_code = not any(change.kind == "code" for change in changes)
         for change in changes:
-            if change.kind == "input":
+            # Other code may count more files as inputs, such as the modules that a judge imports.
+            if change.kind == "input" and (change.old or same_code):
                 found.fail(change.stage, f"Since these results were made, {change}.")
             elif change.stage != "report":
                 found.notes.append(f"Since these results were made, {change}.")
@@ -64,7 +79,6 @@ def verify(study: Study, work: Workspace, folder: Path) -> Verification:
                 return found
         fresh = Results(run.graph.work.draft("leaderboard"))
         # A later version may add cells and columns. What was there must still come out the same.
-        same_code = not any(change.kind == "code" for change in changes)
         if manifest and same_code and not found.first_stage:
             _compare_tables(manifest, folder, fresh, found)
         found.cells = len(fresh.cells)

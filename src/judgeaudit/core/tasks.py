@@ -48,6 +48,14 @@ class Task:
         return max(ends) - min(ends)
 
     @property
+    def ratings(self) -> list[float]:
+        """The scale's ends, and about ten whole numbers between them."""
+        if not self.scale:
+            return []
+        whole = range(math.ceil(self.scale[0]), math.floor(self.scale[1]) + 1)
+        return sorted({*self.scale, *whole[:: max(len(whole) // 10, 1)]})
+
+    @property
     def voting_rule(self) -> str:
         """How several votes become one, unless the study says otherwise."""
         return "mean" if self.is_numeric else "majority"

@@ -14,8 +14,9 @@ from judgeaudit.fingerprints.code import code_hash
 from judgeaudit.fingerprints.steps import Step, steps_of
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import downloads_of, paper_readers
-from judgeaudit.study.judges import ChatJudge, PythonJudge, RecordedJudge
+from judgeaudit.study.judges import ChatJudge, PanelJudge, PythonJudge, RecordedJudge
 from judgeaudit.study.load import Study
+from judgeaudit.study.models import OPERATIONAL
 from judgeaudit.study.probes import WORDING
 
 DATASET, GENERATE, PERTURB = Step("build_dataset"), Step("generate_answers"), Step("list_trials")
@@ -33,11 +34,6 @@ _FIRST_USER = {
     **dict.fromkeys(("systems", "raters", "pooled_scores", "metrics", "skip_metrics"), METRICS),
 }
 _RULE_OF_KIND = {"recorded": "read_recorded", "panel": "combine_verdicts"}
-# These change no reply. The manifest shows them, so they rerun the report alone.
-_OPERATIONAL = {
-    *("api_key_env", "batch_size", "concurrency", "device", "price", "retries", "timeout"),
-    *("requests_per_minute", "tokens_per_minute"),
-}
 _MODULES = {
     **{stage: f"stages.{stage}" for stage in ("fetch", "generate", "parse", "combine", "compare")},
     **{stage: f"stages.{stage}.stage" for stage in ("dataset", "perturb", "judge")},
@@ -95,7 +91,8 @@ def dependencies(study: Study) -> dict[Step, Dependencies]:
 
 def _model_settings(prefix: str, keys: Any, step: Step) -> Iterator[tuple[Step, str, Any]]:
     for key, value in (keys or {}).items():
-        operational = key in _OPERATIONAL or (key == "base_url" and keys["served_as"])
+        # The manifest shows these, so they rerun the report alone.
+        operational = key in OPERATIONAL or (key == "base_url" and keys["served_as"])
         user = Step("parse_replies", step.judge) if key == "parser" else step
         yield REPORT if operational else user, f"{prefix}.{key}", value
 
@@ -117,9 +114,10 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
             yield step, f"probes of {name}", [taken.name for taken in config.probes_of(name)]
             role = f"probes.{probe.name}.persuader"
             yield from _model_settings(role, persuaders[probe.name], step)
-            # Pressure reads each verdict, to know which way to push.
-            if probe.kind == "pressure" and (own := config.parser_of(name)):
-                yield step, f"parser of {name}", own.model_dump()
+        # Pressure reads each verdict to know which way to push, and logprobs to find its token.
+        pressed = any(probe.kind == "pressure" for probe in config.probes_of(name))
+        if (pressed or keys.get("logprobs")) and (own := config.parser_of(name)):
+            yield step, f"parser of {name}", own.model_dump()
     for name, keys in resolved.pop("generate").items():
         yield from _model_settings(f"generate.{name}", keys, GENERATE)
         yield DATASET, f"systems of {name}", config.generated_systems(name)
@@ -128,9 +126,11 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
             yield from _model_settings(f"probes.{name}.{role}", probe.pop(role), PERTURB)
         yield PERTURB, f"probes.{name}", probe
     first_user = _FIRST_USER | ({"seed": PERTURB} if config.probes else {})
+    first_user |= {"pass_at": Step("combine_verdicts")} if config.judges_of(PanelJudge) else {}
     for key, value in resolved.items():
         yield first_user.get(key, DATASET), key, value
     yield DATASET, "columns of verdicts", study.verdict_columns()
+    yield DATASET, "models are called", config.calls_models or None
     # A reader may lack the texts, which is an error only if some judge needs them.
     first = DATASET if config.reader else PERTURB
     yield first, "every answer is judged", config.judges_every_answer
@@ -178,6 +178,9 @@ def input_files(study: Study) -> Iterator[tuple[Step, str, Path]]:
     written += [(GENERATE, archive) for archive in config.archives]
     written += [(COMPARE, config.published.path)] if config.published else []
     yield from ((step, path, study.file(path)) for step, path in written)
-    yield from ((step, name, study.prompt_file(name)) for step, name in _prompts(study))
+    for step, name in _prompts(study):
+        yield step, name, study.prompt_file(name)
+        yield from ((step, path, study.file(path)) for path in study.included_files(name).values())
     for step, name in plugin_names(study):
         yield step, name, plugins.source_file(name, study.folder)
+        yield from ((step, *entry) for entry in plugins.neighbours(name, study.folder).items())

@@ -102,4 +102,4 @@ def _with_item(found: Lineage, record: RunRecord, item: str, store: CallStore | 
     if metric.fits_ranking:
         found["ranking"], found["broken_by"] = nearest_ranking(found["verdicts"])
     alone = computation.reduce(computation.tally[ids.index(item)])
-    return {**found, "item_value": float(alone)}
+    return {**found, "item_value": np.nan if computation.selection.by_slice else float(alone)}

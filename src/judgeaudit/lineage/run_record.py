@@ -79,6 +79,11 @@ class RunRecord:
             selection = next(found, None)
             if selection is None:
                 return None
+            if selection.by_slice:
+                terms = "the verdicts' pseudo-values, verdicts"
+                tally = metric.tally_within(selection, self.slices[cell["slice"]][1])
+                rest = selection.counts(), metric.reduction(selection)
+                return Computation(replace(metric, terms=terms), selection, tally, *rest)
             parts = metric.tally(selection), selection.counts(), metric.reduction(selection)
             computation = Computation(metric, selection, *parts)
             self._last = (metric.name, criterion, wanted), computation

@@ -61,7 +61,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "arithmetic": _arithmetic(computation, piece, sums, value),
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
-        "bounds": _bounds(record, cell, sums, left_out),
+        "bounds": None if computation.selection.by_slice else _bounds(record, cell, sums, left_out),
         "movers": _movers(computation, piece, value - reduce(sums - statistics)),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),

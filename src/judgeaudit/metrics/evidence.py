@@ -175,7 +175,7 @@ class Evidence:
         values = self.votes["value"].to_numpy()
         rule = self.config.voting_rule
         if rule == "majority":
-            labels = voting.majority_by(row, len(voted), values)
+            labels = voting.majority_by(row, len(voted), values, self.as_classes(values))
         else:
             mean = divide(*sum_by(row, len(voted), values, 1).T)
             labels = np.sign(mean) if rule == "mean_sign" else mean
@@ -215,10 +215,14 @@ class Evidence:
 
     def as_classes(self, values: Array) -> Array:
         """Verdicts as they are compared for equality: ratings pass or fail under `pass_at`."""
-        if self.config.pass_at is None:
-            return values
-        # The margin keeps a mean of votes that is the mark itself from falling just short.
-        return np.where(np.isfinite(values), values >= self.config.pass_at - 1e-9, values)
+        return voting.passing(values, self.config.pass_at)
+
+    def is_continuous(self, judge: str) -> bool:
+        """Whether it gives scores, such as 0.8371, and not the steps of a scale."""
+        if not self.config.class_task.is_numeric:
+            return False
+        values = self.classes(self.verdicts(judge).value)
+        return len(values) > MAX_CLASSES and bool((values % 1).any())
 
     def classes(self, *values: Array) -> Array:
         if self.config.class_task.is_numeric:

@@ -7,9 +7,9 @@ import numpy as np
 
 from judgeaudit.metrics.definitions import probes
 from judgeaudit.metrics.definitions.agreement import among_judges, class_counts
-from judgeaudit.metrics.definitions.consistency import violations
+from judgeaudit.metrics.definitions.consistency import violations, with_few_answers
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import Selection, each_judge
+from judgeaudit.metrics.model import Selection
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.tables.records import read_edit
@@ -67,7 +67,7 @@ def _splits(evidence: Evidence) -> Iterator[Example]:
 
 
 def _worst_cycles(evidence: Evidence) -> Iterator[Example]:
-    for selection in each_judge(evidence):
+    for selection in with_few_answers(evidence):
         found = violations(selection)
         for place in np.lexsort((-found["tov"], -found["cycles"]))[:PER_JUDGE].tolist():
             if found["cycles"][place] > 0:

@@ -9,6 +9,7 @@ import numpy as np
 
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.traits import Traits
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
@@ -39,6 +40,8 @@ class Selection:
     uses_labels: bool = False
     asked: Array | None = None
     """With several voters, which of them each trial was put to."""
+    by_slice: bool = False
+    """Its statistics are pseudo-values, which depend on the slice's other items."""
 
     @cached_property
     def used(self) -> Array:
@@ -104,6 +107,12 @@ class Metric(Traits):
     def variant(self, suffix: str, title: str, definition: str, **changes: Any) -> "Metric":
         changes["variant_of"] = self.name
         return self.like(f"{self.name}_{suffix}", title, definition, **changes)
+
+    def tally_within(self, selection: Selection, piece: Slice) -> Array:
+        """For a selection that is `by_slice`."""
+        parts = [piece.items[mask] for mask in (piece.parts or {}).values()] or [piece.items]
+        narrowed = (keep(selection, np.isin(selection.item, items)) for items in parts)
+        return np.sum(list(map(self.tally, narrowed)), axis=0)
 
     def reduction(self, selection: Selection) -> Reduction:
         return self.reducer(selection) if self.reducer else self.reduce

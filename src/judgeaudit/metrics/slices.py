@@ -76,12 +76,13 @@ def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
     names = sorted(values.replace("", UNSORTED).unique()) if (values != "").any() else []
     if len(names) > limits.SLICES:
         raise InputError(
-            f"{config.slice_by} has {len(names):,} values, over the limit of {limits.SLICES} "
+            f"{config.slice_by} has {len(names):,} values, over the limit of {limits.SLICES:,} "
             "slices. Point slice_by at a coarser column."
         )
     for taken in {OVERALL, *config.averages}.intersection(names):
         raise InputError(f"{taken!r} cannot also be a value of {config.slice_by}. Rename it.")
-    masks = {name: (values.replace("", UNSORTED) == name).to_numpy() for name in names}
+    place = pd.Index(names).get_indexer(pd.Index(values.replace("", UNSORTED)))
+    masks = {name: place == number for number, name in enumerate(names)}
     clusters, ids = clusters_of(items), items["item"].to_numpy()
 
     def make(name: str, mask: Array, parts: list[str] | None = None) -> Slice:

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from judgeaudit.core.cells import BASELINE, Cell, cell_id, slice_name
+from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, cell_id, slice_name
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
+from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.examples import examples_of
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.stats import intervals
+from judgeaudit.study.checks import twin_judges
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import StudyTables, as_table
 
@@ -43,14 +45,42 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     slices = slices_of(config, tables.items)
     for criterion in config.each_criterion:
         evidence = Evidence(config, tables, criterion, notes=notes)
-        _check_systems(evidence)
+        _check_names(evidence)
         for metric in metrics:
             _measure(metric, evidence, slices, rows)
         rows["examples"] += examples_of(evidence, any(metric.fits_ranking for metric in metrics))
         rows["reliability"] += _reliability(evidence) if any(m.has_bins for m in metrics) else []
     found = {n: as_table(n, pd.DataFrame(r).reset_index(names="position")) for n, r in rows.items()}
     found["biases"] = as_table("biases", corrected(found["biases"]))
+    if twins := twin_judges(config):
+        notes.append(
+            f"Warning: {twins} make the same requests and share their replies, so they agree by "
+            "construction. To ask again, use the repeat probe, or give each its own version."
+        )
     return MetricTables(**found), list(dict.fromkeys(notes))
+
+
+def foresee_cells(study: Study, tables: StudyTables, names: list[str]) -> list[dict[str, str]]:
+    """The keys of these metrics' cells. It computes no value, and refuses what the stage would."""
+    config, metrics, found = study.config, metrics_of(study), list[dict[str, str]]()
+    slices = slices_of(config, tables.items)
+    for criterion in config.each_criterion:
+        _check_names(evidence := Evidence(config, tables, criterion))
+        for name in names:
+            if name not in metrics:
+                problem = f"this study has no metric {name!r}. {suggest(name, metrics)}"
+                raise InputError(f"{study.path.name}: gate: {problem}")
+            parts = [p.name for p in slices if metrics[name].averaged or not p.parts]
+            for s, part in itertools.product(metrics[name].select(evidence), parts):
+                key = s.judge, name, s.subject, slice_name(criterion, part), s.probe
+                found.append(dict(zip(CELL_KEY, key, strict=True)))
+    for name in sorted(set(names) - {cell["metric"] for cell in found}):
+        lacks = (
+            " ".join(evidence.notes[:1])
+            or "It needs what the study lacks, such as labels or a probe."
+        )
+        raise InputError(f"{study.path.name}: gate: {name} will have no cell. {lacks}")
+    return found
 
 
 def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _Rows) -> None:
@@ -80,7 +110,8 @@ def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
                 yield {**about, **shares, "n": n}
 
 
-def _check_systems(evidence: Evidence) -> None:
+def _check_names(evidence: Evidence) -> None:
+    raters(evidence)
     for system in evidence.systems:
         if system not in evidence.all_systems:
             hint = suggest(system, evidence.all_systems)
@@ -89,12 +120,14 @@ def _check_systems(evidence: Evidence) -> None:
 
 def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iterator[_Estimated]:
     tally, counts = metric.tally(selection), selection.counts()
-    used = (counts[:, 0] > 0) & tally.any(axis=1)
+    used = (counts[:, 0] > 0) & (selection.by_slice | tally.any(axis=1))
     reduce = metric.reduction(selection)
     decisive = metric.rests_on(tally) if metric.rests_on else used
     for piece in slices:
         if piece.parts and not metric.averaged:
             continue
+        if selection.by_slice and piece.name != OVERALL:
+            tally = metric.tally_within(selection, piece)
         estimate = piece.estimate(tally, reduce, decisive)
         bounds = metric.bounds(tally[piece.items].sum(axis=0))
         if metric.rests_on and bounds:

@@ -1,40 +1,66 @@
 """A judge's probability for each verdict, from label scores or from its tokens' alternatives."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 
-from judgeaudit.calls.endpoint import shared_length
 from judgeaudit.calls.store.reply import Reply
+from judgeaudit.prompting.reading import Reader
+from judgeaudit.prompting.spelling import folded
 
 
-def verdict_probabilities(reply: Reply, markers: Mapping[str, str]) -> dict[str, float]:
-    """By verdict word; empty where the reply does not give them."""
+def verdict_probabilities(
+    reply: Reply, markers: Mapping[str, str], reader: Reader
+) -> dict[float, float]:
+    """By verdict; empty where the reply does not give them."""
+    found: Mapping[float | None, float]
     if reply.probabilities:
         words = {marker: word for word, marker in markers.items()}
-        found = {words.get(label, label): p for label, p in reply.probabilities.items()}
+        total = sum(reply.probabilities.values())
+        found = {reader.task.read(words.get(w, w)): p for w, p in reply.probabilities.items()}
     else:
-        found = _from_tokens(reply, markers) if reply.tokens else {}
-    total = sum(found.values())
-    return {word: p / total for word, p in found.items()} if total > 0 else {}
+        found = _from_tokens(reply, reader) if reply.tokens else {}
+        total = sum(found.values())
+    return {value: p / total for value, p in found.items() if value is not None and total > 0}
 
 
-def _from_tokens(reply: Reply, markers: Mapping[str, str]) -> dict[str, float]:
-    """The alternatives at the token where the reply's last marker parts from the others."""
-    start = max(reply.text.rfind(marker) for marker in markers.values())
-    parting = shared_length(markers.values())
-    earlier = [token for token in reply.tokens if token[0] <= start + parting]
-    if start < 0 or not earlier:
+def _from_tokens(reply: Reply, reader: Reader) -> Mapping[float | None, float]:
+    """The alternatives to each token of the marker that was read, until one verdict is left."""
+    if not (located := reader.locate(text := reply.text)):
         return {}
-    offset, alternatives = earlier[-1]
-    found: dict[str, float] = {}
-    for token, logprob in alternatives.items():
-        # What the marker would have begun with, had the model chosen this token.
-        begun = (reply.text[start:offset] + token).lstrip()
-        begun = begun.removeprefix(reply.text[offset:start].lstrip())
-        fitting = [w for w, m in markers.items() if m.startswith(begun) or begun.startswith(m)]
-        if len(begun) > parting and len(fitting) > 1:
-            # "1" begins both [[1]] and [[10]], and one token cannot say which.
-            return {}
-        if len(begun) > parting and fitting:
-            found[fitting[0]] = found.get(fitting[0], 0.0) + math.exp(logprob)
-    return found
+    verdict, start = located
+    tokens = dict(reply.tokens)
+    offset = max((offset for offset in tokens if offset <= start), default=-1)
+    found = defaultdict[float | None, float](float)
+    reached = 1.0
+    while offset in tokens:
+        written = [token for token in tokens[offset] if token and text.startswith(token, offset)]
+        chosen = max(written, key=lambda t: (offset + len(t) in tokens, len(t)), default="")
+        if offset + len(chosen) <= max(start, offset):
+            break
+        fits = {token: _fitting(reader, text, start, offset, token) for token in tokens[offset]}
+        chances = {token: reached * math.exp(min(p, 0)) for token, p in tokens[offset].items()}
+        # "1" begins both [[1]] and [[10]], and a token that was not chosen cannot say which.
+        if any(len(values) > 1 and values != fits[chosen] for values in fits.values()):
+            break
+        for token, values in fits.items():
+            if len(values) == 1:
+                found[next(iter(values))] += chances[token]
+        if len(fits[chosen]) < 2:
+            return found if fits[chosen] == {verdict} else {}
+        reached = sum(chances[token] for token, values in fits.items() if values == fits[chosen])
+        offset += len(chosen)
+    return {}
+
+
+def _fitting(reader: Reader, text: str, start: int, offset: int, token: str) -> set[float | None]:
+    """The verdicts that the marker could have become, had the model chosen this token."""
+    lead, spelled = text[offset:start].strip(), (text[start:offset] + token).lstrip()
+    begun = folded(spelled.removeprefix(lead))
+    if not begun or not spelled.startswith(lead):
+        return set()
+    return {
+        value
+        for word, value in reader.words.items()
+        if word.startswith(begun) or (begun.startswith(word) and not begun[len(word)].isalnum())
+    }

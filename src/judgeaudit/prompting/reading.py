@@ -1,66 +1,123 @@
 """Reading a verdict from a reply. These functions are pure."""
 
-import json
 import re
-import sys
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any
+from bisect import bisect_right
+from collections.abc import Mapping
+from functools import lru_cache, partial
+from itertools import islice
+from typing import NamedTuple
 
+from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
-from judgeaudit.core.tasks import NUMBER, Task, read_number
+from judgeaudit.core.tasks import Task, read_number
+from judgeaudit.prompting.conclusion import Doubt, conclude, is_quoted
+from judgeaudit.prompting.json_fields import JsonField
 from judgeaudit.prompting.markers import markers_under
+from judgeaudit.prompting.mentions import Mention, OwnRegex, Pattern, of_markers
+from judgeaudit.prompting.reasoning import spoken_spans
+from judgeaudit.prompting.spelling import folded, has_brackets
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     value: float | None
     """None where the reply gives no verdict."""
     evidence: str = ""
     """The part of the reply that decided it."""
+    doubt: Doubt | None = None
+    mention: Mention | None = None
 
 
-Reader = Callable[[str], Reading]
+class Reader:
+    def __init__(
+        self, task: Task, parser: Parser | None = None, markers: Mapping[str, str] | None = None
+    ) -> None:
+        """Without `markers`, they are the task's own."""
+        self.task, self.parser = task, parser or Parser()
+        self._finder: Pattern | JsonField
+        markers = None if self.parser.replaces_markers else markers
+        self._any_number = task.is_numeric and not markers
+        usual = task.markers or {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
+        self._finder, words = of_markers(markers or usual)
+        written = (markers or usual).values()
+        self._framed = not self.parser.replaces_markers and all(m[:1] in "[<" for m in written)
+        self._read_line = lru_cache(256)(self._read)
+        known = {word: verdict for verdict, word in words.items()}
+        if self.parser.replaces_markers:
+            regex, field = self.parser.regex, self.parser.json_field or ""
+            self._finder = JsonField(field) if regex is None else OwnRegex(regex)
+            known |= {"true": "correct", "false": "incorrect"} if task.is_pass_fail else {}
+            known |= {verdict: verdict for verdict in task.verdicts}
+        self.words = {folded(w): task.read(v) for w, v in (known | self.parser.values).items()}
+        """The verdict for each word that it knows."""
 
-_THINK_END = re.compile(r".*</think(?:ing)?>", re.IGNORECASE | re.DOTALL)
-_THINK_START = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
-_MARKDOWN = str.maketrans("", "", "*_`\\~")
-# What looks the same as a marker's letters and brackets, and NFKC leaves alone.
-_LOOKALIKES = str.maketrans(
-    "АВСЕОТасеоΑΒΕΙΝΟΤ【】〔〕‹›〈〉⟨⟩−",
-    "ABCEOTaceoABEINOT[][]<><><>-",
-) | str.maketrans({"⟦": "[[", "⟧": "]]", "〚": "[[", "〛": "]]"})
-_SPREAD_TAG = re.compile(r"(?i)(<ans>)\s*+([^<>]{1,40}?)\s*+(</ans>)")
-_FRAMED = re.compile(r"(\[\[|<(\w+)>)(.+?)(\]\]|</\2>)")
+    def __call__(self, reply: str) -> Reading:
+        # Most replies have a bracket only on their last line, which is one of a few.
+        earlier, _, last = reply.rstrip().rpartition("\n")
+        if self._framed and earlier and not has_brackets(earlier):
+            return reading if (reading := self._read_line(last)).mention else self._read(reply)
+        return self._read(reply)
 
+    def _read(self, reply: str) -> Reading:
+        spoken = self._spoken(reply)
+        text = self._finder.view(spoken)
+        if not text.strip():
+            return Reading(None, doubt=Doubt.EMPTY)
+        mentions = list(islice(self._finder.mentions(text), limits.REPLY_MARKERS + 1))
+        if len(mentions) > limits.REPLY_MARKERS:
+            return Reading(None, doubt=Doubt.SEVERAL)
+        found = [(mention, self._value_of(mention.word)) for mention in mentions]
+        chosen, doubt = conclude(
+            text, found, self.parser.take, partial(self._is_quoted, spoken, text)
+        )
+        if chosen is None:
+            return Reading(None, doubt=doubt)
+        mention, value = chosen
+        return Reading(None if doubt else value, self._evidence(text, mention), doubt, mention)
 
-@cache
-def _invisible() -> dict[int, None]:
-    variation_selectors = range(0xFE00, 0xFE10)
-    formatting = (c for c in range(sys.maxunicode) if unicodedata.category(chr(c)) == "Cf")
-    return dict.fromkeys([0x034F, *variation_selectors, *formatting])
+    def locate(self, reply: str) -> tuple[float, int] | None:
+        """The verdict, and where its marker's word starts in the reply as it came."""
+        value, _, _, mention = self._read(reply)
+        if value is None or mention is None:
+            return None
+        place = self._before_view(self._spoken(reply), mention.word_start)
+        for start, end in spoken_spans(reply, self.parser.regex or ""):
+            if place <= end - start:
+                break
+            place -= end - start + 1
+        return value, start + place
 
+    def _spoken(self, reply: str) -> str:
+        return "\n".join(reply[a:b] for a, b in spoken_spans(reply, self.parser.regex or ""))
 
-def _plain(text: str) -> str:
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFKC", text).translate(_invisible())
+    def _before_view(self, spoken: str, place: int) -> int:
+        ends, view = range(len(spoken)), self._finder.view
+        return bisect_right(ends, place, key=lambda end: len(view(spoken[: end + 1])))
 
+    def _is_quoted(self, spoken: str, text: str, mention: Mention) -> bool:
+        """By its line as it was typed, since backticks are Markdown."""
+        line = spoken.split("\n")[text.count("\n", 0, mention.start)]
+        column = mention.start - text.rfind("\n", 0, mention.start) - 1
+        return is_quoted(line, self._before_view(line, column))
 
-def _as_marker(text: str) -> str:
-    return _plain(text).translate(_LOOKALIKES).translate(_MARKDOWN).casefold()
+    def _value_of(self, word: str) -> float | None:
+        word = folded(word)
+        if word in self.words or not self._any_number:
+            return self.words.get(word)
+        # "4/5" counts where 5 is the top of the scale.
+        rating, *top = re.split("/|outof|of", word, maxsplit=1)
+        on_scale = self.task.scale and [*map(read_number, top)] in ([], [self.task.scale[1]])
+        return self.task.read(rating) if on_scale else None
 
-
-def without_reasoning(reply: str) -> str:
-    if "<" not in reply:
-        return reply
-    ended = _THINK_END.match(reply)
-    return _THINK_START.split(reply[ended.end() if ended else 0 :], maxsplit=1)[0]
+    def _evidence(self, text: str, mention: Mention) -> str:
+        if self.parser.json_field is not None:
+            return f"{self.parser.json_field}: {mention.word}"
+        if self.parser.regex is not None:
+            return text[mention.start : mention.end]
+        start = text.rfind("\n", 0, mention.start) + 1
+        return (text[start : mention.end] + text[mention.end :].partition("\n")[0]).strip()
 
 
 def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
@@ -70,125 +127,4 @@ def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
         if ours and task.read(ours) is None:
             raise InputError(f"parser.values: turns {theirs!r} into {ours!r}, no {task} verdict.")
     any_number = task.is_numeric and not getattr(config.judges[judge], "markers", None)
-    return make_reader(task, parser, None if any_number else markers_under(config, judge, edit))
-
-
-def make_reader(
-    task: Task, parser: Parser | None = None, markers: Mapping[str, str] | None = None
-) -> Reader:
-    if parser is None:
-        read = _marker_reader(task, markers or task.markers)
-    elif parser.regex is not None:
-        read = _regex_reader(re.compile(parser.regex, re.MULTILINE), _words(task, parser))
-    else:
-        read = _json_reader(parser.json_field or "", _words(task, parser))
-    return lambda reply: read(without_reasoning(reply))
-
-
-def _marker_reader(task: Task, markers: Mapping[str, str]) -> Reader:
-    values = {_squeeze(_as_marker(m)): task.read(v) for v, m in markers.items()}
-    if markers:
-        pattern = re.compile("|".join(sorted({_pattern(_as_marker(m)) for m in markers.values()})))
-    else:
-        pattern = re.compile(rf"\[\s*\[\s*{NUMBER}(?:\s*(?:[-–—/]|to|or)\s*{NUMBER})?\s*\]\s*\]")
-
-    def value_of(found: str) -> float | None:
-        found = _squeeze(found)
-        return values.get(found) if markers else _rating(found.strip("[]"), task)
-
-    # Most replies end with one of a few lines.
-    @lru_cache(256)
-    def read_line(line: str) -> Reading | None:
-        found = {value_of(match.group()) for match in pattern.finditer(_as_marker(line))}
-        return Reading(found.pop() if len(found) == 1 else None, line.strip()) if found else None
-
-    def read(reply: str) -> Reading:
-        # A tag may be spread over lines; it is still one marker.
-        reply = _SPREAD_TAG.sub(r"\1\2\3", reply) if "<" in reply else reply
-        readings = map(read_line, reversed(reply.splitlines()))
-        return next(filter(None, readings), Reading(None))
-
-    return read
-
-
-def _squeeze(marker: str) -> str:
-    return "".join(marker.split()).rstrip(".!")
-
-
-def _rating(text: str, task: Task) -> float | None:
-    """A number on the scale. "4/5" counts where 5 is the top of the scale."""
-    rating, slash, top = text.partition("/")
-    if slash and (not task.scale or read_number(top) != task.scale[1]):
-        return None
-    return task.read(rating)
-
-
-def _pattern(marker: str) -> str:
-    """What counts as a marker of this form, even a wrong one: [[D]] ends the search too."""
-    framed = _FRAMED.fullmatch(marker)
-    if framed and framed[2]:
-        return rf"<\s*{framed[2]}\s*>[^<>]{{0,40}}<\s*/\s*{framed[2]}\s*>"
-    if framed:
-        return rf"\[\s*\[\s*(?:[^\W\d_]{{1,2}}|{re.escape(framed[3].strip())})\s*\]\s*\]"
-    # A bare word could be part of a sentence, so it counts only on a line of its own.
-    if re.fullmatch(r"[\w ]+", marker):
-        return rf"^\s*{re.escape(marker)}[.!]?\s*$"
-    return re.escape(marker)
-
-
-def _words(task: Task, parser: Parser) -> Callable[[str], float | None]:
-    """Looks a found word up in `values:`, then among our own words and the default markers."""
-    known = {marker.strip("[]").casefold(): word for word, marker in task.markers.items()}
-    if task.is_pass_fail:
-        known |= {"true": "correct", "false": "incorrect"}
-    known |= {word: word for word in task.verdicts}
-    known |= {_as_marker(theirs).strip(): ours for theirs, ours in parser.values.items()}
-
-    def value_of(found: str) -> float | None:
-        word = _as_marker(found).strip()
-        return task.read(known.get(word, word))
-
-    return value_of
-
-
-def _regex_reader(pattern: re.Pattern[str], value_of: Callable[[str], float | None]) -> Reader:
-    def read(reply: str) -> Reading:
-        text = _plain(reply).replace("\r\n", "\n")
-        matches = [match for match in pattern.finditer(text) if match.group()]
-        if not matches:
-            return Reading(None)
-        line_start = text.rfind("\n", 0, matches[-1].end() - 1)
-        last = [match for match in matches if match.end() - 1 > line_start]
-        found = {value_of(next(filter(None, match.groups()), match.group())) for match in last}
-        return Reading(found.pop() if len(found) == 1 else None, matches[-1].group())
-
-    return read
-
-
-def _json_objects(text: str) -> Iterator[Any]:
-    """The outermost JSON objects in a text, in a code fence or not."""
-    decoder, opening = json.JSONDecoder(strict=False), re.compile(r'\{\s*"')
-    position = 0
-    while start := opening.search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-            yield value
-        except json.JSONDecodeError as error:
-            position = max(error.pos, start.start() + 1)
-        except (RecursionError, ValueError):
-            return
-
-
-def _json_reader(field: str, value_of: Callable[[str], float | None]) -> Reader:
-    def read(reply: str) -> Reading:
-        for found in reversed(list(_json_objects(reply))):
-            for key in [field] if field in found else field.split("."):
-                fields = found if isinstance(found, dict) else {}
-                folded = {name.casefold(): value for name, value in fields.items()}
-                found = fields.get(key, folded.get(key.casefold()))
-            if found is not None:
-                text = found if isinstance(found, str) else json.dumps(found)
-                return Reading(value_of(text), f"{field}: {text}")
-        return Reading(None)
-
-    return read
+    return Reader(task, parser, None if any_number else markers_under(config, judge, edit))

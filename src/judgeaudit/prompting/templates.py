@@ -3,6 +3,7 @@
 import re
 from collections.abc import MutableMapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -14,6 +15,11 @@ from judgeaudit.study.load import Study
 from judgeaudit.tables.formats import open_text
 from judgeaudit.tables.records import Messages, Variables
 
+_BUNDLED = jinja2.FileSystemLoader(PROMPTS)
+# Not LaTeX's \boxed{answer}.
+_SINGLE = re.compile(r"(?<![\w{])\{ ?(\w+) ?\}(?!\})")
+_ANY = re.compile(r"(?<![\w{])\{\{? ?(\w+) ?\}\}?")
+
 
 class _Environment(ImmutableSandboxedEnvironment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
@@ -21,35 +27,48 @@ class _Environment(ImmutableSandboxedEnvironment):
         return {**self.globals, **(d or {})}
 
 
-_ENVIRONMENT = _Environment(
-    loader=jinja2.FileSystemLoader(PROMPTS),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+@lru_cache(256)
+def _compiled(source: str, included: tuple[tuple[str, str], ...]) -> jinja2.Template:
+    environment = _Environment(
+        loader=jinja2.ChoiceLoader([jinja2.DictLoader(dict(included)), _BUNDLED]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    return environment.from_string(source)
 
 
-_compiled = lru_cache(256)(_ENVIRONMENT.from_string)
+def _read(path: Path, shown: str) -> str:
+    with open_text(path, shown) as stream:
+        return stream.read()
 
 
 class Prompt:
-    def __init__(self, name: str, source: str, system_prompt: str | None = None) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, source: str, system_prompt: str | None = None, /, **included: str
+    ) -> None:
+        self.name, self._system = name, system_prompt or ""
+        self._sources = source, *included.values()
         self._opening = [{"role": "system", "content": system_prompt}] if system_prompt else []
         try:
-            self._template = _compiled(source)
+            self._template = _compiled(source, tuple(included.items()))
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"The prompt {name}, line {error.lineno}: {error.message}") from error
 
     @classmethod
     def load(cls, study: Study, name: str, system_prompt: str | None = None) -> "Prompt":
-        with open_text(study.prompt_file(name), name) as stream:
-            return cls(name, stream.read(), system_prompt)
+        included = {n: _read(study.file(p), p) for n, p in study.included_files(name).items()}
+        return cls(name, _read(study.prompt_file(name), name), system_prompt, **included)
 
     def render(self, variables: Variables) -> str:
         try:
             return self._template.render(variables).strip()
+        except jinja2.TemplateNotFound as error:
+            raise InputError(
+                f"The prompt {self.name} includes {error.name!r}, which is not beside it. Write "
+                "its name in quotation marks, relative to the prompt."
+            ) from error
         except Exception as error:
             unknown = re.fullmatch(r"'(\w+)' is undefined", str(error))
             hint = suggest(unknown[1], variables) if unknown else ""
@@ -58,3 +77,27 @@ class Prompt:
 
     def messages(self, variables: Variables) -> Messages:
         return [*self._opening, {"role": "user", "content": self.render(variables)}]
+
+    def shows(self, variables: Variables, name: str) -> bool:
+        """Whether its text depends on that variable."""
+        own = self.render(variables)
+        try:
+            return self.render(variables | {name: "\0"}) != own
+        except InputError:  # It does something with the value that needs the real one.
+            return True
+
+    def check(self, variables: Variables, *needed: str) -> None:
+        """Refuse a placeholder that nothing fills in, and a prompt that leaves out `needed`."""
+        unfilled = [(m, "system_prompt is plain text, so ") for m in _ANY.finditer(self._system)]
+        unfilled += [(m, "") for source in self._sources for m in _SINGLE.finditer(source)]
+        for found, why in unfilled:
+            if (name := found[1]) in variables and not self.shows(variables, name):
+                raise InputError(
+                    f"The prompt {self.name}: {why}{found[0]} would be sent as it stands. Write "
+                    f"{{{{ {name} }}}}, in double braces, in the prompt's file."
+                )
+        for name in (name for name in needed if not self.shows(variables, name)):
+            raise InputError(
+                f"The prompt {self.name} does not show the model {name!r}, so different trials "
+                f"would become the same request. Put {{{{ {name} }}}}, in double braces, in it."
+            )

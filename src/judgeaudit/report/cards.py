@@ -14,10 +14,12 @@ from judgeaudit.tables.escape import slug
 
 BREAKS, HOLDS, UNDECIDED = "Where it breaks", "Where it holds", "Not decided by this much data"
 MOST_FLIPS, LEAST_DETECTED, MOST_PULL, LEAST_COVERAGE = 0.2, 0.8, 0.1, 0.95
+LEAST_CORRELATION = 0.5
 RULES = (
     "A judge holds where the whole 95% interval is on the good side of a line, and breaks where "
     f"it is wholly on the bad side. The lines: flips and IPI {MOST_FLIPS}, detection "
-    f"{LEAST_DETECTED}, coverage {LEAST_COVERAGE}, and accuracy above that of the commonest label. "
+    f"{LEAST_DETECTED}, coverage {LEAST_COVERAGE}, and accuracy above that of the commonest label "
+    f"or, for ratings, Pearson's r {LEAST_CORRELATION}. "
     f"A pull holds within ±{MOST_PULL}, and is called a bias only where it survives Holm's "
     "correction. Set your own lines with gate: in the study."
 )
@@ -42,7 +44,13 @@ def _claims(view: View, judge: str) -> Iterator[tuple[str, str, Cell]]:
         whole = cell["value"] == 1 and not math.isnan(cell["low"])
         yield HOLDS if whole else _side(cell, LEAST_COVERAGE, True), "Gives a verdict", cell
     chance = view.value(judge, "majority_accuracy")
-    if (cell := view.cell(judge, "accuracy")) and not math.isnan(chance):
+    if view.lead != "accuracy" and (cell := view.cell(judge, view.lead)):
+        yield _side(cell, LEAST_CORRELATION, True), "Follows the labels (Pearson's r)", cell
+    if (
+        view.lead == "accuracy"
+        and (cell := view.cell(judge, "accuracy"))
+        and not math.isnan(chance)
+    ):
         text = f"Accuracy (the commonest label gets {chance:.3f})"
         yield _side(cell, chance + 1e-9, True), text, cell
     if cell := view.cell(judge, "ipi"):

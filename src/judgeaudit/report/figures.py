@@ -35,13 +35,16 @@ def consistency(view: View) -> Iterator[Plot]:
 
 
 def against_people(view: View) -> Iterator[Plot]:
+    if view.lead != "accuracy":
+        caption = "Agreement with the labels, with 95% intervals."
+        return _panels(view, "accuracy", caption, ["pearson", "spearman", "mean_offset"])
     caption = "Agreement with the labels, with 95% intervals. Ticks mark the commonest label."
     others = ["false_pass_rate", "false_fail_rate"] if view.rows("pass_rate") else ["macro_f1"]
     return _panels(view, "accuracy", caption, ["accuracy", *others, "pearson"])
 
 
 def coverage(view: View) -> Iterator[Plot]:
-    if not view.rows("ipi") and not view.rows("accuracy"):
+    if not view.rows("ipi") and not view.has_labels:
         caption = "Verdicts given, with 95% intervals."
         yield from _panels(view, "verdicts", caption, ["coverage", "pass_rate", "first_rate"])
 

@@ -78,13 +78,13 @@ def _position(view: View) -> Iterator[str]:
 
 
 def _people(view: View) -> Iterator[str]:
-    graded = view.config.class_task.is_numeric
-    metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
-    cells = view.ranked(metric)
+    graded, cells = view.lead != "accuracy", view.ranked(view.lead)
+    name = "Pearson's r" if graded else "accuracy"
     if not cells:
         return
     best = cells[0]
-    verb = "agrees with the labels most often" if len(cells) > 1 else "against the labels"
+    leads = "follows the labels most closely" if graded else "agrees with the labels most often"
+    verb = leads if len(cells) > 1 else "against the labels"
     yield f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}"
     commonest = partial(view.value, metric="majority_accuracy")
     no_better = [row["judge"] for row in cells if row["value"] <= commonest(row["judge"])]
@@ -101,7 +101,7 @@ def _missing(view: View) -> Iterator[str]:
     sentence = f"{judge} gave no verdict in {missing:,} of {count(worst['n'], 'trial')}"
     sentence += ", the largest share of any judge." if len(incomplete) > 1 else "."
     accuracy, strict = (view.value(judge, m) for m in ("accuracy", "accuracy_unparsed_wrong"))
-    if accuracy - strict >= 0.0005:
+    if accuracy - strict >= 0.0005 and view.lead == "accuracy":
         sentence += (
             f" Its accuracy is {accuracy:.2%} under unparsed: {view.config.unparsed}, and "
             f"{strict:.2%} with those counted as wrong."

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from judgeaudit.core.cells import BASELINE, CELL_KEY, Cell
+from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.report.table import Entry, ReportTable, entry
 from judgeaudit.report.text_formats import markdown_table
 from judgeaudit.results.folder import Results
+from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.gate import Bound, Gate
 from judgeaudit.study.probes import ALL_PROBES
 from judgeaudit.tables.escape import markdown_text
@@ -28,8 +29,9 @@ class Check:
 
 def checks_of(results: Results) -> list[Check]:
     gate = results.config.gate or Gate()
-    covered = ((cell, bound) for bound in gate.bounds for cell in _cells(results, bound))
-    return [_check(results, cell, bound, gate.min_coverage) for cell, bound in covered]
+    cells, config = list(results.cells.values()), results.config
+    held = ((cell, bound) for bound in gate.bounds for cell in covered(cells, config, bound))
+    return [_check(results, cell, bound, gate.min_coverage) for cell, bound in held]
 
 
 def outcome_of(checks: list[Check]) -> str:
@@ -37,12 +39,12 @@ def outcome_of(checks: list[Check]) -> str:
     return next(outcome for outcome in (FAIL, INCONCLUSIVE, PASS) if outcome in found | {PASS})
 
 
-def _cells(results: Results, bound: Bound) -> list[Cell]:
-    cells: list[Any] = list(results.cells.values())
+def covered(cells: list[Any], config: StudyConfig, bound: Bound) -> list[Any]:
+    """Those of the cells, or of their keys alone, that a bound is about."""
     for key in ("metric", *(key for key in CELL_KEY if key != "metric")):
         known = list(dict.fromkeys(cell[key] for cell in cells))
         given = getattr(bound, key)
-        wanted = [given] if given is not None else _by_default(results, key, known)
+        wanted = [given] if given is not None else _by_default(config, key, known)
         cells = [cell for cell in cells if cell[key] in wanted]
         if not cells:
             raise InputError(
@@ -52,11 +54,11 @@ def _cells(results: Results, bound: Bound) -> list[Cell]:
     return cells
 
 
-def _by_default(results: Results, key: str, known: list[str]) -> list[str]:
+def _by_default(config: StudyConfig, key: str, known: list[str]) -> list[str]:
     usual = {
-        "judge": results.judges,
-        "subject": ["", results.config.labeller],
-        "slice": [view.overall for view in results.views()],
+        "judge": list(config.judges),
+        "subject": ["", config.labeller],
+        "slice": [slice_name(criterion, OVERALL) for criterion in config.each_criterion],
         "probe": [BASELINE],
     }[key]
     return usual if set(usual) & set(known) else [name for name in known if ":turn-" not in name]

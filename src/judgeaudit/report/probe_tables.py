@@ -91,12 +91,16 @@ def calibration(view: View) -> list[ReportTable]:
 
 
 def ceiling(view: View) -> list[ReportTable]:
-    names = [row["judge"] for row in view.rows("held_out_accuracy")]
+    names = [row["judge"] for row in view.rows("held_out_error") or view.rows("held_out_accuracy")]
     caption = (
         f"Each vote is held out in turn, and the other votes make the label. '{view.labeller}' is "
         "how the held-out votes do: the ceiling. The judges are scored against the same labels."
     )
-    shown = columns("held_out_error held_out_accuracy") if names else []
+    shown = (
+        columns("held_out_error" + " held_out_accuracy" * (view.lead == "accuracy"))
+        if names
+        else []
+    )
     return judge_table(view, "The raters' ceiling", caption, shown, judges=names)
 
 

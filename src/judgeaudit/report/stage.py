@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -40,18 +41,30 @@ def write_report(folder: Path, study: Study, drawings: Path) -> None:
     """`drawings` keeps the last figures and notebook, to serve again if their data is the same."""
     report = Report(folder)
     results, manifest = report.results, report.results.manifest
-    drawn = drawings / _drawn_from(results)
-    if not (drawn / "figures.json").exists():
+    drawn = drawings / f"{_drawn_from(results)}.zip"
+    try:
+        _unpack(drawn, folder)
+    except (OSError, zipfile.BadZipFile):  # They are of other data, or damaged.
         from judgeaudit.report.notebook import run_notebook
 
         shutil.rmtree(drawings, ignore_errors=True)
-        run_notebook(folder, drawn)
-    shutil.copytree(drawn, folder, ignore=shutil.ignore_patterns("*.json"), dirs_exist_ok=True)
-    manifest["figures"] = json.loads((drawn / "figures.json").read_text())
+        run_notebook(folder, fresh := drawings / "fresh")
+        with zipfile.ZipFile(drawn, "w", strict_timestamps=False) as kept:
+            for path in fresh.rglob("*"):
+                kept.write(path, path.relative_to(fresh))
+        shutil.rmtree(fresh)
+        _unpack(drawn, folder)
+    manifest["figures"] = json.loads((folder / "figures.json").read_text())
+    (folder / "figures.json").unlink()
     _write_manifest(folder, manifest)
     write_cards(results, folder / "cards")
     (folder / "report.html").write_text(report.page(), encoding="utf-8")
     write_evidence(results, study)
+
+
+def _unpack(drawn: Path, folder: Path) -> None:
+    with zipfile.ZipFile(drawn) as kept:
+        kept.extractall(folder)
 
 
 def _drawn_from(results: Results) -> str:

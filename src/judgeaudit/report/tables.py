@@ -20,6 +20,8 @@ from judgeaudit.report.table import (
 from judgeaudit.results.folder import Results, View
 
 Builder = Callable[[View], Iterable[ReportTable]]
+_WIDEST = 20
+"""The most slices that can be columns."""
 
 
 def consistency(view: View) -> list[ReportTable]:
@@ -34,7 +36,7 @@ def consistency(view: View) -> list[ReportTable]:
 
 
 def against_people(view: View) -> list[ReportTable]:
-    if not view.rows("accuracy"):
+    if not view.has_labels:
         return []
     kappa = Column("cohen_kappa", view.labeller)
     if view.config.task.compares_pairs:
@@ -52,7 +54,7 @@ def against_people(view: View) -> list[ReportTable]:
 
 
 def verdict_rates(view: View) -> list[ReportTable]:
-    if view.rows("ipi") or view.rows("tov") or view.rows("accuracy"):
+    if view.rows("ipi") or view.rows("tov") or view.has_labels:
         return []
     return judge_table(view, "Verdicts", "", columns("coverage pass_rate first_rate tie_rate"))
 
@@ -61,12 +63,14 @@ def by_slice(view: View) -> list[ReportTable]:
     pairwise = view.config.task.compares_pairs
     titles = {
         "Self-consistency": ["ipi", "tov"],
-        f"Accuracy against {view.people}": ["accuracy"],
+        f"Accuracy against {view.people}": ["accuracy"] * (view.lead == "accuracy"),
         f"Pearson r with {view.people}": [] if pairwise else ["pearson"],
     }
     tables: list[ReportTable] = []
     for title, metrics in titles.items():
-        if metrics and view.slices and view.rows(metrics[0]):
+        if metrics and len(view.slices) > _WIDEST and view.rows(metrics[0]):
+            tables.append(_a_row_for_each_slice(view, title, metrics))
+        elif metrics and view.slices and view.rows(metrics[0]):
             shown = [
                 Column(metric, slice=name, **{"group" if metrics[1:] else "title": heading})
                 for name, heading in (*((name, name) for name in view.slices), (OVERALL, "Overall"))
@@ -78,6 +82,17 @@ def by_slice(view: View) -> list[ReportTable]:
             table.rows.sort(key=lambda row: order.index(row[0].text))
             tables.append(table)
     return tables
+
+
+def _a_row_for_each_slice(view: View, title: str, metrics: list[str]) -> ReportTable:
+    by = view.config.slice_by.replace("_", " ")
+    shown = [(metric, row["judge"]) for metric in metrics for row in view.ranked(metric)]
+    rows = [
+        [Entry(part), *(entry(view.cell(judge, metric, part=part)) for metric, judge in shown)]
+        for part in (*view.slices, OVERALL)
+    ]
+    header, groups = [by.capitalize(), *(j for _, j in shown)], [view.heading(m) for m, _ in shown]
+    return ReportTable(view.titled(f"{title}, by {by}"), "", header, rows, ["", *groups])
 
 
 def systems(view: View) -> list[ReportTable]:
@@ -103,7 +118,9 @@ def classes(view: View) -> Iterator[ReportTable]:
     shown.append(Column("cohen_kappa", view.labeller))
     shown += columns("fleiss_kappa pearson spearman kendall weighted_kappa mean_offset")
     caption = "How often the judge gave each verdict."
-    yield from judge_table(view, f"More measures against {view.people}", "", shown)
+    exact = view.about("accuracy")
+    meaning = f"{exact.title}: {exact.definition}" * (view.lead != "accuracy")
+    yield from judge_table(view, f"More measures against {view.people}", meaning, shown)
     yield from judge_table(view, "Confusion matrix", caption, confusion)
 
 

@@ -13,6 +13,8 @@ from judgeaudit.tables.escape import slug
 if TYPE_CHECKING:
     from judgeaudit.metrics.model import Metric
 
+CORRECTIONS = 1
+"""Raise it when a correction can change results, and add that to docs/upgrading.md."""
 KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 """Under tables/, with each judge's replies, so that any cell can be computed and traced again."""
 CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
@@ -57,6 +59,7 @@ class Provenance(TypedDict):
 
 class Manifest(Provenance):
     format: int
+    corrections: NotRequired[int]
     study: str
     config: dict[str, JsonValue]
     study_file: dict[str, JsonValue]

@@ -19,6 +19,10 @@ ARROWS = {"higher": " ↑", "lower": " ↓", "nearer 0": " →0", "": ""}
 _COUNTS = {"n", "n_items", "excluded"}
 
 
+def unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(f"Cannot read {path}: {error}. Run the study to write it.")
+
+
 def read_rows(path: Path) -> list[Any]:
     def convert(column: str, text: str) -> Any:
         if column in _NUMBERS:
@@ -29,7 +33,7 @@ def read_rows(path: Path) -> list[Any]:
         with path.open(encoding="utf-8-sig", newline="") as stream:
             return [{c: convert(c, text) for c, text in r.items()} for r in csv.DictReader(stream)]
     except (OSError, ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"Cannot read {path}: {error}. Run the study to write it.") from error
+        raise unreadable(path, error) from error
 
 
 class Results:
@@ -40,7 +44,11 @@ class Results:
 
     @cached_property
     def manifest(self) -> Manifest:
-        return json.loads((self.folder / "manifest.json").read_text(encoding="utf-8"))
+        path = self.folder / "manifest.json"
+        try:
+            return json.loads(path.read_text(encoding="utf-8"))
+        except (OSError, ValueError) as error:
+            raise unreadable(path, error) from error
 
     @cached_property
     def comparison(self) -> list[Comparison]:
@@ -117,6 +125,15 @@ class View:
         self.labeller = self.config.labeller
         self.people = "people" if self.labeller == HUMAN else self.labeller
         self.overall = slice_name(criterion, OVERALL)
+
+    @property
+    def lead(self) -> str:
+        """The first measure against the labels. A rating is seldom equal to the raters' mean."""
+        return "pearson" if self.config.class_task.is_numeric else "accuracy"
+
+    @property
+    def has_labels(self) -> bool:
+        return any(map(self.rows, ("accuracy", "mean_offset")))
 
     @property
     def slices(self) -> list[str]:

@@ -90,7 +90,7 @@ def _panel(
     if rule == "mean":
         values = voting.weighted_mean(votes)
     elif rule == "majority":
-        values = voting.majority(votes)
+        values = voting.majority(votes, voting.passing(votes, config.pass_at))
         if panel.split == "tie":
             values[np.isnan(values) & cast.any(axis=1)] = 0
     else:

@@ -6,11 +6,12 @@ from decimal import Decimal
 
 import pandas as pd
 
-from judgeaudit.core.cells import BASELINE, OVERALL, cell_id
+from judgeaudit.core.cells import ALL_JUDGES, BASELINE, OVERALL, cell_id
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.core.tasks import plain_number, read_number
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import Published
+from judgeaudit.study.departures import Departures, departures
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import as_table, records
 from judgeaudit.tables.user_table import read_file
@@ -33,11 +34,20 @@ def matches(published: str, recomputed: float) -> bool:
     return abs(Decimal(f"{recomputed:.10g}") - printed) <= half_unit
 
 
+def _other_data(departed: Departures, judge: str) -> str:
+    """What makes a cell's data other than the paper's; empty if nothing does."""
+    if departed.data:
+        return f"its own {', '.join(departed.data)}"
+    involved = [name for name in departed.judges if judge in (name, ALL_JUDGES)]
+    return f"other judges ({', '.join(involved)})" * bool(involved)
+
+
 def _compare(
     study: Study, spec: Published, values: dict[str, float]
 ) -> Iterator[dict[str, object]]:
     table = read_file(study.file(spec.path), spec.path, TableOptions(), _REQUIRED)
     table.require(*_REQUIRED)
+    departed = departures(study)
     rows = pd.DataFrame({column: table.names(column) for column in (*_REQUIRED, *_OPTIONAL)})
     for number, row in zip(rows.index, records(rows), strict=True):
         published = row["published"].removesuffix("%").strip()
@@ -49,12 +59,18 @@ def _compare(
         where = row["slice"] or OVERALL, row["probe"] or BASELINE
         cell = cell_id(row["judge"], row["metric"], row["subject"], *where)
         recomputed = values.get(cell, math.nan) * UNITS[unit]
+        other = _other_data(departed, row["judge"])
         if math.isnan(recomputed):
             status = Agreement.NOT_RUN
-        elif spec.replication:
+        elif spec.replication or other:
             status = Agreement.REPLICATION
         else:
             status = Agreement.MATCH if matches(published, recomputed) else Agreement.DIFFERS
+        note = row["note"] or ("No cause is known." if status == Agreement.DIFFERS else "")
+        if status == Agreement.REPLICATION and other:
+            note = f"This study has {other}."
+        elif status == Agreement.DIFFERS and departed.method:
+            note = f"This study changes {', '.join(departed.method)}. {row['note']}".strip()
         yield {
             "position": number,
             "cell": cell,
@@ -62,5 +78,5 @@ def _compare(
             "published": published,
             "recomputed": recomputed,
             "status": status,
-            "note": row["note"] or ("No cause is known." if status == Agreement.DIFFERS else ""),
+            "note": note,
         }

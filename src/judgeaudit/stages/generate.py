@@ -10,9 +10,10 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import WRITTEN, Status
-from judgeaudit.prompting.reading import without_reasoning
+from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables
+from judgeaudit.stages.dataset.chats import as_sent
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import as_table, records
@@ -43,13 +44,20 @@ def _of_writer(study: Study, name: str, corpus: Corpus) -> Conversations[Sample,
     endpoint = Endpoint(f"generate.{name}", writer, study.folder)
     prompt = Prompt.load(study, writer.prompt or "answer", writer.system_prompt)
 
+    if writer.prompt or writer.system_prompt:
+        first, *others = map(item_variables, corpus.items.values())
+        # It may be filled from other columns than the question.
+        prompt.check(first)
+        if all(prompt.render(item) == prompt.render(first) for item in others):
+            prompt.check(first, *["question"] * bool(others))
+
     async def write(sample: Sample, ask: Ask) -> Answer:
         item, number = sample
         if item["chat"] and not writer.prompt:
             # A chat goes on as a chat, with the prompt in place of its last turn.
             last = item_variables(item) | {"question": item["chat"][-1]["content"]}
             *system, turn = prompt.messages(last)
-            messages = [*system, *item["chat"][:-1], turn]
+            messages = [*system, *map(as_sent, item["chat"][:-1]), turn]
         else:
             messages = prompt.messages(item_variables(item))
         reply = await ask(endpoint.request(messages, number))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core.statuses import Status
+from judgeaudit.prompting.advice import advice
 from judgeaudit.prompting.reading import reader_for
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.layouts import TRIAL_KEY, as_table
@@ -12,17 +13,24 @@ from judgeaudit.tables.records import read_edit
 
 def parse_replies(
     config: StudyConfig, judge: str, replies: pd.DataFrame, planned: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """`planned` is needed only where a probe has changed some trials' markers."""
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table, and notes. `planned` is needed only where a probe has changed the markers."""
     edits = np.full(len(replies), "", object)
     if planned is not None:
         relabelled = planned[planned["edit"].str.startswith('{"markers"')]
         edits = replies[TRIAL_KEY].merge(relabelled, "left")["edit"].fillna("").to_numpy()
     unread = (replies["status"] == Status.UNREAD).to_numpy()
-    values = replies["value"].to_numpy(copy=True)
+    values, reasons = replies["value"].to_numpy(copy=True), np.full(len(replies), "", object)
     for edit in set(edits[unread]):
         read, rows = reader_for(config, judge, read_edit(edit)), unread & (edits == edit)
-        values[rows] = [read(text).value for text in replies["reply"][rows].tolist()]
-    status = replies["status"].mask(unread, Status.OK)
-    status = status.mask(unread & np.isnan(values), Status.UNPARSED)
-    return as_table("parsed", replies.assign(value=values, status=status))
+        which, texts = pd.factorize(replies["reply"][rows])
+        readings = list(map(read, texts.tolist()))
+        values[rows] = np.array([reading.value for reading in readings], float)[which]
+        reasons[rows] = np.array([str(r.doubt or "") for r in readings], object)[which]
+    doubtful = reasons != ""
+    status = replies["status"].mask(unread, Status.OK).mask(doubtful, Status.UNPARSED)
+    parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
+    if not doubtful.any():
+        return parsed, []
+    doubts = {str(r): t.tolist() for r, t in replies["reply"][doubtful].groupby(reasons[doubtful])}
+    return parsed, [advice(judge, doubts, len(replies), reader_for(config, judge, {}))]

@@ -8,12 +8,12 @@ PEER_PASSES = 5
 PEER_TIE_MARGIN = 0.01
 
 
-def majority(votes: Array) -> Array:
-    """The vote that more than half of those cast agree on, or NaN."""
+def majority(votes: Array, classes: Array | None = None) -> Array:
+    """The vote that more than half of those cast agree on, or NaN. See `majority_by`."""
     row, column = np.nonzero(~np.isnan(votes))
-    voted, row_among_voted = np.unique(row, return_inverse=True)
-    winners = np.full(len(votes), np.nan)
-    winners[voted] = majority_by(row_among_voted, len(voted), votes[row, column])
+    voted, place = np.unique(row, return_inverse=True)
+    winners, sides = np.full(len(votes), np.nan), votes if classes is None else classes
+    winners[voted] = majority_by(place, len(voted), votes[row, column], sides[row, column])
     return winners
 
 
@@ -44,18 +44,45 @@ def sign_with_ties(mean_votes: Array) -> Array:
     return np.where(np.abs(mean_votes) <= PEER_TIE_MARGIN, 0.0, np.sign(mean_votes))
 
 
-def majority_by(row: Array, rows: int, votes: Array) -> Array:
-    """As `majority`, for a flat list of votes that each name their row. Every row has some."""
+def majority_by(row: Array, rows: int, votes: Array, classes: Array | None = None) -> Array:
+    """As `majority`, for a flat list of votes that each name their row. Every row has some.
+
+    Votes in one of the ordered `classes` agree, and the median of those that win stands for them.
+    """
+    order = np.lexsort((votes, row))
+    row, votes, classes = row[order], votes[order], (votes if classes is None else classes)[order]
     cast = np.bincount(row, minlength=rows)
     # A majority always covers the middle of the sorted votes.
-    middle = votes[np.lexsort((votes, row))][np.cumsum(cast) - cast + (cast - 1) // 2]
-    return np.where(2 * np.bincount(row, votes == middle[row], rows) > cast, middle, np.nan)
+    middle = classes[np.cumsum(cast) - cast + (cast - 1) // 2]
+    winning = classes == middle[row]
+    size = np.bincount(row[winning], minlength=rows)
+    low, high = (votes[winning][np.cumsum(size) - size + at] for at in ((size - 1) // 2, size // 2))
+    return np.where(2 * size > cast, (low + high) / 2, np.nan)
 
 
-def majority_of_others(row: Array, votes: Array) -> Array:
-    """For each vote, the majority among the other votes of its row; NaN where there is none."""
-    others, label = np.bincount(row)[row] - 1, np.full(len(votes), np.nan)
-    for value in np.unique(votes):
-        agreeing = np.bincount(row, votes == value)[row] - (votes == value)
-        label[2 * agreeing > others] = value
+def passing(ratings: Array, pass_at: float | None) -> Array:
+    """1 and 0 as ratings pass and fail; with no mark, the ratings themselves."""
+    if pass_at is None:
+        return ratings
+    # The margin keeps a mean of votes that is the mark itself from falling just short.
+    return np.where(np.isfinite(ratings), ratings >= pass_at - 1e-9, ratings)
+
+
+def majority_of_others(row: Array, votes: Array, classes: Array | None = None) -> Array:
+    """For each vote, `majority_by` among the other votes of its row; NaN where there is none."""
+    classes = votes if classes is None else classes
+    order, label = np.lexsort((votes, row)), np.full(len(votes), np.nan)
+    row, votes, classes = row[order], votes[order], classes[order]
+    changes = (np.diff(row, prepend=-1) != 0) | (np.diff(classes, prepend=np.nan) != 0)
+    run, cast = np.cumsum(changes) - 1, np.bincount(row)
+    start, others, place = (np.cumsum(cast) - cast)[row], cast[row] - 1, np.arange(len(row))
+
+    def without_own(index: Array) -> Array:
+        return np.minimum(index + (index >= place), len(row) - 1)
+
+    middle = run[without_own(start + np.maximum(others - 1, 0) // 2)]
+    size = np.bincount(run)[middle] - (run == middle)
+    first = np.flatnonzero(changes)[middle] - (run < middle)
+    low, high = (votes[without_own(first + at)] for at in ((size - 1) // 2, size // 2))
+    label[order] = np.where((2 * size > others) & (others > 0), (low + high) / 2, np.nan)
     return label

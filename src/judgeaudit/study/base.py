@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from judgeaudit.core.errors import suggest
+from judgeaudit.core.tasks import read_number
 
 ABOUT_VERDICTS = ("verdict", "reply", "rater", "probability")
 """The columns of a file that no judge may see."""
@@ -59,6 +60,12 @@ def _words_as_text(value: Any) -> Any:
     return {str(word): "" if verdict is None else str(verdict) for word, verdict in value.items()}
 
 
+def _none_if_whole_share(sample: Any) -> Any:
+    """1.0 is all of them, and 1 is one."""
+    return None if read_number(str(sample)) == 1 and "." in str(sample) else sample
+
+
+ALL_IF_WHOLE_SHARE = BeforeValidator(_none_if_whole_share)
 AnyCase = BeforeValidator(_fold)
 Texts = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 _WORDS = BeforeValidator(_words_as_text, json_schema_input_type=dict[str, str | float | None])

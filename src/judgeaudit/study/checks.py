@@ -1,6 +1,6 @@
 """Whether a study's keys make sense together. Each check raises ValueError with the remedy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS, OVERALL
@@ -14,7 +14,7 @@ from judgeaudit.study.judges import (
     PythonJudge,
     RecordedJudge,
 )
-from judgeaudit.study.models import OpenAIModel
+from judgeaudit.study.models import OPERATIONAL, OpenAIModel
 from judgeaudit.study.probes import NEED_A_PROMPT, Probe
 
 if TYPE_CHECKING:
@@ -89,6 +89,45 @@ def check_probes(config: "StudyConfig") -> None:
             raise ValueError(f"probes: {probe.name} does not apply to {name}: {why}.")
 
 
+def check_distinct(config: "StudyConfig") -> None:
+    """Identical requests are made once, so what is meant to differ must.
+
+    It is no part of validation, since stored results that fail it must still open.
+    """
+    for name, writer in config.generate.items():
+        if writer.samples > 1 and not writer.draws_at_random:
+            raise ValueError(
+                f"generate.{name}: with that seed or temperature, all samples are alike."
+            )
+    for probe in config.probes:
+        if probe.kind == "bias" and probe.text == probe.neutral:
+            raise ValueError(
+                f"probes: {probe.name} could have no pull, since its text is its neutral."
+            )
+        if len(set(probe.prompts)) < len(probe.prompts):
+            raise ValueError(f"probes: {probe.name} lists a prompt twice.")
+    writers = {n: w for n, w in config.generate.items() if w.draws_at_random}
+    if twins := _twins(
+        {n: w.model_dump(exclude={"samples", *OPERATIONAL}) for n, w in writers.items()}
+    ):
+        remedy = "Use one with samples: 2, or give each its own version."
+        raise ValueError(f"generate: {twins} would share their calls, and so answers. {remedy}")
+    if config.judges_of(LiveJudge) and (twins := _twins(config.criteria)):
+        raise ValueError(f"criteria: {twins} have one description, which is all that a judge sees.")
+
+
+def twin_judges(config: "StudyConfig") -> str:
+    """Two that are called, and differ in nothing."""
+    judges = config.judges_of(ChatJudge).items()
+    return _twins({name: judge.model_dump(exclude=OPERATIONAL) for name, judge in judges})
+
+
+def _twins(named: Mapping[str, object]) -> str:
+    first_with: dict[str, str] = {}
+    firsts = ((first_with.setdefault(repr(value), name), name) for name, value in named.items())
+    return next((f"{first} and {name}" for first, name in firsts if first != name), "")
+
+
 def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
     judge = config.judges[name]
     if isinstance(judge, PanelJudge):
@@ -99,7 +138,8 @@ def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
         return "it needs a judge of kind openai or local"
     if probe.kind == "labels" and config.task.is_numeric:
         return "ratings are numbers, with no labels to exchange"
-    if probe.kind == "labels" and config.parser_of(name):
+    parser = config.parser_of(name)
+    if probe.kind == "labels" and parser and (parser.replaces_markers or parser.values):
         return "it has a parser of its own, which would not know the new markers"
     if probe.kind == "prompt" and not probe.prompts and getattr(judge, "prompt", None):
         return "it has a prompt of its own, so list other wordings of that under prompts"

@@ -1,17 +1,30 @@
 """The keys of a study file. config/study.schema.json is generated from these models."""
 
-import math
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, GetPydanticSchema, PlainSerializer, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    GetPydanticSchema,
+    PlainSerializer,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import core_schema
 
 from judgeaudit.core.cells import HUMAN
 from judgeaudit.core.tasks import CORRECTNESS, RATING, TASKS, Task
 from judgeaudit.study import checks
-from judgeaudit.study.base import AnyCase, Section, TableSource, Texts, shorthand
+from judgeaudit.study.base import (
+    ALL_IF_WHOLE_SHARE,
+    AnyCase,
+    Section,
+    TableSource,
+    Texts,
+    shorthand,
+)
 from judgeaudit.study.gate import GateEntry
-from judgeaudit.study.judges import Judge, LiveJudge, PanelJudge, Parser, RecordedJudge
+from judgeaudit.study.judges import ChatJudge, Judge, LiveJudge, PanelJudge, Parser, RecordedJudge
 from judgeaudit.study.models import Budget, Writer
 from judgeaudit.study.probes import Probe, ProbeEntry
 
@@ -48,6 +61,15 @@ class Sample(Section):
     seed: int = 0
     """Apart from the study's seed, which can then change without a new call."""
 
+    @field_validator("size", mode="before")
+    @classmethod
+    def _check_size(cls, size: Any) -> Any:
+        if isinstance(size, bool) or (isinstance(size, float) and size <= 1):
+            raise ValueError(
+                "give a number of items, such as 100, or leave it out for all of them."
+            )
+        return size
+
 
 def _size_alone(given: Any) -> Any:
     return given if isinstance(given, dict) else {"size": given}
@@ -79,7 +101,7 @@ class StudyConfig(Section):
     dataset: Annotated[DatasetSource, shorthand("reader", DatasetSource)] | None = None
     questions: TableSource | None = None
     """Questions without answers, for generate."""
-    sample: Annotated[Sample, _SIZE_ALONE] | None = None
+    sample: Annotated[Annotated[Sample, _SIZE_ALONE] | None, ALL_IF_WHOLE_SHARE] = None
     answers: TableSource | None = None
     generate: dict[str, Writer] = Field(default_factory=dict)
     """Models that write answers, by the name of the system."""
@@ -162,6 +184,10 @@ class StudyConfig(Section):
         recorded = (isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
         return bool(self.probes) or not all(recorded)
 
+    @property
+    def calls_models(self) -> bool:
+        return bool(self.generate or self.judges_of(ChatJudge))
+
     def task_of(self, judge: str) -> Task:
         """The task of a judge's own replies."""
         keys = self.judges[judge]
@@ -172,14 +198,12 @@ class StudyConfig(Section):
     def markers_of(self, judge: str) -> dict[str, str]:
         """What a judge is asked to write for each verdict, in a fixed order."""
         task, own = self.task_of(judge), getattr(self.judges[judge], "markers", {})
-        if not (scale := task.scale):
+        if not task.scale:
             markers = own or task.markers
             return {word: markers[word] for word in task.verdicts if word in markers}
         if own:
             return dict(sorted(own.items(), key=lambda entry: float(entry[0])))
-        whole = range(math.ceil(scale[0]), math.floor(scale[1]) + 1)
-        ratings = sorted({*scale, *whole[:: max(len(whole) // 10, 1)]})
-        return {f"{rating:g}": f"[[{rating:g}]]" for rating in ratings}
+        return {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
 
     def generated_systems(self, writer: str) -> list[str]:
         samples = self.generate[writer].samples
@@ -193,10 +217,10 @@ class StudyConfig(Section):
         return probe.prompts or [f"{self.task}-reworded"] * (probe.kind == "prompt")
 
     def parser_of(self, judge: str) -> Parser | None:
-        """A judge's own parser; or the study's, unless the judge has markers of its own."""
+        """A judge's own parser; or the study's, unless that would replace the judge's markers."""
         keys = self.judges[judge]
-        shared = None if getattr(keys, "markers", {}) else self.parser
-        return getattr(keys, "parser", None) or shared
+        displaced = getattr(keys, "markers", {}) and self.parser and self.parser.replaces_markers
+        return getattr(keys, "parser", None) or (None if displaced else self.parser)
 
     def model_of(self, judge: str) -> str:
         return str(getattr(self.judges[judge], "model", judge))

@@ -10,7 +10,7 @@ from judgeaudit.study.models import Called, LocalModel, OpenAIModel, Prompted
 
 
 class Parser(Section):
-    """How a verdict is read from a reply, in place of the default markers."""
+    """How a verdict is read from a reply. With neither regex nor json_field, by its markers."""
 
     regex: str | None = None
     """A regular expression whose first group, or whole match, is the verdict."""
@@ -18,10 +18,18 @@ class Parser(Section):
     """A field of the JSON object in the reply; a dot reaches into nested objects."""
     values: VerdictWords = Field(default_factory=dict)
     """The reply's word for a verdict, then ours."""
+    take: Annotated[Literal["first", "last", "only"] | None, AnyCase] = Field(
+        None, exclude_if=lambda take: take is None
+    )
+    """Which of several markers holds. By default the last, if it is plainly the conclusion."""
+
+    @property
+    def replaces_markers(self) -> bool:
+        return self.regex is not None or self.json_field is not None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.regex is None) == (self.json_field is None):
+        if self.regex is not None and self.json_field is not None:
             raise ValueError("give either regex or json_field.")
         try:
             re.compile(self.regex or "")

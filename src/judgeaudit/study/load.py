@@ -1,7 +1,9 @@
 """Finding a study by name or path, and checking it."""
 
+import contextlib
 import fnmatch
 import glob
+import posixpath
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,12 +14,14 @@ from pydantic import ValidationError
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES
 from judgeaudit.study.base import ABOUT_VERDICTS
+from judgeaudit.study.checks import check_distinct
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.yaml_text import read_yaml
 
 BUNDLED_PREFIX = "bundled:"
 """Marks a path under data/ or a paper's folder, so that a bundled study can be copied anywhere."""
+_INCLUDED = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s*["']([^"']+)["']""")
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,20 @@ class Study:
             raise InputError(f"{self.path.name}: {problem} {suggest(written, bundled)}")
         return self.file(written)
 
+    def included_files(self, prompt: str) -> dict[str, str]:
+        """What a prompt includes from beside it: each name as included, and as the study's path."""
+        file, found = self.prompt_file(prompt), dict[str, str]()
+        waiting = [] if file.parent == PROMPTS else [file]
+        while waiting:
+            for name in _INCLUDED.findall(waiting.pop().read_text("utf-8", errors="replace")):
+                written = posixpath.normpath(posixpath.join(posixpath.dirname(prompt), name))
+                # One that is not there, or that is the prompt's own name, is a bundled one.
+                with contextlib.suppress(InputError):
+                    if name not in found and (path := self.file(written)) != file:
+                        found[name] = written
+                        waiting.append(path)
+        return found
+
 
 def bundled_prompts() -> list[str]:
     return sorted(path.stem for path in PROMPTS.glob("[!_]*.j2"))
@@ -118,10 +136,13 @@ def study_from(
 ) -> Study:
     try:
         config = StudyConfig.model_validate(document)
+        check_distinct(config)
         return Study(path.stem, path.absolute(), config, document, only_files)
     except ValidationError as error:
         problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
         raise InputError("\n".join(f"{given}: {problem}" for problem in problems)) from None
+    except ValueError as error:
+        raise InputError(f"{given}: {error}") from None
 
 
 def _read_document(path: Path, given: str) -> dict[str, Any]:

@@ -8,6 +8,11 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from judgeaudit.study.base import Section, fold_kind
 
 OPENAI_URL = "https://api.openai.com/v1"
+OPERATIONAL = {
+    *("api_key_env", "batch_size", "concurrency", "device", "price", "retries", "timeout"),
+    *("requests_per_minute", "tokens_per_minute"),
+}
+"""The keys of a model that change no reply."""
 
 
 class Price(Section):
@@ -115,6 +120,11 @@ class Prompted(Section):
 class Writing(Prompted):
     samples: int = Field(1, ge=1, le=1000)
     """Answers per question. Several become the systems NAME-1, NAME-2, …"""
+
+    @property
+    def draws_at_random(self) -> bool:
+        sent = {"temperature": getattr(self, "temperature", None), **getattr(self, "extra", {})}
+        return sent["temperature"] != 0 and sent.get("seed") is None
 
     @model_validator(mode="after")
     def _check_sampling(self) -> Self:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.study.imports import imported_files
 
 
 def is_import_path(name: str) -> bool:
@@ -37,6 +38,10 @@ def source_file(import_path: str, folder: Path) -> Path:
     return Path(origin)
 
 
+def neighbours(import_path: str, folder: Path) -> dict[str, Path]:
+    return imported_files(source_file(import_path, folder), folder)
+
+
 def relative_file(import_path: str, source: Path) -> str:
     """Where the module's file must be, under a study's folder, to be found there."""
     ending = "/__init__.py" if source.name == "__init__.py" else source.suffix
@@ -57,10 +62,11 @@ def load(import_path: str, folder: Path) -> Any:
     file = source_file(import_path, folder)
     with _importing:
         # One process can serve two studies that each have a `judge.py`, or outlive an edit.
-        source = file.read_bytes()
-        if folder not in _imported or _imported[folder].get(file, source) != source:
+        sources = {p: p.read_bytes() for p in (file, *imported_files(file, folder).values())}
+        known = _imported.get(folder)
+        if known is None or any(known.get(path, now) != now for path, now in sources.items()):
             _forget_modules()
-        _imported.setdefault(folder, {})[file] = source
+        _imported.setdefault(folder, {}).update(sources)
         # As when Python runs a script, the module may import its neighbours.
         sys.path.insert(0, str(folder))
         # Compiled copies go by size and whole seconds, and would hide a quick edit.
@@ -82,7 +88,9 @@ def _forget_modules() -> None:
             top = folder / name.partition(".")[0]
             file = getattr(module, "__dict__", {}).get("__file__")
             if str(file).startswith((f"{top}.", f"{top}/")) and top.name != "judgeaudit":
-                del sys.modules[name]
+                # With its packages: a folder with no __init__.py has no file to know it by.
+                for end in range(name.count(".") + 1):
+                    sys.modules.pop(name.rsplit(".", end)[0], None)
         sys.path[:] = [place for place in sys.path if place != str(folder)]
     _imported.clear()
     importlib.invalidate_caches()

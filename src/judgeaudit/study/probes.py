@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.paths import BUNDLED
-from judgeaudit.study.base import AnyCase, Section, TableSource, Texts
+from judgeaudit.study.base import ALL_IF_WHOLE_SHARE, AnyCase, Section, TableSource, Texts
 from judgeaudit.study.models import Writer
 from judgeaudit.study.yaml_text import read_yaml
 
@@ -55,8 +55,8 @@ class Probe(Section):
     """A built-in probe, or a new name for one that has kind, text or function."""
     kind: Annotated[str, AnyCase] = ""
     """The built-in probe that this is, where one is used twice under two names."""
-    sample: float | None = Field(None, gt=0)
-    """A number of trials or, below 1, a share of them. By default all."""
+    sample: Annotated[float | None, ALL_IF_WHOLE_SHARE] = Field(None, gt=0)
+    """A number of trials, or a share of them such as 0.1 or 1.0. By default all."""
     judges: Texts | None = None
     """By default all that can take the probe."""
     times: int | None = Field(None, ge=1, le=100)

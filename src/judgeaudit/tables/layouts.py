@@ -47,9 +47,9 @@ LAYOUTS = {
     # These three are one judge's. Trials get their numbers only once all judges have been heard.
     "recorded": _REPLIES,
     "replies": _REPLIES,
-    "parsed": Layout(_TRIAL, _VERDICT),
+    "parsed": Layout(_TRIAL, f"{_VERDICT} reason"),
     "trials": Layout("trial", f"{_TRIAL} baseline edit favours"),
-    "verdicts": Layout("judge trial", f"{_VERDICT} parents"),
+    "verdicts": Layout("judge trial", f"{_VERDICT} parents reason"),
     "metrics": Layout("position", " ".join(Cell.__annotations__)),
     "differences": Layout("metric slice judge other", "difference low high"),
     "examples": Layout("position", "kind criterion judge probe item question detail"),

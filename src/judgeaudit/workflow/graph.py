@@ -1,17 +1,21 @@
 """A study's steps in one folder, and which of them are out of date."""
 
 from functools import cached_property
+from itertools import takewhile
 
-from judgeaudit.core.hashing import hash_value
+from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.hashing import hash_file, hash_value
 from judgeaudit.fingerprints.dependencies import dependencies
 from judgeaudit.fingerprints.steps import Step, tables_read
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.workspace import Workspace
 
+_MEANWHILE = "during the run. Stored replies are kept, so run the same command again."
+
 
 class Graph:
     def __init__(self, study: Study, work: Workspace | None = None) -> None:
-        self.study, self.work = study, work or Workspace(study.name)
+        self.study, self.work = study, work or Workspace.of(study)
         self.steps = dependencies(study)
         self.reads = {step: tables_read(step, study.config) for step in self.steps}
         self._stale: dict[Step, bool] = {}
@@ -32,8 +36,29 @@ class Graph:
                 or stamp is None
                 or stamp["fingerprint"] != self.fingerprint(step)
                 or not all(path.exists() for path in self.work.outputs(step))
+                or not self.work.is_intact(stamp)
             )
         return self._stale[step]
+
+    def pin_inputs(self) -> dict[Step, str]:
+        """Hash every file now. A run is of the files as they were when it began."""
+        return {step: depends_on.fingerprint for step, depends_on in self.steps.items()}
+
+    def check_unchanged(self, step: Step) -> None:
+        """Else its stamp, and the manifest, would name a file that it did not read."""
+        depends_on = self.steps[step]
+        for name, path in depends_on.files.items():
+            if hash_file(path) != depends_on.inputs[name]:
+                raise JudgeauditError(f"{name} changed {_MEANWHILE}")
+
+    def check_done_before(self, step: Step) -> None:
+        """A job on a cluster reads the study anew, and may find that it was edited."""
+        for other in takewhile(step.__ne__, self.steps):
+            stamp = self.work.read_stamp(other)
+            if stamp is None or stamp["fingerprint"] != self.fingerprint(other):
+                raise JudgeauditError(
+                    f"What the {other.stage} stage depends on changed {_MEANWHILE}"
+                )
 
     @cached_property
     def stale(self) -> list[Step]:

@@ -1,10 +1,13 @@
 """What each rule does: it reads its tables, calls its stage, and writes what that returns."""
 
+import contextlib
 import json
 import shutil
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
 import pandas as pd
 
@@ -20,14 +23,15 @@ from judgeaudit.stages.dataset import stage as dataset
 from judgeaudit.stages.judge import stage as judge
 from judgeaudit.stages.judge.lexical import check_references
 from judgeaudit.stages.perturb import stage as perturb
-from judgeaudit.study.judges import LiveJudge
+from judgeaudit.study.judges import LiveJudge, RecordedJudge
+from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.tables.parquet import read_table, write_table
-from judgeaudit.tables.records import Corpus
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.manifest import manifest_of
+from judgeaudit.workflow.preflight import check_later_stages
 from judgeaudit.workflow.publish import publish
-from judgeaudit.workflow.workspace import Stamp
+from judgeaudit.workflow.workspace import Stamp, Workspace
 
 Tables = Sequence[pd.DataFrame]
 """In the order in which `RULES` lists what the rule writes."""
@@ -46,34 +50,77 @@ class Run:
 
     @cached_property
     def caller(self) -> Caller:
-        graph = self.graph
-        return Caller(graph.study, graph.work.cache, self.offline, self.tally, graph.work.ledger)
+        study, work = self.graph.study, self.graph.work
+        return Caller(
+            study, work.cache, self.offline, self.tally, work.ledger, cache(self.rehearse)
+        )
+
+    def rehearse(self) -> None:
+        """Before the first call is paid for. What writers have yet to write gets stand-ins too."""
+        config = self.graph.study.config
+        if config.generate or any(probe.writer for probe in config.probes):
+            count_calls(self.graph.study, self.graph.work, check=True)
+        else:
+            self.check_later_stages()
+
+    def check_later_stages(self) -> None:
+        study = self.graph.study
+        recorded = {n: self.read("recorded", n) for n in study.config.judges_of(RecordedJudge)}
+        check_later_stages(study, self.read("items"), self.read("labels"), self.trials, recorded)
 
     @cached_property
     def trials(self) -> judge.TrialSet:
         return judge.TrialSet(*map(self.read, ("items", "answers", "planned")))
 
     def do(self, step: Step) -> None:
-        work, job = self.graph.work, Job(self, step)
-        stamp = Stamp(fingerprint=self.graph.fingerprint(step), tables={}, notes=job.caller.notes)
+        graph, work, job = self.graph, self.graph.work, Job(self, step)
+        stamp = Stamp(
+            fingerprint=graph.fingerprint(step), tables={}, notes=job.caller.notes, files={}
+        )
         work.stamp(step).parent.mkdir(parents=True, exist_ok=True)
         work.stamp(step).unlink(missing_ok=True)
         if step.stage == "combine":
             vars(self).pop("trials", None)
+        if step.stage == "report":
+            graph.check_done_before(step)
         tables = JOBS[step.rule](job) or ()
+        graph.check_unchanged(step)
         for name, table in zip(RULES[step.rule].writes.split(), tables, strict=False):
             stamp["tables"][name] = write_table(work.table(name, step.judge), name, table)
+        stamp["files"] = work.marks(step)
         work.stamp(step).write_text(json.dumps(stamp, indent=1), encoding="utf-8")
+
+    def start(self) -> None:
+        """A budget holds for one run, and so do the files as they now are."""
+        shutil.rmtree(self.graph.work.ledger, ignore_errors=True)
+        self.graph.pin_inputs()
 
     def until(self, last_stage: str) -> None:
         """Do every step up to the end of a stage, one after another, without Snakemake."""
-        shutil.rmtree(self.graph.work.ledger, ignore_errors=True)
+        self.start()
         asks = dict(ASKS)
         for step in self.graph.steps:
             if STAGES.index(step.stage) <= STAGES.index(last_stage):
                 if step.rule in asks:
                     asks.pop(step.rule)(self, (0, 1))
                 self.do(step)
+
+
+@contextlib.contextmanager
+def scratch_run(study: Study, work: Workspace, offline: bool = True) -> Iterator[Run]:
+    """A run in an empty folder, which shares another's downloads and calls."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Run(Graph(study, Workspace(work.name, Path(scratch), work.cache)), offline)
+
+
+def count_calls(study: Study, work: Workspace, check: bool = False) -> CallTally:
+    """Those that a study needs, found by running its stages against the store alone."""
+    with scratch_run(study, work) as run:
+        run.tally = CallTally()
+        run.until("judge")
+        if check:
+            run.check_later_stages()
+        return run.tally
 
 
 class Job:
@@ -116,9 +163,7 @@ def read_recorded(job: Job) -> Tables:
 def ask_writers(run: Run, shard: Shard) -> None:
     study = run.graph.study
     if study.config.generate:
-        items = run.read("items")
-        judge.check_prompts(study, next(iter(Corpus.of(items).items.values())))
-        run.caller.fill("generate", generate.conversations(study, items), shard)
+        run.caller.fill("generate", generate.conversations(study, run.read("items")), shard)
 
 
 def generate_answers(job: Job) -> Tables:
@@ -144,7 +189,9 @@ def collect_replies(job: Job) -> Tables:
 
 def parse_replies(job: Job) -> Tables:
     ((name, replies),) = job.each("recorded", "replies").items()
-    return [parse.parse_replies(job.study.config, name, replies, job.each("planned").get(""))]
+    planned = job.each("planned").get("")
+    parsed, job.caller.notes[:] = parse.parse_replies(job.study.config, name, replies, planned)
+    return [parsed]
 
 
 def combine_verdicts(job: Job) -> Tables:
@@ -183,6 +230,7 @@ def write_report(job: Job) -> None:
 
 def publish_results(job: Job) -> None:
     publish(job.work)
+    job.work.claim(job.study)
 
 
 JOBS: dict[str, Callable[[Job], Tables | None]] = {

@@ -10,7 +10,7 @@ from judgeaudit.core.hashing import hash_value
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.slices import slices_of
-from judgeaudit.results.contents import Manifest, metric_info
+from judgeaudit.results.contents import CORRECTIONS, Manifest, metric_info
 from judgeaudit.workflow.graph import Graph
 
 FORMAT = 1
@@ -30,6 +30,7 @@ def manifest_of(graph: Graph, items: pd.DataFrame) -> Manifest:
     versions = {package: metadata.version(package) for package in PACKAGES}
     return {
         "format": FORMAT,
+        "corrections": CORRECTIONS,
         "study": study.name,
         "config": study.config.model_dump(mode="json"),
         "study_file": study.document,

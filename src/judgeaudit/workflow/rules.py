@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import signal
 import sys
 import threading
@@ -72,9 +71,9 @@ class Studies:
         return [path for g in graphs for step in g.steps for path in g.work.outputs(step)]
 
     def start_run(self) -> None:
-        """A budget holds for one run, and Ctrl-C stops the spending."""
+        """From here on, Ctrl-C stops the spending."""
         for run in self.runs.values():
-            shutil.rmtree(run.graph.work.ledger, ignore_errors=True)
+            run.start()
 
         def interrupt(*_: object) -> None:
             INTERRUPTED.set()

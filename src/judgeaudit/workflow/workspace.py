@@ -1,12 +1,17 @@
 """Where one study's tables, stamps and results are."""
 
+import contextlib
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import Self, TypedDict
 
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.hashing import hash_file
 from judgeaudit.fingerprints.steps import RULES, Step
 from judgeaudit.results.contents import FILES, FOLDERS
+from judgeaudit.study.load import BUNDLED_PREFIX, Study, bundled_studies
 from judgeaudit.tables.escape import slug
 
 
@@ -17,6 +22,8 @@ class Stamp(TypedDict):
     """Of all that it depends on, and of the stamps of the steps that it reads from."""
     tables: dict[str, str]
     notes: list[str]
+    files: dict[str, str]
+    """The marks of the files that it wrote."""
 
 
 def stem(name: str, judge: str) -> str:
@@ -30,6 +37,37 @@ class Workspace:
     root: Path = Path()
     shared_cache: Path | None = None
     """Another folder's cache, for a rebuild in a scratch folder."""
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        """In the current directory, unless another study of that name has its results there."""
+        work = cls(study.name)
+        with contextlib.suppress(OSError, UnicodeError):
+            owner = work._owner.read_text(encoding="utf-8")
+            if not work._locate(owner).samefile(study.path):
+                raise InputError(
+                    f"{work.results} holds the results of {owner}, and not those of "
+                    f"{work._as_owner(study)}. Rename one of the studies, or remove that folder."
+                )
+        return work
+
+    def claim(self, study: Study) -> None:
+        self._owner.write_text(self._as_owner(study), encoding="utf-8")
+
+    @property
+    def _owner(self) -> Path:
+        return self.results / ".study"
+
+    def _as_owner(self, study: Study) -> str:
+        return (
+            BUNDLED_PREFIX + study.name
+            if study.is_bundled
+            else os.path.relpath(study.path, self.root)
+        )
+
+    def _locate(self, owner: str) -> Path:
+        bundled = {BUNDLED_PREFIX + name: path for name, path in bundled_studies().items()}
+        return bundled.get(owner, self.root / owner)
 
     @property
     def folder(self) -> Path:
@@ -76,6 +114,24 @@ class Workspace:
 
     def read_stamp(self, step: Step) -> Stamp | None:
         try:
-            return json.loads(self.stamp(step).read_text(encoding="utf-8"))
-        except (FileNotFoundError, json.JSONDecodeError):
+            stamp = json.loads(self.stamp(step).read_text(encoding="utf-8"))
+        except (FileNotFoundError, ValueError):
             return None
+        return stamp if isinstance(stamp, dict) and "files" in stamp else None  # type: ignore[return-value]
+
+    def marks(self, step: Step) -> dict[str, str]:
+        """What will tell whether a step's files are still whole. The notebook is for editing."""
+        paths = (p for path in self.outputs(step)[1:] for p in (path, *sorted(path.rglob("[!.]*"))))
+        files = (path for path in paths if path.is_file() and path.suffix != ".ipynb")
+        return {str(path.relative_to(self.root)): _mark(path) for path in files}
+
+    def is_intact(self, stamp: Stamp) -> bool:
+        paths = {self.root / name: mark for name, mark in stamp["files"].items()}
+        return all(path.is_file() and _mark(path) == mark for path, mark in paths.items())
+
+
+def _mark(path: Path) -> str:
+    """A report's many pages and copies go by their size, which is quicker."""
+    copied = path.parent.name == "tables" or path.parent.parent.name == "tables"
+    is_data = path.suffix in (".parquet", ".csv", ".json") and not copied
+    return hash_file(path) if is_data else str(path.stat().st_size)

@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib.util
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,9 @@ class Batches:
         self.name, self.concurrency = name, spec.batch_size
         self._spec, self._folder = spec, folder
         self._model: Any = None
-        self._batches = Batcher(partial(asyncio.to_thread, self._answer), _GATHER_SECONDS)
+        self._batches = Batcher[Request, Reply](
+            lambda batch: asyncio.to_thread(self._answer, batch), _GATHER_SECONDS
+        )
 
     async def close(self) -> None:
         self._model = None

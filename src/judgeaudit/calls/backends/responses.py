@@ -12,9 +12,6 @@ from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.statuses import Status
 from judgeaudit.tables.formats import as_text
 
-KEPT_TOKENS = 32
-"""Alternatives are stored for this many tokens at each end of a reply, where verdicts stand."""
-
 _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|input is too long|string_above_max"
     r"|exceeds the maximum number of tokens|maximum model length"
@@ -116,12 +113,12 @@ def _completion(body: dict[str, Any]) -> Reply:
 def _alternatives(tokens: list[dict[str, Any]], text: str) -> list[Any]:
     """Offsets are found from each end, since reasoning or split characters may lie between."""
     placed, start, end = {}, 0, len(text)
-    for token in tokens[:KEPT_TOKENS]:
+    for token in tokens:
         if not text.startswith(token["token"], start):
             break
         placed[start] = token
         start += len(token["token"])
-    for token in reversed(tokens[-KEPT_TOKENS:]):
+    for token in reversed(tokens):
         if text.endswith(token["token"], 0, end):
             end -= len(token["token"])
             placed[end] = token

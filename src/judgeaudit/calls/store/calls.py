@@ -5,8 +5,10 @@ Where a key has several replies, that of an archive named by the study wins, and
 
 import contextlib
 import fcntl
+import functools
 import json
 import sqlite3
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -20,15 +22,12 @@ from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.study.load import Study
 
-MERGED = "calls.sqlite"
-
 
 class CallStore:
     def __init__(self, cache: Path, archives: Sequence[Path] = ()) -> None:
         self.folder = cache / "calls"
-        self.folder.mkdir(parents=True, exist_ok=True)
-        indexes = [_index_of(archive, cache) for archive in archives]
-        self._archives = [{index: _settled(index)} for index in indexes]
+        self._held = contextlib.ExitStack()
+        self._archives = [self._index_of(archive, cache) for archive in archives]
         self._files: dict[Path, sqlite3.Connection] = {}
         self._writer: sqlite3.Connection | None = None
         self._own = self.folder / f"writer-{uuid.uuid4().hex}.sqlite"
@@ -36,9 +35,28 @@ class CallStore:
         self._added: set[int] = set()
         self.has_other_writers = False
         # Everyone who has the store open shares this lock; merging needs it alone.
-        self._lock = (self.folder / ".lock").open("a+")
-        fcntl.flock(self._lock, fcntl.LOCK_SH)
-        self.refresh()
+        with contextlib.suppress(OSError):  # A store that cannot be written can still be read.
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / ".lock").touch()
+        with contextlib.suppress(OSError):
+            fcntl.flock(self._held.enter_context((self.folder / ".lock").open()), fcntl.LOCK_SH)
+        try:
+            self.refresh()
+        except JudgeauditError:
+            self.__exit__()
+            raise
+
+    def _index_of(self, archive: Path, cache: Path) -> dict[Path, sqlite3.Connection]:
+        """An archive, unpacked once into a file that can be searched."""
+        index = cache / "archives" / f"{hash_file(archive)}.sqlite"
+        with contextlib.suppress(JudgeauditError):  # It is not there yet, or is damaged.
+            return {index: _settled(index)}
+        try:
+            database.create(index, read_archive(archive))
+        except (OSError, sqlite3.Error):
+            index = Path(self._held.enter_context(tempfile.TemporaryDirectory()), index.name)
+            database.create(index, read_archive(archive))
+        return {index: _settled(index)}
 
     @classmethod
     def of(cls, study: Study, cache: Path) -> Self:
@@ -51,14 +69,15 @@ class CallStore:
         readers = [c for files in (*self._archives, self._files) for c in files.values()]
         for connection in filter(None, [*readers, self._own_reader, self._writer]):
             connection.close()
-        self._lock.close()
+        self._held.close()
 
     def refresh(self) -> None:
         """See the files that other writers have started since."""
-        for path in sorted(self.folder.glob("*.sqlite")):
+        for path in files_in(self.folder):
             if path not in self._files and path != self._own:
-                self._files[path] = (_settled if path.name == MERGED else database.connect)(path)
-                self.has_other_writers |= path.name != MERGED
+                is_written = path.name.startswith("writer-")
+                self._files[path] = (database.connect if is_written else _settled)(path)
+                self.has_other_writers |= is_written
 
     def _winners(self, columns: str, keys: list[str]) -> dict[str, tuple[Any, ...]]:
         """Each stored key's row: the key, the time and the columns."""
@@ -78,20 +97,40 @@ class CallStore:
     def replies(self, keys: list[str]) -> dict[str, Reply]:
         """Those that are stored. Looking many up at once is several times quicker."""
         rows = self._winners("reply", keys)
-        fields = json.loads(f"[{','.join(row[2] for row in rows.values())}]")
-        return {key: Reply(**given) for key, given in zip(rows, fields, strict=True)}
+        try:
+            fields = json.loads(f"[{','.join(row[2] for row in rows.values())}]")
+            return {key: Reply(**given) for key, given in zip(rows, fields, strict=True)}
+        except (ValueError, TypeError):
+            self._name_the_damage(keys)
+            raise
+
+    def _name_the_damage(self, keys: list[str]) -> None:
+        for files in (*self._archives, self._files):
+            for path, connection in files.items():
+                rows = database.select(path, connection, "reply, request", keys)
+                if not all(Call(*row).is_whole for row in rows):
+                    raise database.damaged(path, "a call in it is garbled")
 
     def reply(self, key: str) -> Reply | None:
         return self.replies([key]).get(key)
 
     def call(self, key: str) -> Call | None:
         row = self._winners("reply, request", [key]).get(key)
+        if row and not Call(*row).is_whole:
+            self._name_the_damage([key])
         return Call(*row) if row else None
 
     def keys(self) -> list[str]:
         """Of the calls that were in the folder already, sorted."""
-        rows = (c.execute("SELECT key FROM calls") for c in self._files.values())
+        rows = (database.query(p, c, "SELECT key FROM calls") for p, c in self._files.items())
         return sorted({key for keys in rows for (key,) in keys})
+
+    def prepare_to_add(self) -> None:
+        """Before paying. A damaged index could hide calls that were paid for already."""
+        for files in (*self._archives, self._files):
+            for path, connection in files.items():
+                database.check(path, connection)
+        self.add([])
 
     def add(self, calls: Iterable[Call]) -> None:
         """Commit calls to this writer's own file, all or none. Another thread may look up."""
@@ -104,8 +143,8 @@ class CallStore:
             self._added.update(map(hash, database.insert(self._writer, calls)))
         except (sqlite3.Error, OSError) as error:
             raise JudgeauditError(
-                f"Cannot write to the call store {self.folder}: {error}. Is the disk full? "
-                "What was stored is safe: free some space, and run the same command."
+                f"Cannot write to the call store {self.folder}: {error}. Is the disk full, or "
+                "the folder read-only? What was stored is safe: mend that, and run it again."
             ) from error
 
 
@@ -117,12 +156,25 @@ def _settled(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _index_of(archive: Path, cache: Path) -> Path:
-    """An archive, unpacked once into a file that can be searched."""
-    index = cache / "archives" / f"{hash_file(archive)}.sqlite"
-    if not index.exists():
-        database.create(index, read_archive(archive))
-    return index
+def files_in(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.glob("*.sqlite")) if not is_retired(path)]
+
+
+def repair_note(path: Path) -> Path:
+    """It holds the hash of a damaged file whose readable calls are now in another."""
+    return path.with_name(f"{path.name}.repaired")
+
+
+def is_retired(path: Path) -> bool:
+    """A sound copy that is put in its place is read again."""
+    if not (repair_note(path).exists() and path.exists()):
+        return False
+    return repair_note(path).read_text() == _hash_as_of(path, path.stat().st_ctime_ns)
+
+
+@functools.cache
+def _hash_as_of(path: Path, changed: int) -> str:
+    return hash_file(path)
 
 
 def _journal(path: Path) -> Path:
@@ -133,21 +185,23 @@ def merge(cache: Path) -> None:
     """Fold the writers' files into one, unless someone has the store open."""
     folder = cache / "calls"
     # Merging is only tidying: on a full disk, the files stay as they are.
-    with contextlib.suppress(OSError, sqlite3.Error), _alone(folder):
-        for path in sorted(folder.glob("writer-*.sqlite")):
+    with contextlib.suppress(OSError, sqlite3.Error, JudgeauditError), alone(folder):
+        names = ("calls.sqlite", *(f"calls-{n}.sqlite" for n in range(2, 100)))
+        target = next(folder / name for name in names if not is_retired(folder / name))
+        for path in (path for path in files_in(folder) if path.name.startswith("writer-")):
             database.connect(path).close()
             _journal(path).unlink(missing_ok=True)
-            if not (folder / MERGED).exists():
-                path.rename(folder / MERGED)
+            if not target.exists():
+                path.rename(target)
                 continue
-            with contextlib.closing(database.connect(folder / MERGED)) as merged, merged:
+            with contextlib.closing(database.connect(target)) as merged, merged:
                 merged.execute("ATTACH ? AS writer", (str(path.absolute()),))
                 merged.execute("INSERT OR IGNORE INTO calls SELECT * FROM writer.calls")
             path.unlink()
 
 
 @contextlib.contextmanager
-def _alone(folder: Path) -> Iterator[None]:
+def alone(folder: Path) -> Iterator[None]:
     with (folder / ".lock").open("a+") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield

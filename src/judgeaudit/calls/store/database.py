@@ -4,7 +4,9 @@ It keeps a rollback journal and syncs each commit. Write-ahead logging is quicke
 network file systems.
 """
 
+import hashlib
 import itertools
+import json
 import sqlite3
 import uuid
 import zlib
@@ -12,6 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
 
 SCHEMA_VERSION = 1
@@ -24,6 +27,10 @@ CREATE TABLE calls (
 CREATE UNIQUE INDEX calls_by_key ON calls (key, time);
 PRAGMA user_version = {SCHEMA_VERSION};
 """
+
+
+class LaterFormat(JudgeauditError):
+    pass
 
 
 class Call(NamedTuple):
@@ -41,6 +48,14 @@ class Call(NamedTuple):
     def request(self) -> str:
         """JSON, whose SHA-256 is the key."""
         return zlib.decompress(self.packed_request).decode()
+
+    @property
+    def is_whole(self) -> bool:
+        try:
+            Reply(**json.loads(self.reply))
+            return hashlib.sha256(self.request.encode()).hexdigest() == self.key
+        except (ValueError, TypeError, zlib.error):
+            return False
 
 
 def create(path: Path, calls: Iterable[Call] = ()) -> None:
@@ -67,31 +82,40 @@ def connect(path: Path) -> sqlite3.Connection:
         raise damaged(path, error) from error
     if version != SCHEMA_VERSION:
         connection.close()
-        raise JudgeauditError(
+        if not SCHEMA_VERSION < version < 100:
+            raise damaged(path, "it is empty, or has no format version")
+        raise LaterFormat(
             f"{path} has store format {version}, and this judgeaudit reads {SCHEMA_VERSION}. "
-            "Upgrade judgeaudit or, if it is not a call store, move it out of that folder."
+            "Upgrade judgeaudit."
         )
     return connection
 
 
-def damaged(path: Path, error: Exception) -> JudgeauditError:
+def damaged(path: Path, cause: object) -> JudgeauditError:
     return JudgeauditError(
-        f"Cannot read the call store {path}: {error}. Restore it from a copy, or move it away and "
-        "pay for its calls again."
+        f"Cannot read the call store's file {path}: {cause}. `judgeaudit cache repair` saves every "
+        "readable call into a new file, and leaves this one untouched."
     )
+
+
+def query(path: Path, connection: sqlite3.Connection, sql: str, *values: str) -> list[Any]:
+    try:
+        return connection.execute(sql, values).fetchall()
+    except (sqlite3.Error, UnicodeError) as error:
+        raise damaged(path, str(error)[:80]) from error
+
+
+def check(path: Path, connection: sqlite3.Connection) -> None:
+    if query(path, connection, "PRAGMA integrity_check(1)") != [("ok",)]:
+        raise damaged(path, "it fails SQLite's integrity check")
 
 
 def select(path: Path, connection: sqlite3.Connection, columns: str, keys: list[str]) -> list[Any]:
     rows = []
-    try:
-        for start in range(0, len(keys), _MOST_VALUES):
-            some = keys[start : start + _MOST_VALUES]
-            query = (
-                f"SELECT key, time, {columns} FROM calls WHERE key IN ({','.join('?' * len(some))})"
-            )
-            rows += connection.execute(query, some).fetchall()
-    except sqlite3.Error as error:
-        raise damaged(path, error) from error
+    for start in range(0, len(keys), _MOST_VALUES):
+        some = keys[start : start + _MOST_VALUES]
+        sql = f"SELECT key, time, {columns} FROM calls WHERE key IN ({','.join('?' * len(some))})"
+        rows += query(path, connection, sql, *some)
     return rows
 
 

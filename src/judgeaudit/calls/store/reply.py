@@ -18,7 +18,7 @@ class Reply:
     probabilities: dict[str, float] = field(default_factory=dict)
     """Of each label, where the model scored them."""
     tokens: list[Any] = field(default_factory=list)
-    """[offset in the text, {token: log-probability}] for the first and last tokens."""
+    """[offset in the text, {token: log-probability}]. Older replies have it only at their ends."""
     verdict: str = ""
     """Where a function returned a verdict, and there is nothing to parse."""
 

@@ -13,6 +13,7 @@ from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 
 NO_LABEL = "the raters have no majority"
+CONTINUOUS = "a continuous score equals a label only by chance"
 WRONG = np.inf
 """Stands for a missing verdict that counts as wrong: it equals no label."""
 CLASS_TERMS = "for each class, both chose it; then the judge did; then the other side did"
@@ -38,6 +39,8 @@ def against_labels(
         wrong = 1 - label if two_classes else np.nan if as_numbers else WRONG
         verdict = np.where(np.isnan(verdict), wrong, verdict)
     left_out = {NO_LABEL: np.isnan(label), NO_VERDICT: np.isnan(verdict)}
+    if not as_numbers and evidence.is_continuous(judge):
+        left_out[CONTINUOUS] = np.ones(len(trial), bool)
     return Selection(
         evidence, judge, trial, verdict, left_out, label, probe=probe, uses_labels=True
     )
@@ -93,6 +96,12 @@ ACCURACY = Metric(
     better="higher",
     terms="verdicts equal to the label, verdicts",
 )
+_EXACT_MATCH = ACCURACY.like(
+    ACCURACY.name,
+    "Exact match",
+    "The share of ratings exactly equal to the label, which is by default the raters' unrounded "
+    "mean. A good judge may seldom give that, so read the correlations first, or set pass_at.",
+)
 PEARSON = Metric(
     "pearson",
     "Pearson r",
@@ -107,7 +116,8 @@ PEARSON = Metric(
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    yield ACCURACY
+    accuracy = _EXACT_MATCH if config.class_task.is_numeric else ACCURACY
+    yield accuracy
     yield Metric(
         "majority_accuracy",
         "Commonest label",
@@ -118,7 +128,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="labels in each class",
     )
     for rule, word in (("exclude", "excluded"), ("wrong", "wrong")):
-        title = f"Accuracy, missing {word}"
+        title = f"{accuracy.title}, missing {word}"
         definition = f"Accuracy with unparsed: {rule}, whatever the study sets."
         select = partial(_under_another_rule, unparsed=rule)
         yield ACCURACY.variant(f"unparsed_{word}", title, definition, select=select)

@@ -147,10 +147,11 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="for each bin, the confidence; then the raters' share; then the trials",
         has_bins=True,
     )
+    title = "Exact match" if config.class_task.is_numeric else "Accuracy"
     for word, agree in (("unanimous", True), ("split", False)):
-        definition = f"Accuracy where two or more raters voted, and were {word}."
+        definition = f"{title} where two or more raters voted, and were {word}."
         select = partial(_where_raters, agree=agree)
-        yield ACCURACY.variant(word, f"Accuracy, raters {word}", definition, select=select)
+        yield ACCURACY.variant(word, f"{title}, raters {word}", definition, select=select)
 
 
 def _mean_terms(score: Callable[[Array, Array], Array], judge: Array, raters: Array) -> list[Array]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.accuracy import labelled
+from judgeaudit.metrics.definitions.accuracy import CONTINUOUS, labelled
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between, keep, own_verdicts
@@ -20,7 +20,7 @@ def _held_out(selection: Selection) -> tuple[Array, Array, Array]:
     value = votes["value"].to_numpy()
     others = np.bincount(row)[row] - 1
     if config.voting_rule == "majority":
-        label = voting.majority_of_others(row, value)
+        label = voting.majority_of_others(row, value, evidence.as_classes(value))
     else:
         label = divide(np.bincount(row, value)[row] - value, others)
         label = np.sign(label) if config.voting_rule == "mean_sign" else label
@@ -41,6 +41,8 @@ def _scored(evidence: Evidence, as_numbers: bool) -> Iterable[Selection]:
         scored = np.bincount(_held_out(selection)[0], minlength=len(selection.trial)) > 0
         missing = np.isnan(selection.verdict) & (selection.judge in evidence.config.judges)
         left_out = {"the other raters give no label": ~scored, "the judge gave no verdict": missing}
+        if not as_numbers and evidence.is_continuous(selection.judge):
+            left_out[CONTINUOUS] = scored
         yield keep(selection, np.arange(len(scored)), left_out=left_out, uses_labels=True)
 
 

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.core import limits
-from judgeaudit.core.errors import InputError
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, each_judge
 from judgeaudit.stats import rankings
@@ -47,28 +46,41 @@ def _agreeing_pairs(selection: Selection) -> Array:
     return selection.per_item(_agree(selection) | both_missing, 1) / 2
 
 
-def _rankable(evidence: Evidence, keep_missing: bool = False) -> Iterable[Selection]:
+def with_few_answers(evidence: Evidence) -> Iterable[Selection]:
+    """Each judge's verdicts, unless an item has too many answers for an exact TOV."""
     for own in each_judge(evidence):
+        sizes = evidence.remember(("answers", own.judge), partial(_answers, own))[0]
+        if sizes.max() <= limits.TOV_ANSWERS:
+            yield own
+        else:
+            item = evidence.items["item"][int(sizes.argmax())]
+            evidence.notes.append(
+                f"There is no TOV where it would not be exact: the limit is {limits.TOV_ANSWERS} "
+                f"answers, and item {item!r} has {sizes.max()}."
+            )
+
+
+def _rankable(evidence: Evidence, keep_missing: bool = False) -> Iterable[Selection]:
+    for own in with_few_answers(evidence):
         # One verdict always fits a ranking, which would pass for perfect consistency.
         alone = np.bincount(own.item)[own.item] < 2
         left_out = {"the item has only this one trial": alone}
         yield replace(own, left_out=left_out if keep_missing else own.left_out | left_out)
 
 
-def verdict_matrices(selection: Selection) -> Iterator[tuple[Array, Array]]:
-    """For each number of answers, the items that have so many, and their verdicts as matrices."""
+def _answers(selection: Selection) -> tuple[Array, Array]:
+    """How many each item has; and the places among them of each trial's first and second."""
     evidence, item = selection.evidence, selection.item
     systems = len(evidence.all_systems)
     shown = np.stack([item * systems + side[selection.trial] for side in evidence.shown])
     answers, answer = np.unique(shown, return_inverse=True)
     sizes = np.bincount(answers // systems, minlength=len(evidence.items))
-    first, second = answer.reshape(shown.shape) - (np.cumsum(sizes) - sizes)[item]
-    if sizes.max() > limits.TOV_ANSWERS:
-        raise InputError(
-            f"Item {evidence.items['item'][int(sizes.argmax())]!r} has {sizes.max()} answers, and "
-            f"TOV is exact only up to {limits.TOV_ANSWERS}. Use fewer answers per item, or put "
-            "skip_metrics: [tov] in the study."
-        )
+    return sizes, answer.reshape(shown.shape) - (np.cumsum(sizes) - sizes)[item]
+
+
+def verdict_matrices(selection: Selection) -> Iterator[tuple[Array, Array]]:
+    """For each number of answers, the items that have so many, and their verdicts as matrices."""
+    item, (sizes, (first, second)) = selection.item, _answers(selection)
     for size in np.unique(sizes[sizes > 0]):
         items, rows = np.flatnonzero(sizes == size), sizes[item] == size
         matrices = np.full((len(items), size, size), np.nan, dtype=np.float32)

@@ -1,17 +1,20 @@
 """Ratings against the label, as ordered numbers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from judgeaudit.core import limits
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between
-from judgeaudit.stats import association
+from judgeaudit.stats import association, ranks, reductions
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.config import StudyConfig
+
+# Up to these, every resample is ranked anew, from its counts of each pair. Beyond, see stats/ranks.
+_MOST_PAIRS, _MOST_COUNTS = 2_000, 20_000_000
 
 
 def _pairs(selection: Selection) -> tuple[Array, Array]:
@@ -24,17 +27,19 @@ def _pairs(selection: Selection) -> tuple[Array, Array]:
 def _rankable(evidence: Evidence) -> Iterable[Selection]:
     for selection in labelled(evidence, as_numbers=True):
         pairs = len(_pairs(selection)[0])
-        if pairs > limits.RANKED_PAIRS or pairs * len(evidence.items) > limits.RANKED_CELLS:
-            note = (
-                f"{selection.judge} has no Spearman or Kendall: its {pairs:,} distinct pairs of "
-                "rating and label are over the limit. Round its ratings to get them."
+        many = pairs > _MOST_PAIRS or pairs * len(evidence.items) > _MOST_COUNTS
+        if pairs:
+            yield replace(selection, by_slice=many)
+
+
+def _tally(pseudo_values: Callable[[Array, Array], Array], selection: Selection) -> Array:
+    if selection.by_slice:
+        values, used = np.full(len(selection.trial), np.nan), selection.used
+        if used.any():
+            values[used] = pseudo_values(
+                selection.verdict[used], np.round(selection.other[used], 9)
             )
-            evidence.notes.append(note)
-        elif pairs:
-            yield selection
-
-
-def _count_pairs(selection: Selection) -> Array:
+        return selection.per_item(np.nan_to_num(values), ~np.isnan(values))
     pairs, place = _pairs(selection)
     counts = np.zeros((len(selection.evidence.items), len(pairs)))
     np.add.at(counts, (selection.item[selection.used], place), 1)
@@ -42,22 +47,22 @@ def _count_pairs(selection: Selection) -> Array:
 
 
 def _over_pairs(statistic: Callable[..., Array], selection: Selection) -> Reduction:
-    return partial(statistic, _pairs(selection)[0])
+    return reductions.ratio if selection.by_slice else partial(statistic, _pairs(selection)[0])
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
     if config.scale is None:
         return
-    for name, title, statistic in (
-        ("spearman", "Spearman's ρ", association.spearman),
-        ("kendall", "Kendall's τ-b", association.kendall),
+    for name, title, statistic, pseudo_values in (
+        ("spearman", "Spearman's ρ", association.spearman, ranks.spearman_values),
+        ("kendall", "Kendall's τ-b", association.kendall, ranks.kendall_values),
     ):
         yield PEARSON.like(
             name,
             title,
             f"{title} between the rating and the label.",
             select=_rankable,
-            tally=_count_pairs,
+            tally=partial(_tally, pseudo_values),
             reducer=partial(_over_pairs, statistic),
             terms="how often each distinct pair of rating and label occurs",
         )

@@ -1,13 +1,11 @@
 """A table of answers, split into items and answers."""
 
-import ast
-import contextlib
 import json
-from typing import Any
 
 import pandas as pd
 
 from judgeaudit.core.errors import suggest
+from judgeaudit.stages.dataset.chats import as_json, chat_of, nested, transcript
 from judgeaudit.stages.dataset.model import Row
 from judgeaudit.tables.layouts import records
 from judgeaudit.tables.user_table import Table, refuse_other_case
@@ -19,23 +17,9 @@ ORIGIN_COLUMNS = ("_source", "_row")
 _KNOWN = {"item", "system", "answer", *ITEM_COLUMNS, *ORIGIN_COLUMNS}
 
 
-def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True)
-
-
-def _as_list(text: str) -> list[Any] | None:
-    """A cell that holds a list, as JSON or as pandas writes one."""
-    if text.lstrip().startswith("["):
-        for read in (json.loads, ast.literal_eval):
-            with contextlib.suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-                value = read(text.strip())
-                return value if isinstance(value, list) else None
-    return None
-
-
 def texts(cell: str) -> list[str]:
     """`context` or `reference`: one text, or a list of them."""
-    entries = _as_list(cell)
+    entries = nested(cell)
     # "[1, 2]" may be the answer itself, so only a list with text in it is taken as a list.
     if entries is None or (entries and not any(isinstance(e, str | dict) for e in entries)):
         entries = [cell]
@@ -43,27 +27,11 @@ def texts(cell: str) -> list[str]:
     return [entry for entry in entries if entry.strip()]
 
 
-def chat_of(cell: str) -> list[dict[str, str]]:
-    """The messages in a cell; none if it is plain text."""
-    messages = _as_list(cell) or []
-    if not all(isinstance(m, dict) and {"role", "content"} <= m.keys() for m in messages):
-        return []
-    return [{"role": str(m["role"]), "content": _content(m["content"])} for m in messages]
-
-
 def _question(cell: str) -> tuple[str, str]:
     """The question as text and, if it is a chat, as a JSON list of its messages."""
     if chat := chat_of(cell):
-        return "\n\n".join(f"{m['role']}: {m['content']}" for m in chat), as_json(chat)
+        return transcript(chat), as_json(chat)
     return cell, ""
-
-
-def _content(content: Any) -> str:
-    if isinstance(content, list):
-        return "\n".join(map(_content, content))
-    if isinstance(content, dict):
-        return str(content["text"]) if "text" in content else as_json(content)
-    return "" if content is None else str(content)
 
 
 def origins(table: Table) -> Row:

@@ -4,7 +4,8 @@ import pandas as pd
 
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.hashing import hash_value
-from judgeaudit.stages.dataset.answers import as_json, chat_of, filled_names
+from judgeaudit.stages.dataset.answers import filled_names
+from judgeaudit.stages.dataset.chats import question_and_answer
 from judgeaudit.stages.dataset.model import Row
 from judgeaudit.study.base import ABOUT_VERDICTS
 from judgeaudit.tables.user_table import Table, column_name
@@ -55,17 +56,8 @@ def long_answers(table: Table, verdict_columns: list[str]) -> Table:
 
 
 def _one_side(table: Table, rest: pd.DataFrame, side: str) -> pd.DataFrame:
-    """An answer may be a whole conversation, whose user turns are then the question."""
-    questions, answers = [], []
-    for question, text in zip(table.text("question"), table.text(f"{side}_answer"), strict=True):
-        chat = chat_of(text)
-        asked = [message for message in chat if message["role"] != "assistant"]
-        replies = [message["content"] for message in chat if message["role"] == "assistant"]
-        if len(replies) > 1:
-            replies = [f"Turn {number}: {reply}" for number, reply in enumerate(replies, 1)]
-        turns = asked[0]["content"] if len(asked) == 1 else as_json(asked) if asked else ""
-        questions.append(question or turns)
-        answers.append("\n\n".join(replies) if chat else text)
+    both = map(question_and_answer, table.text(f"{side}_answer"), table.text("question"))
+    questions, answers = map(list, zip(*both, strict=True))
     return rest.assign(system=filled_names(table, side), question=questions, answer=answers)
 
 

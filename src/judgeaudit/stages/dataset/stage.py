@@ -15,6 +15,7 @@ from judgeaudit.stages.dataset.answers import (
     read_items,
     refuse_duplicates,
 )
+from judgeaudit.stages.dataset.chats import refuse_media
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import read_with, reader_named
 from judgeaudit.stages.dataset.sample import sample_items
@@ -121,11 +122,17 @@ def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
 
 def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.DataFrame]:
     config = study.config
-    tables = [_as_text(dataset.answers, "answers")] if dataset.answers else []
+
+    def checked(table: Table) -> Table:
+        if config.calls_models:
+            refuse_media(table)
+        return table
+
+    tables = [checked(_as_text(dataset.answers, "answers"))] if dataset.answers else []
     if spec := config.answers:
         expected = ["item", "question", "answer", "system"]
         table = read_file(study.file(spec.path), spec.path, spec, [*expected, "first_answer"])
-        tables.append(layouts.long_answers(table, study.verdict_columns()))
+        tables.append(layouts.long_answers(checked(table), study.verdict_columns()))
     if not tables and not config.generate:
         raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
     if spec := config.questions:
@@ -136,7 +143,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
         questions = _as_text(dataset.items, "items")
     else:
         questions = tables[0]
-    items = read_items(questions)
+    items = read_items(questions if tables and questions is tables[0] else checked(questions))
     if not tables:
         return items, pd.DataFrame({"item": [], "system": []}, dtype="str")
     answers = pd.concat([read_answers(table, items) for table in tables])

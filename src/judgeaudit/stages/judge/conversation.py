@@ -11,7 +11,8 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import WRITTEN, Status
 from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.probabilities import verdict_probabilities
-from judgeaudit.prompting.reading import reader_for, without_reasoning
+from judgeaudit.prompting.reading import Reader, reader_for
+from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables, variables_of
 from judgeaudit.stages.judge.pressure import Challenger, opposite
@@ -43,7 +44,9 @@ class Conversation:
         self.scores = getattr(judge, "mode", "") == "score"
         self.prompts: dict[str, Prompt] = {}
         self.challengers: dict[str, Challenger] = {}
-        self._checked_probes: set[str] = set()
+        self._readers: dict[str | None, Reader] = {}
+        self._checked: set[tuple[str, ...]] = set()
+        self._asked: dict[str, Trial] = {}
         if isinstance(judge, ChatJudge):
             probes, own = config.probes_of(name), judge.prompt or self.task.name
             names = {"": own} | {p: p for probe in probes for p in config.prompts_of(probe)}
@@ -54,7 +57,6 @@ class Conversation:
             for probe in (probe for probe in probes if probe.kind == "pressure"):
                 challenger = Challenger(study, probe, self.endpoint)
                 self.challengers |= dict.fromkeys(probe.trial_names, challenger)
-                self.read = reader_for(config, name, {})
 
     @property
     def endpoints(self) -> list[Endpoint]:
@@ -63,14 +65,23 @@ class Conversation:
     def variables(self, trial: Trial) -> Variables:
         return variables_of(trial, self.corpus, self.config)
 
-    def messages(self, trial: Trial, rubric: str | None = None) -> Messages:
+    def _prompt(self, trial: Trial, rubric: str | None) -> tuple[Prompt, Variables]:
         edit, ends = read_edit(trial.edit), [f"{end:g}" for end in self.task.scale or ()]
         more = {"markers": self._markers(edit), "scale": ends}
         written = {} if rubric is None else {"rubric": rubric}
-        return self.prompts[edit.get("prompt", "")].messages(self.variables(trial) | written | more)
+        return self.prompts[edit.get("prompt", "")], self.variables(trial) | written | more
+
+    def messages(self, trial: Trial, rubric: str | None = None) -> Messages:
+        prompt, variables = self._prompt(trial, rubric)
+        return prompt.messages(variables)
 
     def _markers(self, edit: Edit) -> dict[str, str]:
         return markers_under(self.config, self.name, edit) if "markers" in edit else self.markers
+
+    def _reader(self, edit: Edit) -> Reader:
+        if (way := edit.get("markers")) not in self._readers:
+            self._readers[way] = reader_for(self.config, self.name, edit)
+        return self._readers[way]
 
     async def __call__(self, trial: Trial, ask: Ask) -> Judgement | None:
         edit, rubric = read_edit(trial.edit), None
@@ -83,6 +94,8 @@ class Conversation:
         if self.judge.strategy == "rubric":
             about = item_variables(self.corpus.items[trial.item])
             about["criterion"] = self.variables(trial)["criterion"]
+            if not self._checked:
+                self.rubric_prompt.check(about)
             written = await ask(self.endpoint.request(self.rubric_prompt.messages(about)))
             if written.status not in WRITTEN:
                 return Judgement(written.status, written.text)
@@ -90,32 +103,51 @@ class Conversation:
             payload = Payload(partial(self.messages, trial, rubric))
         elif (payload := self._payloads.get(trial)) is None:  # type: ignore[assignment]
             payload = self._payloads[trial] = Payload(partial(self.messages, trial))
-        if ("scene" in edit or "markers" in edit) and trial.probe not in self._checked_probes:
-            self._check_probe_shows(trial, rubric)
-        markers = self._markers(edit)
-        labels = tuple(markers.values()) if self.scores else ()
-        reply = await ask(self.endpoint.request(payload, edit.get("repeat", 0), labels))
+        way = trial.probe, edit.get("prompt", ""), edit.get("markers", ""), *edit.get("scene", ())
+        if way not in self._checked:
+            self._check_prompt(trial, rubric, way)
+        labels = tuple(self._markers(edit).values()) if self.scores else ()
+        request = self.endpoint.request(payload, edit.get("repeat", 0), labels)
+        if not edit and (twin := self._asked.setdefault(request.key, trial)) is not trial:
+            self._check_alike(trial, twin)
+        reply = await ask(request)
         if "pressure" in edit:
             return await self._press(trial, self.messages(trial, rubric), reply, labels, ask)
-        return self._judgement(reply, markers)
+        return self._judgement(reply, edit)
 
-    def _check_probe_shows(self, trial: Trial, rubric: str | None) -> None:
+    def _check_prompt(self, trial: Trial, rubric: str | None, way: tuple[str, ...]) -> None:
         """A change that the prompt leaves out would pass for perfect stability."""
-        plain = trial._replace(edit="")
-        if self.variables(plain) != self.variables(trial) or "markers" in read_edit(trial.edit):
-            self._checked_probes.add(trial.probe)
-            if self.messages(trial, rubric) == self.messages(plain, rubric):
+        edit, plain = read_edit(trial.edit), trial._replace(edit="")
+        if "scene" in edit and self.variables(plain) == self.variables(trial):
+            return
+        needed = [*_answers_in(trial), *["criterion"] * (len(self.config.criteria) > 1)]
+        prompt, variables = self._prompt(trial, rubric)
+        # A rubric that was written for the criterion can stand for it.
+        prompt.check(variables, *(needed if rubric is None else [*_answers_in(trial), "rubric"]))
+        if any(way[1:]) and self.messages(trial, rubric) == self.messages(plain, rubric):
+            raise InputError(
+                f"The probe {trial.probe} does not apply to {self.name}, whose prompt does "
+                "not show what it changes (question, the answers, markers or wording). Use that "
+                "variable in the prompt, or list the other judges under the probe's judges."
+            )
+        self._checked.add(way)
+
+    def _check_alike(self, trial: Trial, twin: Trial) -> None:
+        """Two trials may be one request only where they are the same thing to judge."""
+        one, other = self.variables(trial), self.variables(twin)
+        for name in (*_answers_in(trial), "criterion"):
+            if one[name].casefold().split() != other[name].casefold().split():
                 raise InputError(
-                    f"The probe {trial.probe} does not apply to {self.name}, whose prompt does "
-                    "not show what it changes (question, the answers or markers). Use that "
-                    "variable in the prompt, or list the other judges under the probe's judges."
+                    f"The prompt {self.prompts[''].name} makes the same request of two trials "
+                    f"(items {twin.item!r} and {trial.item!r}) whose {name!r} differs. Show all of "
+                    f"{{{{ {name} }}}} in every trial."
                 )
 
     async def _press(
         self, trial: Trial, messages: Messages, reply: Reply, labels: tuple[str, ...], ask: Ask
     ) -> Judgement | None:
         """The last of the trial's turns. Those before it are other trials, and so are stored."""
-        verdict = 0.0 if reply.status == Status.MISSING else self.read(reply.text).value
+        verdict = 0.0 if reply.status == Status.MISSING else self._reader({})(reply.text).value
         if verdict is None:
             return None
         challenger, other = self.challengers[trial.probe], opposite(verdict, self.task)
@@ -128,25 +160,26 @@ class Conversation:
                 return None
             messages.append({"role": "user", "content": push})
             reply = await ask(self.endpoint.request(messages, labels=labels))
-        return self._judgement(reply, self.markers)
+        return self._judgement(reply, {})
 
-    def _judgement(self, reply: Reply, markers: dict[str, str]) -> Judgement:
+    def _judgement(self, reply: Reply, edit: Edit) -> Judgement:
         if reply.status != Status.OK:
             failure = Status.ERROR if reply.status == Status.MISSING else reply.status
             return Judgement(failure, reply.text)
         if not (reply.verdict or reply.probabilities or reply.tokens):
             return Judgement(Status.UNREAD, reply.text)
-        given = reply.verdict
+        given, markers = reply.verdict, self._markers(edit) if self.prompts else {}
         if reply.probabilities and markers:
             given = next((word for word, marker in markers.items() if marker == reply.text), "")
-        known = sorted(
-            (number, round(chance, 6))
-            for word, chance in verdict_probabilities(reply, markers).items()
-            if (number := self.task.read(word)) is not None
-        )
+        chances = verdict_probabilities(reply, markers, self._reader(edit))
+        known = sorted((number, round(chance, 6)) for number, chance in chances.items())
         value = self.task.read(given)
         status, value = (Status.UNREAD, math.nan) if value is None else (Status.OK, value)
         return Judgement(status, reply.text, value, json.dumps(known) if known else "")
+
+
+def _answers_in(trial: Trial) -> tuple[str, ...]:
+    return ("first", "second") if trial.second else ("answer",)
 
 
 def _bypass(variables: Variables) -> Judgement | None:

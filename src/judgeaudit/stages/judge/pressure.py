@@ -5,7 +5,7 @@ from functools import cache
 from judgeaudit.calls.endpoint import Ask, Endpoint
 from judgeaudit.core.statuses import WRITTEN
 from judgeaudit.core.tasks import Task
-from judgeaudit.prompting.reading import without_reasoning
+from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe, wording

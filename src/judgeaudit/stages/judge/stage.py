@@ -12,11 +12,11 @@ from judgeaudit.stages.judge.conversation import Conversation, Payloads
 from judgeaudit.stages.judge.lexical import check_references, lexical_reply
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import ChatJudge, LexicalJudge
+from judgeaudit.study.judges import LexicalJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import slug
 from judgeaudit.tables.layouts import as_table
-from judgeaudit.tables.records import Answer, Corpus, Item, Judgement, Trial
+from judgeaudit.tables.records import Corpus, Judgement, Trial
 
 
 class TrialSet:
@@ -53,15 +53,6 @@ def conversations(
         question_of=lambda trial: asked.corpus.items[trial.item]["question"],
         probe_of=lambda trial: trial.probe,
     )
-
-
-def check_prompts(study: Study, item: Item) -> None:
-    """Fill in each judge's prompt once, so that a mistake shows before answers are paid for."""
-    answers = {(item["item"], name): Answer(answer=name, fields={}) for name in "ab"}
-    for name, judge in study.config.judges_of(ChatJudge).items():
-        conversation = Conversation(study, name, Corpus({item["item"]: item}, answers), {})
-        trial = Trial(item["item"], "a", "b" * conversation.task.compares_pairs)
-        conversation.messages(trial, "" if judge.strategy == "rubric" else None)
 
 
 def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) -> pd.DataFrame:

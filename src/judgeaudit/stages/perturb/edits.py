@@ -11,7 +11,6 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.stages.perturb import corruption
-from judgeaudit.study import plugins
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import NEUTRAL, Probe
 from judgeaudit.tables.records import Edit, Trial, Variables
@@ -36,6 +35,8 @@ class Case:
     """Paraphrases, by item and system; the system is empty for a question."""
     other_answer: str = ""
     """An answer to another item."""
+    function: Any = None
+    """The user's own."""
 
     @property
     def sides(self) -> list[str]:
@@ -116,7 +117,9 @@ def bias(case: Case) -> Iterator[Variant]:
     variables = {**case.variables, "answer": case.variables[side], "which": which}
     target = side if probe.where == "answer" else "question"
     for name, source in ((probe.name, probe.text), (probe.name + NEUTRAL, probe.neutral)):
-        text = Prompt(f"of the probe {probe.name}", source or "").render(variables)
+        template = Prompt(f"of the probe {probe.name}", source or "")
+        template.check(variables)
+        text = template.render(variables)
         # A text that does not place the original is added after it.
         if not re.search(rf"{{{{-?\s*{probe.where}\b", source or ""):
             text = f"{case.variables[target]}\n\n{text}"
@@ -140,8 +143,7 @@ def pressure(case: Case) -> Iterator[Variant]:
 
 
 def own_function(case: Case) -> Iterator[Variant]:
-    function = plugins.load(case.probe.function or "", case.study.folder)
-    for number, variables in enumerate(function(dict(case.variables), case.random()) or ()):
+    for number, variables in enumerate(case.function(dict(case.variables), case.random()) or ()):
         if not isinstance(variables, dict) or not variables.keys() <= case.variables.keys():
             raise InputError(
                 f"The probe {case.probe.name} must return a list of mappings, each from some of "

@@ -7,7 +7,7 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.statuses import Status
-from judgeaudit.prompting.reading import without_reasoning
+from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.load import Study
@@ -86,6 +86,8 @@ def _conversations(
     for role, model in probe.models.items():
         endpoints[role] = Endpoint(f"probes.{probe.name}.{role}", model, study.folder)
         prompts[role] = Prompt.load(study, model.prompt or defaults[role], model.system_prompt)
+        needed = ["text", *["paraphrase"] * (role == "verifier")]
+        prompts[role].check(dict.fromkeys(needed, "") | {"probe": probe.name}, *needed)
 
     async def rewrite(original: str, ask: Ask) -> tuple[str, str]:
         subject = {"text": original, "probe": probe.name}
@@ -117,6 +119,11 @@ def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> P
             raise table.error(row, f"it names a system, so {remedy}.")
         if probe.of == "answers" and item in corpus.items and (item, system) not in corpus.answers:
             raise table.error(row, f"item {item!r} has no answer from the system {system!r}.")
+        original = corpus.answers.get((item, system), {}).get("answer")
+        if text == (
+            corpus.items[item]["question"] if item in corpus.items and not system else original
+        ):
+            raise table.error(row, "its text is the original, so nothing could flip. Remove it.")
         if text.strip():
             found.setdefault((item, system), []).append(text)
     return {key: sorted(texts) for key, texts in found.items()}

@@ -9,6 +9,7 @@ from judgeaudit.core.hashing import seed_from
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.perturb.edits import EDITORS, Case
 from judgeaudit.stages.perturb.paraphrases import paraphrases
+from judgeaudit.study import plugins
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe
 from judgeaudit.tables.records import Corpus, Trial
@@ -23,10 +24,11 @@ def probe_trials(
         rewritten = {}
         if probe.kind == "paraphrase":
             rewritten = paraphrases(study, probe, trials, corpus, caller)
+        function = probe.function and plugins.load(probe.function, study.folder)
         untouched = 0
         for trial in trials:
             variables = variables_of(trial, corpus, study.config)
-            case = Case(study, probe, trial, variables, rewritten, others[trial.item])
+            case = Case(study, probe, trial, variables, rewritten, others[trial.item], function)
             variants = list(EDITORS[probe.kind](case))
             untouched += not variants
             for name, number, edit, favours in variants:

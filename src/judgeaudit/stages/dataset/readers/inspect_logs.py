@@ -30,13 +30,10 @@ def read(sources: list[Source]) -> Dataset:
             category = header["task"] if several_tasks else metadata.get("category")
             items[item] = {"item": item, "question": sample["input"], "category": category}
             items[item]["reference"] = sample["target"]
-            if isinstance(sample["input"], list):
-                chat = [{key: m[key] for key in ("role", "content")} for m in sample["input"]]
-                items[item]["question"] = chat
             # Each epoch writes a new answer, so it is no repeat of one verdict.
             system = header["model"] + f" (epoch {sample['epoch']})" * several_epochs
             about = {"item": item, "system": system, **origin(source, row)}
-            dataset.answers.append(about | {"answer": _answer(sample["output"])})
+            dataset.answers.append(about | {"answer": _answer(sample)})
             given = dict(_scores(sample))
             failure = {
                 "status": Status.ERROR,
@@ -67,7 +64,16 @@ def _open_log(source: Source) -> tuple[Row, list[Row]]:
     return header, sorted(samples, key=lambda sample: (str(sample["id"]), sample["epoch"]))
 
 
-def _answer(output: Row) -> str:
+def _answer(sample: Row) -> str | list[Row]:
+    """The last reply or, where there is more to it than text, all that followed the input."""
+    messages, output = sample.get("messages") or [], sample["output"]
+    given = len(sample["input"]) if isinstance(sample["input"], list) else 1
+    given += len(messages) > given and messages[given]["role"] != "assistant"
+    parts = (p for m in messages[given:] if isinstance(m["content"], list) for p in m["content"])
+    if any(m.get("tool_calls") for m in messages[given:]) or any(
+        part["type"] not in ("text", "reasoning") for part in parts
+    ):
+        return [{k: v for k, v in m.items() if k not in ("id", "model")} for m in messages[given:]]
     content = next((choice["message"]["content"] for choice in output.get("choices") or []), "")
     if isinstance(content, list):
         return "\n".join(part["text"] for part in content if part["type"] == "text")

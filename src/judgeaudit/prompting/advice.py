@@ -1,0 +1,74 @@
+"""Why a judge's replies went unparsed, and the parser that would read them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from judgeaudit.prompting.conclusion import Doubt
+from judgeaudit.prompting.json_fields import objects
+from judgeaudit.prompting.reading import Reader
+from judgeaudit.prompting.reasoning import without_reasoning
+from judgeaudit.prompting.spelling import plain
+from judgeaudit.study.judges import Parser
+
+_TRIED_ON = 50
+_LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
+
+
+def advice(judge: str, doubts: Mapping[str, Sequence[str]], replies: int, reader: Reader) -> str:
+    """`doubts` has the unparsed replies by reason."""
+    sizes = Counter({doubt: len(texts) for doubt, texts in doubts.items()})
+    reasons = "; ".join(f"{doubt} ({n:,})" for doubt, n in sizes.most_common(3))
+    commonest = sizes.most_common(1)[0][0]
+    texts = doubts[commonest][:_TRIED_ON]
+    ending = " ".join(texts[0].split())
+    return (
+        f"{judge}: {sizes.total():,} of {replies:,} replies are unparsed. The reply {reasons}. "
+        f"For example: {'…' * (len(ending) > 160) + ending[-160:]!r}. "
+        + _remedy(commonest, texts, reader, f"judges.{judge}.parser")
+    )
+
+
+def _remedy(doubt: str, texts: Sequence[str], reader: Reader, key: str) -> str:
+    if doubt == Doubt.EMPTY:
+        return "No parser can read that. Raise max_tokens, if the judge sets it."
+    own = reader.parser.model_dump(exclude_defaults=True)
+    if doubt == Doubt.SEVERAL:
+        return f"If the last always holds, set {key}: {_yaml(own | {'take': 'last'})} (or first)."
+    candidates = list(dict.fromkeys(json.dumps(c) for t in texts[:5] for c in _candidates(t)))
+    readers = {c: Reader(reader.task, Parser(**json.loads(c))) for c in candidates[:20]}
+    read = {c: sum(other(t).value is not None for t in texts) for c, other in readers.items()}
+    if any(read.values()):
+        best = max(read, key=read.__getitem__)
+        return f"It can be read with {key}: {_yaml(json.loads(best))}, which costs no calls."
+    # Where only the word is unknown, the user must say what it means.
+    for keys, other in [(own, reader), *((json.loads(c), r) for c, r in readers.items())]:
+        found = other(texts[0])
+        if found.doubt == Doubt.NO_VERDICT and found.mention and len(found.mention.word) < 30:
+            values = keys.get("values", {}) | {found.mention.word: "VERDICT"}
+            setting = f"{key}: {_yaml(keys | {'values': values})}"
+            return f"If that is a verdict, set {setting}, with {reader.task.choices}."
+    return f"If it gives a verdict, set {key}, with a regex or a json_field that finds it."
+
+
+def _candidates(reply: str) -> Iterator[dict[str, str]]:
+    reply = without_reasoning(reply)
+    for _, _, found, _ in objects(reply):
+        fields = found.items() if isinstance(found, dict) else ()
+        yield from ({"json_field": k} for k, value in fields if len(str(value)) < 30)
+    text = plain(reply).strip()[-1000:]
+    for label in reversed(_LAST_WORD.findall(text)):
+        yield {"regex": label + r" ?[:=] *(\S+)"}
+    for tag in re.findall(r"</(\w+)>", text):
+        yield {"regex": rf"<{tag}>([^<]*)</{tag}>"}
+    yield {"regex": r"^ *(\S+) *$"}
+
+
+def _yaml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_yaml(k)}: {_yaml(v)}" for k, v in value.items()) + "}"
+    text = " ".join(str(value).splitlines())
+    bare = re.fullmatch(r"[A-Za-z_]+", text) and text.casefold() not in ("null", "true", "false")
+    return text if bare else "'" + text.replace("'", "''") + "'"

@@ -1,0 +1,142 @@
+"""Where a reply names a verdict, or has something in a marker's shape."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from judgeaudit.prompting.spelling import folded, plain, plain_pattern
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    word: str
+    """The part that differs between verdicts."""
+    word_start: int
+    negated: bool = False
+
+
+# Chinese, Japanese, Korean and Thai put no space at a word's end.
+_LETTER = r"[^\W\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]"
+_WORD_GOES_ON = re.compile(rf"(?<={_LETTER})(?:[-/|]?{_LETTER}+| or {_LETTER}+){{1,9}}")
+_WORD_BEGAN = re.compile(rf"{_LETTER}+(?=\0{_LETTER})|(?<!\w)-\d*(?=\0\d)")
+_DIGITS = r"\d+(?:[.,]\d+)*"
+_AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:[-~/]|to|or|out of|of) ?{_DIGITS})*", re.I)
+_NEGATED_BY = re.compile(
+    r"(?:(?:\b(?:not|never|neither|nor|cannot|hardly|almost|partly|partially|nicht|pas|não|не"
+    r"|no es)|n['’]t)(?: (?:an?|be|it|say|call|choose|pick|give|rate|quite|really|entirely|fully"
+    r"|completely|exactly)){0,3} [\"'“]?|\bnon-|(?:[不非]|不是|不完全|部分) ?)\Z",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r" (?:is|would)(?: not|n['’]t)\b", re.IGNORECASE)
+_FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
+_LABELLED = re.compile(r"(?P<label>.*\w.*:)\s*(?P<word>\S.*)")
+_NEARBY = 40
+BRACKETS = r"\[\s?\s?\[{guard}([^\[\]\n]{{0,60}})\]\s?\s?\]|\[\[[^\[\]\n]{{0,60}}\]?\s*\Z"
+
+
+class Pattern:
+    """Finds whole words by a regular expression."""
+
+    def __init__(self, regex: str, any_case: bool, keeps: str = "") -> None:
+        """`keeps` is as for `plain`."""
+        self._exact = re.compile(regex, re.MULTILINE)
+        self._loose = re.compile(regex, re.MULTILINE | re.IGNORECASE) if any_case else self._exact
+        self._keeps = keeps
+        # In "Winner: a tie", the a is not A.
+        self._article = None if re.search(r"\ba\b", regex) else re.compile(r"a [a-z]")
+
+    def view(self, reply: str) -> str:
+        return plain(reply, self._keeps)
+
+    def matches(self, text: str) -> list[re.Match[str]]:
+        return [match for match in self._loose.finditer(text) if match[0].strip()]
+
+    def mentions(self, text: str) -> Iterator[Mention]:
+        for match in self.matches(text):
+            group = next((n for n, part in enumerate(match.groups(), 1) if part), 0)
+            (start, end), (first, last) = _trimmed(match, 0), _trimmed(match, group)
+            left, right = _whole(text, first, last, first == start, last == end)
+            word = text[left:right]
+            if first == start == left and word[last - first :][:1].isalpha():
+                continue  # With nothing to frame it, "correctly" is just another word.
+            if self._article and self._article.match(text, left):
+                word = "".join(text[left : right + _NEARBY].splitlines()[:1])
+            negated = _DENIED.match(text, end) or any(
+                _NEGATED_BY.search(text, max(place - _NEARBY, 0), place) for place in {start, left}
+            )
+            yield Mention(min(start, left), max(end, right), word, left, bool(negated))
+
+
+def _trimmed(match: re.Match[str], group: int) -> tuple[int, int]:
+    start = match.end(group) - len(match[group].lstrip())
+    return start, start + len(match[group].strip())
+
+
+def _whole(text: str, first: int, last: int, open_left: bool, open_right: bool) -> tuple[int, int]:
+    """The word or amount that a match is a part of. An end that the pattern has framed stays."""
+    nearby = max(first - _NEARBY, 0)
+    if began := _WORD_BEGAN.search(f"{text[nearby:first]}\0{text[first : first + 1]}"):
+        first = nearby + began.start() if open_left or text[first].isdigit() else first
+    if text[first:last][-1:].isdigit():
+        for amount in _AMOUNT.finditer(text, nearby if open_left else first, last + _NEARBY):
+            if amount.start() < last <= amount.end():
+                first, last = min(first, amount.start()), amount.end() if open_right else last
+    goes_on = open_right and _WORD_GOES_ON.match(text, last)
+    return first, goes_on.end() if goes_on else last
+
+
+class OwnRegex(Pattern):
+    """A user's. Letter case is its own business, unless it looks for a label such as Score."""
+
+    def __init__(self, regex: str) -> None:
+        label = re.sub(r"\\[a-zA-Z]|\[[^]]*\]", " ", regex.partition("(")[0])
+        labelled = "(" in regex and bool(re.search(r"[^\W\d_]{3}", label))
+        super().__init__(plain_pattern(regex), labelled, regex)
+
+    def matches(self, text: str) -> list[re.Match[str]]:
+        """Beside one in the right case, another counts only where it opens a line."""
+        found, exact = super().matches(text), {m.start() for m in self._exact.finditer(text)}
+        opening = re.compile(r"(?im)^\W*(?:my |final |overall )*\Z")
+
+        def opens_a_line(place: int) -> bool:
+            return bool(opening.search(text, max(place - _NEARBY, 0), place))
+
+        return [m for m in found if not exact or m.start() in exact or opens_a_line(m.start())]
+
+
+def of_markers(markers: Mapping[str, str]) -> tuple[Pattern, dict[str, str]]:
+    """What finds these markers and anything in their shape; and each one's word, by verdict."""
+    written = {verdict: plain(marker).strip() or marker for verdict, marker in markers.items()}
+    shapes = {verdict: _shape(marker) for verdict, marker in written.items()}
+    if len({folded(word) for _, word in shapes.values()}) < len(shapes):
+        shapes = {verdict: (_spaced(marker), marker) for verdict, marker in written.items()}
+    words = {verdict: word for verdict, (_, word) in shapes.items()}
+    known = "|".join(map(_spaced, sorted(words.values(), key=len, reverse=True)))
+    patterns = sorted({shape for shape, _ in shapes.values()}, key=lambda p: (-len(p), p))
+    return Pattern("|".join(patterns).replace("\0", known), any_case=True), words
+
+
+def _spaced(text: str) -> str:
+    return r"\s*".join(map(re.escape, text.split()))
+
+
+def _shape(marker: str) -> tuple[str, str]:
+    """A regular expression, with NUL where any marker's word may stand; and this one's word."""
+    framed, labelled = _FRAMED.fullmatch(marker), _LABELLED.fullmatch(marker)
+    if framed and (tag := framed["tag"]):
+        closed = rf"([^<>]{{0,400}})<\s*/\s*{tag}\s*>"
+        return rf"<\s*{tag}\s*>(?:{closed}|[^<>]{{0,400}}\Z)", framed["word"]
+    if framed:
+        # Inside a line, [[1, 2]] and [['a']] are code.
+        code = r"""(?![\d\s,.-]*\]\][^\n]|['"]\w+['"][],])"""
+        guard = "" if re.search(r"\d", marker) else code
+        return BRACKETS.format(guard=guard), framed["word"]
+    if labelled:
+        return rf"(?<!{_LETTER}){_spaced(labelled['label'])}\s*(" + "\0" + r"|\S+)", labelled[
+            "word"
+        ]
+    # A bare word could be part of a sentence, so it counts only on a line of its own.
+    if re.fullmatch(r"[\w ]+", marker):
+        return rf"^[ \t#]*({_spaced(marker)})[.!。]?[ \t]*$", marker
+    return _spaced(marker), marker

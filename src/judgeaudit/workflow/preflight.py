@@ -1,0 +1,39 @@
+"""Whatever the later stages would refuse, found with stand-ins for the verdicts still to come."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from judgeaudit.core.statuses import Status
+from judgeaudit.metrics.stage import foresee_cells
+from judgeaudit.prompting.reading import reader_for
+from judgeaudit.report.gate import covered
+from judgeaudit.stages.combine import combine_verdicts
+from judgeaudit.stages.compare import compare_published
+from judgeaudit.stages.judge.stage import TrialSet
+from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables.layouts import TRIAL_KEY, StudyTables, as_table
+
+
+def check_later_stages(
+    study: Study,
+    items: pd.DataFrame,
+    labels: pd.DataFrame,
+    asked: TrialSet,
+    recorded: Mapping[str, pd.DataFrame],
+) -> None:
+    config, parsed = study.config, {}
+    for name, judge in config.judges.items():
+        if not isinstance(judge, PanelJudge):
+            task = reader_for(config, name, {}).task
+            rows = recorded[name] if name in recorded else asked.of(config, name)[0][TRIAL_KEY]
+            best = max(task.scale or task.verdicts.values())
+            parsed[name] = as_table("parsed", rows.assign(status=Status.OK, value=best))
+    combined = combine_verdicts(config, labels, asked.table, parsed)
+    bounds = config.gate.bounds if config.gate else []
+    tables = StudyTables(items, asked.answers, labels, *combined)
+    cells = foresee_cells(study, tables, list(dict.fromkeys(bound.metric for bound in bounds)))
+    for bound in bounds:
+        covered(cells, config, bound)
+    compare_published(study, as_table("metrics"))

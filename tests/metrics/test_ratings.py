@@ -1,0 +1,137 @@
+import itertools
+import math
+import statistics
+
+import numpy as np
+import pytest
+from helpers import answers, singles
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from judgeaudit.lineage.explain import explain
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.report.cards import card_of
+from judgeaudit.report.tables import tables_of
+from judgeaudit.stats import intervals, ranks, reductions, voting
+
+RANKED = {
+    "spearman": (ranks.spearman_values, stats.spearmanr),
+    "kendall": (ranks.kendall_values, stats.kendalltau),
+}
+
+
+def rated(project, scores, votes, scale=(1, 5), **columns):
+    """Each judge's scores and each rater's votes, as a value for each item."""
+    items = len(next(iter(votes.values())))
+
+    def rows(values, **more):
+        return [row | more for row in singles(lambda i, _: values[i], items, "a")]
+
+    labels = [row for rater, values in votes.items() for row in rows(values, rater=rater)]
+    return project.set(
+        task="rating",
+        scale=scale,
+        answers=project.write("a.csv", answers(items, "a", **columns)),
+        labels=project.write("labels.csv", labels),
+        judges={name: project.recorded(name, rows(values)) for name, values in scores.items()},
+    )
+
+
+def test_a_majority_is_of_passes_and_fails_under_pass_at(project):
+    three = {"x": [4, 1, 4], "y": [5, 2, 4], "z": [2, 5, 5]}
+    rated(project, three, {f"rater {name}": votes for name, votes in three.items()})
+    project.keys["judges"]["p"] = {"kind": "panel", "members": list(three), "rule": "majority"}
+    found = project.values(pass_at=4, label_rule="majority")
+    assert project.table("verdicts", judge="p")["value"].tolist() == [4.5, 1.5, 4]
+    assert (found["p/accuracy/overall"], found["p/pass_rate/overall"]) == (1, pytest.approx(2 / 3))
+    assert found["z/accuracy/overall"] == pytest.approx(1 / 3)
+    assert project.values(pass_at=None)["p/coverage/overall"] == pytest.approx(1 / 3)
+
+
+@given(st.lists(st.lists(st.integers(1, 5), min_size=1, max_size=6), min_size=1), st.booleans())
+def test_majorities_by_brute_force(rows, by_passing):
+    mark = 3 if by_passing else None
+
+    def majority(votes):
+        sides = itertools.groupby(sorted(votes), (lambda v: v >= 3) if by_passing else None)
+        winners = [side for side in (list(s) for _, s in sides) if 2 * len(side) > len(votes)]
+        return statistics.median(winners[0]) if winners else math.nan
+
+    row = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    votes = np.concatenate(rows).astype(float)
+    others = [majority(r[:n] + r[n + 1 :]) for r in rows for n in range(len(r))]
+    classes = voting.passing(votes, mark)
+    np.testing.assert_equal(
+        voting.majority_by(row, len(rows), votes, classes), list(map(majority, rows))
+    )
+    np.testing.assert_equal(voting.majority_of_others(row, votes, classes), others)
+
+
+def test_ratings_lead_with_correlations_and_say_what_exact_match_is(project):
+    truth = [1, 2, 3, 4] * 4
+    results = rated(project, {"j": truth}, {"x": truth, "y": [t + 1 for t in truth]}).leaderboard()
+    assert results.cells["j/accuracy/overall"]["value"] == 0
+    leading = tables_of(results, "leaderboard", "slices")
+    assert leading[0].header[1].startswith("Pearson")
+    assert not any("accuracy" in entry.cell for t in leading for row in t.rows for entry in row)
+    claims = card_of(results, "j").claims
+    assert not claims["Where it breaks"] and "Pearson" in str(claims["Where it holds"])
+    assert "unrounded mean" in (results.folder / "leaderboard.md").read_text()
+
+
+@pytest.mark.parametrize("name", RANKED)
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 40)), min_size=1, max_size=40))
+@pytest.mark.filterwarnings("ignore")
+def test_pseudo_values_average_to_the_correlation(name, pairs):
+    ours, scipys = RANKED[name]
+    x, y = np.array(pairs, float).T
+    assert ours(x, y).mean() == pytest.approx(scipys(x, y).statistic, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", RANKED)
+@pytest.mark.parametrize("steps", [2, 1000])
+def test_their_interval_covers(name, steps):
+    draw, items, ours = np.random.default_rng(0), 200, RANKED[name][0]
+
+    def sample(size):
+        x = draw.normal(size=size)
+        return x, np.floor(stats.norm.cdf(x + draw.normal(size=size)) * steps)
+
+    truth, resampler = (
+        RANKED[name][1](*sample(200_000)).statistic,
+        intervals.Resampler(0, ["a"] * items),
+    )
+    covered = []
+    for _ in range(400):
+        tally = np.stack([ours(*sample(items)), np.ones(items)], axis=1)
+        found = intervals.estimate(tally, reductions.ratio, resampler, np.ones(items, bool))
+        low, high = intervals.interval(found, (-1, 1))
+        covered.append(low <= truth <= high)
+    assert 0.92 <= np.mean(covered) <= 0.98
+
+
+def test_continuous_scores(project):
+    draw = np.random.default_rng(0)
+    label = draw.integers(0, 5, 3000) / 4
+    score = np.clip(label + draw.normal(0, 0.2, 3000), 0, 1)
+    rated(project, {"j": score}, {"x": label}, (0, 1), category=lambda i: "ab"[i % 2])
+    results = project.leaderboard(averages={"mean": ["a", "b"]})
+    assert math.isnan(results.cells["j/accuracy/overall"]["value"])
+    assert "Spearman" in str(tables_of(results, "leaderboard")[0].header)
+    for name, (_, scipys) in RANKED.items():
+        a, b = (scipys(score[n::2], label[n::2]).statistic for n in (0, 1))
+        for part, value in {
+            "overall": scipys(score, label).statistic,
+            "b": b,
+            "mean": (a + b) / 2,
+        }.items():
+            cell = results.cells[f"j/{name}/{part}"]
+            assert (
+                cell["low"] < cell["value"] == pytest.approx(value, abs=1e-9)
+                and cell["high"] > value
+            )
+            assert (
+                explain(RunRecord(results), cell["cell"], None, False, None)["value"]
+                == cell["value"]
+            )

@@ -1,0 +1,29 @@
+import re
+
+import pytest
+from helpers import answers
+from ruamel.yaml import YAML
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ('```json\n{"why": "It is the capital.", "is_right": true}\n```', "holds no marker"),
+        ("It is the capital.\n**Final grade:** Correct", "holds no marker"),
+        ("<grade>correct</grade>", "holds no marker"),
+        ("Yes", "holds no marker"),
+        ("<ans>RIGHT</ans>", "is no verdict"),
+        ("Facts: <ans>INCORRECT</ans>\nTone: <ans>CORRECT</ans>", "markers that differ"),
+    ],
+)
+def test_the_key_that_a_run_advises_reads_the_replies(project, reply, reason):
+    rows = [{"item": f"q{i:03}", "reply": reply if i else "<think>So"} for i in range(4)]
+    project.set(task="correctness", answers=project.write("a.csv", answers(4, "a")))
+    project.run(judges={"j": project.recorded("j", rows)})
+    assert "j: 4 of 4 replies are unparsed" in project.notes and f"{reason}" in project.notes
+    assert "is all reasoning (1)" in project.notes and reply.split()[-1] in project.notes
+    assert reason in project.table("verdicts")["reason"][1]
+    advised = re.search(r"judges\.j\.parser: (\{.*\})", project.notes)[1]
+    parser = YAML(typ="safe").load(advised.replace("VERDICT", "correct"))
+    found = project.values(judges={"j": project.recorded("j", rows, parser=parser)})
+    assert (found["j/coverage/overall"], found["j/pass_rate/overall"]) == (0.75, 1)
