@@ -24,7 +24,13 @@ CASES = {
     ),
     "not one in reasoning, or a negated one": (
         ("pairwise", None),
-        ["<think>[[B]]</think>**[[", {"b": 0.7, "C": 0.3}, "]]**, not [[", {"A": 1.0}, "]]"],
+        [
+            "<think>[[B]]</think>Verdict: **[[",
+            {"b": 0.7, "C": 0.3},
+            "]]**, not [[",
+            {"A": 1.0},
+            "]]",
+        ],
         [[-1, 0.7], [0, 0.3]],
     ),
     "a regex, in the middle of a long reply": (

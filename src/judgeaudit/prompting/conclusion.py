@@ -13,7 +13,7 @@ class Doubt(StrEnum):
     EMPTY = "is empty, or is all reasoning"
     NO_MARKER = "holds no marker"
     NO_VERDICT = "has something in a marker's shape that is no verdict"
-    NEGATED = "negates its marker"
+    NEGATED = "negates its marker, or only quotes it"
     SEVERAL = "has markers that differ, and none is plainly its conclusion"
 
 
@@ -31,8 +31,11 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
 
 
-_FINAL = _words(r"(?:final|overall|conclusion)\b")
-_VERDICT = _words("verdict|rating|score|winner|result|decision|grade|judge?ment|choice")
+_NOUN = "(?:verdict|rating|score|winner|result|decision|grade|judge?ment|choice|answer)"
+_FINAL = _words(
+    rf"(?:final|overall|conclusion)(?: {_NOUN})?(?: is\b.*| ?[:：=,|-]\W*(?:<\w+>)?\s*)\Z"
+)
+_VERDICT = _words(rf"^(?:the |my )?{_NOUN}\b")
 _ASIDE = _words(r"(?:if|unless|(?<!I )would|could|might|note|example|format|initial(?:ly)?)\b")
 _CONCLUDES = _words(
     r"^(?:therefore|thus|hence|in conclusion)\b|(?:choose|pick|prefer|(?:rate|give) it(?: an?)?"
@@ -73,7 +76,7 @@ def _standing(text: str, mention: Mention) -> _Standing:
         if not (fenced and above.rstrip().endswith(":")):
             return _Standing.FINAL if _FINAL.search(label) else _Standing.ALONE
         before = above.rstrip().rpartition("\n")[2]
-    sentence = re.split(r"[.!?。] ", before)[-1].lstrip(' "#')
+    sentence = re.split(r"[.!?。] ", before)[-1].lstrip(' "#-')
     if _ASIDE.search(sentence) or after.startswith(" if ") or re.search(r'\w,? "[^"]*\Z', sentence):
         return _Standing.IN_PASSING
     labelled, wins = _LABEL.search(sentence + label), _WINS.match(after)
@@ -96,7 +99,8 @@ def conclude(
     mention, value = chosen = counting[0 if take == "first" else -1]
     if value is None:
         return chosen, Doubt.NO_VERDICT
-    if any(m.negated and v == value and m.start > mention.start for m, v in found):
+    denied = {v for m, v in found if m.negated and m.start > mention.start}
+    if value in denied or (denied and not take and not _standing(text, mention)):
         return chosen, Doubt.NEGATED
     if take in ("first", "last") or all(v == value for _, v in counting):
         return chosen, None

@@ -12,7 +12,7 @@ from judgeaudit.core.tasks import read_number
 from judgeaudit.prompting.mentions import Mention
 from judgeaudit.prompting.spelling import folded
 
-_OPENING = re.compile(r"""\{\s*(?://[^\n]{0,200}\s*)?(?:["'“][^\n]|\w+\s*:)""")
+_OPENING = re.compile(r"""\{\s*(?:(?://|#|/\*)[^\n"]{0,200}\s*)?(?:["'“][^\n]|\w+\s*:)""")
 _TOKENS = re.compile(r'"(?:\\.|[^"\\])*+"|[{}]', re.DOTALL), re.compile("[{}]")
 _REPEATED = object()
 
@@ -66,7 +66,7 @@ class JsonField:
         key = rf"""(?<!\w){re.escape(field.rpartition(".")[2])}\\?["'”]?\s*:"""
         self._key = re.compile(key, re.IGNORECASE)
         self._typed = re.compile(
-            rf"""{key}\s*["'“]?((?:(?!//|, |,\s*["'])[^\n"'”#}}]){{0,200}})""", re.I
+            rf"""{key}\s*["'“]?((?:(?!//|, |,\s*(?:["']|\w+:))[^\n"'”#}}]){{0,200}})""", re.I
         )
 
     def view(self, reply: str) -> str:
@@ -77,7 +77,11 @@ class JsonField:
             values, typed = self._values(found), list(self._typed.finditer(text, start, end))
             # Mending may drop a repeated key, or half of "4 or 5".
             lost = mended and len(typed) > len(self._key.findall(json.dumps(found)))
-            for value in [None] if lost or not isinstance(found, dict) else values:
+            # What cannot be read may have held the verdict, unless it does not look like JSON.
+            lost |= not isinstance(found, dict) and bool(
+                typed or re.search("[\"'“]", text[start:end])
+            )
+            for value in [None] if lost else values:
                 word = (
                     value if isinstance(value, str) else json.dumps(value, default=lambda _: None)
                 )

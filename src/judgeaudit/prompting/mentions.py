@@ -14,6 +14,7 @@ class Mention(NamedTuple):
     """The part that differs between verdicts."""
     word_start: int
     negated: bool = False
+    """Or reported, as something that another has written."""
 
 
 # Chinese, Japanese, Korean and Thai put no space at a word's end.
@@ -28,6 +29,16 @@ _NEGATED_BY = re.compile(
     r"|completely|exactly)){0,3} [\"'“]?|\bnon-|(?:[不非]|不是|不完全|部分) ?)\Z",
     re.IGNORECASE,
 )
+# A plain word, unlike a marker in brackets, is part of its sentence.
+_CLAUSE_NEGATED = re.compile(
+    r"(?:\b(?:not|no|never|cannot)|n['’]t)"
+    r"(?: (?!(?:so|but|and|while|because|therefore|thus|hence)\b)[\w'’]+){0,4} \Z",
+    re.IGNORECASE,
+)
+_REPORTED = re.compile(
+    r'\b(?:says|said|writes|wrote|contains|asks|(?:ends|closes) with):? ["“][^"”\n]*\Z'
+)
+_OUT_OF = re.compile(r" ?\(?(?:/|out of) ?(\d+)| ?%", re.IGNORECASE)
 _DENIED = re.compile(r" (?:is|would)(?: not|n['’]t)\b", re.IGNORECASE)
 _FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
 _LABELLED = re.compile(r"(?P<label>.*\w.*:)\s*(?P<word>\S.*)")
@@ -62,10 +73,18 @@ class Pattern:
                 continue  # With nothing to frame it, "correctly" is just another word.
             if self._article and self._article.match(text, left):
                 word = "".join(text[left : right + _NEARBY].splitlines()[:1])
-            negated = _DENIED.match(text, end) or any(
-                _NEGATED_BY.search(text, max(place - _NEARBY, 0), place) for place in {start, left}
-            )
-            yield Mention(min(start, left), max(end, right), word, left, bool(negated))
+            start, end = min(start, left), max(end, right)
+            if word.replace(".", "").isdigit() and (top := _OUT_OF.match(text, end)):
+                word, end = f"{word}/{top[1] or 100}", top.end()
+            yield Mention(start, end, word, left, _is_negated(text, start, left, end))
+
+
+def _is_negated(text: str, start: int, word_start: int, end: int) -> bool:
+    signs = [(_NEGATED_BY, start), (_NEGATED_BY, word_start), (_REPORTED, start)]
+    if text[start].isalpha() and ":" not in text[start:word_start]:
+        signs.append((_CLAUSE_NEGATED, start))
+    before = (sign.search(text, max(place - 2 * _NEARBY, 0), place) for sign, place in signs)
+    return any(before) or bool(_DENIED.match(text, end))
 
 
 def _trimmed(match: re.Match[str], group: int) -> tuple[int, int]:
@@ -126,16 +145,18 @@ def _shape(marker: str) -> tuple[str, str]:
     framed, labelled = _FRAMED.fullmatch(marker), _LABELLED.fullmatch(marker)
     if framed and (tag := framed["tag"]):
         closed = rf"([^<>]{{0,400}})<\s*/\s*{tag}\s*>"
-        return rf"<\s*{tag}\s*>(?:{closed}|[^<>]{{0,400}}\Z)", framed["word"]
+        return rf"<\s*{tag}\s*>(?:{closed}|(?! (?-i:[a-z]))[^<>]{{0,400}}\Z)", framed["word"]
     if framed:
         # Inside a line, [[1, 2]] and [['a']] are code.
         code = r"""(?![\d\s,.-]*\]\][^\n]|['"]\w+['"][],])"""
         guard = "" if re.search(r"\d", marker) else code
         return BRACKETS.format(guard=guard), framed["word"]
     if labelled:
-        return rf"(?<!{_LETTER}){_spaced(labelled['label'])}\s*(" + "\0" + r"|\S+)", labelled[
-            "word"
-        ]
+        label = _spaced(labelled["label"])
+        # Before an unknown word, the label must be typed as it is or open a line, or it is prose.
+        plainly = rf"(?:^[ #]*(?:final |overall )?{label}|(?-i:{label}))"
+        shape = rf"(?<!{_LETTER})(?:{label}\s*(" + "\0" + rf")|{plainly}\s*(\S+))"
+        return shape, labelled["word"]
     # A bare word could be part of a sentence, so it counts only on a line of its own.
     if re.fullmatch(r"[\w ]+", marker):
         return rf"^[ \t#]*({_spaced(marker)})[.!。]?[ \t]*$", marker

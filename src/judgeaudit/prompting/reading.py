@@ -49,6 +49,7 @@ class Reader:
             regex, field = self.parser.regex, self.parser.json_field or ""
             self._finder = JsonField(field) if regex is None else OwnRegex(regex)
             known |= {"true": "correct", "false": "incorrect"} if task.is_pass_fail else {}
+            known |= {marker: verdict for verdict, marker in task.markers.items()}
             known |= {verdict: verdict for verdict in task.verdicts}
         self.words = {folded(w): task.read(v) for w, v in (known | self.parser.values).items()}
         """The verdict for each word that it knows."""

@@ -2,13 +2,13 @@
 
 import re
 
-ASKED_FOR = ("reasoning", "scratchpad", "thought")
+ASKED_FOR = ("reasoning", "scratchpad", "thought", "reflection", "analysis")
 """Tags that a prompt asks for. The others are a model family's own."""
 
 _TAG = re.compile(
     r"<(?:/|\|(?:start|begin|end)_(?:of_)?|\|)?(?:\w+:)?"
-    r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad)\|?>"
-    r"|◁/?think▷|\[/?THINK\]|<\|channel\|?>(?:analysis|thought)|<channel\|>"
+    r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|reflection|analysis)\|?>"
+    r"|◁/?think▷|\[/?THINK\]|<\|channel\|?>(?:analysis|thought)|<channel\|>|assistantfinal"
     r"|<\|channel\|>final(?:\s*<\|constrain\|>\w+)?<\|message\|>",
     re.IGNORECASE,
 )
@@ -22,12 +22,15 @@ def spoken_spans(reply: str, keep: str = "") -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     start, opened, really = 0, None, False
     for tag in _TAG.finditer(reply):
-        if any(name in keep and name in tag[0].lower() for name in ASKED_FOR):
+        if (name := tag[0].strip("</>").lower()) in ASKED_FOR and name in keep:
             continue
         before = reply[max(tag.start() - 20, 0) : tag.start()]
         if not _CLOSING.search(tag[0]):
             if not really:
-                opened, really = tag.start(), bool(_OPENS_AFTER.search(before))
+                opened, really = (
+                    tag.start(),
+                    bool(_OPENS_AFTER.search(before)) and "```" not in before[-8:],
+                )
         elif opened is not None:
             spans.append((start, opened))
             start, opened, really = tag.end(), None, False

@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 _SIGNS = str.maketrans("【】〔〕‹›〈〉⟨⟩−–—‐", "[][]<><><>----") | str.maketrans(
     {"⟦": "[[", "⟧": "]]", "〚": "[[", "〛": "]]"}
 )
-# Cyrillic and Greek letters whose capitals look Latin, and the two Turkish i's.
-_LETTERS = str.maketrans("авсеотαβεινοτı", "abceotabeinoti", "\u0307")
+# Cyrillic and Greek letters whose capitals look Latin, Greek accents, which capitals drop,
+# and the two Turkish i's.
+_LETTERS = str.maketrans("авсеотαβεινοτάέήίόύώı", "abceotabeinotaeηioυωi", "\u0307")
 _MARKDOWN = {"*": r"\\\*|\[[^]]*\*", "_": "_", "`": "`", "~": "~", "\\": r"\\\\"}
 """Each character of Markdown, and how a regular expression spells it."""
 
@@ -63,4 +64,5 @@ def plain_pattern(regex: str) -> str:
 def folded(word: str) -> str:
     """The form in which a word is looked up."""
     word = "".join(plain(word).casefold().translate(_LETTERS).split())
+    word = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), word)
     return word.strip("\"'“”‘’").rstrip(".,;!。") or word
