@@ -2,9 +2,10 @@ import json
 import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
-from helpers import Project, alphabetical, answers, cli, pairs
+from helpers import IN_CI, Project, alphabetical, answers, cli, pairs
 from hypothesis import settings
 from scripted_server import ScriptedServer, prefers_earlier_letter
 
@@ -26,7 +27,7 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("JUDGEAUDIT_NO_SKIPS"):
+    if report.skipped and IN_CI:
         report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
     return report
 
@@ -65,9 +66,13 @@ def papers(mirror, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def minis(tmp_path_factory):
-    """A folder in which the default studies have been run, with no mirror and no call."""
+    """A folder in which the default studies have been run, with no mirror and no call.
+
+    Only CI waits for their figures.
+    """
     folder = tmp_path_factory.mktemp("minis")
-    cli(folder, "run", "--offline", env={"JUDGEAUDIT_MIRROR": ""})
+    with mock.patch.dict(os.environ, JUDGEAUDIT_MIRROR=""):
+        cli(folder, "run", "--offline", env={} if IN_CI else None)
     return folder
 
 

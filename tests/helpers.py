@@ -36,6 +36,7 @@ from judgeaudit.workflow.jobs import Run
 from judgeaudit.workflow.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
+IN_CI = bool(os.environ.get("JUDGEAUDIT_NO_SKIPS"))
 COMMAND = [sys.executable, "-m", "judgeaudit"]
 
 

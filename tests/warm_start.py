@@ -1,11 +1,14 @@
 """Starts Snakemake by forking a process that has done its imports, which are most of a small run.
 
-A command that is run in a process of its own (see `helpers.cli`) starts it as users do.
+It draws no figures, which are most of the rest. A command that is run in a process of its own
+(see `helpers.cli`) does all that users' do.
 """
 
 import multiprocessing
 import os
 import sys
+
+from judgeaudit.report import figures
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
@@ -20,6 +23,7 @@ def _run(command, environment, folder, log):
     with open(log, "a") as stream:  # noqa: PTH123
         for output in (1, 2):
             os.dup2(stream.fileno(), output)
+    figures.PLOTTERS.clear()
     _, _, code, *sys.argv[1:] = command
     exec(code, {})
 

@@ -1,13 +1,12 @@
 """The studies that `make run` regenerates from archived calls, and their reports in a browser."""
 
 import json
-import os
 import shutil
 
 import nbformat
 import papermill
 import pytest
-from helpers import ROOT, cli, read_csv
+from helpers import IN_CI, ROOT, cli, read_csv
 from recompute import wrong_cells
 
 from judgeaudit.study.load import default_studies
@@ -26,7 +25,7 @@ def test_results_equal_the_reference(minis, study):
 @pytest.mark.parametrize("study", default_studies())
 def test_every_cell_comes_back_from_what_explain_lists(minis, study):
     """Or, outside CI, ten of each metric."""
-    sample = None if os.environ.get("JUDGEAUDIT_NO_SKIPS") else 10
+    sample = None if IN_CI else 10
     assert wrong_cells(minis, study, sample) == []
 
 

@@ -169,8 +169,9 @@ def test_plain_snakemake_sees_edits_without_its_own_records(first_run, again):
     judge_keys(temperature=0.5)(again)
     before = stamp_times(again.set())
     command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "2"]
+    command += ["--until", "write_leaderboard"]
     subprocess.run([*command, "--config", "studies=study.yaml"], cwd=again.folder, check=True)
-    cells = Results(again.work.results).cells
+    cells = Results(again.work.draft("leaderboard")).cells
     assert cells["j/ipi/overall"]["value"] == 1
     assert cells["k/accuracy/overall"]["value"] == pytest.approx(11 / 12)
     rerun = {name for name, time in stamp_times(again).items() if time != before[name]}
