@@ -37,6 +37,7 @@ from judgeaudit.workflow.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
 IN_CI = bool(os.environ.get("JUDGEAUDIT_NO_SKIPS"))
+"""There, simulations are longer and samples whole."""
 COMMAND = [sys.executable, "-m", "judgeaudit"]
 
 

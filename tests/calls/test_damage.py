@@ -1,5 +1,6 @@
 """Stores that cannot be written, and stores that are damaged."""
 
+import contextlib
 import ctypes
 import os
 import random
@@ -7,7 +8,7 @@ import sqlite3
 import subprocess
 
 import pytest
-from helpers import COMMAND, live
+from helpers import live
 
 from judgeaudit.calls.store import database
 from judgeaudit.calls.store.calls import CallStore
@@ -18,28 +19,35 @@ from judgeaudit.core.errors import JudgeauditError
 PAGE = 4096
 
 
-def with_a_read_only_cache(project, *arguments):
-    def obey_permissions():
-        if not os.geteuid():
-            ctypes.CDLL(None).prctl(24, 1)  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
-
-    subprocess.run(["chmod", "-R", "a-w", project.work.cache], check=True)
-    options = {"cwd": project.folder, "capture_output": True, "text": True}
-    done = subprocess.run([*COMMAND, *arguments], preexec_fn=obey_permissions, **options)
-    subprocess.run(["chmod", "-R", "u+w", project.work.cache], check=True)
-    return done
+@contextlib.contextmanager
+def read_only(folder):
+    """Even for root, whose thread gives up its capabilities meanwhile."""
+    header, held, libc = (
+        (ctypes.c_uint32 * 2)(0x20080522, 0),
+        (ctypes.c_uint32 * 6)(),
+        ctypes.CDLL(None),
+    )
+    subprocess.run(["chmod", "-R", "a-w", folder], check=True)
+    if root := not os.geteuid():
+        libc.capget(header, held)
+        assert libc.capset(header, (ctypes.c_uint32 * 6)(0, *held[1:])) == 0
+    try:
+        yield
+    finally:
+        assert not root or libc.capset(header, held) == 0
+        subprocess.run(["chmod", "-R", "u+w", folder], check=True)
 
 
 def test_a_read_only_cache_serves_its_calls_and_pays_for_none(project, server):
     live(project, server, 2).run()
     export_calls(project.study, project.work, project.folder / "calls.jsonl.gz")
     live(project, server, 3).run()
-    project.set(archives="calls.jsonl.gz")
-    until = "--", "--until", "parse_replies"
-    done = with_a_read_only_cache(project, "run", "study.yaml", "--offline", *until)
-    assert done.returncode == 0 and len(project.stored("parsed", "j")) == 6, done.stderr
-    done = with_a_read_only_cache(live(project, server, 9), "run", "study.yaml", *until)
-    assert done.returncode == 1 and "Cannot write to the call store" in done.stderr
+    with read_only(project.work.cache):
+        project.offline = True
+        assert len(project.run_jobs("parse", archives="calls.jsonl.gz").read("parsed", "j")) == 6
+        project.offline = False
+        with pytest.raises(JudgeauditError, match="Cannot write to the call store"):
+            live(project, server, 9).run()
     assert len(server.requests) == 6
 
 

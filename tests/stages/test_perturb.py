@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import answers, live, pairs, read_csv, singles
+from helpers import IN_CI, answers, live, pairs, read_csv, singles
 from scripted_server import prefers_earlier_letter, tagged
 
 from judgeaudit.commands import exports
@@ -107,7 +107,7 @@ def test_flips_and_detection_are_measured(project):
 
 @pytest.mark.parametrize(("items", "trials", "noise"), [(20, 1, 0.3), (100, 2, 0.3), (60, 6, 0.05)])
 def test_a_noisy_unbiased_judge_is_seldom_accused(items, trials, noise):
-    draw, runs = np.random.default_rng(0), 1500
+    draw, runs = np.random.default_rng(0), 1500 if IN_CI else 300
     resampler = intervals.Resampler(0, [f"q{i:03}" for i in range(items)])
     tests = []
     for run in range(runs):
@@ -121,7 +121,7 @@ def test_a_noisy_unbiased_judge_is_seldom_accused(items, trials, noise):
             tests.append({"judge": run, "p": intervals.p_value(found)})
     accused = corrected(pd.DataFrame(tests)).query("biased == 'yes'")["judge"].nunique()
     print(f"accused in {accused / runs:.3f} of runs, {items} items")
-    assert accused / runs <= 0.05
+    assert accused / runs <= (0.05 if IN_CI else 0.075)
 
 
 def test_self_preference_is_not_leniency(project):

@@ -62,16 +62,17 @@ _EMPTY: dict[pa.DataType, Any] = {TEXT: "", WHOLE: 0, NUMBER: float("nan")}
 
 def _as_column(values: pd.Series, kind: pa.DataType) -> pa.Array:
     if kind == TEXT:
-        return pa.array(values.astype("str").fillna(""), kind)
+        text = values if values.dtype == "str" else values.astype("str")
+        return pa.array(text.array, kind).fill_null("")
     numbers = values.to_numpy(float, na_value=_EMPTY[kind])
     return pa.array(numbers, from_pandas=False).cast(kind)
 
 
 def to_arrow(name: str, frame: pd.DataFrame) -> pa.Table:
-    schema = LAYOUTS[name].schema
+    schema, given = LAYOUTS[name].schema, set(frame.columns if len(frame) else ())
     columns = [
         _as_column(frame[column.name], column.type)
-        if column.name in frame and len(frame)
+        if column.name in given
         else pa.repeat(pa.scalar(_EMPTY[column.type], column.type), len(frame))
         for column in schema
     ]
