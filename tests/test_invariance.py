@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import Project, answers, pairs, singles
+from helpers import IN_CI, Project, answers, pairs, singles
 
 from judgeaudit.results.folder import Results
 from judgeaudit.workflow.graph import Graph
@@ -142,7 +142,7 @@ def test_after_any_edits_a_rerun_equals_a_run_from_scratch(tmp_path, seed):
     project = study_of(tmp_path, "rating", random_files("rating", draw))
     toggle_panel_rule(project, draw)
     up_to_the_leaderboard(project, project.work)
-    for number in range(4):
+    for number in range(6 if IN_CI else 2):
         for change in draw.sample(EDITS, 2):
             change(project, draw)
         scratch = up_to_the_leaderboard(project, Workspace("study", tmp_path / str(number)))

@@ -10,7 +10,7 @@ import threading
 import time
 
 import pytest
-from helpers import COMMAND, live
+from helpers import COMMAND, IN_CI, live
 from scripted_server import DROP, completion, failure, prefers_earlier_letter, tagged
 
 from judgeaudit.calls.backends import chat_server
@@ -141,11 +141,11 @@ def test_outcomes_without_a_verdict_are_stored(project, server, monkeypatch, out
     assert "very-secret" not in str(stored(project))
 
 
-@pytest.mark.parametrize(
-    ("kill", "how"),
-    [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGKILL), (os.kill, signal.SIGKILL)],
-    ids=["ctrl-c", "kill -9 all", "kill -9 the launcher"],
-)
+KILLS = {"ctrl-c": (os.killpg, signal.SIGINT), "kill -9 the launcher": (os.kill, signal.SIGKILL)}
+KILLS |= {"kill -9 all": (os.killpg, signal.SIGKILL)} if IN_CI else {}
+
+
+@pytest.mark.parametrize(("kill", "how"), KILLS.values(), ids=KILLS)
 def test_a_killed_run_resumes(project, server, kill, how):
     halfway, killed = threading.Event(), threading.Event()
 

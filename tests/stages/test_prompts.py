@@ -157,4 +157,21 @@ def test_text_about_images_is_text(project, server):
     call = {"role": "assistant", "content": [USE | {"input": {"type": "image", "file": "a.png"}}]}
     for cell in ([call, LAST], {"type": "image", "size": 3}, "An image_url is an address."):
         study_with(project, server, "answer", cell).run()
-    assert len(server.requests) == 3
+    study_with(
+        project, server, "context", [{"type": k, k: "A text."} for k in ("file", "document")]
+    ).run()
+    assert len(server.requests) == 4
+
+
+def test_an_agents_inspect_log_is_shown_whole(project, server):
+    server.script = lambda body: "<ans>CORRECT</ans>"
+    messages = [{"role": "system", "content": "Use tools."}, USER, *TRACES["tool_calls"], LAST]
+    sample = {"id": 1, "epoch": 1, "input": "Rain in Oslo?", "target": "no", "messages": messages}
+    sample["output"] = {"choices": [{"message": LAST}]}
+    log = project.write("log.json", {"eval": {"task": "t", "model": "m"}, "samples": [sample]})
+    project.run(
+        task="correctness",
+        dataset={"reader": "inspect", "files": log},
+        judges={"j": server.judge()},
+    )
+    assert all(text in str(server.requests[0]) for text in ("Bergen", "9 mm", "It is dry."))

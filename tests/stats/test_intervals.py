@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 import pytest
+from helpers import IN_CI
 from statsmodels.stats.proportion import proportion_confint
 
 from judgeaudit.stats import intervals, reductions
 
-DRAWS = 2000
+DRAWS, SLACK = (2000, 0) if IN_CI else (400, 0.025)
 
 
 def resampler_of(items, clusters=None):
@@ -40,7 +41,7 @@ def coverage(items, truth, draw, reduce=reductions.ratio, bounds=(0, 1)):
 def test_a_rate_is_covered(items, rate, most, verdicts, correlation):
     found = coverage(items, rate, lambda r: clustered_rate(r, items, rate, verdicts, correlation))
     print(f"coverage {items} items, rate {rate}, {verdicts} verdicts each: {found:.3f}")
-    assert 0.93 <= found <= most
+    assert 0.93 - SLACK <= found <= most + SLACK
 
 
 @pytest.mark.parametrize(("items", "most"), [(100, 0.97), (20, 1)])
@@ -53,7 +54,7 @@ def test_kappa_is_covered(items, most):
 
     found = coverage(items, 0.6, draw, reductions.cohen_kappa, (-1, 1))
     print(f"coverage {items} items, kappa: {found:.3f}")
-    assert 0.93 <= found <= most
+    assert 0.93 - SLACK <= found <= most + SLACK
 
 
 def test_equal_judges_are_seldom_told_apart():

@@ -24,8 +24,8 @@ def test_results_equal_the_reference(minis, study):
 
 @pytest.mark.parametrize("study", default_studies())
 def test_every_cell_comes_back_from_what_explain_lists(minis, study):
-    """Or, outside CI, ten of each metric."""
-    sample = None if IN_CI else 10
+    """Or, outside CI, three of each metric."""
+    sample = None if IN_CI else 3
     assert wrong_cells(minis, study, sample) == []
 
 

@@ -180,3 +180,33 @@ def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, data, suffix)
         assert len(build_dataset(study_from(keys, path.with_name("s.yaml"), "s"))[0].given)
     except InputError as error:
         assert path.name in str(error)
+
+
+KEYS = st.sampled_from(["role", "content", "type", "text", "source", "tool_calls", "image", 1])
+LEAVES = st.sampled_from(
+    ["user", "assistant", "tool", "text", "image", "\ud800", "", None, 1, {2}, b"x"]
+)
+VALUES = st.recursive(
+    LEAVES, lambda v: st.lists(v, max_size=3) | st.dictionaries(KEYS, v), max_leaves=6
+)
+CHATS = st.lists(
+    st.fixed_dictionaries({"role": LEAVES, "content": VALUES}, optional={"tool_calls": VALUES}),
+    max_size=3,
+)
+
+
+@settings(max_examples=100)
+@given(CHATS | VALUES, st.sampled_from(["question", "first_answer", "context"]))
+def test_any_nested_cell_gives_a_table_or_a_plain_error(tmp_path_factory, value, column):
+    path = tmp_path_factory.getbasetemp() / "nested.jsonl"
+    row = {"item": 1, "question": "Q?", "first_answer": "A", "second_answer": "B"}
+    path.write_text(json.dumps(row | {column: repr(value)}))
+    keys = {
+        "task": "pairwise",
+        "answers": path.name,
+        "judges": {"j": {"kind": "local", "model": "m"}},
+    }
+    try:
+        assert len(build_dataset(study_from(keys, path.with_name("s.yaml"), "s"))[0].given) == 2
+    except InputError as error:
+        assert "nested.jsonl, row 1" in str(error)

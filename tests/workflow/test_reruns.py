@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from helpers import (
+    IN_CI,
     ROOT,
     edit,
     judge_keys,
@@ -128,6 +129,8 @@ def test_a_change(first_run, again, tmp_path, change, stage, judges, calls, caus
     }
     assert moved <= set(planned["cells"])
 
+    if not IN_CI:  # test_invariance.py holds a rerun to a run from scratch too.
+        return
     clean = Run(Graph(again.study, Workspace("study", tmp_path / "clean", again.work.cache)))
     clean.until("compare")
     clean.do(Step("write_leaderboard"))

@@ -40,9 +40,10 @@ class Graph:
             )
         return self._stale[step]
 
-    def pin_inputs(self) -> dict[Step, str]:
+    def pin_inputs(self) -> None:
         """Hash every file now. A run is of the files as they were when it began."""
-        return {step: depends_on.fingerprint for step, depends_on in self.steps.items()}
+        for depends_on in self.steps.values():
+            _ = depends_on.inputs
 
     def check_unchanged(self, step: Step) -> None:
         """Else its stamp, and the manifest, would name a file that it did not read."""

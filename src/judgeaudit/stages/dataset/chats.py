@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.records import Messages
 from judgeaudit.tables.user_table import Table
 
@@ -35,7 +36,9 @@ def nested(cell: str, opening: str | tuple[str, ...] = "[") -> Any:
             with contextlib.suppress(
                 ValueError, TypeError, SyntaxError, RecursionError, MemoryError
             ):
-                return value if isinstance(value := read(cell.strip()), list | dict) else None
+                value = read(cell.strip())
+                # Python's own values, and halves of surrogate pairs, become what a table can hold.
+                return json.loads(as_text(value)) if isinstance(value, list | dict) else None
     return None
 
 
@@ -48,10 +51,10 @@ def _messages(cell: str) -> list[dict[str, Any]]:
 
 def chat_of(cell: str) -> Messages:
     """The messages in a cell; none if it is plain text."""
-    return list(map(_as_text, _messages(cell)))
+    return list(map(_written_out, _messages(cell)))
 
 
-def _as_text(message: dict[str, Any]) -> dict[str, str]:
+def _written_out(message: dict[str, Any]) -> dict[str, str]:
     more = {str(k): v for k, v in message.items() if v and _OF_THE_TRACE.search(str(k))}
     lines = [
         f"[{key}: {v if isinstance(v, str) else as_json(v)}]" for key, v in sorted(more.items())
@@ -83,7 +86,7 @@ def question_and_answer(cell: str, question: str) -> tuple[str, str]:
     messages = _messages(cell)
     if not messages:
         return question, cell
-    chat, by_tool = list(map(_as_text, messages)), list(map(_is_tool_result, messages))
+    chat, by_tool = list(map(_written_out, messages)), list(map(_is_tool_result, messages))
     asked = [
         m for m, tool in zip(chat, by_tool, strict=True) if m["role"] != "assistant" and not tool
     ]
@@ -126,8 +129,9 @@ def _media(value: Any, in_a_message: bool = False) -> Iterator[str]:
     elif isinstance(value, dict):
         kind, source = str(value.get("type")), value.get("source")
         is_binary = isinstance(source, dict) and source.get("type") != "text"
-        is_part = in_a_message or is_binary or kind in value or kind.startswith("input_")
-        is_pdf = kind == "document" and (is_binary or kind in value)
+        # Outside a message, a "file" or a "document" is usually a retrieved passage.
+        is_part = in_a_message or is_binary or (kind != "file" and kind in value) or "_" in kind
+        is_pdf = kind == "document" and (is_binary or (in_a_message and kind in value))
         if is_pdf or (is_part and re.fullmatch(_MEDIA, kind)):
             yield kind
         if in_a_message or "role" in value:
