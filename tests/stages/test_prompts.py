@@ -175,3 +175,14 @@ def test_an_agents_inspect_log_is_shown_whole(project, server):
         judges={"j": server.judge()},
     )
     assert all(text in str(server.requests[0]) for text in ("Bergen", "9 mm", "It is dry."))
+
+
+def test_turns_that_the_question_column_lacks_are_shown(project, server):
+    server.script = lambda body: "[[A]]"
+    chat = [{"role": "system", "content": "Be terse."}, USER, LAST]
+    row = {"item": 1, "question": "Rain in Oslo?", "first_answer": chat, "second_answer": chat[1:]}
+    project.run(
+        task="pairwise", answers=project.write("a.jsonl", [row]), judges={"j": server.judge()}
+    )
+    assert project.table("answers")["answer"].tolist()[1] == "It is dry."
+    assert "system: Be terse." in str(server.requests[0])

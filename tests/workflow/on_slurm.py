@@ -45,15 +45,15 @@ def main(folder):
         server.script = script
         cluster = study(folder / "cluster", server, 30, shards=3)
         armed.set()
-        cluster.cli("run", "study.yaml", *ON_SLURM, status=1)
+        cluster.cli("run", "study.yaml", *ON_SLURM, status=1, env={})
         assert not armed.is_set(), "it failed before a shard was killed"
-        cluster.set(shards=2).cli("run", "study.yaml", *ON_SLURM)
+        cluster.set(shards=2).cli("run", "study.yaml", *ON_SLURM, env={})
         assert server.distinct == 120 and len(server.requests) <= 120 + 6, len(server.requests)
         jobs = subprocess.check_output(["squeue", "--noheader", "--states=COMPLETED"], text=True)
         assert len(jobs.splitlines()) >= 10, jobs
 
         local = study(folder / "local", server, 30, shards=2)
-        local.cli("run", "study.yaml")
+        local.cli("run", "study.yaml", env={})
         for path in local.work.results.rglob("[!.]*.*"):
             twin = cluster.work.results / path.relative_to(local.work.results)
             assert path.read_bytes() == twin.read_bytes(), path

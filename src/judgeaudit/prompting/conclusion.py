@@ -65,15 +65,14 @@ def is_quoted(text: str, place: int) -> bool:
 
 
 def _standing(text: str, mention: Mention) -> _Standing:
-    before, after = (
-        _before(text, mention.start),
-        text[mention.end : mention.end + _CONTEXT].partition("\n")[0],
-    )
+    before = _before(text, mention.start)
+    after = text[mention.end : mention.end + _CONTEXT].partition("\n")[0]
     label = text[mention.start : mention.word_start].partition("{")[0]
     if not re.search(r"\w", before + after):
+        # Alone under a line that ends in a colon, even in a code fence, it has that for its label.
         earlier = text[max(mention.start - _CONTEXT, 0) : mention.start]
-        above, fenced = re.subn(r"\n(?:```)?(?:json)?\n\s*\Z|(?<=:)\s*\Z", "", earlier)
-        if not (fenced and above.rstrip().endswith(":")):
+        above, introduced = re.subn(r"\n(?:```)?(?:json)?\n\s*\Z|(?<=:)\s*\Z", "", earlier)
+        if not (introduced and above.rstrip().endswith(":")):
             return _Standing.FINAL if _FINAL.search(label) else _Standing.ALONE
         before = above.rstrip().rpartition("\n")[2]
     sentence = re.split(r"[.!?。] ", before)[-1].lstrip(' "#-')

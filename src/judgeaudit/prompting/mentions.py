@@ -43,7 +43,7 @@ _DENIED = re.compile(r" (?:is|would)(?: not|n['’]t)\b", re.IGNORECASE)
 _FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
 _LABELLED = re.compile(r"(?P<label>.*\w.*:)\s*(?P<word>\S.*)")
 _NEARBY = 40
-BRACKETS = r"\[\s?\s?\[{guard}([^\[\]\n]{{0,60}})\]\s?\s?\]|\[\[[^\[\]\n]{{0,60}}\]?\s*\Z"
+_BRACKETS = r"\[\s?\s?\[{guard}([^\[\]\n]{{0,60}})\]\s?\s?\]|\[\[[^\[\]\n]{{0,60}}\]?\s*\Z"
 
 
 class Pattern:
@@ -150,7 +150,7 @@ def _shape(marker: str) -> tuple[str, str]:
         # Inside a line, [[1, 2]] and [['a']] are code.
         code = r"""(?![\d\s,.-]*\]\][^\n]|['"]\w+['"][],])"""
         guard = "" if re.search(r"\d", marker) else code
-        return BRACKETS.format(guard=guard), framed["word"]
+        return _BRACKETS.format(guard=guard), framed["word"]
     if labelled:
         label = _spaced(labelled["label"])
         # Before an unknown word, the label must be typed as it is or open a line, or it is prose.

@@ -95,8 +95,9 @@ def question_and_answer(cell: str, question: str) -> tuple[str, str]:
         asked[0]["content"] if len(asked) == 1 else as_json(asked) if asked else ""
     )
     shown = transcript(chat_of(question)) or question
-    later = [m for m in asked[1:] if m["role"] == "user" and m["content"].strip() not in shown]
-    if any(by_tool) or later or not replies:
+    opening = next((message for message in asked if message["role"] == "user"), None)
+    unseen = [m for m in asked if m is not opening and m["content"].strip() not in shown]
+    if any(by_tool) or unseen or not replies:
         return question, transcript(chat)
     numbered = [f"Turn {number}: {reply}" for number, reply in enumerate(replies, 1)]
     return question, "\n\n".join(numbered if len(replies) > 1 else replies)
