@@ -178,6 +178,7 @@ TOPIC = {"markers": {"correct": "on-topic", "incorrect": "off-topic"}}
         ("rating", SCORE, "Score: 3%", None),
         ("rating", {}, "Facts: [[3]]\nTone score: [[5]]", None),
         ("rating", SCORE, "score: 4.", 4),
+        ("rating", {"parser": {"regex": r"Score: \[(.*)\]"}}, "**Score:** [4]", 4),
         ("rating", SCORE, "Score: 4\nIts clarity score: 5", 4),
         ("rating", SCORE, "Score: 4.5", 4.5),
         ("rating", SCORE, "Score: 4 out of 5", 4),

@@ -27,3 +27,14 @@ def test_the_key_that_a_run_advises_reads_the_replies(project, reply, reason):
     parser = YAML(typ="safe").load(advised.replace("VERDICT", "correct"))
     found = project.values(judges={"j": project.recorded("j", rows, parser=parser)})
     assert (found["j/coverage/overall"], found["j/pass_rate/overall"]) == (0.75, 1)
+
+
+@pytest.mark.parametrize(("odd", "keeps"), [("**Score:** 4/5", True), ('{"score": 4}', False)])
+def test_advice_keeps_the_replies_that_are_read_or_says_that_it_does_not(project, odd, keeps):
+    rows = [{"item": f"q{i:03}", "reply": odd if i else "Poor.\n[[2]]"} for i in range(2)]
+    project.set(task="rating", scale=[1, 5], answers=project.write("a.csv", answers(2, "a")))
+    project.run(judges={"j": project.recorded("j", rows)})
+    assert ("does not read the judge's other replies" in project.notes) != keeps
+    parser = YAML(typ="safe").load(re.search(r"parser: (\{.*\})", project.notes)[1])
+    found = project.values(judges={"j": project.recorded("j", rows, parser=parser)})
+    assert found["j/score/a/overall"] == (3 if keeps else 4)

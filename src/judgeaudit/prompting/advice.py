@@ -14,40 +14,51 @@ from judgeaudit.prompting.spelling import plain
 from judgeaudit.study.judges import Parser
 
 _TRIED_ON = 50
+_USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
 
 
-def advice(judge: str, doubts: Mapping[str, Sequence[str]], replies: int, reader: Reader) -> str:
-    """`doubts` has the unparsed replies by reason."""
-    sizes = Counter({doubt: len(texts) for doubt, texts in doubts.items()})
+def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader) -> str:
+    """`replies` are by the reason why they are unparsed, which is empty for the rest."""
+    sizes = Counter({doubt: len(texts) for doubt, texts in replies.items() if doubt})
     reasons = "; ".join(f"{doubt} ({n:,})" for doubt, n in sizes.most_common(3))
     commonest = sizes.most_common(1)[0][0]
-    texts = doubts[commonest][:_TRIED_ON]
+    texts, sound = replies[commonest][:_TRIED_ON], replies.get("", [])[:_TRIED_ON]
+    total = sum(map(len, replies.values()))
     ending = " ".join(texts[0].split())
     return (
-        f"{judge}: {sizes.total():,} of {replies:,} replies are unparsed. The reply {reasons}. "
+        f"{judge}: {sizes.total():,} of {total:,} replies are unparsed. The reply {reasons}. "
         f"For example: {'…' * (len(ending) > 160) + ending[-160:]!r}. "
-        + _remedy(commonest, texts, reader, f"judges.{judge}.parser")
+        + _remedy(commonest, texts, sound, reader, f"judges.{judge}.parser")
     )
 
 
-def _remedy(doubt: str, texts: Sequence[str], reader: Reader, key: str) -> str:
+def _remedy(
+    doubt: str, texts: Sequence[str], sound: Sequence[str], reader: Reader, key: str
+) -> str:
     if doubt == Doubt.EMPTY:
         return "No parser can read that. Raise max_tokens, if the judge sets it."
     own = reader.parser.model_dump(exclude_defaults=True)
     if doubt == Doubt.SEVERAL:
         return f"If the last always holds, set {key}: {_yaml(own | {'take': 'last'})} (or first)."
-    candidates = list(dict.fromkeys(json.dumps(c) for t in texts[:5] for c in _candidates(t)))
-    readers = {c: Reader(reader.task, Parser(**json.loads(c))) for c in candidates[:20]}
+    found = [keys for text in texts[:5] for keys in _candidates(text)]
+    if sound and reader.parser.json_field is None:
+        # It must go on reading the replies that are read now.
+        usual = own.get("regex") or _USUAL_MARKERS
+        found = [own | {"regex": f"{usual}|{k['regex']}"} for k in found if "regex" in k] + found
+    candidates = list(dict.fromkeys(map(json.dumps, found)))[:20]
+    readers = {c: Reader(reader.task, Parser(**json.loads(c))) for c in candidates}
     read = {c: sum(other(t).value is not None for t in texts) for c, other in readers.items()}
-    if any(read.values()):
-        best = max(read, key=read.__getitem__)
-        return f"It can be read with {key}: {_yaml(json.loads(best))}, which costs no calls."
+    lost = {c: any(readers[c](t).value != reader(t).value for t in sound) for c in read if read[c]}
+    if lost:
+        best = min(lost, key=lambda c: (lost[c], -read[c]))
+        but = " That does not read the judge's other replies." * lost[best]
+        return f"It can be read with {key}: {_yaml(json.loads(best))}, which costs no calls.{but}"
     # Where only the word is unknown, the user must say what it means.
     for keys, other in [(own, reader), *((json.loads(c), r) for c, r in readers.items())]:
-        found = other(texts[0])
-        if found.doubt == Doubt.NO_VERDICT and found.mention and len(found.mention.word) < 30:
-            values = keys.get("values", {}) | {found.mention.word: "VERDICT"}
+        _, _, why, mention = other(texts[0])
+        if why == Doubt.NO_VERDICT and mention and len(mention.word) < 30:
+            values = keys.get("values", {}) | {mention.word: "VERDICT"}
             setting = f"{key}: {_yaml(keys | {'values': values})}"
             return f"If that is a verdict, set {setting}, with {reader.task.choices}."
     return f"If it gives a verdict, set {key}, with a regex or a json_field that finds it."

@@ -11,7 +11,7 @@ _SIGNS = str.maketrans("【】〔〕‹›〈〉⟨⟩−–—‐", "[][]<><><>
 # Cyrillic and Greek letters whose capitals look Latin, Greek accents, which capitals drop,
 # and the two Turkish i's.
 _LETTERS = str.maketrans("авсеотαβεινοτάέήίόύώı", "abceotabeinotaeηioυωi", "\u0307")
-_MARKDOWN = {"*": r"\\\*|\[[^]]*\*", "_": "_", "`": "`", "~": "~", "\\": r"\\\\"}
+_MARKDOWN = {"*": r"\\\*|(?<!\\)\[[^]]*\*", "_": "_", "`": "`", "~": "~", "\\": r"\\\\"}
 """Each character of Markdown, and how a regular expression spells it."""
 
 

@@ -32,5 +32,6 @@ def parse_replies(
     parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
     if not doubtful.any():
         return parsed, []
-    doubts = {str(r): t.tolist() for r, t in replies["reply"][doubtful].groupby(reasons[doubtful])}
-    return parsed, [advice(judge, doubts, len(replies), reader_for(config, judge, {}))]
+    parsed_here = replies["reply"][unread].groupby(reasons[unread])
+    by_reason = {str(reason): texts.tolist() for reason, texts in parsed_here}
+    return parsed, [advice(judge, by_reason, reader_for(config, judge, {}))]
