@@ -20,6 +20,8 @@ from judgeaudit.core.events import Event
 from judgeaudit.study.models import LocalModel
 
 Batch = Conversations[Any, Any]
+# Calls that start together come back together, and then all wait for the one thread.
+_RAMP_SLOTS, _RAMP_SECONDS = 256, 0.25
 INTERRUPTED = threading.Event()
 """Set it on Ctrl-C, which only the main thread hears. No further call is then started."""
 
@@ -75,9 +77,11 @@ class Dispatcher:
         subjects = iter(batch.subjects)
         slots = max(self._backends[endpoint.name].concurrency for endpoint in batch.endpoints)
         # Spare workers keep the slots full while some wait on a request that another has made.
-        await asyncio.gather(*(self._work(batch, subjects) for _ in range(4 * slots)))
+        starts = (min(n, slots) / max(slots, _RAMP_SLOTS) * _RAMP_SECONDS for n in range(4 * slots))
+        await asyncio.gather(*(self._work(batch, subjects, start) for start in starts))
 
-    async def _work(self, batch: Batch, subjects: Iterator[object]) -> None:
+    async def _work(self, batch: Batch, subjects: Iterator[object], start: float) -> None:
+        await asyncio.sleep(start)
         for subject in subjects:
             try:
                 await batch.converse(subject, self.ask)
