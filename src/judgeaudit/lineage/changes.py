@@ -11,7 +11,6 @@ from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.results.contents import Provenance, StageRecord
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import PanelJudge
 
 _AFTER_METRICS = ("compare", "report", "publish")
 
@@ -95,7 +94,7 @@ def cells_that_can_move(changes: list[Change], config: StudyConfig, last: Result
             return list(last.cells)
         judges |= owners - {config.labeller}
         labels |= config.labeller in owners
-    judges |= {name for name, p in config.judges_of(PanelJudge).items() if judges & set(p.members)}
+    judges = config.with_panels(judges)
 
     def can_move(cell: Cell) -> bool:
         metric = last.about(cell["metric"])

@@ -44,13 +44,10 @@ def _claims(view: View, judge: str) -> Iterator[tuple[str, str, Cell]]:
         whole = cell["value"] == 1 and not math.isnan(cell["low"])
         yield HOLDS if whole else _side(cell, LEAST_COVERAGE, True), "Gives a verdict", cell
     chance = view.value(judge, "majority_accuracy")
-    if view.lead != "accuracy" and (cell := view.cell(judge, view.lead)):
-        yield _side(cell, LEAST_CORRELATION, True), "Follows the labels (Pearson's r)", cell
-    if (
-        view.lead == "accuracy"
-        and (cell := view.cell(judge, "accuracy"))
-        and not math.isnan(chance)
-    ):
+    if view.graded:
+        if cell := view.cell(judge, "pearson"):
+            yield _side(cell, LEAST_CORRELATION, True), "Follows the labels (Pearson's r)", cell
+    elif (cell := view.cell(judge, "accuracy")) and not math.isnan(chance):
         text = f"Accuracy (the commonest label gets {chance:.3f})"
         yield _side(cell, chance + 1e-9, True), text, cell
     if cell := view.cell(judge, "ipi"):

@@ -35,7 +35,7 @@ def consistency(view: View) -> Iterator[Plot]:
 
 
 def against_people(view: View) -> Iterator[Plot]:
-    if view.lead != "accuracy":
+    if view.graded:
         caption = "Agreement with the labels, with 95% intervals."
         return _panels(view, "accuracy", caption, ["pearson", "spearman", "mean_offset"])
     caption = "Agreement with the labels, with 95% intervals. Ticks mark the commonest label."

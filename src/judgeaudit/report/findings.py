@@ -78,8 +78,9 @@ def _position(view: View) -> Iterator[str]:
 
 
 def _people(view: View) -> Iterator[str]:
-    graded, cells = view.lead != "accuracy", view.ranked(view.lead)
-    name = "Pearson's r" if graded else "accuracy"
+    graded = view.graded
+    metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
+    cells = view.ranked(metric)
     if not cells:
         return
     best = cells[0]
@@ -101,7 +102,7 @@ def _missing(view: View) -> Iterator[str]:
     sentence = f"{judge} gave no verdict in {missing:,} of {count(worst['n'], 'trial')}"
     sentence += ", the largest share of any judge." if len(incomplete) > 1 else "."
     accuracy, strict = (view.value(judge, m) for m in ("accuracy", "accuracy_unparsed_wrong"))
-    if accuracy - strict >= 0.0005 and view.lead == "accuracy":
+    if accuracy - strict >= 0.0005 and not view.graded:
         sentence += (
             f" Its accuracy is {accuracy:.2%} under unparsed: {view.config.unparsed}, and "
             f"{strict:.2%} with those counted as wrong."

@@ -96,11 +96,8 @@ def ceiling(view: View) -> list[ReportTable]:
         f"Each vote is held out in turn, and the other votes make the label. '{view.labeller}' is "
         "how the held-out votes do: the ceiling. The judges are scored against the same labels."
     )
-    shown = (
-        columns("held_out_error" + " held_out_accuracy" * (view.lead == "accuracy"))
-        if names
-        else []
-    )
+    metrics = "held_out_error" if view.graded else "held_out_error held_out_accuracy"
+    shown = columns(metrics) if names else []
     return judge_table(view, "The raters' ceiling", caption, shown, judges=names)
 
 

@@ -63,7 +63,7 @@ def by_slice(view: View) -> list[ReportTable]:
     pairwise = view.config.task.compares_pairs
     titles = {
         "Self-consistency": ["ipi", "tov"],
-        f"Accuracy against {view.people}": ["accuracy"] * (view.lead == "accuracy"),
+        f"Accuracy against {view.people}": [] if view.graded else ["accuracy"],
         f"Pearson r with {view.people}": [] if pairwise else ["pearson"],
     }
     tables: list[ReportTable] = []
@@ -119,7 +119,7 @@ def classes(view: View) -> Iterator[ReportTable]:
     shown += columns("fleiss_kappa pearson spearman kendall weighted_kappa mean_offset")
     caption = "How often the judge gave each verdict."
     exact = view.about("accuracy")
-    meaning = f"{exact.title}: {exact.definition}" * (view.lead != "accuracy")
+    meaning = f"{exact.title}: {exact.definition}" * view.graded
     yield from judge_table(view, f"More measures against {view.people}", meaning, shown)
     yield from judge_table(view, "Confusion matrix", caption, confusion)
 

@@ -127,9 +127,9 @@ class View:
         self.overall = slice_name(criterion, OVERALL)
 
     @property
-    def lead(self) -> str:
-        """The first measure against the labels. A rating is seldom equal to the raters' mean."""
-        return "pearson" if self.config.class_task.is_numeric else "accuracy"
+    def graded(self) -> bool:
+        """Correlations then lead, since a rating is seldom equal to the raters' mean."""
+        return self.config.class_task.is_numeric
 
     @property
     def has_labels(self) -> bool:

@@ -46,10 +46,11 @@ def _of_writer(study: Study, name: str, corpus: Corpus) -> Conversations[Sample,
 
     if writer.prompt or writer.system_prompt:
         first, *others = map(item_variables, corpus.items.values())
-        # It may be filled from other columns than the question.
         prompt.check(first)
-        if all(prompt.render(item) == prompt.render(first) for item in others):
-            prompt.check(first, *["question"] * bool(others))
+        # It may be filled from other columns than the question.
+        text = prompt.render(first)
+        if others and all(prompt.render(item) == text for item in others):
+            prompt.check(first, "question")
 
     async def write(sample: Sample, ask: Ask) -> Answer:
         item, number = sample

@@ -231,5 +231,10 @@ class StudyConfig(Section):
         written = (system for writer in writers for system in self.generated_systems(writer))
         return list(dict.fromkeys([judge, *written]))
 
+    def with_panels(self, judges: set[str]) -> set[str]:
+        """These judges, and the panels that any of them sits on."""
+        panels = self.judges_of(PanelJudge).items()
+        return judges | {name for name, panel in panels if judges & set(panel.members)}
+
     def judges_of(self, kind: type[J]) -> dict[str, J]:
         return {name: judge for name, judge in self.judges.items() if isinstance(judge, kind)}

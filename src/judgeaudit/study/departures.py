@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import PanelJudge
 from judgeaudit.study.load import BUNDLED_PREFIX, Study, bundled_studies, load_study
 from judgeaudit.study.models import OPERATIONAL
 
@@ -65,7 +64,4 @@ def _between(original: StudyConfig, config: StudyConfig) -> Departures:
         for c in (original, config)
     )
     judges = {name for name in then | now if then.get(name) != now.get(name)}
-    judges |= {
-        n for n, panel in config.judges_of(PanelJudge).items() if judges & set(panel.members)
-    }
-    return Departures(changed(_DATA), sorted(judges), changed(_METHOD))
+    return Departures(changed(_DATA), sorted(config.with_panels(judges)), changed(_METHOD))

@@ -115,8 +115,12 @@ PEARSON = Metric(
 )
 
 
+def accuracy_of(config: StudyConfig) -> Metric:
+    return _EXACT_MATCH if config.class_task.is_numeric else ACCURACY
+
+
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    accuracy = _EXACT_MATCH if config.class_task.is_numeric else ACCURACY
+    accuracy = accuracy_of(config)
     yield accuracy
     yield Metric(
         "majority_accuracy",

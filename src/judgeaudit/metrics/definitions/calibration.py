@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.core.statuses import Status
-from judgeaudit.metrics.definitions.accuracy import ACCURACY, labelled
+from judgeaudit.metrics.definitions.accuracy import ACCURACY, accuracy_of, labelled
 from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
 from judgeaudit.stats import calibration
@@ -147,7 +147,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="for each bin, the confidence; then the raters' share; then the trials",
         has_bins=True,
     )
-    title = "Exact match" if config.class_task.is_numeric else "Accuracy"
+    title = accuracy_of(config).title
     for word, agree in (("unanimous", True), ("split", False)):
         definition = f"{title} where two or more raters voted, and were {word}."
         select = partial(_where_raters, agree=agree)

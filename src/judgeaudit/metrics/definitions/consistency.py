@@ -49,7 +49,7 @@ def _agreeing_pairs(selection: Selection) -> Array:
 def with_few_answers(evidence: Evidence) -> Iterable[Selection]:
     """Each judge's verdicts, unless an item has too many answers for an exact TOV."""
     for own in each_judge(evidence):
-        sizes = evidence.remember(("answers", own.judge), partial(_answers, own))[0]
+        sizes = _answers(own)[0]
         if sizes.max() <= limits.TOV_ANSWERS:
             yield own
         else:
@@ -70,6 +70,11 @@ def _rankable(evidence: Evidence, keep_missing: bool = False) -> Iterable[Select
 
 def _answers(selection: Selection) -> tuple[Array, Array]:
     """How many each item has; and the places among them of each trial's first and second."""
+    key = "answers", selection.judge
+    return selection.evidence.remember(key, partial(_count_answers, selection))
+
+
+def _count_answers(selection: Selection) -> tuple[Array, Array]:
     evidence, item = selection.evidence, selection.item
     systems = len(evidence.all_systems)
     shown = np.stack([item * systems + side[selection.trial] for side in evidence.shown])

@@ -139,11 +139,12 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
         questions = read_file(study.file(spec.path), spec.path, spec, ["item", "question"])
         ids = filled_names(questions, "item").to_frame()
         refuse_duplicates(questions, ids, "Remove one of them.")
+        checked(questions)
     elif dataset.items or not tables:
-        questions = _as_text(dataset.items, "items")
+        questions = checked(_as_text(dataset.items, "items"))
     else:
         questions = tables[0]
-    items = read_items(questions if tables and questions is tables[0] else checked(questions))
+    items = read_items(questions)
     if not tables:
         return items, pd.DataFrame({"item": [], "system": []}, dtype="str")
     answers = pd.concat([read_answers(table, items) for table in tables])
