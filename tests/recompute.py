@@ -136,7 +136,7 @@ class Cell:
             r"coverage|(first|tie|pass)_rate|panel_voters_\d+": self.rates,
             r"ipi.*|tov.*|positional_agreement": self.consistency,
             r".*flip.*|pull|detection_rate": self.probes,
-            r"(cohen|fleiss)_kappa|krippendorff.*": self.agreement,
+            r"(cohen|fleiss)_kappa.*|krippendorff.*": self.agreement,
             r"js_distance|brier|ece": self.calibration,
             r"held_out_accuracy": self.held_out,
             r"self_preference.*": self.self_preference,
@@ -214,12 +214,19 @@ class Cell:
         return mean((a == b) != metric.startswith("false") for a, b in pairs)
 
     def agreement(self):
-        judge = self.found["judge"]
+        judge, both_orders = self.found["judge"], self.metric.endswith("_both_orders")
         if judge in ("all judges", "all raters"):
             rows = [[r["value"] for r in g] for g in grouped(self.ok, shown).values()]
             rows = rows or [[value for _, value in self.votes(g[0])] for g in self.cast.values()]
-            level = "ordinal" if self.metric.endswith("ordinal") else "nominal"
-            return fleiss(rows) if self.metric == "fleiss_kappa" else alpha(rows, level)
+            level = "ordinal" if "ordinal" in self.metric else "nominal"
+            if not both_orders:
+                return fleiss(rows) if self.metric == "fleiss_kappa" else alpha(rows, level)
+            rows += [[-vote for vote in row] for row in rows]
+            if "fleiss" in self.metric:
+                return fleiss(rows)
+            # Each vote counts once, not twice, in the correction for a small sample.
+            n = sum(len(row) for row in rows if len(row) > 1)
+            return 1 - (1 - alpha(rows, level)) * (n - 2) / (n - 1) if n else NAN
         if self.subject in ("", self.config.labeller):
             pairs = self.compared()
         elif self.rows:
@@ -228,6 +235,7 @@ class Cell:
         else:
             by_name = [dict(self.votes(votes[0])) for votes in self.cast.values()]
             pairs = [(votes[judge], votes[self.subject]) for votes in by_name]
+            pairs += [(-a, -b) for a, b in pairs] * both_orders
         if self.metric == "fleiss_kappa" or not pairs:
             return fleiss(pairs)
         one, other = (Counter(side) for side in zip(*pairs, strict=True))

@@ -79,10 +79,9 @@ def test_what_should_not_matter_moves_no_cell(tmp_path, task, seed):
     assert not moved({name: draw.sample(rows, len(rows)) for name, rows in files.items()})
     systems = dict(zip("abc", draw.sample(["Z", "é", "01"], 3), strict=True))
     by_name = moved(renamed(files, systems, "system", "first", "second"), subjects=systems)
-    # Raters saw no fixed order, so their agreement takes each pair in the order of the names.
-    assert {judge for judge, _ in by_name} <= (
-        {"x", "y", "all raters"} if task == "pairwise" else set()
-    )
+    # Those that are defined on the order of the names each have a form that is not.
+    kept = {(cell["judge"], cell["metric"]) for cell in before.values()} - by_name
+    assert all((judge, f"{metric}_both_orders") in kept for judge, metric in by_name)
     # The resamples follow the ids, so other ids give another interval.
     items = {row["item"]: str(draw.random()) for row in files["answers"]}
     assert not moved(renamed(files, items, "item"), ("value", "n"))

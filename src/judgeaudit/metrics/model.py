@@ -105,7 +105,7 @@ class Metric(Traits):
         return replace(self, name=name, title=title, definition=definition, **changes)
 
     def variant(self, suffix: str, title: str, definition: str, **changes: Any) -> "Metric":
-        changes["variant_of"] = self.name
+        changes["variant_of"] = self.variant_of or self.name
         return self.like(f"{self.name}_{suffix}", title, definition, **changes)
 
     def tally_within(self, selection: Selection, piece: Slice) -> Array:

@@ -99,7 +99,8 @@ def conclude(
     if value is None:
         return chosen, Doubt.NO_VERDICT
     denied = {v for m, v in found if m.negated and m.start > mention.start}
-    if value in denied or (denied and not take and not _standing(text, mention)):
+    only_quoted = len(counting) < len(found) and all(quoted(m) for m, _ in counting)
+    if value in denied or (not take and (only_quoted or (denied and not _standing(text, mention)))):
         return chosen, Doubt.NEGATED
     if take in ("first", "last") or all(v == value for _, v in counting):
         return chosen, None

@@ -22,7 +22,8 @@ _LETTER = r"[^\W\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]"
 _WORD_GOES_ON = re.compile(rf"(?<={_LETTER})(?:[-/|]?{_LETTER}+| or {_LETTER}+){{1,9}}")
 _WORD_BEGAN = re.compile(rf"{_LETTER}+(?=\0{_LETTER})|(?<!\w)-\d*(?=\0\d)")
 _DIGITS = r"\d+(?:[.,]\d+)*"
-_AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:[-~/]|to|or|out of|of) ?{_DIGITS})*", re.I)
+_JOINS = r"[-~/]|to|or|(?:out )?of(?: the| its| these)?"
+_AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:{_JOINS}) ?{_DIGITS})*", re.IGNORECASE)
 _NEGATED_BY = re.compile(
     r"(?:(?:\b(?:not|never|neither|nor|cannot|hardly|almost|partly|partially|nicht|pas|não|не"
     r"|no es)|n['’]t)(?: (?:an?|be|it|say|call|choose|pick|give|rate|quite|really|entirely|fully"
@@ -39,7 +40,10 @@ _REPORTED = re.compile(
     r'\b(?:says|said|writes|wrote|contains|asks|(?:ends|closes) with):? ["“][^"”\n]*\Z'
 )
 _OUT_OF = re.compile(r" ?\(?(?:/|out of) ?(\d+)| ?%", re.IGNORECASE)
-_DENIED = re.compile(r" (?:is|would)(?: not|n['’]t)\b", re.IGNORECASE)
+_DENIED = re.compile(
+    r" (?:(?:is|would)(?: not|n['’]t)|(?:is|would be) (?:wrong|worse|mistaken|too)|loses)\b",
+    re.IGNORECASE,
+)
 _FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
 _LABELLED = re.compile(r"(?P<label>.*\w.*:)\s*(?P<word>\S.*)")
 _NEARBY = 40

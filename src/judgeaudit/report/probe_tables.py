@@ -66,6 +66,7 @@ def pressure(view: View) -> Iterator[ReportTable]:
 
 def among_judges(view: View) -> Iterator[ReportTable]:
     overall = columns("fleiss_kappa krippendorff_alpha krippendorff_alpha_ordinal")
+    of_raters = [Column(view.free_of_names(column.metric)) for column in overall]
     margins = [Column(f"{name}_flip_rate", probe=ALL_PROBES) for name in ("narrow", "clear")]
     margins.append(Column("narrow_flip_gap", probe=ALL_PROBES))
     narrow = (
@@ -74,7 +75,8 @@ def among_judges(view: View) -> Iterator[ReportTable]:
     )
     voters = "How many members really voted in each of the panel's trials."
     sizes = view.results.family("panel voters")
-    yield from judge_table(view, "All at once", "", overall, judges=[ALL_JUDGES, ALL_RATERS])
+    yield from judge_table(view, "All judges at once", "", overall, judges=[ALL_JUDGES])
+    yield from judge_table(view, "All raters at once", "", of_raters, judges=[ALL_RATERS])
     yield from judge_table(view, "Panels", voters, [Column(name) for name in sizes])
     yield from judge_table(view, "Does a narrow majority predict a flip?", narrow, margins)
     yield from example_table(view, "split", "The items on which the judges split most")

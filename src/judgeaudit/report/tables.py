@@ -125,9 +125,10 @@ def classes(view: View) -> Iterator[ReportTable]:
 
 
 def raters(view: View) -> list[ReportTable]:
-    pairs = [row for row in view.rows("cohen_kappa") if row["judge"] not in view.judges]
+    metric = view.free_of_names("cohen_kappa")
+    pairs = [row for row in view.rows(metric) if row["judge"] not in view.judges]
     rows = [[Entry(row["judge"]), Entry(row["subject"]), entry(row)] for row in pairs]
-    header = ["Rater", "Other rater", "Cohen's κ ↑"]
+    header = ["Rater", "Other rater", view.heading(metric)]
     return [ReportTable(view.titled("Agreement between raters"), "", header, rows)] if rows else []
 
 

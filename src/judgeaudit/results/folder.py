@@ -163,6 +163,10 @@ class View:
         found = dict.fromkeys(row["probe"] for metric in metrics for row in self.rows(metric))
         return sorted(found, key=place)
 
+    def free_of_names(self, metric: str) -> str:
+        """The form of a measure of raters' agreement that the systems' names cannot move."""
+        return both if self.rows(both := f"{metric}_both_orders") else metric
+
     def heading(self, metric: str, title: str = "") -> str:
         about = self.about(metric)
         return (title or about.title) + ARROWS[about.better]

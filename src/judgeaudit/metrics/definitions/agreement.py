@@ -1,7 +1,7 @@
 """Agreement beyond chance: with the label, between judges, and between raters."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -58,10 +58,15 @@ def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
             yield Selection(evidence, one, trial, ours, left_out, theirs, other, related=related)
 
 
+def _pairs_of_raters(evidence: Evidence) -> Iterable[Selection]:
+    return in_classes(_pairs(evidence, raters(evidence)))
+
+
 def _cohen_selections(evidence: Evidence) -> Iterable[Selection]:
     with_people = (replace(s, subject=evidence.config.labeller) for s in labelled(evidence))
-    among = (_pairs(evidence, names) for names in (list(evidence.config.judges), raters(evidence)))
-    return in_classes(itertools.chain(with_people, *among))
+    yield from in_classes(with_people)
+    yield from in_classes(_pairs(evidence, list(evidence.config.judges)))
+    yield from _pairs_of_raters(evidence)
 
 
 def all_judges(evidence: Evidence, judge: str, voters: list[str]) -> Selection:
@@ -91,8 +96,10 @@ def _among_raters(evidence: Evidence) -> Iterable[Selection]:
         row, votes = evidence.votes_on(trial)
         alone = {"it has only one vote": np.bincount(row, minlength=len(trial)) < 2}
         if len(evidence.classes(votes["value"].to_numpy())) <= MAX_CLASSES:
-            nothing = np.zeros(len(trial))
-            yield Selection(evidence, ALL_RATERS, trial, nothing, alone, uses_labels=True)
+            # In a verdict's place: 1 takes the votes as they are stored, and -1 in the other order.
+            yield Selection(
+                evidence, ALL_RATERS, trial, np.ones(len(trial)), alone, uses_labels=True
+            )
 
 
 def _everyone(evidence: Evidence) -> Iterable[Selection]:
@@ -104,7 +111,7 @@ def class_counts(selection: Selection) -> Array:
     evidence, votes = selection.evidence, selection.verdict
     if selection.judge == ALL_RATERS:
         row, cast = evidence.votes_on(selection.trial)
-        votes = evidence.as_classes(cast["value"].to_numpy())
+        votes = evidence.as_classes(cast["value"].to_numpy() * selection.verdict[row])
         in_class = (votes == c for c in np.sort(evidence.classes(votes)))
         return sum_by(row, len(selection.trial), *in_class)
     if selection.against is not None:
@@ -126,7 +133,35 @@ def _with_voters(voters: int, selection: Selection) -> Array:
     return selection.per_item(selection.other == voters, 1)
 
 
+def _in_both_orders(metric: Metric, select: Callable[[Evidence], Iterable[Selection]]) -> Metric:
+    def among_many_systems(evidence: Evidence) -> Iterable[Selection]:
+        # With two systems, first and second stand for those two, whatever their names.
+        return select(evidence) if len(evidence.all_systems) > 2 else ()
+
+    def tally(selection: Selection) -> Array:
+        against = None if selection.against is None else -selection.against
+        swapped = replace(selection, verdict=-selection.verdict, against=against)
+        return (metric.tally(selection) + metric.tally(swapped)) / 2
+
+    definition = (
+        f"{metric.title} among raters, with each vote counted half in each order, so that the "
+        "systems' names cannot move it."
+    )
+    changes = {"select": among_many_systems, "tally": tally}
+    return metric.variant("both_orders", f"{metric.title}, both orders", definition, **changes)
+
+
 def metrics(config: StudyConfig) -> Iterator[Metric]:
+    for metric in _coefficients():
+        yield metric
+        if config.task.compares_pairs:
+            yield _in_both_orders(
+                metric, _pairs_of_raters if metric.compares_judges else _among_raters
+            )
+    yield from _panel_sizes(config)
+
+
+def _coefficients() -> Iterator[Metric]:
     yield Metric(
         "cohen_kappa",
         "Cohen's κ",
@@ -165,6 +200,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             terms="the matrix of coincidences",
             variant_of="krippendorff_alpha" if suffix else "",
         )
+
+
+def _panel_sizes(config: StudyConfig) -> Iterator[Metric]:
     sizes = [len(panel.members) for panel in config.judges_of(PanelJudge).values()]
     for voters in range(max(sizes, default=-1), -1, -1):
         yield Metric(
