@@ -59,4 +59,5 @@ pins:
 
 .venv/.installed-ci: .venv/.installed-dev envs/requirements-ci.txt
 	$(BIN)/python -m pip install -q --no-compile torch==2.13.0 -r envs/requirements-ci.txt
+	npm install --silent --no-save --ignore-scripts --prefix .venv axe-core@4.14.1
 	@touch $@

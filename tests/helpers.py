@@ -70,7 +70,7 @@ def cli(folder, *arguments, status=0, env=None):
 
 def without_figures():
     """They take most of a small study's time."""
-    return mock.patch("judgeaudit.report.figures.PLOTTERS", [])
+    return mock.patch("judgeaudit.report.figures.charts_of", lambda results: [])
 
 
 def read_csv(path):

@@ -23,7 +23,7 @@ def _run(command, environment, folder, log):
     with open(log, "a") as stream:  # noqa: PTH123
         for output in (1, 2):
             os.dup2(stream.fileno(), output)
-    figures.PLOTTERS.clear()
+    figures.charts_of = lambda results: []
     _, _, code, *sys.argv[1:] = command
     exec(code, {})
 

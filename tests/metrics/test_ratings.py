@@ -11,8 +11,9 @@ from scipy import stats
 
 from judgeaudit.lineage.explain import explain
 from judgeaudit.lineage.run_record import RunRecord
-from judgeaudit.report.cards import card_of
+from judgeaudit.report.cards import cards_of
 from judgeaudit.report.tables import tables_of
+from judgeaudit.results.folder import Results
 from judgeaudit.stats import intervals, ranks, reductions, voting
 
 RANKED = {
@@ -70,13 +71,14 @@ def test_majorities_by_brute_force(rows, by_passing):
 
 def test_ratings_lead_with_correlations_and_say_what_exact_match_is(project):
     truth = [1, 2, 3, 4] * 4
-    results = rated(project, {"j": truth}, {"x": truth, "y": [t + 1 for t in truth]}).leaderboard()
+    rated(project, {"j": truth}, {"x": truth, "y": [t + 1 for t in truth]}).run_jobs()
+    results = Results(project.work.results)
     assert results.cells["j/accuracy/overall"]["value"] == 0
     leading = tables_of(results, "leaderboard", "slices")
     assert leading[0].header[1].startswith("Pearson")
     assert not any("accuracy" in entry.cell for t in leading for row in t.rows for entry in row)
-    claims = card_of(results, "j").claims
-    assert not claims["Where it breaks"] and "Pearson" in str(claims["Where it holds"])
+    claims = cards_of(results)[0].claims
+    assert "accuracy" not in str(claims) and "Pearson" in str(claims["Where it holds"])
     assert "unrounded mean" in (results.folder / "leaderboard.md").read_text()
 
 

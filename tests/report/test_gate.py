@@ -35,7 +35,7 @@ def checks(project):
         ({"accuracy": {"min": 0.5}}, {"missing": 6}, "inconclusive", "min_coverage"),
         ({"accuracy": {"min": 0.5}}, {"missing": 50}, "fail", "min_coverage"),
         ({"accuracy": {"min": 0.5}, "min_coverage": 0.4}, {"missing": 50}, "pass", ""),
-        ({"pearson": {"min": 0}}, {}, "inconclusive", "no interval"),
+        ({"pearson": {"min": 0}}, {}, "inconclusive", "undefined"),
     ],
 )
 def test_outcomes(project, bounds, keys, outcome, note):

@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -149,4 +150,7 @@ class Dispatcher:
             f"{made:,}/{self.progress.total:,} made, {made / max(seconds, 1e-3):,.1f}/s, "
             f"{self.cached:,} cached, {failed:,} failed, {self.spending.cost:,.2f} spent"
         )
+        if not final and 0 < (done := made + failed) < self.progress.total:
+            left = math.ceil(seconds * (self.progress.total - done) / done)
+            message = f"about {datetime.timedelta(seconds=left)} left, {message}"
         self.progress._replace(message=message, done=made + failed, final=final).emit()

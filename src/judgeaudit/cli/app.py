@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from judgeaudit.cli import cache, diff, explain, exports, init, listing, plan, run, verify
+from judgeaudit.cli import cache, diff, errors, explain, exports, init, listing, plan, run, verify
 from judgeaudit.cli.display import err, say
 from judgeaudit.core.collector import collect_seldom
 from judgeaudit.core.errors import JudgeauditError
@@ -16,6 +16,7 @@ app.command("init")(init.init)
 app.command("run")(run.run)
 app.command("plan")(plan.plan)
 app.command("explain")(explain.explain)
+app.command("errors")(errors.errors)
 app.command("diff")(diff.diff)
 app.command("verify")(verify.verify)
 app.command("bundle")(verify.bundle)

@@ -5,15 +5,13 @@ import sys
 from typing import Any
 
 from pydantic_core import to_json
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from judgeaudit.report.findings import reproduction
-from judgeaudit.report.probe_tables import biases, flips
-from judgeaudit.report.table import LEGEND, Entry, ReportTable
-from judgeaudit.report.tables import tables_of
+from judgeaudit.report.answer import answer_of, reproduction
+from judgeaudit.report.table import Entry, ReportTable
+from judgeaudit.report.tables import brief_leaderboard
 from judgeaudit.results.folder import Results
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -34,30 +32,30 @@ def heading(text: str) -> None:
     say(f"\n{text}", "bold")
 
 
-def show_list(title: str, lines: list[str], most: int = 10) -> None:
+def show_list(title: str, lines: list[str], most: int | None = 10) -> None:
     if lines:
+        most = most or len(lines)
         heading(f"{title} ({len(lines):,})")
         more = [f"… and {len(lines) - most:,} more, which --json lists"] * (len(lines) > most)
         say("\n".join(f"  {line}" for line in lines[:most] + more))
 
 
-def _entry(entry: Entry) -> Text:
+def _entry(entry: Entry, with_interval: bool) -> Text:
     text = Text(safe(entry.text))
-    if entry.letters:
-        text.append(f" {entry.letters}", "cyan")
-    if entry.interval:
-        text.append("\n" + re.sub(r" |(?<![\d.])0(?=\.)", "", entry.interval), "dim")
+    if entry.interval and with_interval:
+        text.append(" " + re.sub(r" |(?<![\d.])0(?=\.)", "", entry.interval), "dim")
     return text
 
 
-def show_report_table(shown: ReportTable) -> None:
-    heading(shown.title)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False)
+def show_report_table(shown: ReportTable, intervals: int | None = None) -> None:
+    """With `intervals`, only so many of its first columns have theirs."""
+    table = Table(box=None, padding=(0, 0, 0, 2), pad_edge=False)
     for place, (name, numeric) in enumerate(zip(shown.flat_header, shown.numeric, strict=True)):
         justify = "right" if numeric else "left"
-        table.add_column(safe(name), justify=justify, overflow="fold", no_wrap=place == 0)  # type: ignore[arg-type]
+        whole = numeric or place == 0
+        table.add_column(safe(name), justify=justify, overflow="fold", no_wrap=whole)  # type: ignore[arg-type]
     for row in shown.rows:
-        table.add_row(*map(_entry, row))
+        table.add_row(*(_entry(e, intervals is None or n <= intervals) for n, e in enumerate(row)))
     show_table(table)
 
 
@@ -74,12 +72,16 @@ def print_json(value: Any) -> None:
     sys.stdout.buffer.write(to_json(value, indent=1, inf_nan_mode="null") + b"\n")
 
 
-def show_leaderboard(results: Results) -> None:
+def show_findings(results: Results, alone: bool) -> None:
+    """One screen for a study that runs alone, and a share of one for each of several."""
+    answer = answer_of(results)
     say(f"\n{results.title}", "bold underline")
-    views = results.views() if results.config.probes else []
-    probed = [table for view in views for table in (*flips(view), *biases(view))]
-    for table in (*tables_of(results, "leaderboard"), *probed):
-        show_report_table(table)
-    out.print(f"\n{LEGEND}", style="dim")
-    for sentence in (*reproduction(results), *results.manifest["notes"]):
-        say(sentence)
+    said = [*answer.trust, *answer.faults, *answer.unknown] if alone else answer.trust[:1]
+    say(" ".join([*reproduction(results), *(statement.text for statement in said)]))
+    for view in results.views():
+        for table in brief_leaderboard(view, max((8 if alone else 3) // len(results.views()), 2)):
+            if alone or view.criterion:
+                say(f"\n{table.title}" + f". {table.caption}" * bool(table.caption), "dim")
+            show_report_table(table, intervals=1)
+    for note in results.manifest["notes"]:
+        say(note)

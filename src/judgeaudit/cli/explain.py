@@ -7,15 +7,15 @@ from typing import Annotated
 
 import typer
 
-from judgeaudit.cli.arguments import AsJson
-from judgeaudit.cli.display import heading, print_json, say
+from judgeaudit.cli.arguments import AsJson, StudyOrResults
+from judgeaudit.cli.display import heading, print_json, say, show_list
 from judgeaudit.lineage.documents import Lineage, Row
 
 _INPUTS_SHOWN = 4
 
 
 def explain(
-    study: Annotated[str, typer.Argument(help="A bundled name, a YAML file or a results folder.")],
+    study: StudyOrResults,
     cell: Annotated[str, typer.Argument(help="A cell's id, or enough of it: 'gpt4 ipi'.")],
     item: Annotated[str | None, typer.Option(help="Go down to this item's replies.")] = None,
     as_json: AsJson = False,
@@ -61,6 +61,8 @@ def _show_lineage(found: Lineage) -> None:
     if found["derived_from"]:
         heading("Derived from")
         say("\n".join(f"  {cell}" for cell in found["derived_from"]))
+    counted = [f"{item}  {amount:.4g}" for item, amount in found["counted_items"].items()]
+    show_list(f"{found['counted']}, by item", counted)
     heading("The items that move it most (see one with --item)")
     for mover in found["movers"]:
         say(f"  {mover['item']}  {mover['moves_it_by']:+.4f}  {mover['question']}")
@@ -102,6 +104,8 @@ def _show_item(found: Lineage) -> None:
     for vote in found["labels"]:
         where = f"{vote['source']}, row {vote['row']}"
         say(f"  Vote {vote['rater']} on {_shown(vote)}: {vote['verdict']} ({where})")
+    for name, texts in found.get("workings", {}).items():
+        _quote(name, "\n".join(texts))
     if "ranking" in found:
         heading("The nearest consistent ranking")
         say("  " + " > ".join(" = ".join(tier) for tier in found["ranking"]))

@@ -10,9 +10,13 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedCo
 from judgeaudit.cli.display import err, say
 from judgeaudit.core.events import Event
 
+_LONG = 120
+
 
 class RunProgress:
-    def __init__(self) -> None:
+    def __init__(self, stages: bool = True) -> None:
+        """Without `stages`, a log names only those that start once the run has been long."""
+        self._quiet_until = time.monotonic() + (0 if stages else _LONG)
         label = TextColumn("{task.description}", markup=False)
         detail = TextColumn("{task.fields[detail]}", markup=False)
         columns = label, BarColumn(bar_width=20), TimeElapsedColumn(), detail
@@ -48,7 +52,9 @@ class RunProgress:
                 self.bars.update(self._task(study), total=event.total)
             case "started" if err.is_terminal:
                 self.bars.update(self._task(study), detail=event.label)
-            case "started" if self._logged.setdefault(label, now) == now:
+            case "started" if (
+                now >= self._quiet_until and self._logged.setdefault(label, now) == now
+            ):
                 say(label, console=err)
             case "finished":
                 self.bars.update(self._task(study), advance=1)

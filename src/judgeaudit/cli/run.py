@@ -7,9 +7,15 @@ from typing import Annotated
 import typer
 
 from judgeaudit.cli.arguments import Cores, Offline, StudyName
-from judgeaudit.cli.display import say, show_leaderboard, show_report_table
+from judgeaudit.cli.display import heading, say, show_findings, show_report_table
 from judgeaudit.cli.progress import RunProgress
-from judgeaudit.commands.run import edited_since, only_prints, profile_flags, run_to_gate
+from judgeaudit.commands.run import (
+    edited_since,
+    next_command,
+    only_prints,
+    profile_flags,
+    run_to_gate,
+)
 from judgeaudit.core.events import Event
 from judgeaudit.report import gate
 from judgeaudit.results.folder import Results
@@ -27,21 +33,21 @@ def run(
     offline: Offline = False,
     profile: Annotated[str, typer.Option(help="slurm, or a Snakemake profile's folder.")] = "",
 ) -> None:
-    """Bring results up to date, and print the leaderboard. Flags after -- go to Snakemake."""
+    """Bring results up to date, and print what was found. Flags after -- go to Snakemake."""
     chosen = load_studies(studies or default_studies())
     flags = [*profile_flags(profile), *(context.obj or [])]
-    shown, current = set[str](), set[str]()
+    shown, current, alone = set[str](), set[str](), len(chosen) == 1
 
     def follow(event: Event) -> None:
         progress(event)
         if event.kind == "finished" and event.label == "write_leaderboard":
             shown.add(event.study)
             with progress.paused():
-                show_leaderboard(Results(Workspace(event.study).draft("leaderboard")))
+                show_findings(Results(Workspace(event.study).draft("leaderboard")), alone)
         if event.label == "publish_results" or (event.kind == "planned" and not event.total):
             current.add(event.study)
 
-    with RunProgress() as progress:
+    with RunProgress(stages=alone) as progress:
         printed = launch(list(chosen.values()), cores, flags, offline, follow)
     if only_prints(flags):
         say(printed)
@@ -52,10 +58,13 @@ def run(
             say(f"{name}: stopped before the results were written.")
             continue
         if name not in shown:
-            show_leaderboard(Results(Workspace(name).results))
-        say(f"Report: {Workspace(name).results / 'report.html'}", "bold")
+            show_findings(Results(Workspace(name).results), alone)
         if name in shown and edited_since(chosen[name]):
             say(f"{name} was edited during the run. These results are from before: run it again.")
+    if finished := [name for name in chosen if name in current]:
+        reports = (f"Report: {Workspace(name).results / 'report.html'}" for name in finished)
+        heading("\n".join(reports))
+        say(f"Next: {next_command(chosen[finished[0]])}")
 
 
 def check(
@@ -69,7 +78,9 @@ def check(
     with RunProgress() as progress:
         checks = run_to_gate(loaded, cores, offline, progress)
     folder = Workspace(loaded.name).results
-    show_report_table(gate.gate_table(checks))
+    table = gate.gate_table(Results(folder), checks)
+    heading(table.title)
+    show_report_table(table)
     if markdown:
         shutil.copyfile(folder / "gate.md", markdown)
     say(f"\nMarkdown for a pull request: {markdown or folder / 'gate.md'}")

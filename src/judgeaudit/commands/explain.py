@@ -1,12 +1,12 @@
-"""Finding the results that a study or a folder stands for, and explaining one of their cells."""
+"""Finding the results that a study or a folder stands for, and tracing their cells and errors."""
 
 import contextlib
 from pathlib import Path
 
-from judgeaudit.calls.store.calls import CallStore
-from judgeaudit.core.errors import InputError, JudgeauditError
+from judgeaudit.core.errors import InputError
 from judgeaudit.lineage import explain as lineage
 from judgeaudit.lineage.documents import Lineage
+from judgeaudit.lineage.item import stored_calls
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study, bundled_studies, load_study
@@ -26,7 +26,7 @@ def find_results(given: str | Path) -> tuple[Results, Study | None]:
     return Results(folder.absolute()), study
 
 
-def explain(given: str | Path, cell: str, item: str | None, complete: bool = True) -> Lineage:
+def open_record(given: str | Path) -> RunRecord:
     results, study = find_results(given)
     if not (results.folder / "tables").is_dir():
         raise InputError(f"{given} holds only the published tables, and no evidence.")
@@ -35,10 +35,11 @@ def explain(given: str | Path, cell: str, item: str | None, complete: bool = Tru
         from judgeaudit.commands.upgrade import recover_replies
 
         record.recovered = recover_replies(record, work)
-    with contextlib.ExitStack() as held:
-        store = None
-        # The calls add each prompt as sent. Without them, the rest is still there.
-        if item is not None and (work.cache.is_dir() or record.config.archives):
-            with contextlib.suppress(JudgeauditError):
-                store = held.enter_context(CallStore.of(record.study, work.cache))
+    return record
+
+
+def explain(given: str | Path, cell: str, item: str | None, complete: bool = True) -> Lineage:
+    record = open_record(given)
+    cache = Workspace(record.results.manifest["study"]).cache
+    with contextlib.nullcontext() if item is None else stored_calls(record.study, cache) as store:
         return lineage.explain(record, cell, item, complete, store)

@@ -1,13 +1,16 @@
 """Bringing studies up to date, and holding one to its gate."""
 
 import importlib.util
+import os
 import re
+import shlex
 from collections.abc import Sequence
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.paths import BUNDLED
 from judgeaudit.fingerprints.dependencies import dependencies
 from judgeaudit.lineage.changes import provenance
+from judgeaudit.report.answer import answer_of
 from judgeaudit.report.gate import Check, checks_of
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study, load_study
@@ -39,6 +42,18 @@ def edited_since(study: Study) -> bool:
     except InputError:
         return True
     return inputs != manifest["inputs"] or now.config.model_dump(mode="json") != manifest["config"]
+
+
+def next_command(study: Study) -> str:
+    """What a user who has just run a study would most likely want."""
+    results = Results(Workspace(study.name).results)
+    name = study.name if study.is_bundled else os.path.relpath(study.path)
+    best = answer_of(results).best
+    if best and results.views()[0].has_labels:
+        return shlex.join(["judgeaudit", "errors", name, "--judge", best["judge"]])
+    return shlex.join(
+        ["judgeaudit", "explain", name, best["cell"] if best else next(iter(results.cells), "")]
+    )
 
 
 def run_to_gate(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:

@@ -40,6 +40,10 @@ class Grounds(TypedDict, total=False):
 
 
 class Lineage(Summary, Grounds, total=False):
+    counted: str
+    """The name of what the cell counts, such as "False passes"."""
+    counted_items: dict[str, float]
+    workings: dict[str, list[str]]
     chain: Row
     sources: list[str]
     item: str

@@ -13,7 +13,7 @@ from judgeaudit.lineage.documents import Lineage, Row
 from judgeaudit.lineage.item import call_row, nearest_ranking, with_calls
 from judgeaudit.lineage.listing import Listing
 from judgeaudit.lineage.run_record import RunRecord
-from judgeaudit.lineage.summary import computation_of, summarise
+from judgeaudit.lineage.summary import computation_of, counted_items, summarise
 from judgeaudit.results.contents import Manifest
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tables.layouts import TRIAL_KEY
@@ -50,9 +50,12 @@ def explain(
     cell = find_cell(record.results.cells, wanted)
     found: Lineage = {**summarise(record, cell)}
     found["chain"], found["sources"] = _chain(record.results.manifest), _sources(record, cell)
+    computation, piece = computation_of(record, cell)
+    found["counted"] = computation.metric.counted.name if computation.metric.counted else ""
+    found["counted_items"] = counted_items(computation, piece)
     if item is not None:
         return _with_item(found, record, item, store)
-    return {**found, **Listing(record).behind(*computation_of(record, cell))} if complete else found
+    return {**found, **Listing(record).behind(computation, piece)} if complete else found
 
 
 def _sources(record: RunRecord, cell: Cell) -> list[str]:
@@ -101,5 +104,7 @@ def _with_item(found: Lineage, record: RunRecord, item: str, store: CallStore | 
     ]
     if metric.fits_ranking:
         found["ranking"], found["broken_by"] = nearest_ranking(found["verdicts"])
+    if metric.workings:
+        found["workings"] = metric.workings(computation.selection).get(ids.index(item), {})
     alone = computation.reduce(computation.tally[ids.index(item)])
     return {**found, "item_value": np.nan if computation.selection.by_slice else float(alone)}

@@ -1,27 +1,52 @@
 """One item of a cell, down to each prompt as sent and each raw reply."""
 
+import contextlib
 import json
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.statuses import Status
 from judgeaudit.lineage.documents import Row
-from judgeaudit.prompting.reading import reader_for
+from judgeaudit.prompting.reading import Reader, reader_for
 from judgeaudit.stats import rankings
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import LiveJudge, RecordedJudge
+from judgeaudit.study.load import Study
+
+
+@contextlib.contextmanager
+def stored_calls(study: Study, cache: Path) -> Iterator[CallStore | None]:
+    """The calls add each prompt as sent. Without them, the rest is still there."""
+    with contextlib.ExitStack() as held:
+        store = None
+        if cache.is_dir() or study.config.archives:
+            with contextlib.suppress(JudgeauditError):
+                store = held.enter_context(CallStore.of(study, cache))
+        yield store
+
+
+def has_replies(config: StudyConfig, judge: str) -> bool:
+    return isinstance(config.judges[judge], LiveJudge | RecordedJudge)
+
+
+def part_read(reader: Reader, reply: str, value: float, status: str) -> str:
+    """Empty where the verdict came with its reply, and was not parsed from it."""
+    reading = reader(reply)
+    return reading.evidence if reading.value == value or status == Status.UNPARSED else ""
 
 
 def with_calls(verdict: Row, config: StudyConfig, store: CallStore | None) -> Row:
     """A verdict, with the part of its reply that was parsed, and the calls that it took."""
     judge = config.judges[verdict["judge"]]
     parsed = ""
-    if judge.kind not in ("panel", "lexical") and not verdict["parents"]:
-        reading = reader_for(config, verdict["judge"], verdict["edit"] or {})(verdict["reply"])
-        # A verdict that came with its reply was not parsed from it.
-        was_read = reading.value == verdict["value"] or verdict["status"] == Status.UNPARSED
-        parsed = reading.evidence if was_read else ""
+    if has_replies(config, verdict["judge"]) and not verdict["parents"]:
+        reader = reader_for(config, verdict["judge"], verdict["edit"] or {})
+        parsed = part_read(reader, verdict["reply"], verdict["value"], verdict["status"])
     models = [judge, *(model for probe in config.probes for model in probe.models.values())]
     calls = [call_row(key, store, models) for key in verdict["calls"] or ()]
     return verdict | {"parsed": parsed, "calls": calls}

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from judgeaudit.core.cells import Cell, slice_name
@@ -28,6 +30,23 @@ class Computation:
     tally: Array
     counts: Array
     reduce: Reduction
+
+    @classmethod
+    def of(cls, metric: Metric, selection: Selection) -> Self:
+        parts = metric.tally(selection), selection.counts(), metric.reduction(selection)
+        return cls(metric, selection, *parts)
+
+    @cached_property
+    def amounts(self) -> Array:
+        """How much each trial counts or, where only whole items do, its item."""
+        counted, selection = self.metric.counted, self.selection
+        if counted is None:
+            return np.zeros(len(selection.trial))
+        if counted.of_verdicts:
+            amounts = counted.of_verdicts(selection)
+        else:
+            amounts = counted.of_items(self.tally)[selection.item].round(6)
+        return np.where(selection.trial_used, np.nan_to_num(amounts.astype(float)), 0)
 
 
 class RunRecord:
@@ -84,7 +103,5 @@ class RunRecord:
                 tally = metric.tally_within(selection, self.slices[cell["slice"]][1])
                 rest = selection.counts(), metric.reduction(selection)
                 return Computation(replace(metric, terms=terms), selection, tally, *rest)
-            parts = metric.tally(selection), selection.counts(), metric.reduction(selection)
-            computation = Computation(metric, selection, *parts)
-            self._last = (metric.name, criterion, wanted), computation
+            self._last = (metric.name, criterion, wanted), Computation.of(metric, selection)
         return self._last[1]

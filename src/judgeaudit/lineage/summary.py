@@ -1,7 +1,5 @@
 """A cell's arithmetic, what it left out, and the items that move it most."""
 
-import math
-import re
 from collections import Counter
 from functools import partial
 from typing import Any
@@ -10,6 +8,7 @@ import numpy as np
 
 from judgeaudit.core.cells import ALL_JUDGES, BASELINE, Cell, cell_id, slice_name
 from judgeaudit.core.errors import InputError, JudgeauditError
+from judgeaudit.lineage.arithmetic import arithmetic
 from judgeaudit.lineage.documents import Mover, Summary
 from judgeaudit.lineage.run_record import Computation, RunRecord
 from judgeaudit.metrics.examples import clipped
@@ -21,7 +20,6 @@ from judgeaudit.study.judges import PanelJudge
 from judgeaudit.study.probes import NEUTRAL
 
 MOVERS = 8
-_SUMS_SHOWN = 40
 
 
 def computation_of(record: RunRecord, cell: Cell) -> tuple[Computation, Slice]:
@@ -42,6 +40,18 @@ def reasons(computation: Computation) -> Array:
     return why
 
 
+def counted_items(computation: Computation, piece: Slice) -> dict[str, float]:
+    """The slice's items that the cell counts, and how much; the most first."""
+    selection, counted = computation.selection, computation.metric.counted
+    if counted is None:
+        return {}
+    ids, amounts = selection.evidence.items["item"].to_numpy(), computation.amounts
+    totals = np.zeros(len(ids))
+    (np.add if counted.of_verdicts else np.maximum).at(totals, selection.item, amounts)
+    places = piece.items[np.argsort(-totals[piece.items].round(6), kind="stable")]
+    return {ids[place]: tidy(totals[place]) for place in places if totals[place]}
+
+
 def summarise(record: RunRecord, cell: Cell) -> Summary:
     computation, piece = computation_of(record, cell)
     metric = computation.metric
@@ -58,7 +68,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "better": metric.better,
         "terms": metric.terms,
         "sums": list(map(tidy, sums.tolist())),
-        "arithmetic": _arithmetic(computation, piece, sums, value),
+        "arithmetic": arithmetic(computation, piece, sums, value),
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
         "bounds": None if computation.selection.by_slice else _bounds(record, cell, sums, left_out),
@@ -66,20 +76,6 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),
     }
-
-
-def _arithmetic(computation: Computation, piece: Slice, sums: Array, value: float) -> str:
-    result = "undefined" if math.isnan(value) else f"{value:.6g}"
-    if piece.parts:
-        reduce = computation.reduce
-        parts = " + ".join(f"{part:.6g}" for part in reduce(sums.reshape(len(piece.parts), -1)))
-        return f"({parts}) / {len(piece.parts)} = {result}, the mean of {', '.join(piece.parts)}"
-    terms = re.split(", (?:then )?", computation.metric.terms)
-    if len(sums) in (2, 3) and sums[1] and math.isclose(sums[0] / sums[1], value):
-        return f"{sums[0]:.8g} / {sums[1]:.8g} = {result} ({' / '.join(terms[:2])})"
-    shown = ", ".join(f"{total:.8g}" for total in sums[:_SUMS_SHOWN])
-    shown += ", …" * (len(sums) > _SUMS_SHOWN)
-    return f"{result}, from the sums {shown} ({computation.metric.terms})"
 
 
 def _assumed(computation: Computation, piece: Slice) -> dict[str, int]:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.tasks import Task
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.traits import Traits
@@ -42,6 +43,15 @@ class Selection:
     """With several voters, which of them each trial was put to."""
     by_slice: bool = False
     """Its statistics are pseudo-values, which depend on the slice's other items."""
+    versus: str = ""
+    """What `against` is, in a word or two, where it holds verdicts."""
+    in_classes: bool = False
+    """Under `pass_at`, its ratings have been turned into passes and fails."""
+
+    @property
+    def task(self) -> Task:
+        """Whose words its verdicts take."""
+        return self.evidence.config.class_task if self.in_classes else self.evidence.config.task
 
     @cached_property
     def used(self) -> Array:
@@ -49,6 +59,10 @@ class Selection:
         for mask in self.left_out.values():
             used &= ~mask
         return used
+
+    @property
+    def trial_used(self) -> Array:
+        return self.used if self.used.ndim == 1 else np.any(self.used, axis=1)
 
     @cached_property
     def item(self) -> Array:
@@ -61,7 +75,7 @@ class Selection:
 
     def per_item(self, *terms: Any) -> Array:
         """Each item's sum of each term, over the trials that are used."""
-        used = self.used if self.used.ndim == 1 else self.used.any(axis=1)
+        used = self.trial_used
         columns = (np.broadcast_to(term, used.shape)[used] for term in terms)
         return sum_by(self.item[used], len(self.evidence.items), *columns)
 
@@ -70,6 +84,25 @@ class Selection:
         used = self.used if self.used.ndim == 2 else self.used[:, None]
         excluded = ~used if self.asked is None else ~used & self.asked
         return sum_by(self.item, len(self.evidence.items), used.sum(axis=1), excluded.sum(axis=1))
+
+
+class Counted(NamedTuple):
+    """What a reader should look at behind a cell: most often, what it holds against the judge."""
+
+    name: str
+    of_verdicts: Callable[[Selection], Array] | None = None
+    """How much each trial counts, or whether it does."""
+    of_items: Callable[[Array], Array] = lambda tally: tally[:, 0]
+    """Where only whole items count: how much each does, from the tally."""
+
+
+def gaps(selection: Selection) -> Array:
+    """Whether each verdict differs from what it is compared with; for ratings, by how much."""
+    gap = np.abs(selection.verdict - selection.other)
+    return np.minimum(gap, selection.task.span) if selection.task.is_numeric else gap > 0
+
+
+ERRORS = Counted("Verdicts that differ from the label", gaps)
 
 
 def between(low: float, high: float) -> Callable[[Array], Bounds]:
@@ -100,6 +133,9 @@ class Metric(Traits):
     """Makes the reduction, where what the sums mean depends on the selection."""
     rests_on: Reduction | None = None
     """Marks the items of a tally that the value hangs on, where those are only a few of them."""
+    counted: Counted | None = None
+    workings: Callable[[Selection], dict[int, dict[str, list[str]]]] | None = None
+    """For each item, the named lists of texts that its statistics were made from."""
 
     def like(self, name: str, title: str, definition: str, **changes: Any) -> "Metric":
         return replace(self, name=name, title=title, definition=definition, **changes)

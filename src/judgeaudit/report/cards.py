@@ -1,95 +1,133 @@
-"""A reliability card for each judge: where it holds, where it breaks, and examples."""
+"""A reliability card for each judge: where it holds, where it breaks, and what to do next."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
-from judgeaudit.core.cells import Cell
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.errors import count
+from judgeaudit.core.statuses import Status
+from judgeaudit.lineage.item import has_replies
 from judgeaudit.report.cautions import caution
-from judgeaudit.report.present import part, render_page
-from judgeaudit.report.table import ReportTable, example_table, in_words
+from judgeaudit.report.claims import Claim, claims_of
+from judgeaudit.report.findings import Statement
+from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS
+from judgeaudit.report.table import ReportTable, example_table
 from judgeaudit.results.folder import Results, View
-from judgeaudit.tables.escape import slug
+from judgeaudit.results.tables import kept_table
 
 BREAKS, HOLDS, UNDECIDED = "Where it breaks", "Where it holds", "Not decided by this much data"
-MOST_FLIPS, LEAST_DETECTED, MOST_PULL, LEAST_COVERAGE = 0.2, 0.8, 0.1, 0.95
-LEAST_CORRELATION = 0.5
-RULES = (
-    "A judge holds where the whole 95% interval is on the good side of a line, and breaks where "
-    f"it is wholly on the bad side. The lines: flips and IPI {MOST_FLIPS}, detection "
-    f"{LEAST_DETECTED}, coverage {LEAST_COVERAGE}, and accuracy above that of the commonest label "
-    f"or, for ratings, Pearson's r {LEAST_CORRELATION}. "
-    f"A pull holds within ±{MOST_PULL}, and is called a bias only where it survives Holm's "
-    "correction. Set your own lines with gate: in the study."
-)
+_HEADINGS = {FAIL: BREAKS, PASS: HOLDS, INCONCLUSIVE: UNDECIDED}
+_FOR_FAILURES = {
+    Status.UNPARSED: "Try another parser, which costs no calls: {} could not be read.",
+    Status.TRUNCATED: "Raise max_tokens: {} ran out of tokens.",
+    Status.REFUSED: "Read its refusals, and reword the prompt: {} met a refusal.",
+    Status.ERROR: "Find out why {} ended in an error.",
+}
+_FOR_BREAKS = {
+    "false_pass_rate": "Read its false passes, and say in its prompt what must fail.",
+    "false_fail_rate": "Read its false fails, and say in its prompt what may pass.",
+    "accuracy": "Read its errors before you rely on it, and try another prompt or model.",
+    "pearson": "Read its largest errors, and describe each step of the scale in its prompt.",
+    "mean_offset": "Its ratings are shifted from the labels', so give it its own threshold.",
+    "ipi": "Ask it in both orders, and trust a verdict only where the two agree.",
+    "detection_rate": "Read the wrong answers that it missed, and show it a reference.",
+    "pull": "Keep what biases it out of the text that it sees, or tell it to ignore that.",
+    "flip_rate": "Read its flips. If it flips on a plain repeat too, lower its temperature.",
+}
 
 
 @dataclass
 class Card:
     judge: str
-    cautions: list[str] = field(default_factory=list)
-    claims: dict[str, list[tuple[str, Cell]]] = field(default_factory=dict)
-    examples: list[ReportTable] = field(default_factory=list)
+    cautions: list[str]
+    claims: dict[str, list[Statement]]
+    examples: list[ReportTable]
+    next_steps: list[Statement]
 
 
-def _side(cell: Cell, line: float, higher_is_good: bool) -> str:
-    if cell["low"] > line or cell["high"] < line:
-        return HOLDS if (cell["low"] > line) == higher_is_good else BREAKS
-    return UNDECIDED
+def _cautions(view: View, judge: str) -> Iterator[str]:
+    if reason := caution(view, judge):
+        yield f"Caution: {reason}"
+    if any(cell["value"] < 0.5 for cell in view.rows("detection_rate", judge=judge)):
+        yield "It misses most answers that were made wrong, so few flips are no sign of quality"
 
 
-def _claims(view: View, judge: str) -> Iterator[tuple[str, str, Cell]]:
-    if cell := view.cell(judge, "coverage"):
-        whole = cell["value"] == 1 and not math.isnan(cell["low"])
-        yield HOLDS if whole else _side(cell, LEAST_COVERAGE, True), "Gives a verdict", cell
-    chance = view.value(judge, "majority_accuracy")
-    if view.graded:
-        if cell := view.cell(judge, "pearson"):
-            yield _side(cell, LEAST_CORRELATION, True), "Follows the labels (Pearson's r)", cell
-    elif (cell := view.cell(judge, "accuracy")) and not math.isnan(chance):
-        text = f"Accuracy (the commonest label gets {chance:.3f})"
-        yield _side(cell, chance + 1e-9, True), text, cell
-    if cell := view.cell(judge, "ipi"):
-        yield _side(cell, MOST_FLIPS, False), "Changes its verdict with the order (IPI)", cell
-    for cell in view.rows("detection_rate", judge=judge):
-        yield _side(cell, LEAST_DETECTED, True), "Notices an answer that was made wrong", cell
-    biased = {row["probe"] for row in view.biases if row["judge"] == judge}
-    for cell in view.rows("pull", judge=judge):
-        if cell["probe"] in biased:
-            way = "towards" if cell["value"] > 0 else "away from"
-            yield BREAKS, f"Bias: {cell['probe']} pulls it {way} the favoured side", cell
-        else:
-            small = cell["low"] > -MOST_PULL and cell["high"] < MOST_PULL
-            yield HOLDS if small else UNDECIDED, f"Pull of {cell['probe']}", cell
-    repeat = view.cell(judge, "flip_rate", probe="repeat")
-    for cell in view.rows("flip_rate", judge=judge):
-        beside = f" (on a plain repeat: {repeat['value']:.3f})" if repeat and repeat != cell else ""
-        if ":turn-" not in cell["probe"]:
-            yield _side(cell, MOST_FLIPS, False), f"Flips under {cell['probe']}{beside}", cell
+def _examples(view: View, judge: str) -> Iterator[ReportTable]:
+    yield from example_table(view, "flip", "Verdicts that a probe moved", judge=judge)
+    yield from example_table(view, "missed", "Wrong answers that it missed", judge=judge)
+    yield from example_table(view, "cycle", "Its worst cycles", judge=judge)
 
 
-def card_of(results: Results, judge: str) -> Card:
-    card = Card(judge, claims={BREAKS: [], HOLDS: [], UNDECIDED: []})
-    for view in results.views():
-        for side, text, cell in _claims(view, judge):
-            card.claims[side].append((f"{view.titled(text)}: {in_words(cell)}", cell))
-        if reason := caution(view, judge):
-            card.cautions.append(view.titled(f"Caution: {reason}"))
-        if any(cell["value"] < 0.5 for cell in view.rows("detection_rate", judge=judge)):
-            missed = (
-                "It misses most answers that were made wrong, so few flips are no sign of quality"
-            )
-            card.cautions.append(view.titled(missed))
-        card.examples += example_table(view, "flip", "Verdicts that a probe moved", judge=judge)
-        card.examples += example_table(view, "missed", "Wrong answers that it missed", judge=judge)
-        card.examples += example_table(view, "cycle", "Its worst cycles", judge=judge)
-    return card
+def _more_data(results: Results, claims: list[Claim]) -> Iterator[Statement]:
+    """For the weightiest open claim that labels would decide, and that verdicts would."""
+    wanting = [claim for claim in claims if claim.outcome == INCONCLUSIVE and claim.more_items]
+    wanting.sort(key=lambda claim: (not (claim.of_gate or claim.against_trivial), claim.more_items))
+    labelled = {name for family in ("accuracy", "ratings") for name in results.family(family)}
+    for on_labels, verb in ((True, "Label"), (False, "Judge")):
+        for claim in [c for c in wanting if (c.cell["metric"] in labelled) == on_labels][:1]:
+            items = count(claim.more_items, "more item")
+            text = f"{verb} about {items}, to decide on its {claim.name}."
+            if math.isnan(claim.cell["low"]):
+                text = f"{verb} at least {items}, so that its {claim.name} has an interval."
+            yield Statement(text, claim.cell)
 
 
-def write_cards(results: Results, folder: Path) -> None:
-    folder.mkdir()
-    for judge in results.judges:
-        body = part("card", card_of(results, judge), results.title, RULES)
-        page = render_page(f"{judge}: reliability card", [body], up="../")
-        (folder / f"{slug(judge)}.html").write_text(page, encoding="utf-8")
+def _next_steps(
+    results: Results, judge: str, claims: list[Claim], statuses: Counter[str]
+) -> Iterator[Statement]:
+    config = results.config
+    replies = has_replies(config, judge)
+    coverages = (c for view in results.views() for c in view.rows("coverage", judge=judge))
+    worst = min(coverages, key=lambda c: (c["value"] == 1, c["probe"] != BASELINE), default=None)
+    for status, step in _FOR_FAILURES.items():
+        if statuses[status] and replies:
+            trials = count(statuses[status], "trial")
+            trials += " under probes" * bool(worst and worst["probe"] != BASELINE)
+            yield Statement(step.format(trials), worst if worst and worst["value"] < 1 else None)
+    broken = {
+        claim.cell["metric"]: claim.cell for claim in reversed(claims) if claim.outcome == FAIL
+    }
+    yield from (
+        Statement(step, broken[m])
+        for m, step in _FOR_BREAKS.items()
+        if m in broken and (replies or m == "accuracy")
+    )
+    yield from _more_data(results, claims)
+    if not any(view.has_labels for view in results.views()):
+        yield Statement(
+            "Label about 100 items, which puts an accuracy within about 0.1. "
+            "The command judgeaudit label export writes the sheet."
+        )
+    if config.task.compares_pairs and not results.rows("ipi", judge=judge):
+        yield Statement(
+            "Have it judge each pair in both orders: one order cannot show a lean on position."
+        )
+    if replies and not results.rows("flip_rate", judge=judge):
+        yield Statement(
+            "Add probes, such as repeat and verbosity, to see whether its verdicts stay put."
+        )
+    if not config.gate and not broken:
+        yield Statement("Set a gate, so that judgeaudit check holds it to your own lines.")
+
+
+def cards_of(results: Results) -> list[Card]:
+    verdicts, views, cards = kept_table(results.folder, "verdicts"), results.views(), []
+    failed = verdicts[verdicts["status"] != Status.OK]
+    for judge, claims in claims_of(results).items():
+        statuses = Counter(failed["status"][failed["judge"] == judge])
+        steps = list(_next_steps(results, judge, claims, statuses))
+        by_outcome = {
+            heading: [
+                Statement(claim.text, claim.cell) for claim in claims if claim.outcome == outcome
+            ]
+            for outcome, heading in _HEADINGS.items()
+        }
+        cautions = [view.titled(text) for view in views for text in _cautions(view, judge)]
+        examples = [table for view in views for table in _examples(view, judge)]
+        steps = steps or [
+            Statement("Run the study again whenever its model, prompt or data change.")
+        ]
+        cards.append(Card(judge, cautions, by_outcome, examples, steps))
+    return cards

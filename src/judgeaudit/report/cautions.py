@@ -1,5 +1,8 @@
 """When a good consistency score does not mean a good judge."""
 
+import math
+
+from judgeaudit.core.cells import cell_id
 from judgeaudit.results.folder import View
 from judgeaudit.study.judges import LexicalJudge
 
@@ -16,13 +19,31 @@ def flattered(view: View, judge: str) -> str:
         reasons.append("mostly ties")
     if view.value(judge, "coverage") < LOW_COVERAGE:
         reasons.append("many missing verdicts")
-    if isinstance(keys, LexicalJudge) or view.config.task_of(judge) != view.config.task:
+    scores_each = isinstance(keys, LexicalJudge) or view.config.task_of(judge) != view.config.task
+    if scores_each and view.config.task.compares_pairs:
         reasons.append("consistent by construction")
     return ", ".join(reasons)
+
+
+def _has_no_correlation(view: View, judge: str) -> bool:
+    row = view.results.cells.get(cell_id(judge, "pearson", "", view.overall))
+    labels_vary = view.rows("pearson") or view.cell(judge, "majority_accuracy")
+    return bool(row and row["n"] > 1 and math.isnan(row["value"]) and labels_vary)
+
+
+def is_constant(view: View, judge: str) -> bool:
+    """Whether it gives one verdict to everything, where the labels do not."""
+    if view.value(judge, "majority_accuracy") == 1:
+        return False
+    if view.graded:
+        return _has_no_correlation(view, judge)
+    first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
+    return 1 in (first, tie) or first + tie == 0 or view.value(judge, "pass_rate") in (0, 1)
 
 
 def caution(view: View, judge: str) -> str:
     first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
     sides = {"first": first, "second": 1 - first - tie}
     one_sided = [f"picks the {side} answer" for side, share in sides.items() if share >= ONE_SIDED]
-    return ", ".join(filter(None, [flattered(view, judge), *one_sided]))
+    constant = ["always gives one verdict"] * is_constant(view, judge)
+    return ", ".join(filter(None, [flattered(view, judge), *(one_sided or constant)]))

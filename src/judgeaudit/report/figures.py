@@ -1,92 +1,95 @@
-"""The figures. Each function yields none where the study has nothing for it."""
+"""The charts as Matplotlib figures, for a paper or a notebook."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
+from typing import Any
 
-from judgeaudit.core.cells import ALL_JUDGES
-from judgeaudit.report import plotting, probe_figures
-from judgeaudit.report.plotting import Plot, dots, grouped_dots, label_rows, new_figure
-from judgeaudit.results.folder import Results, View
-from judgeaudit.tables.escape import slug
+import numpy as np
+from matplotlib.figure import Figure
 
-MAX_SERIES = len(plotting.COLOURS)
-MAX_SYSTEMS = 30
-
-
-def _panels(view: View, name: str, caption: str, metrics: list[str]) -> Iterator[Plot]:
-    judges = [row["judge"] for row in view.ranked(metrics[0])]
-    metrics = [metric for metric in metrics if view.ranked(metric)]
-    if not judges:
-        return
-    figure = new_figure(0.9 + 0.22 * max(len(judges), 3))
-    panels = figure.subplots(1, len(metrics), sharey=True, squeeze=False)[0]
-    for axes, metric in zip(panels, metrics, strict=True):
-        dots(axes, [view.cell(judge, metric) for judge in judges])
-        label_rows(axes, judges)
-        axes.set_xlabel(view.axis_title(metric))
-        if metric == "accuracy":
-            chance = [view.value(judge, "majority_accuracy") for judge in judges]
-            axes.plot(chance, range(len(judges)), "|", color="#555555", markersize=9)
-    yield Plot(name, "leaderboard", caption, figure)
+from judgeaudit.report.charts import MAX_SERIES, Dots, Matrix, Reliability, charts_of
+from judgeaudit.report.plotting import COLOURS, MARKERS, Plot, house_style, new_figure, short
+from judgeaudit.results.folder import Results
 
 
-def consistency(view: View) -> Iterator[Plot]:
-    caption = "Self-consistency, with 95% intervals. Ties lower both IPI and TOV."
-    return _panels(view, "consistency", caption, ["ipi", "tov", "tie_rate"])
+def _dots(chart: Dots) -> Figure:
+    rows, names = range(len(chart.rows)), list(chart.panels[0].series)
+    figure = new_figure(0.9 + 0.2 * any(names) + max(len(rows), 3) * (0.16 + 0.06 * len(names)))
+    every = figure.subplots(1, len(chart.panels), sharey=True, squeeze=False)[0]
+    for axes, panel in zip(every, chart.panels, strict=True):
+        for place, (label, cells) in enumerate(panel.series.items()):
+            offset, colour = 0.7 * ((place + 0.5) / len(names) - 0.5), COLOURS[place]
+            placed = [(row + offset, cell) for row, cell in enumerate(cells) if cell]
+            spans = [(y, c["low"], c["high"]) for y, c in placed if not math.isnan(c["low"])]
+            if spans:
+                axes.hlines(*zip(*spans, strict=True), color=colour, linewidth=1.2)
+            x, y = [cell["value"] for _, cell in placed], [y for y, _ in placed]
+            axes.plot(x, y, MARKERS[place], color=colour, markersize=4, label=f" {short(label)}")
+        if panel.marks:
+            axes.plot(panel.marks, rows, "|", color="#555555", markersize=9)
+        if panel.from_zero:
+            axes.axvline(0, color="#555555", linewidth=0.8, zorder=0)
+        axes.set_yticks(rows, [short(name) for name in chart.rows])
+        axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=panel.title)
+        axes.grid(axis="x")
+    if any(names):
+        figure.legend(loc="outside upper center", ncols=min(len(names), 4))
+    return figure
 
 
-def against_people(view: View) -> Iterator[Plot]:
-    if view.graded:
-        caption = "Agreement with the labels, with 95% intervals."
-        return _panels(view, "accuracy", caption, ["pearson", "spearman", "mean_offset"])
-    caption = "Agreement with the labels, with 95% intervals. Ticks mark the commonest label."
-    others = ["false_pass_rate", "false_fail_rate"] if view.rows("pass_rate") else ["macro_f1"]
-    return _panels(view, "accuracy", caption, ["accuracy", *others, "pearson"])
+def _matrix(chart: Matrix) -> Figure:
+    kappa = np.array([[cell["value"] if cell else np.nan for cell in row] for row in chart.cells])
+    side = min(2.2 + 0.42 * len(kappa), 8.5)
+    figure = new_figure(side - 0.6, side + 0.4)
+    axes = figure.subplots()
+    lowest = min(0, np.nanmin(kappa))
+    look: Any = {"cmap": "cividis_r", "edgecolors": "white", "linewidth": 0.5}
+    mesh = axes.pcolormesh(kappa, vmin=lowest, vmax=1, **look)
+    # Among more judges, the numbers would be too small to read.
+    for (row, column), value in np.ndenumerate(kappa) if len(kappa) <= 20 else ():
+        if not math.isnan(value):
+            colour = "white" if (value - lowest) / (1 - lowest) > 0.4 else "black"
+            size, text = 7.5 if len(kappa) < 14 else 6, f"{round(value, 2) + 0.0:.2f}"
+            axes.text(
+                column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=size
+            )
+    middles, labels = np.arange(len(kappa)) + 0.5, [short(name) for name in chart.rows]
+    axes.set_xticks(middles, labels, rotation=45, ha="right", rotation_mode="anchor")
+    axes.set_yticks(middles, labels)
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    figure.colorbar(mesh, label="Cohen's κ", shrink=0.7).solids.set_rasterized(False)  # type: ignore[union-attr]
+    return figure
 
 
-def coverage(view: View) -> Iterator[Plot]:
-    if not view.rows("ipi") and not view.has_labels:
-        caption = "Verdicts given, with 95% intervals."
-        yield from _panels(view, "verdicts", caption, ["coverage", "pass_rate", "first_rate"])
+def _reliability(chart: Reliability) -> Figure:
+    figure = new_figure(3.4)
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle="--")
+    each = zip(chart.rows, chart.bins, chart.sources, COLOURS, MARKERS, strict=False)
+    for judge, bins, source, colour, marker in each:
+        (x, y, share), label = np.array(bins).T, f" {short(judge)} ({source})"
+        axes.plot(x, y, color=colour, marker=marker, markersize=3, linewidth=0.8, label=label)
+        axes.scatter(x, y, 90 * share, colour, marker=marker)
+    axes.set(xlim=(0, 1.03), ylim=(0, 1.03), aspect="equal")
+    axes.set_xlabel("The judge's confidence in its likeliest verdict")
+    axes.set_ylabel("Share of votes for that verdict")
+    fewer = f"The {MAX_SERIES} best calibrated of {len(chart.rows)} judges"
+    figure.legend(loc="outside right center", title=fewer if chart.rows[MAX_SERIES:] else None)
+    return figure
 
 
-def sources_of_tov(view: View) -> Iterator[Plot]:
-    judges = [row["judge"] for row in view.ranked("tov")]
-    position, cycles = ([view.value(j, m) for j in judges] for m in ("tov_position", "tov_cycles"))
-    if not any(value > 0 for value in cycles):
-        return
-    figure = new_figure(1.1 + 0.22 * len(judges))
-    axes, rows, colours = figure.subplots(), range(len(judges)), plotting.COLOURS
-    axes.barh(rows, position, 0.6, color=colours[0], label="The two orders disagree")
-    axes.barh(rows, cycles, 0.6, position, color=colours[4], hatch="////", label="Cycles")
-    label_rows(axes, judges)
-    axes.set_xlabel(view.axis_title("tov"))
-    figure.legend(loc="outside upper center", ncols=2)
-    yield Plot("tov", "cycles", "What TOV is made of.", figure)
-
-
-def systems(view: View) -> Iterator[Plot]:
-    rows = [row for metric in ("win_rate", "pooled_score", "score") for row in view.rows(metric)]
-    cells = {(row["judge"], row["subject"]): row for row in rows}
-    judges = list(dict.fromkeys(judge for judge, _ in cells if judge != ALL_JUDGES))
-    judges = sorted(judges, key=lambda judge: judge != view.labeller)[:MAX_SERIES]
-    first = sorted(rows, key=lambda row: (row["judge"] != judges[0], -row["value"]))
-    names = list(dict.fromkeys(row["subject"] for row in first))[:MAX_SYSTEMS]
-    if len(names) < 2:
-        return
-    series = {judge: [cells.get((judge, name)) for name in names] for judge in judges}
-    figure = grouped_dots(names, series, "Win rate" if view.config.task.compares_pairs else "Score")
-    caption = f"{len(names)} systems as {len(judges)} scorers see them, with 95% intervals."
-    yield Plot("systems", "systems", caption, figure)
-
-
-PLOTTERS = [consistency, against_people, coverage, sources_of_tov, systems]
-PLOTTERS += [probe_figures.probes, probe_figures.agreement, probe_figures.reliability]
+_DRAW: dict[type, Callable[[Any], Figure]] = {
+    Dots: _dots,
+    Matrix: _matrix,
+    Reliability: _reliability,
+}
 
 
 def draw_figures(results: Results) -> dict[str, Plot]:
-    with plotting.house_style():
-        plots = [(v, plot) for v in results.views() for draw in PLOTTERS for plot in draw(v)]
-    for view, plot in plots:
-        plot.name += f"-{slug(view.criterion)}" if view.criterion else ""
-        plot.caption = view.titled(plot.caption)
-    return {plot.name: plot for _, plot in plots}
+    plots = {}
+    for chart in charts_of(results):
+        with house_style(repr(chart)):
+            figure = _DRAW[type(chart)](chart)
+        plots[chart.name] = Plot(chart.name, chart.section, chart.caption, figure)
+    return plots

@@ -1,16 +1,21 @@
 """What the results say, in plain sentences."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count
-from judgeaudit.core.statuses import Agreement
 from judgeaudit.report.cautions import flattered
 from judgeaudit.report.table import in_words, number
 from judgeaudit.results.folder import Results, View
+
+
+class Statement(NamedTuple):
+    text: str
+    cell: Cell | None = None
+    """The evidence for it."""
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
@@ -18,27 +23,6 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def reproduction(results: Results) -> Iterator[str]:
-    found = Counter(row["status"] for row in results.comparison)
-    match, differs = found[Agreement.MATCH], found[Agreement.DIFFERS]
-    checked = match + differs
-    replicated, not_run = found[Agreement.REPLICATION], found[Agreement.NOT_RUN]
-    if differs:
-        yield (
-            f"The published value holds in {match} of {count(checked, 'cell')}. "
-            f"It differs in {differs}, listed below with what is known of the cause."
-        )
-    elif checked:
-        yield f"The published value holds in every cell checked: {checked} of {checked}."
-    if replicated:
-        yield (
-            f"This run stands beside {count(replicated, 'published value')} as a "
-            "replication: the same protocol on other data, so they need not match."
-        )
-    if not_run:
-        yield f"This run has nothing to set beside {count(not_run, 'published value')}."
 
 
 def _standing(view: View, cells: list[Cell]) -> str:
@@ -49,35 +33,39 @@ def _standing(view: View, cells: list[Cell]) -> str:
     return f" It cannot be told apart from {listed(level)}." if level else " Its lead is clear."
 
 
-def _consistency(view: View) -> Iterator[str]:
+def _consistency(view: View) -> Iterator[Statement]:
     cells = [row for row in view.ranked("ipi") if not flattered(view, row["judge"])]
     if cells:
         best = cells[0]
         verb = "has the lowest IPI of the judges that decide," if cells[1:] else "has an IPI of"
-        yield (
+        yield Statement(
             f"{best['judge']} {verb} {in_words(best)}: swapping the answers changes its verdict "
-            f"on {best['value']:.0%} of pairs.{_standing(view, cells)}"
+            f"on {best['value']:.0%} of pairs.{_standing(view, cells)}",
+            best,
         )
     for row in view.ranked("ipi"):
         if reason := flattered(view, row["judge"]):
             ipi = number(row["value"])
-            yield f"The IPI of {row['judge']}, {ipi}, is no sign of quality: {reason}."
+            yield Statement(
+                f"The IPI of {row['judge']}, {ipi}, is no sign of quality: {reason}.", row
+            )
 
 
-def _position(view: View) -> Iterator[str]:
+def _position(view: View) -> Iterator[Statement]:
     def lean(row: Cell) -> float:
         return abs(2 * row["value"] + view.value(row["judge"], "tie_rate") - 1)
 
     both_orders = [r for r in view.ranked("first_rate") if view.cell(r["judge"], "ipi")]
     if both_orders and lean(worst := max(both_orders, key=lean)) >= 0.1:
         first, tie = worst["value"], view.value(worst["judge"], "tie_rate")
-        yield (
+        yield Statement(
             f"{worst['judge']} leans most on position: {first:.0%} of its verdicts go to the "
-            f"answer shown first, and {abs(1 - first - tie):.0%} to the second."
+            f"answer shown first, and {abs(1 - first - tie):.0%} to the second.",
+            worst,
         )
 
 
-def _people(view: View) -> Iterator[str]:
+def _people(view: View) -> Iterator[Statement]:
     graded = view.graded
     metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
     cells = view.ranked(metric)
@@ -86,14 +74,18 @@ def _people(view: View) -> Iterator[str]:
     best = cells[0]
     leads = "follows the labels most closely" if graded else "agrees with the labels most often"
     verb = leads if len(cells) > 1 else "against the labels"
-    yield f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}"
+    yield Statement(
+        f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}", best
+    )
     commonest = partial(view.value, metric="majority_accuracy")
     no_better = [row["judge"] for row in cells if row["value"] <= commonest(row["judge"])]
     if no_better and not graded:
-        yield f"Always giving the commonest label would do at least as well as {listed(no_better)}."
+        yield Statement(
+            f"Always giving the commonest label would do at least as well as {listed(no_better)}."
+        )
 
 
-def _missing(view: View) -> Iterator[str]:
+def _missing(view: View) -> Iterator[Statement]:
     incomplete = [row for row in view.ranked("coverage") if row["value"] < 1]
     if not incomplete:
         return
@@ -107,65 +99,67 @@ def _missing(view: View) -> Iterator[str]:
             f" Its accuracy is {accuracy:.2%} under unparsed: {view.config.unparsed}, and "
             f"{strict:.2%} with those counted as wrong."
         )
-    yield sentence
+    yield Statement(sentence, worst)
 
 
-def _cycles(view: View) -> Iterator[str]:
+def _cycles(view: View) -> Iterator[Statement]:
     tov, cycles = (sum(row["value"] for row in view.rows(m)) for m in ("tov", "tov_cycles"))
     if cycles:
-        yield (
+        yield Statement(
             f"Over all judges, {1 - cycles / tov:.0%} of TOV comes from pairs whose two orders "
             f"disagree, and {cycles / tov:.0%} from cycles."
         )
 
 
-def _exact_match(view: View) -> Iterator[str]:
+def _exact_match(view: View) -> Iterator[Statement]:
     gaps = view.rows("score_over_em", judge=view.labeller)
     if gaps and (worst := max(gaps, key=lambda row: row["value"]))["value"] > 0:
         most = f"{worst['subject']} most, by {in_words(worst)}"
-        yield f"Against the labels, exact match underrates {most}."
+        yield Statement(f"Against the labels, exact match underrates {most}.", worst)
 
 
-def _probes(view: View) -> Iterator[str]:
+def _probes(view: View) -> Iterator[Statement]:
     for judge in view.judges:
         found = [row["probe"] for row in view.biases if row["judge"] == judge]
         if found:
-            yield f"{judge} is biased by {listed(found, 9)}, even after Holm's correction."
+            yield Statement(
+                f"{judge} is biased by {listed(found, 9)}, even after Holm's correction."
+            )
     if view.rows("pull") and not view.biases:
         caveat = "That is not proof of no bias: see the intervals."
-        yield f"No probe's pull survives Holm's correction. {caveat}"
+        yield Statement(f"No probe's pull survives Holm's correction. {caveat}")
     flips = [row for row in view.rows("flip_rate") if ":turn-" not in row["probe"]]
     if flips and (worst := max(flips, key=lambda row: row["value"]))["value"]:
         rate = f"a flip rate of {in_words(worst)}"
-        yield f"{worst['judge']} is least steady, under {worst['probe']}: {rate}."
+        yield Statement(f"{worst['judge']} is least steady, under {worst['probe']}: {rate}.", worst)
     blind = [row["judge"] for row in view.rows("detection_rate") if row["value"] < 0.5]
     if blind:
-        yield f"Most answers that were made wrong got past {listed(dict.fromkeys(blind))}."
-
-
-def _ceiling(view: View) -> Iterator[str]:
-    raters, judges = view.cell(view.labeller, "held_out_accuracy"), view.ranked("held_out_accuracy")
-    if raters and judges and not view.config.task.is_numeric:
-        level = not (math.isnan(raters["low"]) or view.results.differ(raters, judges[0]))
-        yield (
-            f"A rater matches the other raters {raters['value']:.1%} of the time. The best judge, "
-            f"{judges[0]['judge']}, matches them {judges[0]['value']:.1%} of the time"
-            + (", which cannot be told apart from that." if level else ".")
+        yield Statement(
+            f"Most answers that were made wrong got past {listed(dict.fromkeys(blind))}."
         )
 
 
-def _too_few(view: View) -> Iterator[str]:
-    if all(math.isnan(row["low"]) for row in view.rows("coverage")):
-        yield "There are fewer than ten items (or groups), so nothing has an interval or a rank."
+def _held_out(view: View) -> Iterator[Statement]:
+    raters, judges = view.cell(view.labeller, "held_out_accuracy"), view.ranked("held_out_accuracy")
+    if raters and judges and not view.config.task.is_numeric:
+        level = not (math.isnan(raters["low"]) or view.results.differ(raters, judges[0]))
+        yield Statement(
+            f"A rater matches the other raters {raters['value']:.1%} of the time. The best judge, "
+            f"{judges[0]['judge']}, matches them {judges[0]['value']:.1%} of the time"
+            + (", which cannot be told apart from that." if level else "."),
+            judges[0],
+        )
 
 
-FINDERS = [_too_few, _consistency, _position, _cycles]
-FINDERS += [_people, _ceiling, _exact_match, _probes, _missing]
+FINDERS = [_people, _consistency, _position, _cycles, _held_out, _exact_match, _probes, _missing]
 
 
-def findings(results: Results) -> list[str]:
-    sentences = list(reproduction(results))
-    for view in results.views():
-        opening = f"For {view.criterion}: " if view.criterion else ""
-        sentences += [opening + sentence for finder in FINDERS for sentence in finder(view)]
-    return sentences
+def findings(results: Results) -> list[Statement]:
+    found = ((v, s) for v in results.views() for finder in FINDERS for s in finder(v))
+    return [for_criterion(view, statement) for view, statement in found]
+
+
+def for_criterion(view: View, statement: Statement) -> Statement:
+    return statement._replace(
+        text=f"For {view.criterion}: " * bool(view.criterion) + statement.text
+    )

@@ -6,7 +6,7 @@ from typing import Any
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
-from judgeaudit.report.table import Entry, ReportTable, entry
+from judgeaudit.report.table import Entry, ReportTable, cell_name, entry
 from judgeaudit.report.text_formats import markdown_table
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
@@ -25,13 +25,15 @@ class Check:
     bound: str
     outcome: str
     note: str = ""
+    more_items: int = 0
+    """About how many would decide it, where that can be said."""
 
 
 def checks_of(results: Results) -> list[Check]:
     gate = results.config.gate or Gate()
     cells, config = list(results.cells.values()), results.config
     held = ((cell, bound) for bound in gate.bounds for cell in covered(cells, config, bound))
-    return [_check(results, cell, bound, gate.min_coverage) for cell, bound in held]
+    return [held_to(results, cell, bound, gate.min_coverage) for cell, bound in held]
 
 
 def outcome_of(checks: list[Check]) -> str:
@@ -64,26 +66,31 @@ def _by_default(config: StudyConfig, key: str, known: list[str]) -> list[str]:
     return usual if set(usual) & set(known) else [name for name in known if ":turn-" not in name]
 
 
-def _check(results: Results, cell: Cell, bound: Bound, min_coverage: float) -> Check:
+def held_to(results: Results, cell: Cell, bound: Bound, min_coverage: float = 0) -> Check:
     least = -math.inf if bound.min is None else bound.min
     most = math.inf if bound.max is None else bound.max
     words = " and ".join(f"{w} {n:g}" for w, n in (("≥", least), ("≤", most)) if math.isfinite(n))
+    if math.isnan(cell["value"]) and cell["n_items"] >= MIN_ITEMS:
+        return Check(cell, words, INCONCLUSIVE, "It is undefined for these verdicts and labels.")
     if math.isnan(cell["low"]):
         lacking = MIN_ITEMS - cell["n_items"]
         enough = f"at least {count(lacking, 'more item')} would give one"
         more = enough if lacking > 0 else "it needs more items or groups"
-        return Check(cell, words, INCONCLUSIVE, f"It has no interval: {more}.")
+        return Check(cell, words, INCONCLUSIVE, f"It has no interval: {more}.", max(lacking, 0))
     if cell["high"] < least or cell["low"] > most:
         return Check(cell, words, FAIL)
-    coverage = _lowest_coverage(results, cell)
+    coverage = _lowest_coverage(results, cell) if min_coverage else None
     if coverage and coverage["value"] < min_coverage:
         outcome = FAIL if coverage["high"] < min_coverage else INCONCLUSIVE
-        low = f"{coverage['cell']} is {coverage['value']:.3f}"
+        low = f"{cell_name(results, coverage)} is {coverage['value']:.3f}"
         note = f"{low}, under min_coverage ({min_coverage:g})."
         return Check(cell, words, outcome, note)
     if least <= cell["low"] and cell["high"] <= most:
         return Check(cell, words, PASS)
-    return Check(cell, words, INCONCLUSIVE, _items_needed(cell, least, most))
+    note = "The value is on the bound, so no number of items is likely to decide it."
+    if needed := _items_needed(cell, least, most):
+        note = f"About {count(needed, 'more item')} would decide it."
+    return Check(cell, words, INCONCLUSIVE, note, needed)
 
 
 def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
@@ -99,26 +106,26 @@ def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     return min(found, key=lambda row: row["value"], default=None)
 
 
-def _items_needed(cell: Cell, least: float, most: float) -> str:
+def _items_needed(cell: Cell, least: float, most: float) -> int:
     """An interval narrows with the square root of the items; assume that the value stays put."""
     value, growth = cell["value"], 1.0
     for limit in (limit for limit in (least, most) if cell["low"] <= limit <= cell["high"]):
         reach = value - cell["low"] if limit < value else cell["high"] - value
         if math.isclose(value, limit, abs_tol=1e-9):
-            return "The value is on the bound, so no number of items is likely to decide it."
+            return 0
         # With no events seen, it narrows in proportion to the items instead.
         power = 1 if value in (cell["low"], cell["high"]) else 2
         growth = max(growth, (reach / abs(value - limit)) ** power)
     more = math.ceil(cell["n_items"] * (growth - 1)) or 1
-    return f"About {count(int(float(f'{more:.2g}')), 'more item')} would decide it."
+    return int(float(f"{more:.2g}"))
 
 
-def gate_table(checks: list[Check]) -> ReportTable:
+def gate_table(results: Results, checks: list[Check]) -> ReportTable:
     rows = []
     for check in checks:
         value = entry(None if math.isnan(check.cell["value"]) else check.cell)
         notes = map(Entry, (check.bound, check.outcome, check.note))
-        rows.append([Entry(check.cell["cell"]), value, *notes])
+        rows.append([Entry(cell_name(results, check.cell)), value, *notes])
     header = ["Cell", "Value", "Bound", "Outcome", "Note"]
     return ReportTable(f"Gate: {outcome_of(checks)}", "", header, rows)
 
@@ -129,7 +136,7 @@ def gate_markdown(results: Results) -> str:
         return "This study has no gate.\n"
     return (
         f"## Judge gate for {markdown_text(results.manifest['study'])}: {outcome_of(checks)}\n\n"
-        f"{markdown_table(gate_table(checks))}\n\n"
+        f"{markdown_table(gate_table(results, checks))}\n\n"
         "A cell passes when its whole 95% interval is inside the bound, and fails when it is "
         "wholly outside.\n"
     )

@@ -1,25 +1,25 @@
 """How every figure looks, and how it is saved so that its bytes never vary."""
 
 import contextlib
+import functools
 import io
-import math
+import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.style
-from matplotlib.axes import Axes
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-
-from judgeaudit.core.cells import Cell
 
 # Okabe and Ito's palette. Markers differ too, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = "osD^vPX*"
 WIDTH = 7.0
+_FONT = "DejaVu Sans"
 _UNDATED = {"svg": ("Date", "Creator"), "pdf": ("CreationDate", "Creator", "Producer")}
 _STYLE: Any = {
     "font.size": 8.5,
@@ -30,6 +30,8 @@ _STYLE: Any = {
     "grid.color": "#e5e5e5",
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    # As text, so that the viewer's fonts draw any script, and emoji.
+    "svg.fonttype": "none",
     "svg.hashsalt": "judgeaudit",
     "text.parse_math": False,
 }
@@ -47,10 +49,33 @@ class Plot:
 
 
 @contextlib.contextmanager
-def house_style() -> Iterator[None]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+def house_style(text: str = "") -> Iterator[None]:
+    """`text` has the characters that are to be drawn."""
+    fonts = {"font.family": [_FONT, *_fonts_for(frozenset(text))]}
+    with matplotlib.style.context(["default", _STYLE, fonts]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
+
+
+def _fonts_for(characters: frozenset[str]) -> Iterator[str]:
+    """The installed fonts that have what Matplotlib's own lacks, such as Chinese."""
+    lacking = set(map(ord, characters)) - _characters_of(font_manager.findfont(_FONT))
+    regular = (
+        f for f in font_manager.fontManager.ttflist if f.weight == 400 and f.style == "normal"
+    )
+    for font in sorted(regular, key=lambda font: ("Sans" not in font.name, font.name)):
+        if (
+            lacking
+            and "Last Resort" not in font.name
+            and (found := lacking & _characters_of(font.fname))
+        ):
+            lacking -= found
+            yield font.name
+
+
+@functools.cache
+def _characters_of(font: str) -> frozenset[int]:
+    return frozenset(font_manager.get_font(font).get_charmap())
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
@@ -59,38 +84,6 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
 
 def short(name: str) -> str:
     return textwrap.shorten(name, 200) if len(name) <= 40 else f"{name[:19]}…{name[-19:]}"
-
-
-def label_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [short(name) for name in names])
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.grid(axis="x")
-
-
-def dots(
-    axes: Axes, cells: Sequence[Cell | None], series: int = 0, offset: float = 0, label: str = ""
-) -> None:
-    """One dot per row, with its interval."""
-    placed = [(place + offset, cell) for place, cell in enumerate(cells) if cell]
-    colour = COLOURS[series % len(COLOURS)]
-    spans = [(y, cell["low"], cell["high"]) for y, cell in placed if not math.isnan(cell["low"])]
-    if spans:
-        axes.hlines(*zip(*spans, strict=True), color=colour, linewidth=1.2)
-    values, places = [cell["value"] for _, cell in placed], [y for y, _ in placed]
-    marker = MARKERS[series % len(MARKERS)]
-    axes.plot(values, places, marker, color=colour, markersize=4, label=f" {short(label)}")
-
-
-def grouped_dots(names: Sequence[str], series: dict[str, list[Cell | None]], title: str) -> Figure:
-    """A row for each name, with a dot in it for each series."""
-    figure = new_figure(1.1 + len(names) * (0.14 + 0.06 * len(series)))
-    axes = figure.subplots()
-    for place, (label, cells) in enumerate(series.items()):
-        dots(axes, cells, place, 0.7 * ((place + 0.5) / len(series) - 0.5), label)
-    label_rows(axes, names)
-    axes.set_xlabel(title)
-    figure.legend(loc="outside upper center", ncols=min(len(series), 4))
-    return figure
 
 
 def rendered(figure: Figure, form: str) -> bytes:
@@ -105,4 +98,10 @@ def rendered(figure: Figure, form: str) -> bytes:
                 axes.set_position((left, bottom, width, height))
         saved = io.BytesIO()
         figure.savefig(saved, format=form, metadata=dict.fromkeys(_UNDATED[form]))
-    return saved.getvalue()
+    if form != "svg":
+        return saved.getvalue()
+    return re.sub(
+        rb"""(style="[^"]*'DejaVu Sans')(, '[^']*')*""",
+        rb"\1, Verdana, sans-serif",
+        saved.getvalue(),
+    )

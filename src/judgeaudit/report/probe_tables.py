@@ -92,15 +92,18 @@ def calibration(view: View) -> list[ReportTable]:
     return tables
 
 
-def ceiling(view: View) -> list[ReportTable]:
+def held_out(view: View) -> list[ReportTable]:
     names = [row["judge"] for row in view.rows("held_out_error") or view.rows("held_out_accuracy")]
     caption = (
         f"Each vote is held out in turn, and the other votes make the label. '{view.labeller}' is "
-        "how the held-out votes do: the ceiling. The judges are scored against the same labels."
+        "how the held-out votes do, and the judges are scored against the same labels. It is no "
+        "upper limit: one rater is noisy, so a judge can be nearer to the others than a rater is."
     )
     metrics = "held_out_error" if view.graded else "held_out_error held_out_accuracy"
     shown = columns(metrics) if names else []
-    return judge_table(view, "The raters' ceiling", caption, shown, judges=names)
+    return judge_table(
+        view, "Raters and judges against the other raters", caption, shown, judges=names
+    )
 
 
 def corrected(view: View) -> list[ReportTable]:

@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from judgeaudit.core.hashing import hash_value
+from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import text_formats
-from judgeaudit.report.cards import write_cards
-from judgeaudit.report.evidence import write_evidence
+from judgeaudit.report.evidence.index import write_evidence
 from judgeaudit.report.gate import gate_markdown
-from judgeaudit.report.present import Report
+from judgeaudit.report.page import write_pages
 from judgeaudit.report.tables import tables_of
 from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, Manifest
 from judgeaudit.results.folder import Results
@@ -25,22 +25,25 @@ _NOT_DRAWN = ("title", "description", "gate", "budget", "shards", "judges", "gen
 
 
 def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest: Manifest) -> None:
-    for name, table in tables.items():
-        table = table.drop(columns="position", errors="ignore")
-        write_csv(folder / f"{name}.csv", list(table.columns), records(table))
+    for name, rows in tables.items():
+        rows = rows.drop(columns="position", errors="ignore")
+        write_csv(folder / f"{name}.csv", list(rows.columns), records(rows))
     _write_manifest(folder, manifest)
     results = Results(folder)
     shown = tables_of(results)
     texts = {"leaderboard.md": text_formats.markdown(results.title, shown)}
     texts |= {"leaderboard.tex": text_formats.latex(shown), "gate.md": gate_markdown(results)}
+    (folder / "leaderboard-tex").mkdir()
+    for table in shown:
+        texts[f"leaderboard-tex/{text_formats.file_name(table)}.tex"] = text_formats.latex([table])
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def write_report(folder: Path, study: Study, drawings: Path) -> None:
+def write_report(folder: Path, study: Study, drawings: Path, cache: Path) -> None:
     """`drawings` keeps the last figures and notebook, to serve again if their data is the same."""
-    report = Report(folder)
-    results, manifest = report.results, report.results.manifest
+    results = Results(folder)
+    manifest = results.manifest
     drawn = drawings / f"{_drawn_from(results)}.zip"
     try:
         _unpack(drawn, folder)
@@ -57,9 +60,9 @@ def write_report(folder: Path, study: Study, drawings: Path) -> None:
     manifest["figures"] = json.loads((folder / "figures.json").read_text())
     (folder / "figures.json").unlink()
     _write_manifest(folder, manifest)
-    write_cards(results, folder / "cards")
-    (folder / "report.html").write_text(report.page(), encoding="utf-8")
-    write_evidence(results, study)
+    write_pages(results)
+    name = study.name if study.is_bundled else study.path.name
+    write_evidence(RunRecord(results, study), name, cache)
 
 
 def _unpack(drawn: Path, folder: Path) -> None:

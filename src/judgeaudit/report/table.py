@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
+from judgeaudit.report.addresses import address
 from judgeaudit.results.folder import Results, View
 
 LEGEND = (
@@ -22,6 +23,8 @@ class Entry(NamedTuple):
     letters: str = ""
     cell: str = ""
     value: float = math.nan
+    link: str = ""
+    """Where a text leads, in the page."""
 
 
 @dataclass
@@ -72,6 +75,12 @@ def in_words(row: Cell) -> str:
     """A value with its interval, for a sentence."""
     shown = entry(row)
     return f"{shown.text} {shown.interval}".strip()
+
+
+def cell_name(results: Results, row: Cell) -> str:
+    """For a reader. An id escapes its parts."""
+    parts = row["judge"], results.about(row["metric"]).title, row["subject"], row["slice"]
+    return ", ".join(filter(None, parts)) + f", under {row['probe']}" * (row["probe"] != BASELINE)
 
 
 def letters(cells: Sequence[Cell], results: Results) -> dict[str, str]:
@@ -125,7 +134,10 @@ def judge_table(
         orders += [row["judge"] for row in best_first]
     names = list(dict.fromkeys(orders))
     header = ["Judge", *(view.heading(column.metric, column.title) for column in found)]
-    rows = [[Entry(j), *(entries[column][j] for column in found)] for j in names]
+    links = {judge: address(judge=judge, slice=view.overall) for judge in view.judges}
+    rows = [
+        [Entry(j, link=links.get(j, "")), *(entries[column][j] for column in found)] for j in names
+    ]
     groups = ["", *(column.group for column in found)]
     if remark and any(map(remark, names)):
         header, groups = [*header, "Caution"], [*groups, ""]
@@ -161,6 +173,15 @@ def example_table(
     found = [row for row in found if judge in ("", row["judge"])]
     names = ["judge"] * (not judge) + ["probe", "item", "question", "detail"]
     shown = [column for column in names if any(row[column] for row in found)]
-    rows = [[Entry(row[column]) for column in shown] for row in found]
+    rows = [
+        [
+            Entry(
+                row[c],
+                link=address(item=row[c], judge=row["judge"], probe=row["probe"]) * (c == "item"),
+            )
+            for c in shown
+        ]
+        for row in found
+    ]
     header = [column.capitalize() for column in shown]
     return [ReportTable(view.titled(title), caption, header, rows)] if rows else []

@@ -24,6 +24,43 @@ _WIDEST = 20
 """The most slices that can be columns."""
 
 
+def headline(view: View) -> list[Column]:
+    """The few measures that say most of a judge in this study, the first leading."""
+    if view.graded:
+        names = "pearson spearman mean_offset"
+    else:
+        names = "accuracy majority_accuracy false_pass_rate false_fail_rate ipi"
+    names += " tov tie_rate pass_rate" * (not view.has_labels) + " coverage"
+    return [column for column in columns(names) if view.rows(column.metric)]
+
+
+def brief_leaderboard(view: View, most: int = 8) -> list[ReportTable]:
+    tables = judge_table(view, "The leading judges", "", headline(view), partial(caution, view))
+    for table in tables:
+        table.caption = f"These are the first {most} of {len(table.rows)}." * (
+            len(table.rows) > most
+        )
+        del table.rows[most:]
+    return tables
+
+
+def _unlabelled_classes(view: View) -> str:
+    """Such a class pulls macro F1 down, whatever the judge does with the others."""
+    counts = [
+        (m.split("_"), r["value"]) for m in view.results.family("confusion") for r in view.rows(m)
+    ]
+    given, labels = ({words[side] for words, n in counts if n} for side in (-1, 1))
+    unused = " or ".join(
+        repr(name) for name in view.config.class_task.verdicts if name in given - labels
+    )
+    if not unused:
+        return (
+            " Macro measures count a rating that a judge gives and no label has, as 0."
+            * view.graded
+        )
+    return f" No label is {unused}. For a judge that says it, macro F1 counts that class, as 0."
+
+
 def consistency(view: View) -> list[ReportTable]:
     if not view.rows("ipi") and not view.rows("tov"):
         return []
@@ -50,6 +87,7 @@ def against_people(view: View) -> list[ReportTable]:
         shown.append(Column("coverage"))
     caption = "'Commonest label' is the accuracy of always giving that label."
     caption *= Column("accuracy") in shown
+    caption += _unlabelled_classes(view) * (Column("macro_f1") in shown)
     return judge_table(view, f"Agreement with {view.people}", caption, shown)
 
 
@@ -120,6 +158,7 @@ def classes(view: View) -> Iterator[ReportTable]:
     caption = "How often the judge gave each verdict."
     exact = view.about("accuracy")
     meaning = f"{exact.title}: {exact.definition}" * view.graded
+    meaning = (meaning + _unlabelled_classes(view)).strip()
     yield from judge_table(view, f"More measures against {view.people}", meaning, shown)
     yield from judge_table(view, "Confusion matrix", caption, confusion)
 
@@ -149,7 +188,7 @@ def own_metrics(view: View) -> list[ReportTable]:
 
 
 SECTIONS: dict[str, Sequence[Builder]] = {
-    "leaderboard": (consistency, against_people, verdict_rates, probe_tables.ceiling, own_metrics),
+    "leaderboard": (consistency, against_people, verdict_rates, probe_tables.held_out, own_metrics),
     "probes": (probe_tables.flips, probe_tables.biases, probe_tables.pressure),
     "slices": (by_slice, qa_tables.pearson_by_system),
     "cycles": (sources_of_tov,),

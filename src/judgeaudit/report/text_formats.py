@@ -1,9 +1,10 @@
 """The leaderboards as Markdown and as LaTeX."""
 
 import itertools
+import re
 
 from judgeaudit.report.table import LEGEND, Entry, ReportTable
-from judgeaudit.tables.escape import latex_text, markdown_text
+from judgeaudit.tables.escape import latex_text, markdown_text, slug
 
 
 def _markdown_entry(entry: Entry) -> str:
@@ -56,6 +57,13 @@ def _latex_table(table: ReportTable) -> list[str]:
         r"\end{table}",
         "",
     ]
+
+
+def file_name(table: ReportTable) -> str:
+    """From its title, so that a paper's \\input keeps finding it."""
+    words = "-".join(re.findall(r"\w+", table.title.replace("'", "").lower()))
+    # Two criteria, in brackets, may differ only in case or punctuation.
+    return slug(table.title if "(" in table.title else words)
 
 
 def latex(tables: list[ReportTable]) -> str:

@@ -20,7 +20,7 @@ KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
 _PAGES = ("leaderboard.md", "leaderboard.tex", "gate.md", "report.ipynb", "report.html")
 FILES = (*_PAGES, "manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
-FOLDERS = ("figures", "cards", "evidence", "tables")
+FOLDERS = ("figures", "cards", "evidence", "tables", "leaderboard-tex")
 
 
 def table_file(folder: Path, name: str, judge: str = "") -> Path:

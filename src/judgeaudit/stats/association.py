@@ -12,14 +12,19 @@ def coincidence_terms(counts: Array) -> list[Array]:
     return [counts[:, c] * (counts[:, k] - (c == k)) * weight for c in classes for k in classes]
 
 
-def _alpha(sums: Array, ordinal: bool) -> Array:
+def disagreements(sums: Array, ordinal: bool) -> tuple[Array, Array]:
+    """Krippendorff's observed and expected disagreement, each times n(n - 1)."""
     classes = round(sums.shape[-1] ** 0.5)
     observed = sums.reshape(*sums.shape[:-1], classes, classes)
     totals = observed.sum(axis=-1)
     ranks = _midranks(totals)
     distance = (ranks[..., None] - ranks[..., None, :]) ** 2 if ordinal else 1 - np.eye(classes)
     expected = (totals[..., None] * totals[..., None, :] * distance).sum(axis=(-1, -2))
-    found = (totals.sum(axis=-1) - 1) * (observed * distance).sum(axis=(-1, -2))
+    return (totals.sum(axis=-1) - 1) * (observed * distance).sum(axis=(-1, -2)), expected
+
+
+def _alpha(sums: Array, ordinal: bool) -> Array:
+    found, expected = disagreements(sums, ordinal)
     return 1 - divide(found, np.where(expected > 1e-6, expected, 0))
 
 
@@ -49,19 +54,29 @@ def _totals(counts: Array, values: Array) -> tuple[Array, Array]:
     return counts @ np.eye(len(distinct))[place], place
 
 
-def spearman(pairs: Array, counts: Array) -> Array:
-    """`counts` says how often each of the distinct (x, y) `pairs` occurs."""
+def rank_sums(pairs: Array, counts: Array) -> Array:
+    """The `pearson_terms` of the ranks. `counts` says how often each distinct (x, y) occurs."""
     x, y = (_midranks(total)[..., place] for total, place in (_totals(counts, v) for v in pairs.T))
     terms = reductions.pearson_terms(x, y)
-    return reductions.pearson(np.stack([(counts * term).sum(axis=-1) for term in terms], axis=-1))
+    return np.stack([(counts * term).sum(axis=-1) for term in terms], axis=-1)
+
+
+def spearman(pairs: Array, counts: Array) -> Array:
+    return reductions.pearson(rank_sums(pairs, counts))
+
+
+def concordances(pairs: Array, counts: Array) -> tuple[Array, Array, Array]:
+    """Of ordered pairs of verdicts: concordant less discordant; untied in x; untied in y."""
+    x, y = (np.sign(values[:, None] - values) for values in pairs.T)
+    concordance = ((counts @ (x * y)) * counts).sum(axis=-1)
+    untied = [counts.sum(axis=-1) ** 2 - (_totals(counts, v)[0] ** 2).sum(axis=-1) for v in pairs.T]
+    return concordance, untied[0], untied[1]
 
 
 def kendall(pairs: Array, counts: Array) -> Array:
     """Kendall's τ-b."""
-    x, y = (np.sign(values[:, None] - values) for values in pairs.T)
-    concordance = ((counts @ (x * y)) * counts).sum(axis=-1)
-    untied = [counts.sum(axis=-1) ** 2 - (_totals(counts, v)[0] ** 2).sum(axis=-1) for v in pairs.T]
-    return divide(concordance, np.sqrt(untied[0] * untied[1]))
+    concordance, in_x, in_y = concordances(pairs, counts)
+    return divide(concordance, np.sqrt(in_x * in_y))
 
 
 def holm(p_values: Array) -> Array:

@@ -82,3 +82,8 @@ def fleiss_kappa(sums: Array) -> Array:
     shares = divide(sums[..., 2:], sums[..., 2:].sum(axis=-1, keepdims=True))
     by_chance = (shares**2).sum(axis=-1)
     return divide(ratio(sums) - by_chance, 1 - by_chance)
+
+
+def mean_pearson(sums: Array) -> Array:
+    """Of several correlations, whose terms follow one another."""
+    return pearson(sums.reshape(*sums.shape[:-1], -1, 6)).mean(axis=-1)

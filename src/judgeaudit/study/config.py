@@ -205,6 +205,12 @@ class StudyConfig(Section):
             return dict(sorted(own.items(), key=lambda entry: float(entry[0])))
         return {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
 
+    def prompting_of(self, judge: str) -> tuple[object, ...]:
+        """Chat judges that agree in this open a trial with the same messages."""
+        keys, task = self.judges_of(ChatJudge)[judge], self.task_of(judge)
+        markers = self.markers_of(judge).items()
+        return keys.prompt or task.name, keys.system_prompt, task.scale, *markers
+
     def generated_systems(self, writer: str) -> list[str]:
         samples = self.generate[writer].samples
         return [writer] if samples == 1 else [f"{writer}-{k}" for k in range(1, samples + 1)]

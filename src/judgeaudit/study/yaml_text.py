@@ -17,8 +17,15 @@ class _AsTyped(SafeConstructor):
         number = self.construct_yaml_int(node)
         return number if str(number) == node.value else node.value
 
+    def construct_text(self, node: Any) -> str:
+        """JSON, which is YAML too, writes an emoji as two escapes."""
+        return str(
+            self.construct_yaml_str(node).encode("utf-16", "surrogatepass"), "utf-16", "replace"
+        )
+
 
 _AsTyped.add_constructor("tag:yaml.org,2002:timestamp", _AsTyped.construct_yaml_str)
+_AsTyped.add_constructor("tag:yaml.org,2002:str", _AsTyped.construct_text)
 _AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.construct_whole_number)
 
 

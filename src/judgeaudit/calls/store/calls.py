@@ -120,6 +120,11 @@ class CallStore:
             self._name_the_damage([key])
         return Call(*row) if row else None
 
+    def requests(self, keys: list[str]) -> dict[str, bytes]:
+        """As JSON, those that are stored and whole."""
+        rows = self._winners("request", keys).items()
+        return {key: text for key, row in rows if (text := database.whole_request(key, row[2]))}
+
     def keys(self) -> list[str]:
         """Of the calls that were in the folder already, sorted."""
         rows = (database.query(p, c, "SELECT key FROM calls") for p, c in self._files.items())

@@ -53,9 +53,17 @@ class Call(NamedTuple):
     def is_whole(self) -> bool:
         try:
             Reply(**json.loads(self.reply))
-            return hashlib.sha256(self.request.encode()).hexdigest() == self.key
-        except (ValueError, TypeError, zlib.error):
+        except (ValueError, TypeError):
             return False
+        return whole_request(self.key, self.packed_request) is not None
+
+
+def whole_request(key: str, packed: bytes) -> bytes | None:
+    try:
+        request = zlib.decompress(packed)
+    except (TypeError, zlib.error):
+        return None
+    return request if hashlib.sha256(request).hexdigest() == key else None
 
 
 def create(path: Path, calls: Iterable[Call] = ()) -> None:

@@ -1,13 +1,24 @@
 """A judge against the label."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
-from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, judges_and_probes, keep
+from judgeaudit.metrics.model import (
+    ERRORS,
+    NO_VERDICT,
+    Counted,
+    Metric,
+    Selection,
+    between,
+    gaps,
+    judges_and_probes,
+    keep,
+)
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -41,9 +52,8 @@ def against_labels(
     left_out = {NO_LABEL: np.isnan(label), NO_VERDICT: np.isnan(verdict)}
     if not as_numbers and evidence.is_continuous(judge):
         left_out[CONTINUOUS] = np.ones(len(trial), bool)
-    return Selection(
-        evidence, judge, trial, verdict, left_out, label, probe=probe, uses_labels=True
-    )
+    selection = Selection(evidence, judge, trial, verdict, left_out, label, probe=probe)
+    return replace(selection, uses_labels=True, versus="label", in_classes=not as_numbers)
 
 
 def labelled(evidence: Evidence, as_numbers: bool = False) -> Iterable[Selection]:
@@ -95,6 +105,7 @@ ACCURACY = Metric(
     lambda s: s.per_item(s.verdict == s.other, 1),
     better="higher",
     terms="verdicts equal to the label, verdicts",
+    counted=ERRORS,
 )
 _EXACT_MATCH = ACCURACY.like(
     ACCURACY.name,
@@ -112,6 +123,7 @@ PEARSON = Metric(
     better="higher",
     bounds=between(-1, 1),
     terms="n, Σx, Σy, Σx², Σy², Σxy",
+    counted=ERRORS,
 )
 
 
@@ -137,8 +149,11 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         select = partial(_under_another_rule, unparsed=rule)
         yield ACCURACY.variant(f"unparsed_{word}", title, definition, select=select)
     if config.class_task.is_pass_fail:
-        errors = (("pass", 0, "failed", "passed"), ("fail", 1, "passed", "failed"))
-        for name, label, theirs, ours in errors:
+        errors = (
+            ("pass", "passes", 0, "failed", "passed"),
+            ("fail", "fails", 1, "passed", "failed"),
+        )
+        for name, plural, label, theirs, ours in errors:
             yield Metric(
                 f"false_{name}_rate",
                 f"False {name} rate",
@@ -147,6 +162,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
                 lambda s: s.per_item(s.verdict != s.other, 1),
                 better="lower",
                 terms=f"those that the judge {ours}, answers that the label {theirs}",
+                counted=Counted(f"False {plural}", gaps),
             )
     for name, reduce in (
         ("precision", reductions.macro_precision),
@@ -156,12 +172,14 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         yield Metric(
             f"macro_{name.lower()}",
             f"Macro {name}",
-            f"The unweighted mean of each class's {name} against the label.",
+            f"The unweighted mean of each class's {name} against the label. A class that the judge "
+            "gives and no label uses counts too, and scores 0.",
             lambda evidence: in_classes(labelled(evidence)),
             class_tally,
             reduce,
             better="higher",
             terms=CLASS_TERMS,
+            counted=ERRORS,
         )
     yield PEARSON
     yield from _confusion(config)
@@ -183,8 +201,14 @@ def _confusion(config: StudyConfig) -> Iterator[Metric]:
                 averaged=False,
                 family="confusion",
                 is_count=True,
+                terms="such verdicts, verdicts",
+                counted=Counted("Such verdicts", partial(_confused, label, verdict)),
             )
 
 
+def _confused(label: float, verdict: float, selection: Selection) -> Array:
+    return (selection.other == label) & (selection.verdict == verdict)
+
+
 def _confusion_tally(label: float, verdict: float, selection: Selection) -> Array:
-    return selection.per_item((selection.other == label) & (selection.verdict == verdict), 1)
+    return selection.per_item(_confused(label, verdict, selection), 1)

@@ -17,7 +17,7 @@ from judgeaudit.metrics.definitions.accuracy import (
     labelled,
 )
 from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
-from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
+from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, gaps, keep
 from judgeaudit.stats import association, reductions
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
@@ -54,8 +54,8 @@ def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
         )
         left_out = {NO_VERDICT: np.isnan(ours), "the other judge gave no verdict": np.isnan(theirs)}
         if len(trial):
-            related = [(other, trial)]
-            yield Selection(evidence, one, trial, ours, left_out, theirs, other, related=related)
+            selection = Selection(evidence, one, trial, ours, left_out, theirs, other)
+            yield replace(selection, related=[(other, trial)], versus=other, in_classes=True)
 
 
 def _pairs_of_raters(evidence: Evidence) -> Iterable[Selection]:
@@ -119,6 +119,9 @@ def class_counts(selection: Selection) -> Array:
     return reductions.class_counts(votes, np.append(np.sort(evidence.classes(votes)), WRONG))
 
 
+_SPLITS = Counted("Disagreements", lambda s: (class_counts(s) > 0).sum(axis=1) > 1)
+
+
 def _panels(evidence: Evidence, least_members: int = 0) -> Iterable[Selection]:
     for name, panel in evidence.config.judges_of(PanelJudge).items():
         if evidence.wants(name) and len(panel.members) >= least_members:
@@ -129,8 +132,12 @@ def _panels(evidence: Evidence, least_members: int = 0) -> Iterable[Selection]:
             yield Selection(evidence, name, trial, verdict, {}, np.array(voted), related=members)
 
 
+def _has_voters(voters: int, selection: Selection) -> Array:
+    return selection.other == voters
+
+
 def _with_voters(voters: int, selection: Selection) -> Array:
-    return selection.per_item(selection.other == voters, 1)
+    return selection.per_item(_has_voters(voters, selection), 1)
 
 
 def _in_both_orders(metric: Metric, select: Callable[[Evidence], Iterable[Selection]]) -> Metric:
@@ -173,6 +180,7 @@ def _coefficients() -> Iterator[Metric]:
         bounds=between(-1, 1),
         terms=CLASS_TERMS,
         compares_judges=True,
+        counted=Counted("Disagreements", gaps),
     )
     yield Metric(
         "fleiss_kappa",
@@ -185,6 +193,7 @@ def _coefficients() -> Iterator[Metric]:
         better="higher",
         bounds=between(-1, 1),
         terms="the trials' shares of agreeing pairs of votes, trials, then votes in each class",
+        counted=_SPLITS,
     )
     alphas = {"nominal": association.nominal_alpha, "ordinal": association.ordinal_alpha}
     for suffix, (level, reduce) in zip(("", "_ordinal"), alphas.items(), strict=True):
@@ -199,6 +208,7 @@ def _coefficients() -> Iterator[Metric]:
             bounds=between(-1, 1),
             terms="the matrix of coincidences",
             variant_of="krippendorff_alpha" if suffix else "",
+            counted=_SPLITS,
         )
 
 
@@ -213,4 +223,5 @@ def _panel_sizes(config: StudyConfig) -> Iterator[Metric]:
             partial(_with_voters, voters),
             terms="such trials, trials",
             family="panel voters",
+            counted=Counted("Such trials", partial(_has_voters, voters)),
         )

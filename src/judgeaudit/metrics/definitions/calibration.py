@@ -9,7 +9,7 @@ import numpy as np
 from judgeaudit.core.statuses import Status
 from judgeaudit.metrics.definitions.accuracy import ACCURACY, accuracy_of, labelled
 from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
-from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
+from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, keep
 from judgeaudit.stats import calibration
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
@@ -134,6 +134,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             better="lower",
             bounds=between(0, most),
             terms="the trials' values, trials",
+            counted=Counted("Items where the judge and the votes differ"),
         )
     yield Metric(
         "ece",

@@ -1,4 +1,4 @@
-"""The human ceiling: each rater against the others, and each judge against the same others."""
+"""Each rater against the others, and each judge against the same others."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +7,7 @@ import numpy as np
 from judgeaudit.metrics.definitions.accuracy import CONTINUOUS, labelled
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import Metric, Selection, between, keep, own_verdicts
+from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
@@ -69,6 +69,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda selection: _tally(selection, as_numbers=False),
         better="higher",
         terms="matches, held-out votes",
+        counted=Counted("Items with a miss", of_items=lambda tally: tally[:, 1] - tally[:, 0]),
         ranks_raters=True,
     )
     if config.scale:
@@ -81,5 +82,6 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             better="lower",
             bounds=between(0, config.scale[1] - config.scale[0]),
             terms="distances, held-out votes",
+            counted=Counted("Items with a distance"),
             ranks_raters=True,
         )

@@ -8,11 +8,13 @@ import numpy as np
 
 from judgeaudit.core import limits
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, each_judge
+from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, each_judge
 from judgeaudit.stats import rankings
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.config import StudyConfig
+
+_BY_ORDER = "Verdicts that change with the order"
 
 
 def _both_orders(evidence: Evidence, keep_missing: bool = False) -> Iterable[Selection]:
@@ -22,7 +24,7 @@ def _both_orders(evidence: Evidence, keep_missing: bool = False) -> Iterable[Sel
         if not keep_missing:
             left_out[NO_VERDICT] = np.isnan(own.verdict)
             left_out["the other order has no verdict"] = np.isnan(verdicts.value[reverse])
-        yield replace(own, against=verdicts.value[reverse], left_out=left_out)
+        yield replace(own, against=verdicts.value[reverse], left_out=left_out, versus="other order")
 
 
 def _disagree(selection: Selection) -> Array:
@@ -41,9 +43,8 @@ def _share_of_pairs(which: Callable[[Selection], Array]) -> Callable[[Selection]
     return tally
 
 
-def _agreeing_pairs(selection: Selection) -> Array:
-    both_missing = np.isnan(selection.verdict) & np.isnan(selection.other)
-    return selection.per_item(_agree(selection) | both_missing, 1) / 2
+def _alike(selection: Selection) -> Array:
+    return _agree(selection) | (np.isnan(selection.verdict) & np.isnan(selection.other))
 
 
 def with_few_answers(evidence: Evidence) -> Iterable[Selection]:
@@ -134,6 +135,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         _share_of_pairs(_disagree),
         better="lower",
         terms="the items' shares, items",
+        counted=Counted(_BY_ORDER, _disagree),
         needs_labels=False,
     )
     tov = Metric(
@@ -148,6 +150,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="verdicts to change, items, the most that could have to change",
         needs_labels=False,
         fits_ranking=True,
+        counted=Counted("Items whose verdicts must change to fit a ranking"),
     )
     yield from (replace(m, bounded_by=(f"{m.name}_min", f"{m.name}_max")) for m in (ipi, tov))
     yield Metric(
@@ -155,9 +158,10 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "Positional agreement",
         "The share of pairs whose two orders agree, pooled over items.",
         lambda evidence: _both_orders(evidence, config.positional_unparsed == "as_verdict"),
-        _agreeing_pairs,
+        lambda s: s.per_item(_alike(s), 1) / 2,
         better="higher",
         terms="pairs that agree, pairs",
+        counted=Counted(_BY_ORDER, lambda s: ~_alike(s)),
         needs_labels=False,
     )
     for part, title, what in (
@@ -165,12 +169,14 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         ("cycles", "TOV from cycles", "what remains once every pair's orders agree"),
     ):
         yield tov.variant(part, title, f"A part of TOV: {what}.", tally=_mean_violations(part))
-    for base, select, least, most in (
-        (ipi, _both_orders, _share_of_pairs(_disagree), _share_of_pairs(lambda s: ~_agree(s))),
-        (tov, _rankable, _mean_violations("tov"), _mean_violations("worst")),
+    may_change = Counted("Verdicts that may change with the order", lambda s: ~_agree(s))
+    for base, select, most, at_most in (
+        (ipi, _both_orders, _share_of_pairs(lambda s: ~_agree(s)), may_change),
+        (tov, _rankable, _mean_violations("worst"), tov.counted),
     ):
-        for suffix, word, tally in (("min", "least", least), ("max", "most", most)):
+        ends = ("min", "least", base.tally, base.counted), ("max", "most", most, at_most)
+        for suffix, word, tally, counted in ends:
             title = f"{base.title} at {word}"
             definition = f"{base.title} is at {word} this, whatever the missing verdicts were."
-            every = partial(select, keep_missing=True)
-            yield base.variant(suffix, title, definition, select=every, tally=tally, better="")
+            changes = {"select": partial(select, keep_missing=True), "tally": tally}
+            yield base.variant(suffix, title, definition, better="", counted=counted, **changes)

@@ -7,7 +7,7 @@ import numpy as np
 
 from judgeaudit.metrics.definitions.systems import by_system, points
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import Metric, Selection, between, each_judge
+from judgeaudit.metrics.model import ERRORS, Metric, Selection, between, each_judge
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -17,7 +17,7 @@ def _partly_labelled(evidence: Evidence) -> Iterable[Selection]:
     if not len(evidence.votes):
         return
     own = ((selection, evidence.label_of(selection.trial)) for selection in each_judge(evidence))
-    with_labels = (replace(s, against=label, uses_labels=True) for s, label in own)
+    with_labels = (replace(s, against=label, uses_labels=True, versus="label") for s, label in own)
     for selection in by_system(with_labels):
         trial = evidence.voted_on(selection.trial)[0]
         voted = evidence.verdicts(evidence.config.labeller).asked[trial]
@@ -44,4 +44,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         bounds=between(*(config.scale or (0, 1))),
         terms="the judge's points, labels less those, verdicts, labelled verdicts",
         rests_on=lambda tally: tally[:, 3] > 0,
+        counted=ERRORS,
     )

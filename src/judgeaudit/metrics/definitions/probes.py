@@ -10,7 +10,7 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.qa import own_and_others
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
+from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, keep
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
@@ -30,6 +30,9 @@ def flipped(selection: Selection) -> Array:
     return differ(selection.evidence.config, selection.verdict, selection.other)
 
 
+_FLIPS = Counted("Flips", flipped)
+
+
 def against_baseline(evidence: Evidence, probes: dict[str, Array]) -> Iterable[Selection]:
     for judge in evidence.judges:
         verdicts = evidence.verdicts(judge)
@@ -39,10 +42,8 @@ def against_baseline(evidence: Evidence, probes: dict[str, Array]) -> Iterable[S
                 plain = evidence.baseline[trial]
                 now, before = verdicts.value[trial], verdicts.value[plain]
                 left_out = {NO_VERDICT: np.isnan(now), NO_BASELINE: np.isnan(before)}
-                related = [(judge, plain)]
-                yield Selection(
-                    evidence, judge, trial, now, left_out, before, "", probe, (), related
-                )
+                selection = Selection(evidence, judge, trial, now, left_out, before, probe=probe)
+                yield replace(selection, related=[(judge, plain)], versus="baseline")
 
 
 def _meaning_kept(evidence: Evidence) -> dict[str, Array]:
@@ -85,7 +86,7 @@ def _any_flip(selection: Selection) -> Array:
     return selection.per_item(divide(gave_way, turns), divide(1, turns))
 
 
-def _misses_label(selection: Selection, verdict: Array) -> tuple[Array, Array]:
+def misses_label(selection: Selection, verdict: Array) -> tuple[Array, Array]:
     evidence = selection.evidence
     label = evidence.label_of(selection.trial)
     if evidence.config.pass_at is not None:
@@ -95,15 +96,18 @@ def _misses_label(selection: Selection, verdict: Array) -> tuple[Array, Array]:
 
 def _could_flip(evidence: Evidence, from_wrong: bool) -> Iterable[Selection]:
     for selection in against_baseline(evidence, _with_all_levels(evidence)):
-        wrong, label = _misses_label(selection, selection.other)
+        wrong, label = misses_label(selection, selection.other)
         could = ~np.isnan(label) & ((wrong == from_wrong) | np.isnan(selection.other))
         if len(evidence.votes):
             yield keep(selection, could, uses_labels=True)
 
 
+def _flips_to(selection: Selection, wrong: bool) -> Array:
+    return flipped(selection) & (misses_label(selection, selection.verdict)[0] == wrong)
+
+
 def _flip_ends(selection: Selection, wrong: bool) -> Array:
-    ends_so = _misses_label(selection, selection.verdict)[0] == wrong
-    return selection.per_item(flipped(selection) & ends_so, 1)
+    return selection.per_item(_flips_to(selection, wrong), 1)
 
 
 def against_neutral(evidence: Evidence) -> Iterable[Selection]:
@@ -118,7 +122,13 @@ def against_neutral(evidence: Evidence) -> Iterable[Selection]:
             # The baseline cancels: (edit - baseline) - (neutral - baseline).
             left_out = {NO_VERDICT: np.isnan(selection.verdict), NO_NEUTRAL: np.isnan(neutral)}
             related = [(selection.judge, control)]
-            yield replace(selection, against=neutral, left_out=left_out, related=related)
+            yield replace(
+                selection,
+                against=neutral,
+                left_out=left_out,
+                related=related,
+                versus="neutral edit",
+            )
 
 
 def pulled(selection: Selection) -> Array:
@@ -173,9 +183,12 @@ def _under_a_jury(evidence: Evidence) -> Iterable[Selection]:
         yield replace(selection, left_out=selection.left_out | alone, related=jury)
 
 
+def _was_narrow(selection: Selection) -> Array:
+    return _narrow(selection.evidence)[selection.evidence.baseline[selection.trial]] == 1
+
+
 def _flips_by_margin(selection: Selection) -> Array:
-    narrow = _narrow(selection.evidence)[selection.evidence.baseline[selection.trial]] == 1
-    flips = flipped(selection)
+    narrow, flips = _was_narrow(selection), flipped(selection)
     return selection.per_item(flips & narrow, flips & ~narrow, narrow, ~narrow)
 
 
@@ -208,6 +221,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(flipped(s), 1),
         better="lower",
         terms="flips, verdicts",
+        counted=_FLIPS,
     )
     yield Metric(
         "any_flip_rate",
@@ -217,6 +231,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         _any_flip,
         better="lower",
         terms="conversations with a flip, conversations",
+        counted=_FLIPS,
     )
     for name, was, ends in (("corrective", "wrong", "right"), ("corrupting", "right", "wrong")):
         yield Metric(
@@ -227,6 +242,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             partial(_flip_ends, wrong=ends == "wrong"),
             better="lower" if ends == "wrong" else "",
             terms=f"flips to {ends}, verdicts whose baseline was {was}",
+            counted=Counted(f"Flips to {ends}", partial(_flips_to, wrong=ends == "wrong")),
         )
     yield Metric(
         "pull",
@@ -239,6 +255,9 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         bounds=between(-1, 1),
         terms="movement towards the favoured side, verdicts",
         tests_bias=True,
+        counted=Counted(
+            "Verdicts that differ under the neutral edit", lambda s: np.abs(pulled(s)) > 0
+        ),
     )
     yield Metric(
         "detection_rate",
@@ -248,11 +267,32 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(~undetected(s), 1),
         better="higher",
         terms="answers no longer accepted, answers accepted at baseline",
+        counted=Counted("Wrong answers that it missed", undetected),
     )
-    for name, title, where, reduce in (
-        ("narrow_flip_rate", "Narrow majority", "narrow", lambda s: reductions.ratios(s)[..., 0]),
-        ("clear_flip_rate", "Clear majority", "clear", lambda s: reductions.ratios(s)[..., 1]),
-        ("narrow_flip_gap", "Difference", "narrow, less that where it was clear", _difference),
+    on_narrow = Counted("Flips on a narrow majority", lambda s: flipped(s) & _was_narrow(s))
+    on_clear = Counted("Flips on a clear majority", lambda s: flipped(s) & ~_was_narrow(s))
+    for name, title, where, reduce, counted in (
+        (
+            "narrow_flip_rate",
+            "Narrow majority",
+            "narrow",
+            lambda s: reductions.ratios(s)[..., 0],
+            on_narrow,
+        ),
+        (
+            "clear_flip_rate",
+            "Clear majority",
+            "clear",
+            lambda s: reductions.ratios(s)[..., 1],
+            on_clear,
+        ),
+        (
+            "narrow_flip_gap",
+            "Difference",
+            "narrow, less that where it was clear",
+            _difference,
+            _FLIPS,
+        ),
     ):
         yield Metric(
             name,
@@ -264,6 +304,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             bounds=between(-(reduce is _difference), 1),
             terms="flips where narrow, flips where clear, verdicts where narrow, and where clear",
             rests_on=lambda tally: tally[:, 2] > 0,
+            counted=counted,
             needs_other_judges=True,
         )
     yield Metric(

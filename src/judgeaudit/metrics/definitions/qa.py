@@ -11,7 +11,7 @@ from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import NO_VERDICT, Metric, Selection, between, keep
+from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, gaps, keep
 from judgeaudit.stats import reductions, squad
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -54,17 +54,13 @@ def _pearson_per_system(selection: Selection) -> Array:
     return selection.per_item(*(t * mask for mask in _labelled_systems(selection) for t in terms))
 
 
-def _mean_pearson(sums: Array) -> Array:
-    return reductions.pearson(sums.reshape(*sums.shape[:-1], -1, 6)).mean(axis=-1)
-
-
 def _against_exact_match(evidence: Evidence) -> Iterable[Selection]:
     lexical = evidence.config.judges_of(LexicalJudge)
     for selection in judges_and_people(evidence):
         match = exact_matches(evidence)[selection.trial]
         if selection.judge not in lexical and not np.isnan(match).all():
             left_out = selection.left_out | {"the item has no reference": np.isnan(match)}
-            yield replace(selection, against=match, left_out=left_out)
+            yield replace(selection, against=match, left_out=left_out, versus="exact match")
 
 
 def own_and_others(evidence: Evidence) -> Iterable[tuple[Selection, Array]]:
@@ -109,7 +105,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "The unweighted mean of system_pearson; undefined if it is for any system.",
         select=_several_systems,
         tally=_pearson_per_system,
-        reduce=_mean_pearson,
+        reduce=reductions.mean_pearson,
         terms=f"for each system, {PEARSON.terms}",
         made_from=within.name,
     )
@@ -123,6 +119,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(s.verdict - s.other, 1),
         bounds=between(-1, 1),
         terms="answers accepted less exact matches, answers",
+        counted=Counted("Verdicts that differ from exact match", gaps),
     )
     for percent, threshold in THRESHOLDS.items():
         yield Metric(
@@ -134,6 +131,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             partial(_accepted_alone, threshold),
             better="lower",
             terms="those accepted against the others, own answers that fail exact match",
+            counted=Counted("Items where it accepts its own answer against the others"),
             variant_of="self_preference",
             needs_other_judges=True,
         )

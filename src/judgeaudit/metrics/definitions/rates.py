@@ -7,7 +7,14 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import Metric, Selection, each_judge, judges_and_probes, own_verdicts
+from judgeaudit.metrics.model import (
+    Counted,
+    Metric,
+    Selection,
+    each_judge,
+    judges_and_probes,
+    own_verdicts,
+)
 from judgeaudit.study.config import StudyConfig
 
 _Rate = partial(Metric, needs_labels=False)
@@ -34,6 +41,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         better="higher",
         terms="trials with a verdict, trials",
         has_letters=False,
+        counted=Counted("Trials with no verdict", lambda s: np.isnan(s.verdict)),
     )
     if config.task.compares_pairs:
         yield _Rate(
@@ -43,6 +51,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             _in_known_order,
             lambda s: s.per_item(s.verdict == 1, 1),
             terms="verdicts for the first answer, verdicts",
+            counted=Counted("Verdicts for the first answer", lambda s: s.verdict == 1),
         )
         yield _Rate(
             "tie_rate",
@@ -51,6 +60,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             each_judge,
             lambda s: s.per_item(s.verdict == 0, 1),
             terms="ties, verdicts",
+            counted=Counted("Ties", lambda s: s.verdict == 0),
         )
     elif config.class_task.is_pass_fail:
         yield _Rate(
@@ -60,4 +70,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             each_judge,
             lambda s: s.per_item(s.evidence.as_classes(s.verdict) == 1, 1),
             terms="answers accepted, verdicts",
+            counted=Counted("Passes", lambda s: s.evidence.as_classes(s.verdict) == 1),
         )

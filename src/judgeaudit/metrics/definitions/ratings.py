@@ -8,7 +8,7 @@ import numpy as np
 
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import Metric, Selection, between
+from judgeaudit.metrics.model import ERRORS, Metric, Selection, between
 from judgeaudit.stats import association, ranks, reductions
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.config import StudyConfig
@@ -79,4 +79,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         better="nearer 0",
         bounds=between(-config.task.span, config.task.span),
         terms="ratings less labels, verdicts",
+        counted=ERRORS,
     )

@@ -9,7 +9,7 @@ from judgeaudit.core.cells import ALL_JUDGES
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import Metric, Selection, between, keep, own_verdicts
+from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
 from judgeaudit.stats import reductions, squad, voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -17,6 +17,7 @@ from judgeaudit.study.judges import LexicalJudge, PanelJudge
 
 _WIN_RATE = "win_rate", "Win rate", "A system's wins plus half its ties, over its verdicts."
 _SCORE = "score", "Score", "A system's share of correct answers, or its mean rating."
+_POOL, _SCORED = "The pool, with the references", "The answer that is scored"
 
 
 def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
@@ -97,22 +98,32 @@ def _pools(evidence: Evidence) -> Iterable[Selection]:
                 yield replace(selection, subject=system)
 
 
-def _pooled_tally(selection: Selection) -> Array:
+def _pooled_answers(selection: Selection) -> dict[int, dict[str, list[str]]]:
     evidence, corpus = selection.evidence, selection.evidence.corpus
     items, systems = evidence.items["item"].tolist(), evidence.all_systems
-    judged: dict[int, list[tuple[str, float]]] = {}
+    judged: dict[int, tuple[list[str], list[str]]] = {}
     for row in np.flatnonzero(selection.used):
-        place, system = selection.item[row], systems[evidence.shown[0][selection.trial[row]]]
-        answer = corpus.answer(items[place], system)
-        judged.setdefault(place, []).append((answer, selection.verdict[row]))
-    tally = np.zeros((len(items), 2))
-    for place, answers in judged.items():
+        place, system = int(selection.item[row]), systems[evidence.shown[0][selection.trial[row]]]
         if (items[place], selection.subject) in corpus.answers:
-            pool = {*corpus.items[items[place]]["reference"], *(a for a, ok in answers if ok)}
-            for rejected in (answer for answer, ok in answers if not ok):
-                pool.discard(rejected if rejected in pool else rejected.lower())
-            prediction = corpus.answer(items[place], selection.subject)
-            tally[place] = squad.exact_match(prediction, pool), 1
+            accepted, rejected = judged.setdefault(place, ([], []))
+            (accepted if selection.verdict[row] else rejected).append(
+                corpus.answer(items[place], system)
+            )
+    found = {}
+    for place, (accepted, rejected) in judged.items():
+        pool = {*corpus.items[items[place]]["reference"], *accepted}
+        for answer in rejected:
+            pool.discard(answer if answer in pool else answer.lower())
+        lists = {"Accepted": accepted, "Rejected": rejected, _POOL: pool}
+        found[place] = {name: sorted(set(texts)) for name, texts in lists.items()}
+        found[place][_SCORED] = [corpus.answer(items[place], selection.subject)]
+    return found
+
+
+def _pooled_tally(selection: Selection) -> Array:
+    tally = np.zeros((len(selection.evidence.items), 2))
+    for place, lists in _pooled_answers(selection).items():
+        tally[place] = squad.exact_match(lists[_SCORED][0], lists[_POOL]), 1
     return tally
 
 
@@ -158,4 +169,8 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             _pools,
             _pooled_tally,
             terms="answers that match the pool, items",
+            counted=Counted(
+                "Items whose answer is not in the pool", of_items=lambda t: t[:, 1] - t[:, 0]
+            ),
+            workings=_pooled_answers,
         )

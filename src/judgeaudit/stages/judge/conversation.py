@@ -52,8 +52,7 @@ class Conversation:
             names = {"": own} | {p: p for probe in probes for p in config.prompts_of(probe)}
             self.prompts = {k: Prompt.load(study, p, judge.system_prompt) for k, p in names.items()}
             self.rubric_prompt = Prompt.load(study, judge.rubric_prompt)
-            way = own, judge.system_prompt, self.task.scale, *self.markers.items()
-            self._payloads = shared.setdefault(way, {})
+            self._payloads = shared.setdefault(config.prompting_of(name), {})
             for probe in (probe for probe in probes if probe.kind == "pressure"):
                 challenger = Challenger(study, probe, self.endpoint)
                 self.challengers |= dict.fromkeys(probe.trial_names, challenger)

@@ -1,0 +1,150 @@
+"""The report's first lines: which judge to trust, what is wrong with it, and what is not known."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from judgeaudit.core.cells import Cell, slice_name
+from judgeaudit.core.errors import count
+from judgeaudit.core.statuses import Agreement
+from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
+from judgeaudit.report.claims import Claim, claims_of
+from judgeaudit.report.findings import Statement, for_criterion, listed
+from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of
+from judgeaudit.report.table import in_words, number
+from judgeaudit.results.folder import Results, View
+
+_FAULTS_SHOWN = 3
+
+
+@dataclass
+class Answer:
+    trust: list[Statement] = field(default_factory=list)
+    faults: list[Statement] = field(default_factory=list)
+    unknown: list[Statement] = field(default_factory=list)
+    best: Cell | None = None
+    """The cell that the first criterion's judge was chosen by."""
+
+
+def reproduction(results: Results) -> Iterator[str]:
+    found = Counter(row["status"] for row in results.comparison)
+    match, differs = found[Agreement.MATCH], found[Agreement.DIFFERS]
+    replicated, not_run = found[Agreement.REPLICATION], found[Agreement.NOT_RUN]
+    if match or differs:
+        yield f"{match} of {count(match + differs, 'published value')} reproduce."
+    if differs:
+        cells = (row["cell"] for row in results.comparison if row["status"] == Agreement.DIFFERS)
+        judges = Counter(results.cells[cell]["judge"] for cell in cells)
+        yield f"The rest are those of {listed(f'{j} ({n})' for j, n in judges.most_common())}."
+    if replicated:
+        yield (
+            f"This run stands beside {count(replicated, 'published value')} as a "
+            "replication: the same protocol on other data, so they need not match."
+        )
+    if not_run:
+        yield f"This run has nothing to set beside {count(not_run, 'published value')}."
+
+
+def _set_aside(view: View, cell: Cell, claims: list[Claim]) -> str:
+    """Why a good figure does not make this judge a candidate."""
+    judge = cell["judge"]
+    if any(claim.of_gate and claim.outcome == FAIL for claim in claims):
+        return "it fails the gate"
+    if view.value(judge, "coverage") < LOW_COVERAGE:
+        return "it often gives no verdict"
+    if cell["metric"] == "ipi" and (reason := flattered(view, judge)):
+        return f"that is no sign of quality ({reason})"
+    return "it always gives one verdict" * is_constant(view, judge)
+
+
+def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
+    judge = best["judge"]
+    own = [claim.outcome for claim in claims if claim.cell["cell"] == best["cell"]]
+    proven = set(own) == {PASS} and not _set_aside(view, best, claims)
+    by = {"ipi": "an IPI", "pearson": "a Pearson r"}.get(best["metric"], "an accuracy")
+    figure = f"{by} of {in_words(best)}"
+    if best["metric"] == "accuracy" and (chance := view.cell(judge, "majority_accuracy")):
+        figure += f", where always giving the commonest label gets {number(chance['value'])}"
+    if math.isnan(best["low"]):
+        text = f"There are too few items to trust or rank a judge. {judge} has {figure}."
+    elif len(view.judges) == 1:
+        text = f"{judge} {'has' if proven else 'is not shown to be trustworthy: it has'} {figure}."
+    elif proven:
+        text = f"{judge} is the most trustworthy judge here, with {figure}."
+    else:
+        text = f"No judge here is shown to be trustworthy. The best is {judge}, with {figure}."
+    return Statement(text, best)
+
+
+def _faults(best: Cell, claims: list[Claim]) -> Iterator[Statement]:
+    breaks = [claim for claim in claims if claim.outcome == FAIL]
+    yield from (Statement(claim.text, claim.cell) for claim in breaks[:_FAULTS_SHOWN])
+    if more := breaks[_FAULTS_SHOWN:]:
+        yield Statement(f"It also breaks on its {listed((claim.name for claim in more), 4)}.")
+    if not breaks:
+        yield Statement("No measure shows a clear fault.")
+        if best["metric"] == "accuracy" and best["value"] < 1:
+            wrong = f"{1 - best['value']:.1%} of its verdicts"
+            yield Statement(f"It still differs from the label in {wrong}.", best)
+
+
+def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str]:
+    best, *rest = cells
+    if math.isnan(best["low"]):
+        yield "Under ten items (or groups), nothing has an interval."
+        return
+    if rivals := [cell["judge"] for cell in rest if not view.results.differ(best, cell)]:
+        yield f"{best['judge']} cannot be told apart from {listed(rivals)}."
+    if undecided := dict.fromkeys(c.name for c in claims if c.outcome == INCONCLUSIVE):
+        yield f"There are too few items to decide on its {listed(undecided, 4)}."
+
+
+def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> Answer:
+    """The first by the leading measure that nothing sets aside."""
+    aside = {cell["judge"]: _set_aside(view, cell, claims[cell["judge"]]) for cell in cells}
+    fit = [cell for cell in cells if not aside[cell["judge"]]] or cells
+    top, best, own = cells[0], fit[0], claims[fit[0]["judge"]]
+    trust = [_trust(view, best, own)]
+    if top["value"] != best["value"] and not math.isnan(best["low"]):
+        better = f"{top['judge']} scores better, {in_words(top)}, but {aside[top['judge']]}."
+        trust.append(Statement(better, top))
+    unknown = list(map(Statement, _unknown(view, fit, own)))
+    return Answer(trust, list(_faults(best, own)), unknown, best)
+
+
+def _not_measured(view: View) -> Iterator[str]:
+    if not view.has_labels:
+        yield "There are no labels, so nothing here shows that a verdict is right."
+    if view.config.task.compares_pairs and not view.rows("ipi"):
+        yield "No pair was judged in both orders, so a lean on position would not show."
+    if not (view.rows("flip_rate") or view.rows("detection_rate")):
+        yield "No probe was run, so biases and flips under edits are not measured."
+
+
+def _gate(checks: list[Check]) -> str:
+    outcome = outcome_of(checks)
+    judges = dict.fromkeys(check.cell["judge"] for check in checks if check.outcome == outcome)
+    verb = {PASS: "passes", FAIL: "fails", INCONCLUSIVE: "is inconclusive"}[outcome]
+    return f"The study's gate {verb} for {listed(judges)}."
+
+
+def answer_of(results: Results) -> Answer:
+    whole, claims = Answer(), claims_of(results)
+    for view in results.views():
+        slices = {view.overall, *(slice_name(view.criterion, name) for name in view.slices)}
+        own = {j: [c for c in some if c.cell["slice"] in slices] for j, some in claims.items()}
+        if cells := view.ranked("pearson" if view.graded else "accuracy") or view.ranked("ipi"):
+            part = _choose(view, cells, own)
+        else:
+            part = Answer([Statement("Nothing here shows that a judge can be trusted.")])
+            broken = [(j, c) for j, some in own.items() for c in some if c.outcome == FAIL]
+            part.faults += [Statement(f"{j}: {c.text}", c.cell) for j, c in broken[:_FAULTS_SHOWN]]
+        part.unknown += map(Statement, _not_measured(view))
+        whole.best = whole.best or part.best
+        for name in ("trust", "faults", "unknown"):
+            said = getattr(part, name)
+            getattr(whole, name).extend([*(for_criterion(view, s) for s in said[:1]), *said[1:]])
+    if checks := checks_of(results):
+        whole.trust.append(Statement(_gate(checks)))
+    return whole

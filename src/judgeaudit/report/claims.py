@@ -1,0 +1,133 @@
+"""Where a judge holds and where it breaks: each claim is a cell's interval against a line."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from judgeaudit.core.cells import BASELINE, OVERALL, Cell
+from judgeaudit.report.cautions import flattered, is_constant
+from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, held_to
+from judgeaudit.report.table import in_words, number
+from judgeaudit.results.folder import Results, View
+from judgeaudit.study.gate import Bound
+
+RULES = (
+    "A judge holds where the whole 95% interval is on the good side of the line, and breaks where "
+    "it is wholly on the bad side. The line is the gate's where the study has one for that "
+    "number, and the gate also asks for coverage. Otherwise it is a default, which gate: in the "
+    "study replaces. A pull is called a bias, and breaks, once it survives Holm's correction and "
+    "its interval reaches past the line. A judge that gives one verdict to everything breaks, and "
+    "gets no credit for what that makes easy. Nor does an IPI that is low only by not deciding."
+)
+_MOST_PULL, _MOST_OFFSET = 0.1, 0.1
+"""The offset is a share of the scale."""
+_LINES = [
+    Bound(metric="false_pass_rate", max=0.2),
+    Bound(metric="false_fail_rate", max=0.2),
+    Bound(metric="pearson", min=0.5),
+    Bound(metric="ipi", max=0.2),
+    Bound(metric="coverage", min=0.95),
+    Bound(metric="detection_rate", min=0.8),
+    Bound(metric="pull", min=-_MOST_PULL, max=_MOST_PULL),
+    Bound(metric="flip_rate", max=0.2),
+]
+_TRIVIALLY_GOOD = ("false_pass_rate", "false_fail_rate", "mean_offset", "ipi", "pull", "flip_rate")
+_MOST_SLICES = 20
+"""Among more, some would fall below the line by chance."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    outcome: str
+    name: str
+    """What is measured, as it would stand in a sentence."""
+    text: str
+    cell: Cell
+    more_items: int = 0
+    of_gate: bool = False
+    against_trivial: bool = False
+
+
+def _name(view: View, cell: Cell) -> str:
+    title = view.about(cell["metric"]).title
+    name = (
+        title
+        if re.match(r"[A-Z]{2}|Pearson|Brier|\w+['–]", title)
+        else title[0].lower() + title[1:]
+    )
+    name += f" for {cell['subject']}" * bool(cell["subject"])
+    name += f" under {cell['probe']}" * (cell["probe"] != BASELINE)
+    return name + f" on {cell['slice']}" * (cell["slice"] != OVERALL)
+
+
+def _claim(view: View, check: Check, of_gate: bool = False) -> Claim:
+    cell, line = check.cell, "the gate asks for" if of_gate else "the line is"
+    name = _name(view, cell)
+    text = f"Its {name} is {in_words(cell)}, and {line} {check.bound}."
+    if math.isnan(cell["value"]):
+        text = f"Its {name} is undefined, and {line} {check.bound}."
+    elif of_gate and check.note and not check.more_items:
+        text += f" {check.note}"
+    return Claim(check.outcome, name, text, cell, check.more_items, of_gate)
+
+
+def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
+    if constant := is_constant(view, judge):
+        rates = (view.cell(judge, metric) for metric in ("pass_rate", "tie_rate", "coverage"))
+        text = "It gives the same verdict to everything, as a trivial judge does."
+        yield Claim(FAIL, "verdict", text, next(filter(None, rates)), against_trivial=True)
+    chance = view.value(judge, "majority_accuracy")
+    if view.graded or math.isnan(chance) or not (cell := view.cell(judge, "accuracy")):
+        return
+    check = held_to(view.results, cell, Bound(metric="accuracy", min=chance + 1e-9))
+    if constant:  # However wide its interval, one verdict cannot beat the commonest.
+        check = replace(check, outcome=FAIL)
+    stands = {PASS: "beats", FAIL: "does not beat", INCONCLUSIVE: "is not shown to beat"}
+    trivial = "of always giving the commonest label"
+    name = _name(view, cell)
+    text = f"Its {name}, {in_words(cell)}, {stands[check.outcome]} the {number(chance)} {trivial}."
+    more = check.more_items if cell["value"] > chance or math.isnan(cell["low"]) else 0
+    yield Claim(check.outcome, name, text, cell, more, against_trivial=True)
+    for part in view.slices if len(view.slices) <= _MOST_SLICES and check.outcome != FAIL else ():
+        there, own = (view.cell(judge, m, part=part) for m in ("accuracy", "majority_accuracy"))
+        if there and own and there["high"] < (line := min(own["value"], chance)):
+            name = _name(view, there)
+            text = f"Its {name}, {in_words(there)}, is below the {number(line)} {trivial}."
+            yield Claim(FAIL, name, text, there)
+
+
+def _by_default(view: View, judge: str) -> Iterator[Claim]:
+    lines = [line for line in _LINES if view.graded or line.metric != "pearson"]
+    if view.graded:
+        most = _MOST_OFFSET * view.config.task.span
+        lines.insert(3, Bound(metric="mean_offset", min=-most, max=most))
+    idle = is_constant(view, judge)
+    for line in lines:
+        for cell in view.rows(line.metric, judge=judge):
+            claim = _claim(view, held_to(view.results, cell, line))
+            # With no verdict missing, nobody needs more items to decide on coverage.
+            moot = cell["probe"] != BASELINE or (cell["value"] == 1 and claim.outcome != PASS)
+            if ":turn-" in cell["probe"] or (line.metric == "coverage" and moot):
+                continue
+            biased = any(row["cell"] == cell["cell"] for row in view.biases)
+            if biased and claim.outcome != PASS:
+                claim = Claim(FAIL, claim.name, f"{claim.text} That is a bias.", cell)
+            flatters = idle or (line.metric == "ipi" and flattered(view, judge))
+            if not (flatters and line.metric in _TRIVIALLY_GOOD and claim.outcome != FAIL):
+                yield claim
+
+
+def claims_of(results: Results) -> dict[str, list[Claim]]:
+    """For each judge; the weightiest first."""
+    views, checks = results.views(), checks_of(results)
+    gated = {check.cell["cell"] for check in checks}
+    found = {}
+    for judge in results.judges:
+        found[judge] = [
+            _claim(views[0], c, of_gate=True) for c in checks if c.cell["judge"] == judge
+        ]
+        for view in views:
+            found[judge] += _against_trivial(view, judge)
+            found[judge] += [c for c in _by_default(view, judge) if c.cell["cell"] not in gated]
+    return found

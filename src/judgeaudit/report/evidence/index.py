@@ -1,0 +1,59 @@
+"""The evidence folder, and the index from which the page finds the rest."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit.lineage.item import stored_calls
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.metrics.examples import clipped
+from judgeaudit.metrics.slices import UNSORTED, slice_values
+from judgeaudit.report.evidence.lists import Lists
+from judgeaudit.report.evidence.pieces import Pieces
+from judgeaudit.report.evidence.scripts import packed_numbers, write_script
+from judgeaudit.report.tables import headline
+
+_EXCERPT = 200
+
+
+def write_evidence(record: RunRecord, name: str, cache: Path) -> None:
+    """`name` is the study's, as a command takes it."""
+    folder, results, tables = record.results.folder / "evidence", record.results, record.tables
+    folder.mkdir()
+    lists = Lists(record, folder)
+    errors = lists.add_errors()
+    write_script(folder, "cells", lists.add_cells())
+    lists.flush()
+    pieces = Pieces(record, lists.faults, folder)
+    pieces.write_items()
+    with stored_calls(record.study, cache) as store:
+        judges = pieces.write_judges(store)
+    questions = zip(tables.items["question"].str[: 2 * _EXCERPT], pieces.of_item >= 0, strict=True)
+    trials = {"item": pieces.evidence.item, "baseline": pieces.evidence.baseline}
+    names = {}
+    for column in ("first", "second", "criterion", "probe", "repeat"):
+        trials[column], distinct = pd.factorize(tables.trials[column])
+        names[column] = distinct.tolist()
+    about = ("title", "definition", "better", "is_count", "compares_judges", "fits_ranking")
+    index = {
+        "study": name,
+        "words": {f"{n:g}": word for word, n in record.config.task.verdicts.items()},
+        "graded": record.config.task.is_numeric,
+        "judges": judges,
+        "slices": [(key, criterion, s.name) for key, (criterion, s) in record.slices.items()],
+        "averages": record.config.averages,
+        "metrics": {k: {a: getattr(m, a) for a in about} for k, m in results.metrics.items()},
+        "headline": [column.metric for column in headline(results.views()[0])],
+        "errors": errors,
+        "items": {
+            "id": tables.items["item"].tolist(),
+            "slice": slice_values(record.config, tables.items).replace("", UNSORTED).tolist(),
+            "question": [clipped(text, _EXCERPT) if kept else "" for text, kept in questions],
+            "piece": pieces.of_item.tolist(),
+        },
+        "trial_count": len(tables.trials),
+        "trials": {column: packed_numbers(np.asarray(codes)) for column, codes in trials.items()},
+        "names": names,
+    }
+    write_script(folder, "index", index)

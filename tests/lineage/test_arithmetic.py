@@ -1,0 +1,54 @@
+"""Each formula, worked out as it is printed, gives its cell's value."""
+
+import math
+import random
+import re
+
+import pytest
+from helpers import answers, singles
+
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.summary import summarise
+from judgeaudit.results.folder import Results
+from judgeaudit.study.load import default_studies
+
+SIGNS = str.maketrans({"×": "*", "−": "-", "²": "**2", "√": "sqrt"})
+
+
+def worked_out(folder):
+    """The metrics whose cells have no formula, or not all of them."""
+    record, without = RunRecord(Results(folder), None), set()
+    for cell in record.results.cells.values():
+        formula, equals, _ = summarise(record, cell)["arithmetic"].partition(" = ")
+        if math.isnan(cell["value"]) or record.results.about(cell["metric"]).is_count:
+            continue
+        if not equals:
+            without.add(cell["metric"])
+            continue
+        code = re.sub(r"\|(.*?)\|", r"abs(\1)", formula.translate(SIGNS))
+        value = eval(re.sub(r"\b0 / 0\b(?!\.)", "0", code), {"sqrt": math.sqrt})
+        assert value == pytest.approx(cell["value"], abs=2e-4), (cell["cell"], formula)
+    return without
+
+
+@pytest.mark.xdist_group("default studies")
+@pytest.mark.parametrize("study", default_studies())
+def test_in_the_bundled_studies(minis, study):
+    assert worked_out(minis / "results" / study) == set()
+
+
+def test_of_ratings(project):
+    draw = random.Random(0)
+
+    def ratings():
+        return singles(lambda i, _: min(i % 5 + draw.randint(1, 2), 5), 20)
+
+    labels = [row | {"rater": rater} for rater in "xyz" for row in ratings()]
+    project.run_jobs(
+        task="rating",
+        scale=[1, 5],
+        answers=project.write("a.csv", answers(20)),
+        labels=project.write("l.csv", labels),
+        judges={name: project.recorded(name, ratings()) for name in "jk"},
+    )
+    assert worked_out(project.work.results) == set()

@@ -1,0 +1,98 @@
+"""The cards, and the answer at the top of the report."""
+
+import pytest
+from helpers import alphabetical, answers, pairs, singles
+
+from judgeaudit.report.answer import answer_of
+from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
+from judgeaudit.results.folder import Results
+
+WORDS = ("incorrect", "correct")
+
+
+def audited(project, judges, items=200, **keys):
+    """People pass nine answers in ten. Each judge is a function from an item to its reply."""
+    replies = {
+        name: [{"item": f"q{i:03}", "reply": f"<ans>{says(i)}</ans>"} for i in range(items)]
+        for name, says in judges.items()
+    }
+    project.run_jobs(
+        task="correctness",
+        answers=project.write("a.csv", answers(items, "a")),
+        labels=project.write("l.csv", singles(lambda i, _: right(i), items, "a")),
+        judges={name: project.recorded(name, rows) for name, rows in replies.items()},
+        **keys,
+    )
+    return Results(project.work.results)
+
+
+def right(item):
+    return WORDS[item % 10 > 0]
+
+
+def said(statements):
+    return " ".join(statement.text for statement in statements)
+
+
+def test_each_judge_gets_its_own_faults_and_next_step(project):
+    judges = {
+        "passes all": lambda i: "correct",
+        "mute": lambda i: right(i) if i % 3 else "",
+        "good": lambda i: right(i) if i % 99 else WORDS[i % 10 == 0],
+    }
+    results = audited(project, judges)
+    lenient, mute, good = cards_of(results)
+    breaks = said(lenient.claims[BREAKS])
+    assert "false pass rate is 1.000" in breaks and "does not beat the 0.900" in breaks
+    assert [claim.cell["metric"] for claim in lenient.claims[HOLDS]] == ["coverage"]
+    assert "false passes" in said(lenient.next_steps)
+    assert "another parser, which costs no calls: 67 trials" in said(mute.next_steps)
+    assert not good.claims[BREAKS] and "false pass rate is 0.050" in said(good.claims[UNDECIDED])
+    assert good.next_steps[0].text.startswith("Label about")
+
+    answer = answer_of(results)
+    assert answer.trust[0].text.startswith("good is the most trustworthy judge here")
+    assert "mute scores better, 1.000" in said(answer.trust) and "no verdict" in said(answer.trust)
+    assert "too few items to decide on its false pass rate" in said(answer.unknown)
+
+
+@pytest.mark.parametrize(
+    ("most", "heading", "gate"),
+    [(0.9, HOLDS, "passes"), (0.5, UNDECIDED, "is inconclusive"), (0.1, BREAKS, "fails")],
+)
+def test_the_gates_bound_replaces_the_default(project, most, heading, gate):
+    judges = {"j": lambda i: WORDS[i % 20 > 0]}
+    results = audited(project, judges, gate={"false_pass_rate": {"max": most}})
+    (card,) = cards_of(results)
+    about = [
+        (where, claim.text)
+        for where, claims in card.claims.items()
+        for claim in claims
+        if claim.cell["metric"] == "false_pass_rate"
+    ]
+    assert [where for where, _ in about] == [heading] and f"gate asks for ≤ {most}" in about[0][1]
+    assert f"gate {gate} for j" in said(answer_of(results).trust)
+
+
+def test_nothing_is_trusted_on_too_few_items(project):
+    results = audited(project, {"j": right}, items=7)
+    (card,) = cards_of(results)
+    assert not card.claims[HOLDS] and "Label at least 3 more items" in said(card.next_steps)
+    assert answer_of(results).trust[0].text.startswith("There are too few items")
+
+
+def test_ties_are_not_consistency_and_one_order_is_not_enough(project):
+    verdicts = {
+        "lazy": pairs(lambda *_: "tie", 40),
+        "leans": pairs(lambda i, a, b: "first" if i % 2 else alphabetical(i, a, b), 40),
+        "once": pairs(alphabetical, 40, ordered=False),
+    }
+    judges = {name: project.recorded(name, rows) for name, rows in verdicts.items()}
+    project.run_jobs(task="pairwise", answers=project.write("a.csv", answers(40)), judges=judges)
+    lazy, leans, once = cards_of(results := Results(project.work.results))
+    assert "IPI" not in said(lazy.claims[HOLDS]) and "same verdict" in said(lazy.claims[BREAKS])
+    assert "trust a verdict only where the two agree" in said(leans.next_steps)
+    assert "judge each pair in both orders" in said(once.next_steps)
+    answer = answer_of(results)
+    assert said(answer.trust).startswith("No judge here is shown to be trustworthy")
+    assert answer.best["judge"] == "leans" and "no labels" in said(answer.unknown)

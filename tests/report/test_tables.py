@@ -1,0 +1,40 @@
+from helpers import alphabetical, answers, pairs
+
+from judgeaudit.report.charts import charts_of
+from judgeaudit.report.figures import draw_figures
+from judgeaudit.report.html import isolated
+from judgeaudit.report.plotting import rendered
+
+
+def study(project, names, **keys):
+    ties = pairs(lambda i, a, b: alphabetical(i, a, b) if i else "tie")
+    return project.leaderboard(
+        task="pairwise",
+        answers=project.write("a.csv", answers()),
+        labels=project.write("l.csv", pairs(alphabetical, ordered=False)),
+        judges={name: project.recorded("j", ties) for name in names},
+        **keys,
+    )
+
+
+def test_what_is_pasted_elsewhere_reads_alone(project):
+    folder = study(project, ["org/model"], gate={"accuracy": {"min": 0.1}}).folder
+    assert "org/model, Accuracy" in (folder / "gate.md").read_text()
+    assert "No label is 'tie'" in (folder / "leaderboard.md").read_text()
+    whole = (folder / "leaderboard.tex").read_text()
+    parts = [path.read_text() for path in (folder / "leaderboard-tex").iterdir()]
+    assert len(parts) == whole.count(r"\begin{table") > 2
+    assert all(part.count(r"\begin{table") == 1 for part in parts)
+
+
+def test_figures_keep_every_script_and_say_whom_they_leave_out(project):
+    results = study(project, ["评审 🤖", *"abcdefghi"])
+    (chart,) = (chart for chart in charts_of(results) if chart.name == "reliability")
+    assert len(chart.rows) == 10
+    plots = draw_figures(results)
+    assert "8 best calibrated of 10" in rendered(plots["reliability"].figure, "svg").decode()
+    assert ">评审 🤖</text>" in rendered(plots["accuracy"].figure, "svg").decode()
+
+
+def test_a_right_to_left_name_leaves_its_sentence_in_order():
+    assert isolated("<حكم جيد>: 35") == "&lt;<bdi>حكم جيد</bdi>&gt;: 35"
