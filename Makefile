@@ -27,6 +27,7 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-ci
 	$(BIN)/python benchmarks/calls.py
 	$(BIN)/python benchmarks/reruns.py
+	$(BIN)/python benchmarks/report.py
 
 schema: .venv/.installed
 	JUDGEAUDIT_SCHEMA=1 $(BIN)/python -m judgeaudit.study.schema > config/study.schema.json

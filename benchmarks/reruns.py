@@ -97,17 +97,19 @@ def prepare_sage(folder, questions):
         asked = []
 
         async def ask(request):
-            asked.append(request.key)
+            asked.append(request)
             return Reply()
 
         for version, judge in [*((study, name) for name in JUDGES), (edited, JUDGES[0])]:
             batch = conversations(version, judge, run.trials)
             for trial in batch.subjects:
                 next(batch.converse(trial, ask).__await__(), None)
-                key = asked.pop()
+                key = (request := asked.pop()).key
                 reply = Reply(f"{key} {REASONS}\n{simulated_verdict(int(key[:8], 16))}")
-                # No stage reads a stored request back, and leaving them out saves gigabytes.
-                yield database.Call.of(key, "2026", reply.as_json(), "{}")
+                # The report reads the prompts that all share from the first judge's calls.
+                # Leaving out the others' saves gigabytes.
+                sent = request.text if judge == JUDGES[0] else "{}"
+                yield database.Call.of(key, "2026", reply.as_json(), sent)
 
     database.create(folder / "cache" / "calls" / "calls.sqlite", calls())
 
