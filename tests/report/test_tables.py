@@ -3,7 +3,7 @@ from helpers import alphabetical, answers, pairs
 from judgeaudit.report.charts import charts_of
 from judgeaudit.report.figures import draw_figures
 from judgeaudit.report.html import isolated
-from judgeaudit.report.plotting import rendered
+from judgeaudit.report.plotting import _spelled_out, rendered
 
 
 def study(project, names, **keys):
@@ -34,6 +34,8 @@ def test_figures_keep_every_script_and_say_whom_they_leave_out(project):
     plots = draw_figures(results)
     assert "8 best calibrated of 10" in rendered(plots["reliability"].figure, "svg").decode()
     assert ">评审 🤖</text>" in rendered(plots["accuracy"].figure, "svg").decode()
+    spelled = _spelled_out(plots["accuracy"].figure).axes[0].get_yticklabels()
+    assert any(label.get_text().endswith(" [robot face]") for label in spelled)
 
 
 def test_a_right_to_left_name_leaves_its_sentence_in_order():

@@ -52,6 +52,7 @@ def _some(names: Sequence[str], most: int, what: str) -> tuple[list[str], str]:
 
 def _by_judge(view: View, name: str, caption: str, metrics: list[str]) -> Iterator[Chart]:
     judges, panels = [row["judge"] for row in view.ranked(metrics[0])], []
+    judges += [judge for judge in view.judges if judges and judge not in judges]
     for metric in filter(view.ranked, metrics):
         chance = [view.value(j, "majority_accuracy") for j in judges] * (metric == "accuracy")
         cells = [view.cell(judge, metric) for judge in judges]

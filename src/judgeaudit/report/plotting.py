@@ -1,10 +1,12 @@
 """How every figure looks, and how it is saved so that its bytes never vary."""
 
 import contextlib
+import copy
 import functools
 import io
 import re
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 # Okabe and Ito's palette. Markers differ too, for print in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -64,11 +67,8 @@ def _fonts_for(characters: frozenset[str]) -> Iterator[str]:
         f for f in font_manager.fontManager.ttflist if f.weight == 400 and f.style == "normal"
     )
     for font in sorted(regular, key=lambda font: ("Sans" not in font.name, font.name)):
-        if (
-            lacking
-            and "Last Resort" not in font.name
-            and (found := lacking & _characters_of(font.fname))
-        ):
+        usable = lacking and "Last Resort" not in font.name
+        if usable and (found := lacking & _characters_of(font.fname)):
             lacking -= found
             yield font.name
 
@@ -86,6 +86,25 @@ def short(name: str) -> str:
     return textwrap.shorten(name, 200) if len(name) <= 40 else f"{name[:19]}…{name[-19:]}"
 
 
+def _spelled_out(figure: Figure) -> Figure:
+    """With a name or a code for each character that no installed font has, in place of a box."""
+    used = frozenset("".join(text.get_text() for text in figure.findobj(Text))) - {"\n"}
+    fonts = (_characters_of(font_manager.findfont(font)) for font in (_FONT, *_fonts_for(used)))
+    if not (lacking := set(map(ord, used)).difference(*fonts)):
+        return figure
+    spelled = {code: f"[U+{code:04X}]" for code in lacking}
+    symbols = (code for code in lacking if unicodedata.category(chr(code)) == "So")
+    spelled |= {code: f"[{unicodedata.name(chr(code)).lower()}]" for code in symbols}
+    figure = copy.deepcopy(figure)
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        labels = [label.get_text() for label in axis.get_ticklabels()]
+        if lacking.intersection(map(ord, "".join(labels))):
+            axis.set_ticklabels([label.translate(spelled) for label in labels])
+    for text in figure.findobj(Text):
+        text.set_text(text.get_text().translate(spelled))
+    return figure
+
+
 def rendered(figure: Figure, form: str) -> bytes:
     """As svg or pdf."""
     with house_style():
@@ -97,7 +116,9 @@ def rendered(figure: Figure, form: str) -> bytes:
                 left, bottom, width, height = (round(e, 4) for e in axes.get_position().bounds)
                 axes.set_position((left, bottom, width, height))
         saved = io.BytesIO()
-        figure.savefig(saved, format=form, metadata=dict.fromkeys(_UNDATED[form]))
+        drawn = _spelled_out(figure) if form == "pdf" else figure
+        options: Any = {"bbox_inches": None if drawn is figure else "tight"}
+        drawn.savefig(saved, format=form, metadata=dict.fromkeys(_UNDATED[form]), **options)
     if form != "svg":
         return saved.getvalue()
     return re.sub(
