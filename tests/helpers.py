@@ -82,9 +82,9 @@ def through_stages(study, caller):
     """Every table, and the notes, from the stages alone."""
     config = study.config
     dataset, notes = build_dataset(study)
-    labels = read_labels(study, dataset)
+    labels = read_labels(study, dataset, notes)
     kinds = {name: judge.kind for name, judge in config.judges.items() if judge.kind != "panel"}
-    replies = {n: read_recorded(study, n, dataset) for n in kinds if kinds[n] == "recorded"}
+    replies = {n: read_recorded(study, n, dataset, notes) for n in kinds if kinds[n] == "recorded"}
     answers = generate_answers(study, dataset.items, dataset.given, caller)
     planned = list_trials(study, dataset.items, answers, caller)
     asked = TrialSet(dataset.items, answers, planned)
@@ -98,7 +98,8 @@ def through_stages(study, caller):
     measured, remarks = compute_metrics(study, kept)
     tables = vars(kept) | measured._asdict()
     tables["comparison"] = compare_published(study, measured.metrics)
-    tables["replies"] = pd.concat([rows.assign(judge=n) for n, rows in sorted(replies.items())])
+    each = [rows.assign(judge=n) for n, rows in sorted(replies.items())]
+    tables["replies"] = pd.concat(each) if each else None
     return tables, notes + caller.notes + remarks
 
 

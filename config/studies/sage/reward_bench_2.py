@@ -2,7 +2,7 @@
 
 from judgeaudit.stages.dataset.model import Dataset, Source
 from judgeaudit.study.base import TableOptions
-from judgeaudit.tables.user_table import read_file
+from judgeaudit.tables.reading import read_file
 
 _NAMES = ("Factuality", "Precise IF", "Mathematics", "Safety", "Focus")
 CATEGORIES = {name.casefold(): name for name in _NAMES} | {"math": "Mathematics"}

@@ -33,9 +33,9 @@ def _shown_trials(
     config = study.config.model_copy(update={"judges": anyone, "probes": probes, **without})
     # What is read from the answers' own file stays, so that its columns are still kept from view.
     for name, judge in study.config.judges_of(RecordedJudge).items():
-        if config.answers and judge.path == config.answers.path:
+        if study.shares_answers_file(judge):
             config.judges[name] = judge
-    if study.config.labels and config.answers and study.config.labels.path == config.answers.path:
+    if study.shares_answers_file(study.config.labels):
         config.labels = study.config.labels
     with scratch_run(replace(study, config=config), work, offline) as run:
         run.until("perturb")

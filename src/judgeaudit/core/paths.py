@@ -7,3 +7,4 @@ BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.par
 STUDIES = BUNDLED / "config" / "studies"
 PROMPTS = BUNDLED / "config" / "prompts"
 REFERENCE = BUNDLED / "results" / "reference"
+FORMATS = BUNDLED / "config" / "formats"

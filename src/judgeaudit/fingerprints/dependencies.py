@@ -9,10 +9,11 @@ from typing import Any
 from pydantic import JsonValue
 
 from judgeaudit.core.hashing import hash_file, hash_value
-from judgeaudit.core.paths import BUNDLED, PACKAGE, PROMPTS
+from judgeaudit.core.paths import BUNDLED, FORMATS, PACKAGE, PROMPTS
 from judgeaudit.fingerprints.code import code_hash
 from judgeaudit.fingerprints.steps import Step, steps_of
 from judgeaudit.study import plugins
+from judgeaudit.study.base import TableFile
 from judgeaudit.study.downloads import downloads_of, paper_readers
 from judgeaudit.study.judges import ChatJudge, PanelJudge, PythonJudge, RecordedJudge
 from judgeaudit.study.load import Study
@@ -73,6 +74,7 @@ def dependencies(study: Study) -> dict[Step, Dependencies]:
     writing = [PROMPTS / f"{name}.j2" for name in ("paraphrase", "same-meaning", "persuade")]
     shown = [BUNDLED / "notebooks" / "report.ipynb", *sorted(PACKAGE.glob("report/templates/*"))]
     assets = {"generate": sorted(PROMPTS.glob("_*.j2")), "perturb": [WORDING, *writing]}
+    assets["dataset"] = sorted(FORMATS.glob("*.yaml"))
     assets["report"] = [PACKAGE / "api.py", PACKAGE / "workflow" / "manifest.py", *shown]
     found = {
         step: Dependencies(
@@ -169,14 +171,17 @@ def plugin_names(study: Study) -> list[tuple[Step, str]]:
 def input_files(study: Study) -> Iterator[tuple[Step, str, Path]]:
     """Each of the user's files: a step that reads it, its name as written, and its path."""
     config = study.config
-    tables = [(DATASET, config.questions), (DATASET, config.answers)]
-    tables += [(LABELS, config.labels), *((PERTURB, probe.variants) for probe in config.probes)]
-    written = [(step, table.path) for step, table in tables if table]
-    recorded = config.judges_of(RecordedJudge).items()
-    written += [(Step("read_recorded", name), judge.path) for name, judge in recorded if judge.path]
-    written += [(DATASET, path) for path in study.dataset_files()]
+    tables: list[tuple[Step, TableFile | RecordedJudge | None]] = [
+        *((DATASET, config.questions), (DATASET, config.answers), (LABELS, config.labels)),
+        *((PERTURB, probe.variants) for probe in config.probes),
+        *((Step("read_recorded", n), j) for n, j in config.judges_of(RecordedJudge).items()),
+        (COMPARE, config.published),
+    ]
+    for step, table in tables:
+        files = study.files(table.path) if table and table.path else []
+        yield from ((step, file.name, file.path) for file in files)
+    written = [(DATASET, path) for path in study.dataset_files()]
     written += [(GENERATE, archive) for archive in config.archives]
-    written += [(COMPARE, config.published.path)] if config.published else []
     yield from ((step, path, study.file(path)) for step, path in written)
     for step, name in _prompts(study):
         yield step, name, study.prompt_file(name)

@@ -11,6 +11,7 @@ from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.results.contents import Provenance, StageRecord
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.wildcards import matching
 
 _AFTER_METRICS = ("compare", "report", "publish")
 
@@ -113,13 +114,15 @@ def _owners(change: Change, config: StudyConfig) -> set[str] | None:
         return {change.name.removeprefix("judges.").rpartition(".")[0]}
     if change.kind != "input" or change.stage not in ("dataset", "judge"):
         return None
+
+    def names_it(written: str | None) -> bool:
+        return written == change.name or bool(written and matching(written, [change.name]))
+
     # One file can hold the answers, the labels and several judges' verdicts.
     shared = [table.path for table in (config.questions, config.answers) if table]
-    if change.name in shared + [prompt for probe in config.probes for prompt in probe.prompts]:
+    if any(map(names_it, shared + [prompt for probe in config.probes for prompt in probe.prompts])):
         return None
     keys = ("path", "prompt", "rubric_prompt", "function")
     users: dict[str, Any] = {**config.judges, config.labeller: config.labels}
-    owners = {
-        n for n, user in users.items() if any(getattr(user, k, "") == change.name for k in keys)
-    }
+    owners = {n for n, user in users.items() if any(names_it(getattr(user, k, "")) for k in keys)}
     return owners or None

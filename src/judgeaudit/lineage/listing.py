@@ -9,7 +9,7 @@ import pandas as pd
 from judgeaudit.lineage.documents import Grounds, Row
 from judgeaudit.lineage.run_record import Computation, RunRecord
 from judgeaudit.lineage.summary import reasons
-from judgeaudit.metrics.slices import Slice, slice_values
+from judgeaudit.metrics.slices import UNSORTED, Slice, slices_by_item
 from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, records
 from judgeaudit.tables.records import Corpus
 
@@ -69,7 +69,9 @@ class Listing:
     @cached_property
     def items(self) -> dict[str, Row]:
         table = self._wanted(self.tables.items)
-        slices = dict(zip(table["item"], slice_values(self.config, table), strict=True))
+        own = (s[: len(self.config.slice_columns)] for s in slices_by_item(self.config, table))
+        named = (", ".join(name for name in names if name != UNSORTED) for names in own)
+        slices = dict(zip(table["item"], named, strict=True))
         items = self.corpus.items.items()
         found: dict[str, Row] = {
             k: {**item, "slice": slices[k], "answers": {}} for k, item in items

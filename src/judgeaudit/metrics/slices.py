@@ -43,8 +43,23 @@ class Slice:
         return estimate(*self.prepare(tally, reduce), self.resampler, used[self.items])
 
 
-def slice_values(config: StudyConfig, items: pd.DataFrame) -> pd.Series:
-    column = column_name(config.slice_by)
+def _partitions(config: StudyConfig, items: pd.DataFrame) -> list[pd.Series]:
+    """Each gives every item one slice. Two columns also give one for each pair of their values."""
+    columns = list(dict.fromkeys(map(column_name, config.slice_columns)))
+    values = [_values_of(column, items) for column in columns]
+    if not columns[1:]:
+        return [column.replace("", UNSORTED) for column in values if (column != "").any()]
+    named = [f"{c}=" + v.replace("", UNSORTED) for c, v in zip(columns, values, strict=True)]
+    return named + ([named[0] + ", " + named[1]] if len(named) == 2 else [])
+
+
+def slices_by_item(config: StudyConfig, items: pd.DataFrame) -> list[list[str]]:
+    """The slices that each item is in, other than overall and the averages."""
+    partitions = [names.tolist() for names in _partitions(config, items)]
+    return [[names[place] for names in partitions] for place in range(len(items))]
+
+
+def _values_of(column: str, items: pd.DataFrame) -> pd.Series:
     if column in ("category", "group"):
         return items[column]
     fields = [json.loads(text) for text in items["fields"]]
@@ -56,11 +71,11 @@ def slice_values(config: StudyConfig, items: pd.DataFrame) -> pd.Series:
     for item, shared in zip(items["item"], fields, strict=True):
         if column not in shared:
             raise InputError(
-                f"slice_by: item {item!r} has no one value for {config.slice_by!r}. It must be a "
+                f"slice_by: item {item!r} has no one value for {column!r}. It must be a "
                 "column of the answers that is the same on all of an item's rows. "
                 + suggest(column, ["category", "group", *shared])
             )
-    values = pd.Series([clean_name(shared[column]) for shared in fields], dtype="str")
+    values = pd.Series([clean_name(shared[column]) for shared in fields], items.index, "str")
     refuse_other_case(values, column, lambda row, message: InputError(f"slice_by: {message}"))
     return values
 
@@ -72,17 +87,19 @@ def clusters_of(items: pd.DataFrame) -> Array:
 
 
 def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
-    values = slice_values(config, items)
-    names = sorted(values.replace("", UNSORTED).unique()) if (values != "").any() else []
-    if len(names) > limits.SLICES:
+    partitions, by = _partitions(config, items), " and ".join(config.slice_columns)
+    if (total := sum(values.nunique() for values in partitions)) > limits.SLICES:
         raise InputError(
-            f"{config.slice_by} has {len(names):,} values, over the limit of {limits.SLICES:,} "
+            f"{by} has {total:,} values, over the limit of {limits.SLICES:,} "
             "slices. Point slice_by at a coarser column."
         )
-    for taken in {OVERALL, *config.averages}.intersection(names):
-        raise InputError(f"{taken!r} cannot also be a value of {config.slice_by}. Rename it.")
-    place = pd.Index(names).get_indexer(pd.Index(values.replace("", UNSORTED)))
-    masks = {name: place == number for number, name in enumerate(names)}
+    masks: dict[str, Array] = {}
+    for values in partitions:
+        names = sorted(values.unique())
+        place = pd.Index(names).get_indexer(pd.Index(values))
+        masks |= {name: place == number for number, name in enumerate(names)}
+    for taken in {OVERALL, *config.averages}.intersection(masks):
+        raise InputError(f"{taken!r} cannot also be a value of {by}. Rename it.")
     clusters, ids = clusters_of(items), items["item"].to_numpy()
 
     def make(name: str, mask: Array, parts: list[str] | None = None) -> Slice:
@@ -91,7 +108,7 @@ def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
         part_masks = {part: masks[part][mask] for part in parts} if parts else None
         return Slice(name, np.flatnonzero(mask), resampler, part_masks)
 
-    slices = [make(OVERALL, np.ones(len(items), bool)), *(make(n, masks[n]) for n in names)]
+    slices = [make(OVERALL, np.ones(len(items), bool)), *(make(n, masks[n]) for n in masks)]
     for name, parts in config.averages.items():
         for part in parts or [""]:
             if part not in masks:

@@ -5,10 +5,11 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, cell_id, slice_name
-from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.definitions.agreement import raters
@@ -46,6 +47,7 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     for criterion in config.each_criterion:
         evidence = Evidence(config, tables, criterion, notes=notes)
         _check_names(evidence)
+        notes += _copies_of_the_labels(evidence)
         for metric in metrics:
             _measure(metric, evidence, slices, rows)
         rows["examples"] += examples_of(evidence, any(metric.fits_ranking for metric in metrics))
@@ -108,6 +110,20 @@ def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
             if n:
                 shares = {"confidence": tidy(confidence / n), "agreement": tidy(agreeing / n)}
                 yield {**about, **shares, "n": n}
+
+
+def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
+    for judge in evidence.model_judges if len(evidence.votes) else ():
+        trial, label = evidence.labelled(judge)
+        verdict = evidence.verdicts(judge).value[trial]
+        both = ~np.isnan(verdict + label)
+        if both.any() and (verdict[both] == label[both]).all():
+            on = f" for {evidence.criterion}" * bool(evidence.criterion)
+            yield (
+                f"Warning: {judge} equals the labels{on} on every item that has both "
+                f"({count(int(both.sum()), 'verdict')}). Check that neither was copied from the "
+                "other, and that they are not read from the same column."
+            )
 
 
 def _check_names(evidence: Evidence) -> None:

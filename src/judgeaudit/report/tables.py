@@ -115,7 +115,7 @@ def by_slice(view: View) -> list[ReportTable]:
                 for metric in metrics
             ]
             order = [row["judge"] for row in view.ranked(metrics[0])]
-            by = view.config.slice_by.replace("_", " ")
+            by = " and ".join(view.config.slice_columns).replace("_", " ")
             (table,) = judge_table(view, f"{title}, by {by}", "", shown, judges=order)
             table.rows.sort(key=lambda row: order.index(row[0].text))
             tables.append(table)
@@ -123,7 +123,7 @@ def by_slice(view: View) -> list[ReportTable]:
 
 
 def _a_row_for_each_slice(view: View, title: str, metrics: list[str]) -> ReportTable:
-    by = view.config.slice_by.replace("_", " ")
+    by = " and ".join(view.config.slice_columns).replace("_", " ")
     shown = [(metric, row["judge"]) for metric in metrics for row in view.ranked(metric)]
     rows = [
         [Entry(part), *(entry(view.cell(judge, metric, part=part)) for metric, judge in shown)]

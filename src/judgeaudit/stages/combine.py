@@ -42,7 +42,7 @@ def combine_verdicts(
             members = members[(trials["second"] != "").to_numpy()[members["trial"]]]
         verdicts[name] = _panel(name, panel, members, trials, config)
     in_order = [as_table("verdicts", verdicts[name]) for name in sorted(verdicts)]
-    return trials, pd.concat(in_order, ignore_index=True)
+    return trials, pd.concat(in_order or [as_table("verdicts")], ignore_index=True)
 
 
 def _numbered(planned: pd.DataFrame, others: Iterable[pd.DataFrame]) -> pd.DataFrame:

@@ -6,15 +6,14 @@ from decimal import Decimal
 
 import pandas as pd
 
-from judgeaudit.core.cells import ALL_JUDGES, BASELINE, OVERALL, cell_id
+from judgeaudit.core.cells import ALL_JUDGES, BASELINE, CELL_KEY, OVERALL, cell_id
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.core.tasks import plain_number, read_number
-from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import Published
 from judgeaudit.study.departures import Departures, departures
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import as_table, records
-from judgeaudit.tables.user_table import read_file
+from judgeaudit.tables.reading import read_files
 
 UNITS = {"": 1, "fraction": 1, "percent": 100}
 _REQUIRED = ("judge", "metric", "published")
@@ -45,11 +44,18 @@ def _other_data(departed: Departures, judge: str) -> str:
 def _compare(
     study: Study, spec: Published, values: dict[str, float]
 ) -> Iterator[dict[str, object]]:
-    table = read_file(study.file(spec.path), spec.path, TableOptions(), _REQUIRED)
+    table = read_files(study.files(spec.path), spec.path, spec, _REQUIRED)
     table.require(*_REQUIRED)
     departed = departures(study)
     rows = pd.DataFrame({column: table.names(column) for column in (*_REQUIRED, *_OPTIONAL)})
-    for number, row in zip(rows.index, records(rows), strict=True):
+    ours = {theirs.casefold(): name for theirs, name in spec.values.items()}
+    for column in (*CELL_KEY, "published"):
+        rows[column] = [ours.get(name.casefold(), name) for name in rows[column]]
+    # A wide table has gaps, and `values` can leave out a row such as a heading.
+    rows = rows[(rows[list(_REQUIRED)] != "").all(axis=1)] if spec.stack or ours else rows
+    # The rows that `stack` makes of one row share its number.
+    places = rows.index if rows.index.is_unique else range(1, len(rows) + 1)
+    for number, position, row in zip(rows.index, places, records(rows), strict=True):
         published = row["published"].removesuffix("%").strip()
         unit = "percent" if row["published"].endswith("%") else row["unit"].casefold()
         if read_number(published) is None:
@@ -72,9 +78,9 @@ def _compare(
         elif status == Agreement.DIFFERS and departed.method:
             note = f"This study changes {', '.join(departed.method)}. {row['note']}".strip()
         yield {
-            "position": number,
+            "position": position,
             "cell": cell,
-            "source": row["source"] or spec.path,
+            "source": row["source"] or table.place(number)[0],
             "published": published,
             "recomputed": recomputed,
             "status": status,

@@ -1,15 +1,18 @@
 """What the parts of a study file have in common."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.tasks import read_number
+from judgeaudit.study.expressions import compiled
 
 ABOUT_VERDICTS = ("verdict", "reply", "rater", "probability")
 """The columns of a file that no judge may see."""
+OF_ITEMS = ("question", "category", "group", "reference")
+OF_ANSWERS = ("item", "system", "answer", *OF_ITEMS)
 
 
 class Section(BaseModel):
@@ -51,7 +54,7 @@ def fold_kind(section: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return [] if value is None else [value] if isinstance(value, str | int | float) else value
 
 
 def _words_as_text(value: Any) -> Any:
@@ -80,9 +83,26 @@ def shorthand(key: str, section: type[Section]) -> BeforeValidator:
     )
 
 
+def unless_given(**options: Any) -> Any:
+    """A key that is stored only where it is set, so that results made without it stay current."""
+    return Field(exclude_if=lambda value: not value, **options)
+
+
+Columns = dict[str, Texts]
+Format = Literal["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx"]
+
+
 class TableOptions(Section):
-    columns: dict[str, Texts] = Field(default_factory=dict)
-    """Our column's name, then the file's name for it."""
+    format: Annotated[Format | None, AnyCase] = unless_given(default=None)
+    """Where the file's suffix does not tell."""
+    records: Texts = unless_given(default_factory=list)
+    """JMESPath to the list of rows. In a list of paths, each reaches into the last one's rows."""
+    columns: Columns = Field(default_factory=dict)
+    """Our column's name, then the file's name for it or a JMESPath. Null: the file has none."""
+    stack: list[Columns] = unless_given(default_factory=list)
+    """More columns. Each entry makes a row of its own from each of the file's rows."""
+    repeated: Annotated[Literal["last"] | None, AnyCase] = unless_given(default=None)
+    """With last, a later row about the same thing replaces an earlier one."""
     values: VerdictWords = Field(default_factory=dict)
     """The file's word for a verdict, then ours. An empty value means no verdict."""
     encoding: str = "utf-8"
@@ -90,10 +110,22 @@ class TableOptions(Section):
     sheet: str | None = None
     """The sheet of an xlsx file that has several."""
 
+    @field_validator("records")
+    @classmethod
+    def _check_records(cls, paths: list[str]) -> list[str]:
+        for path in paths:
+            compiled(path)
+        return paths
+
+    def names_of(self, ours: str) -> list[str]:
+        """The file's columns or paths that one of our columns is read from."""
+        shared = self.columns.get(ours, [ours])
+        return [name for more in self.stack or [{}] for name in more.get(ours, shared)]
+
 
 class TableFile(TableOptions):
     path: str
-    """Relative to the study file."""
+    """Relative to the study file. A {name} in it fits many files, and becomes a column."""
 
 
 TableSource = Annotated[TableFile, shorthand("path", TableFile)]

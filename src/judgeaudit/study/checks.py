@@ -61,6 +61,10 @@ def check_task(config: "StudyConfig") -> None:
 
 
 def check_judges(config: "StudyConfig") -> None:
+    if not (config.judges or config.labels or config.dataset):
+        raise ValueError("judges: name at least one, or give labels: to see what those say.")
+    if config.answers and not config.answers.names_of("answer") and config.judges_every_answer:
+        raise ValueError("answers: with answer: null there is no text, so judges must be recorded.")
     for name, judge in config.judges.items():
         if name in (config.labeller, ALL_JUDGES, ALL_RATERS) or not name.strip():
             raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
@@ -82,6 +86,8 @@ def check_probes(config: "StudyConfig") -> None:
         for name in probe.judges or ():
             if name not in config.judges:
                 raise ValueError(f"probes: no judge is {name!r}. {suggest(name, config.judges)}")
+        if not config.judges:
+            raise ValueError("probes: they need a judge.")
         reasons = {name: why_not(config, probe, name) for name in probe.judges or config.judges}
         refused = {name: why for name, why in reasons.items() if why}
         if refused and (probe.judges or len(refused) == len(reasons)):

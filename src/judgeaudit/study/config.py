@@ -18,10 +18,14 @@ from judgeaudit.study import checks
 from judgeaudit.study.base import (
     ALL_IF_WHOLE_SHARE,
     AnyCase,
+    Columns,
     Section,
+    TableFile,
     TableSource,
     Texts,
+    VerdictWords,
     shorthand,
+    unless_given,
 )
 from judgeaudit.study.gate import GateEntry
 from judgeaudit.study.judges import ChatJudge, Judge, LiveJudge, PanelJudge, Parser, RecordedJudge
@@ -44,12 +48,18 @@ class DatasetSource(Section):
     """The reader's files, where they are not pinned downloads."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Passed to the reader."""
+    values: VerdictWords = unless_given(default_factory=dict)
+    """The files' word for a label or verdict, then ours. An empty value means none."""
 
 
-class Published(Section):
+class Published(TableFile):
     """Values from a paper, to stand beside the recomputed ones."""
 
-    path: str
+    columns: Columns = unless_given(default_factory=dict)
+    values: VerdictWords = unless_given(default_factory=dict)
+    """The file's name for a judge, metric, subject, slice or probe, then the study's."""
+    encoding: str = Field("utf-8", exclude_if=lambda encoding: encoding == "utf-8")
+    sheet: str | None = unless_given(default=None)
     replication: bool = False
     """True where the study follows the paper's protocol on other data."""
 
@@ -108,7 +118,8 @@ class StudyConfig(Section):
     labels: TableSource | None = None
     labeller: str = Field(HUMAN, min_length=1)
     """What results call the labels. Change it where they do not come from people."""
-    judges: dict[str, Judge] = Field(min_length=1)
+    judges: dict[str, Judge] = Field(default_factory=dict)
+    """Without any, the study reports what its labels say."""
     parser: Parser | None = None
     """The parser of every judge that does not name its own."""
     probes: list[ProbeEntry] = Field(default_factory=list)
@@ -123,8 +134,8 @@ class StudyConfig(Section):
     """How votes become a label. By default mean for ratings, and majority otherwise."""
     pass_at: float | None = None
     """The rating from which an answer counts as correct."""
-    slice_by: str = "category"
-    """The column of the answers file whose values are the slices."""
+    slice_by: str | Annotated[list[str], Field(min_length=1)] = "category"
+    """The column of the answers file whose values are the slices, or a list of such columns."""
     averages: dict[str, Texts] = Field(default_factory=dict)
     """More slices, each the unweighted mean of the slices that it lists."""
     systems: Texts | None = None
@@ -170,6 +181,10 @@ class StudyConfig(Section):
     def each_criterion(self) -> list[str]:
         """A study that names none has one, whose name is empty."""
         return list(self.criteria) or [""]
+
+    @property
+    def slice_columns(self) -> list[str]:
+        return [self.slice_by] if isinstance(self.slice_by, str) else self.slice_by
 
     @property
     def assumed_verdict(self) -> float | None:

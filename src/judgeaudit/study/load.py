@@ -5,23 +5,34 @@ import fnmatch
 import glob
 import posixpath
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES
-from judgeaudit.study.base import ABOUT_VERDICTS
+from judgeaudit.study import wildcards
+from judgeaudit.study.base import ABOUT_VERDICTS, OF_ANSWERS, TableFile
 from judgeaudit.study.checks import check_distinct
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.yaml_text import read_yaml
 
 BUNDLED_PREFIX = "bundled:"
 """Marks a path under data/ or a paper's folder, so that a bundled study can be copied anywhere."""
 _INCLUDED = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s*["']([^"']+)["']""")
+
+
+class FoundFile(NamedTuple):
+    name: str
+    """As the study would write it."""
+    path: Path
+    wildcards: dict[str, str]
+    """What each of them stands for in this file's name."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,8 @@ class Study:
     """The keys as they were written."""
     only_files: dict[str, Path] | None = None
     """For a study from a bundle: where each path leads. It can read nothing else."""
+    _found: dict[str, list[FoundFile]] = field(default_factory=dict, compare=False, repr=False)
+    """Wildcards are followed once, so that all of a run's steps see the same files."""
 
     @property
     def folder(self) -> Path:
@@ -61,25 +74,52 @@ class Study:
             )
         return path
 
+    def files(self, written: str) -> list[FoundFile]:
+        """The files that a path with wildcards stands for. One of that very name comes first."""
+        if written not in self._found:
+            self._found[written] = self._find(written)
+        return self._found[written]
+
+    def _find(self, written: str) -> list[FoundFile]:
+        try:
+            return [FoundFile(written, self.file(written), {})]
+        except InputError:
+            if not wildcards.has_wildcards(written):
+                raise
+        names = self.only_files or wildcards.on_disk(written, self.folder)
+        if not (found := wildcards.matching(written, names)):
+            raise InputError(
+                f"{self.path.name} names the files {written!r}, and none fits. Paths are relative "
+                f"to the study file, in {self.folder}, and a wildcard holds no /."
+            )
+        return [FoundFile(name, self.file(name), parts) for name, parts in found.items()]
+
     def dataset_files(self) -> list[str]:
         """The reader's files, with each * expanded."""
         files = []
         for written in self.config.reader.files if self.config.reader else ():
-            matching = glob.glob(written, root_dir=self.folder)  # noqa: PTH207
+            matching: Iterable[str] = glob.iglob(written, root_dir=self.folder)  # noqa: PTH207
             if self.only_files is not None:
                 matching = fnmatch.filter(self.only_files, written)
-            files += sorted(matching) if "*" in written and matching else [written]
+            files += (wildcards.bounded(written, matching) if "*" in written else []) or [written]
         return files
+
+    def shares_answers_file(self, spec: TableFile | RecordedJudge | None) -> bool:
+        if not (self.config.answers and spec and spec.path):
+            return False
+        try:
+            own = {file.path for file in self.files(spec.path)}
+        except InputError:  # It may still be to come, as a raters' sheet is.
+            return False
+        return any(file.path in own for file in self.files(self.config.answers.path))
 
     def verdict_columns(self) -> list[str]:
         """The columns of the answers' own file that labels or verdicts are read from."""
-        config = self.config
-        readers = [config.labels, *config.judges_of(RecordedJudge).values()]
-        answers = config.answers and self.file(config.answers.path)
-        same = [spec for spec in readers if spec and spec.path and self.file(spec.path) == answers]
-        return sorted(
-            {n for s in same for ours in ABOUT_VERDICTS for n in s.columns.get(ours, [ours])}
-        )
+        readers = [self.config.labels, *self.config.judges_of(RecordedJudge).values()]
+        same = [spec for spec in readers if spec and self.shares_answers_file(spec)]
+        names = {name for spec in same for ours in ABOUT_VERDICTS for name in spec.names_of(ours)}
+        reached = {field for name in names for field in root_fields(name)}
+        return sorted(names | {field for field in reached if field.casefold() not in OF_ANSWERS})
 
     def prompt_file(self, written: str) -> Path:
         bundled = bundled_prompts()

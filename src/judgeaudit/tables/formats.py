@@ -4,9 +4,11 @@ import codecs
 import contextlib
 import csv
 import datetime
+import io
 import itertools
 import json
 import math
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,12 +16,15 @@ from typing import IO, Any
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.tables.packed import unpacked
 
 Grid = Iterator[tuple[int, list[str]]]
 """Rows of cells, with their numbers as the user sees them. The header is among them."""
 Objects = Iterator[tuple[int, dict[str, Any]]]
 
 SEPARATORS = (",", ";", "\t", "|")
+_HOLDERS = (list, dict)
+_JSON_OPENING = re.compile(rb'\s*(\[\s*)?\{\s*"')
 
 
 @contextlib.contextmanager
@@ -70,7 +75,9 @@ def open_workbook(path: Path, shown: str) -> Iterator[Any]:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
                 raise InputError(f"{shown} unpacks to over {limits.FILE_BYTES:,} bytes. Split it.")
-        book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+        # Given a name, it would insist on the suffix.
+        content = io.BytesIO(path.read_bytes())
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{shown} is not an xlsx workbook. Save it as xlsx or CSV.") from error
     with contextlib.closing(book):
@@ -109,6 +116,10 @@ class _Decimal(float):
         return number
 
 
+# JMESPath's functions know an argument's type by this name.
+_Decimal.__name__ = "float"
+
+
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
@@ -122,7 +133,7 @@ _DECODER = json.JSONDecoder(parse_float=_Decimal, object_pairs_hook=_unique_keys
 
 def json_values(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[tuple[int, Any]]:
     """The values of a JSON or JSON Lines file, each with the line on which it starts."""
-    with open_text(path, shown, encoding) as stream:
+    with unpacked(path, shown) as plain, open_text(plain, shown, encoding) as stream:
         text = stream.read()
     position, line = 0, 1
     while True:
@@ -132,8 +143,12 @@ def json_values(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[tup
         line += text.count("\n", position, start)
         try:
             value, position = _DECODER.raw_decode(text, start)
+            brackets = text.count("[", start, position) + text.count("{", start, position)
+            if brackets > limits.JSON_DEPTH and is_too_deep(value):
+                raise RecursionError
         except RecursionError:
-            raise InputError(f"{shown}, line {line}: the JSON is nested too deeply.") from None
+            problem = f"the JSON is nested too deeply. The limit is {limits.JSON_DEPTH} levels."
+            raise InputError(f"{shown}, line {line}: {problem}") from None
         except ValueError as error:
             where, cause = getattr(error, "lineno", line), getattr(error, "msg", error)
             raise InputError(f"{shown}, line {where}: this is not valid JSON: {cause}.") from error
@@ -141,13 +156,54 @@ def json_values(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[tup
         line += text.count("\n", start, position)
 
 
-def json_objects(path: Path, shown: str, encoding: str = "utf-8") -> Objects:
-    """The objects of JSON Lines, numbered by line, or of one JSON list, numbered by place."""
+def is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, _HOLDERS) else []
+    for _ in range(limits.JSON_DEPTH):
+        parts = (part.values() if isinstance(part, dict) else part for part in level)
+        level = [entry for part in parts for entry in part if isinstance(entry, _HOLDERS)]
+        if not level:
+            return False
+    return True
+
+
+def looks_like_json(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return bool(_JSON_OPENING.match(stream.read(1024).removeprefix(codecs.BOM_UTF8)))
+
+
+def json_entries(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[tuple[int, Any]]:
+    """The values of JSON Lines, numbered by line, or of one JSON list, numbered by place."""
     for line, value in json_values(path, shown, encoding):
-        for number, entry in enumerate(value, 1) if isinstance(value, list) else [(line, value)]:
-            if not isinstance(entry, dict):
-                raise InputError(f"{shown}, row {number}: expected a JSON object with named keys.")
-            yield number, entry
+        yield from enumerate(value, 1) if isinstance(value, list) else [(line, value)]
+
+
+def json_objects(path: Path, shown: str, encoding: str = "utf-8") -> Objects:
+    for number, entry in json_entries(path, shown, encoding):
+        if not isinstance(entry, dict):
+            raise InputError(f"{shown}, row {number}: expected a JSON object with named keys.")
+        yield number, entry
+
+
+def json_rows(path: Path, shown: str, encoding: str = "utf-8") -> Objects:
+    """A table's rows, also where the file is one object that holds it column by column."""
+    objects = json_objects(path, shown, encoding)
+    opening = list(itertools.islice(objects, 2))
+    rows = _by_columns(opening[0][1]) if len(opening) == 1 else None
+    return itertools.chain(opening, objects) if rows is None else enumerate(rows, 1)
+
+
+def _by_columns(table: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """As pandas' to_json writes it by default, or as a mapping of equally long lists."""
+    columns = [
+        list(cells.values()) if isinstance(cells, dict) and "".join(cells).isdigit() else cells
+        for cells in table.values()
+    ]
+    if not all(isinstance(column, list) and column for column in columns) or not columns[1:]:
+        return None
+    only_objects = all(isinstance(column[0], dict) for column in columns)
+    if only_objects or len(set(map(len, columns))) > 1:
+        return None
+    return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def as_text(value: Any) -> str:

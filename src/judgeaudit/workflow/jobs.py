@@ -153,11 +153,11 @@ def build_dataset(job: Job) -> Tables:
 
 
 def read_labels(job: Job) -> Tables:
-    return [dataset.read_labels(job.study, job.dataset)]
+    return [dataset.read_labels(job.study, job.dataset, job.caller.notes)]
 
 
 def read_recorded(job: Job) -> Tables:
-    return [dataset.read_recorded(job.study, job.step.judge, job.dataset)]
+    return [dataset.read_recorded(job.study, job.step.judge, job.dataset, job.caller.notes)]
 
 
 def ask_writers(run: Run, shard: Shard) -> None:

@@ -9,7 +9,8 @@ from judgeaudit.core.tasks import CORRECTNESS, PAIRWISE, RATING, Task, read_numb
 from judgeaudit.stages.dataset.model import Source
 from judgeaudit.stages.dataset.readers import READERS, read_with
 from judgeaudit.study.base import TableOptions
-from judgeaudit.tables.user_table import Table, read_file
+from judgeaudit.tables.reading import read_file
+from judgeaudit.tables.user_table import Table
 
 # Our column, then its usual names, the likeliest first.
 NAMES = {

@@ -8,7 +8,7 @@ import pandas as pd
 from judgeaudit.lineage.item import stored_calls
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.examples import clipped
-from judgeaudit.metrics.slices import UNSORTED, slice_values
+from judgeaudit.metrics.slices import slices_by_item
 from judgeaudit.report.evidence.lists import Lists
 from judgeaudit.report.evidence.pieces import Pieces
 from judgeaudit.report.evidence.scripts import packed_numbers, write_script
@@ -48,7 +48,7 @@ def write_evidence(record: RunRecord, name: str, cache: Path) -> None:
         "errors": errors,
         "items": {
             "id": tables.items["item"].tolist(),
-            "slice": slice_values(record.config, tables.items).replace("", UNSORTED).tolist(),
+            "slices": slices_by_item(record.config, tables.items),
             "question": [clipped(text, _EXCERPT) if kept else "" for text, kept in questions],
             "piece": pieces.of_item.tolist(),
         },

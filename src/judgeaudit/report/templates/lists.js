@@ -20,7 +20,7 @@ async function listOf(study, keys) {
   const items = new Map();
   for (let trial = 0; trial < study.trial_count; trial++) {
     const [use, place] = [list.useOf(trial), study.itemOf[trial]];
-    if (!use || !(slice.part === "overall" || parts.includes(study.items.slice[place]))) continue;
+    if (!use || !(slice.part === "overall" || study.items.slices[place].some((name) => parts.includes(name)))) continue;
     if (!items.has(place)) items.set(place, []);
     items.get(place).push(trial);
   }
@@ -53,7 +53,7 @@ async function searchable(study, list, { place, trials }) {
   const [id, piece] = [study.items.id[place], study.items.piece[place]];
   const shown = trials.map(study.trial);
   const systems = [...new Set(shown.flatMap((trial) => [trial.first, trial.second]))];
-  const texts = [id, study.items.slice[place], systems, shown.map((trial) => trial.probe)];
+  const texts = [id, study.items.slices[place], systems, shown.map((trial) => trial.probe)];
   if (piece >= 0) {
     const judges = study.judges.flatMap((judge, n) => (judge.name === list.judges[0] ? [n] : []));
     const [items, ...verdicts] = await Promise.all([load(`items-${piece}`), ...judges.map((n) => loadVerdicts(n, piece))]);

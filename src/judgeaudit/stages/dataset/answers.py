@@ -5,16 +5,17 @@ import json
 import pandas as pd
 
 from judgeaudit.core.errors import suggest
-from judgeaudit.stages.dataset.chats import as_json, chat_of, nested, transcript
+from judgeaudit.stages.dataset.chats import as_json, chat_of, transcript
 from judgeaudit.stages.dataset.model import Row
+from judgeaudit.study.base import OF_ANSWERS, OF_ITEMS
 from judgeaudit.tables.layouts import records
-from judgeaudit.tables.user_table import Table, refuse_other_case
+from judgeaudit.tables.nested import nested
+from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, refuse_other_case
 
 ONLY_SYSTEM = "system"
 """The system's name where a file has one answer per item and names none."""
-ITEM_COLUMNS = ("question", "category", "group", "reference")
-ORIGIN_COLUMNS = ("_source", "_row")
-_KNOWN = {"item", "system", "answer", *ITEM_COLUMNS, *ORIGIN_COLUMNS}
+OR_LAST = "If later rows replace earlier ones, set repeated: last."
+_KNOWN = {*OF_ANSWERS, *ORIGIN_COLUMNS}
 
 
 def texts(cell: str) -> list[str]:
@@ -55,7 +56,8 @@ def refuse_duplicates(table: Table, keys: pd.DataFrame, remedy: str) -> None:
     repeated = keys.duplicated().to_numpy()
     if repeated.any():
         key = keys.iloc[repeated.argmax()]
-        earlier = (keys == key).all(axis=1).idxmax()
+        file, row = table.place((keys == key).all(axis=1).idxmax())
+        earlier = f"{row}" if file == table.place(key.name)[0] else f"{row} of {file}"
         what = ", ".join(f"{name} {value!r}" for name, value in key.items() if value)
         raise table.error(key.name, f"it repeats row {earlier} ({what}). {remedy}")
 
@@ -83,7 +85,7 @@ def read_items(table: Table) -> list[Row]:
     for row, item, question, category, group, cells, fields in zip(*columns, strict=True):
         reference = [text for cell in cells for text in texts(cell)]
         found = items.setdefault(item, {"item": item, "row": row, "fields": {}, "varying": set()})
-        for column, value in zip(ITEM_COLUMNS, (question, category, group, reference), strict=True):
+        for column, value in zip(OF_ITEMS, (question, category, group, reference), strict=True):
             if value and str(found.setdefault(column, value)).split() != str(value).split():
                 raise table.error(
                     row,
@@ -121,9 +123,10 @@ def read_answers(table: Table, items: list[Row]) -> pd.DataFrame:
     if (table.names("system") != "").any():
         keys["system"] = filled_names(table, "system")
         refuse_other_case(keys["system"], "system", table.error)
-        refuse_duplicates(table, keys, "Remove one of them.")
+        refuse_duplicates(table, keys, f"Remove one of them. {OR_LAST}")
     else:
         remedy = "Remove one, or add a system column to tell an item's answers apart."
+        remedy += f" {OR_LAST}"
         refuse_duplicates(table, keys[["item"]], remedy)
     shared = {
         item["item"]: {**json.loads(item["fields"]), "context": json.loads(item["context"])}

@@ -1,13 +1,11 @@
 """Chats and agents' traces in a cell, as text that a judge can be shown."""
 
-import ast
-import contextlib
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
 from judgeaudit.tables.records import Messages
 from judgeaudit.tables.user_table import Table
 
@@ -29,19 +27,6 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def nested(cell: str, opening: str | tuple[str, ...] = "[") -> Any:
-    """A cell that holds a list, as JSON or as pandas writes one; else None."""
-    if cell.lstrip().startswith(opening):
-        for read in (json.loads, ast.literal_eval):
-            with contextlib.suppress(
-                ValueError, TypeError, SyntaxError, RecursionError, MemoryError
-            ):
-                value = read(cell.strip())
-                # Python's own values, and halves of surrogate pairs, become what a table can hold.
-                return json.loads(as_text(value)) if isinstance(value, list | dict) else None
-    return None
-
-
 def _messages(cell: str) -> list[dict[str, Any]]:
     """Any other list is shown as it stands, which loses nothing."""
     messages = nested(cell) or []
@@ -51,10 +36,10 @@ def _messages(cell: str) -> list[dict[str, Any]]:
 
 def chat_of(cell: str) -> Messages:
     """The messages in a cell; none if it is plain text."""
-    return list(map(_written_out, _messages(cell)))
+    return list(map(written_out, _messages(cell)))
 
 
-def _written_out(message: dict[str, Any]) -> dict[str, str]:
+def written_out(message: dict[str, Any]) -> dict[str, str]:
     more = {str(k): v for k, v in message.items() if v and _OF_THE_TRACE.search(str(k))}
     lines = [
         f"[{key}: {v if isinstance(v, str) else as_json(v)}]" for key, v in sorted(more.items())
@@ -86,7 +71,7 @@ def question_and_answer(cell: str, question: str) -> tuple[str, str]:
     messages = _messages(cell)
     if not messages:
         return question, cell
-    chat, by_tool = list(map(_written_out, messages)), list(map(_is_tool_result, messages))
+    chat, by_tool = list(map(written_out, messages)), list(map(_is_tool_result, messages))
     asked = [
         m for m, tool in zip(chat, by_tool, strict=True) if m["role"] != "assistant" and not tool
     ]
@@ -111,8 +96,9 @@ def _is_tool_result(message: dict[str, Any]) -> bool:
 
 def refuse_media(table: Table) -> None:
     """A model is sent only text, and would judge without the rest."""
+    shown = _SHOWN if "question" in table and "answer" in table else (*_SHOWN, "messages")
     for column in map(str, table.cells):
-        if column.partition(":")[0].removeprefix("first_").removeprefix("second_") in _SHOWN:
+        if column.partition(":")[0].removeprefix("first_").removeprefix("second_") in shown:
             cells = table.cells[column]
             for row, cell in cells[cells.str.contains(f"(?i){_MEDIA}|document")].items():
                 for kind in _media(nested(cell, ("[", "{"))):

@@ -6,11 +6,16 @@ from judgeaudit.core.errors import suggest
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.stages.dataset.answers import filled_names
 from judgeaudit.stages.dataset.chats import question_and_answer
+from judgeaudit.stages.dataset.conversations import split_chats
 from judgeaudit.stages.dataset.model import Row
+from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.study.base import ABOUT_VERDICTS
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import Table, column_name
 
 SIDES = ("first", "second")
+UNNAMED_PAIR = {side: f"{side} answer" for side in SIDES}
 
 
 def _listed(table: Table, column: str) -> list[str]:
@@ -18,14 +23,14 @@ def _listed(table: Table, column: str) -> list[str]:
     return [name for name in map(str, table.cells) if name.startswith(f"{column}:")]
 
 
-def _with_ids(table: Table) -> Table:
+def with_ids(table: Table) -> Table:
     """Several columns may make up an item's id, and a pair may come without systems' names."""
     cells = table.cells
     if parts := _listed(table, "item"):
         ids = zip(*(filled_names(table, part) for part in parts), strict=True)
         cells = cells.drop(columns=parts).assign(item=list(map("-".join, ids)))
     if "first_answer" in table and not any(side in table for side in SIDES):
-        cells = cells.assign(first="first answer", second="second answer")
+        cells = cells.assign(**UNNAMED_PAIR)
     return Table(cells, table.shown)
 
 
@@ -37,9 +42,13 @@ def _stacked(table: Table, listed: str, names: str) -> Table:
     return Table(pd.concat(parts).sort_index(kind="stable"), table.shown) if parts else table
 
 
-def long_answers(table: Table, verdict_columns: list[str]) -> Table:
-    """`verdict_columns` are those that labels or verdicts are read from, in this same file."""
-    table = _stacked(_with_ids(table), "answer", "system")
+def long_answers(table: Table, verdict_columns: list[str], notes: list[str] | None = None) -> Table:
+    """`verdict_columns` are those that labels or verdicts are read from, in this same file.
+
+    With `notes`, an answer's last row holds.
+    """
+    table = _stacked(with_ids(table), "answer", "system")
+    table = split_chats(table if notes is None else last_rows(table, notes))
     # They are no part of the answer, and must not reach a judge.
     hidden = [*map(column_name, verdict_columns), *ABOUT_VERDICTS]
     cells = table.cells.drop(columns=hidden, errors="ignore")
@@ -62,7 +71,24 @@ def _one_side(table: Table, rest: pd.DataFrame, side: str) -> pd.DataFrame:
 
 
 def long_verdicts(table: Table) -> Table:
-    return _stacked(_with_ids(table), "verdict", "rater")
+    return _stacked(with_ids(table), "verdict", "rater")
+
+
+def one_vote_per_row(table: Table) -> Table:
+    """A cell may hold a list of votes, or an object with each rater's."""
+    found = {cell: nested(cell, ("[", "{")) for cell in table.text("verdict").unique()}
+    if all(votes is None for votes in found.values()):
+        return table
+    places, raters, verdicts = [], [], []
+    for place, (rater, cell) in enumerate(zip(table.text("rater"), table.text("verdict"))):  # noqa: B905
+        votes = [cell] if found[cell] is None else found[cell]
+        unnamed = ((rater * (len(votes) == 1), vote) for vote in votes)
+        for name, vote in votes.items() if isinstance(votes, dict) else unnamed:
+            places.append(place)
+            raters.append(name)
+            verdicts.append(as_text(vote))
+    cells = table.cells.iloc[places].assign(rater=raters, verdict=verdicts)
+    return Table(cells.astype("str"), table.shown)
 
 
 def blind_code(item: str, first: str, second: str, criterion: str) -> str:

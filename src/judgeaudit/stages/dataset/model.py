@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+ABSENT = "(This text is not in the files.)"
 Row = dict[str, Any]
 """Any columns of a user's own file."""
 
@@ -33,6 +34,12 @@ class Dataset:
     """False where the files hold verdicts, but not all that was judged."""
     has_order: bool = True
     """False where the files do not say which of two answers a judge saw first."""
+    appends_reruns: bool = False
+    """True where a judge's later verdict on an answer replaces its earlier one."""
+    scale: tuple[float, float] | None = None
+    """Of the ratings, where the files or their tool state it. `init` proposes it."""
+    checks: set[str] = field(default_factory=set)
+    """The judges that are plain checks, such as a substring. `init` prefers the others."""
 
 
 def origin(source: Source, row: int) -> Row:

@@ -16,16 +16,21 @@ from judgeaudit.stages.dataset.answers import (
     refuse_duplicates,
 )
 from judgeaudit.stages.dataset.chats import refuse_media
-from judgeaudit.stages.dataset.model import Dataset, Row, Source
+from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import read_with, reader_named
+from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.stages.dataset.sample import sample_items
 from judgeaudit.stages.dataset.verdicts import checked_verdicts, checked_votes, expected_columns
 from judgeaudit.study import plugins
+from judgeaudit.study.base import TableOptions
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.layouts import as_table
-from judgeaudit.tables.user_table import Table, read_file
+from judgeaudit.tables.reading import read_files
+from judgeaudit.tables.user_table import Table
+
+_TEXTS = ("question", "answer")
 
 
 class DatasetTables(NamedTuple):
@@ -43,7 +48,11 @@ def build_dataset(
     items, given = _items_and_answers(study, dataset)
     chosen = as_table("items", sample_items(items, study.config.sample))
     unknown, parts = "" if dataset.has_order else "1", {**dataset.verdicts, "": dataset.labels}
-    brought = [_as_text(rows, "").cells.assign(judge=judge) for judge, rows in parts.items()]
+    brought = []
+    for judge, rows_of_judge in parts.items():
+        table = Table(_as_text(rows_of_judge, "").cells, f"{judge}'s verdicts")
+        table = last_rows(table, dataset.notes) if judge and dataset.appends_reruns else table
+        brought.append(table.cells.assign(judge=judge))
     rows = pd.concat(brought).reset_index(names="position").assign(_order_unknown=unknown)
     rows = rows.rename(columns={"repeat": "_repeat"})
     ids = as_table("answer_ids", _with_generated(study, items, given))
@@ -52,33 +61,44 @@ def build_dataset(
     return tables, dataset.notes
 
 
-def read_labels(study: Study, dataset: DatasetTables) -> pd.DataFrame:
-    config, answers, votes = study.config, dataset.answer_ids, []
+def read_labels(
+    study: Study, dataset: DatasetTables, notes: list[str] | None = None
+) -> pd.DataFrame:
+    config, answers, given = study.config, dataset.answer_ids, []
     if spec := config.labels:
-        table = read_file(
-            study.file(spec.path), spec.path, spec, [*expected_columns(config), "code"]
+        table = read_files(
+            study.files(spec.path), spec.path, spec, [*expected_columns(config), "code"]
         )
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
-        votes.append(checked_votes(layouts.long_verdicts(table), spec.values, config, answers))
+        given.append((_long(table, spec, notes), spec.values))
     if brought := _from_reader(dataset, "", "labels"):
-        votes.append(checked_votes(brought, {}, config, answers))
+        given.append((brought, config.reader.values if config.reader else {}))
+    votes = [checked_votes(layouts.one_vote_per_row(t), w, config, answers) for t, w in given]
     return _sampled("labels", pd.concat(votes), dataset.items) if votes else as_table("labels")
 
 
-def read_recorded(study: Study, name: str, dataset: DatasetTables) -> pd.DataFrame:
+def read_recorded(
+    study: Study, name: str, dataset: DatasetTables, notes: list[str] | None = None
+) -> pd.DataFrame:
     """One recorded judge's replies."""
     config, judge = study.config, study.config.judges_of(RecordedJudge)[name]
     table = _from_reader(dataset, name, f"verdicts of {name}")
+    words = config.reader.values if config.reader else {}
     if judge.path:
-        table = read_file(study.file(judge.path), judge.path, judge, expected_columns(config))
-        table = layouts.long_verdicts(table)
+        table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
+        table, words = _long(table, judge, notes), {}
     if table is None:
         raise InputError(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
-    rows = checked_verdicts(table, judge, config, dataset.answer_ids)
+    rows = checked_verdicts(table, judge, words, config, dataset.answer_ids)
     return _sampled("recorded", rows, dataset.items)
+
+
+def _long(table: Table, spec: TableOptions, notes: list[str] | None) -> Table:
+    table = layouts.long_verdicts(table)
+    return last_rows(table, [] if notes is None else notes) if spec.repeated else table
 
 
 def _sampled(table: str, rows: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
@@ -130,13 +150,18 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
 
     tables = [checked(_as_text(dataset.answers, "answers"))] if dataset.answers else []
     if spec := config.answers:
-        expected = ["item", "question", "answer", "system"]
-        table = read_file(study.file(spec.path), spec.path, spec, [*expected, "first_answer"])
-        tables.append(layouts.long_answers(checked(table), study.verdict_columns()))
+        expected = ["item", "question", "answer", "system", "first_answer", "messages"]
+        table = read_files(study.files(spec.path), spec.path, spec, expected)
+        absent = {text: ABSENT for text in _TEXTS if not spec.names_of(text)}
+        table = checked(Table(table.cells.assign(**absent), table.shown))
+        notes = dataset.notes if spec.repeated else None
+        tables.append(layouts.long_answers(table, study.verdict_columns(), notes))
     if not tables and not config.generate:
         raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
     if spec := config.questions:
-        questions = read_file(study.file(spec.path), spec.path, spec, ["item", "question"])
+        questions = read_files(study.files(spec.path), spec.path, spec, ["item", "question"])
+        questions = layouts.with_ids(questions)
+        questions = last_rows(questions, dataset.notes) if spec.repeated else questions
         ids = filled_names(questions, "item").to_frame()
         refuse_duplicates(questions, ids, "Remove one of them.")
         checked(questions)

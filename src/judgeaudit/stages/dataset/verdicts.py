@@ -11,11 +11,13 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.statuses import FAILURES, Status
 from judgeaudit.core.tasks import Task, read_number
-from judgeaudit.stages.dataset.answers import filled_names, origins, refuse_duplicates
+from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table
+
+_BOOLEANS = {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}
 
 
 def expected_columns(config: StudyConfig) -> list[str]:
@@ -44,12 +46,17 @@ def checked_votes(
         value=votes["value"].mask(swapped, 0 - votes["value"]),
     )
     by_name = votes.loc[votes["rater"] != "", [*SHOWN, "rater"]]
-    refuse_duplicates(table, by_name, "A rater has one vote on an answer or a pair. Remove one.")
+    remedy = f"A rater has one vote on an answer or a pair. Remove one. {OR_LAST}"
+    refuse_duplicates(table, by_name, remedy)
     return votes
 
 
 def checked_verdicts(
-    table: Table, judge: RecordedJudge, config: StudyConfig, answers: pd.DataFrame
+    table: Table,
+    judge: RecordedJudge,
+    words: dict[str, str],
+    config: StudyConfig,
+    answers: pd.DataFrame,
 ) -> pd.DataFrame:
     if "reply" not in table:
         table.require("verdict")
@@ -57,10 +64,10 @@ def checked_verdicts(
         probe=table.names("probe").str.casefold().replace("", BASELINE),
         repeat=_numbers(table, "repeat", "a whole number from 0", _is_count).fillna(0).astype(int),
     )
-    remedy = "Remove one, or number a judge's repeated verdicts in a repeat column."
+    remedy = f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}"
     refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
     rows = _separate_repeats(table, rows)
-    value, reply = _values(table, judge.values, config), table.text("reply")
+    value, reply = _values(table, words | judge.values, config), table.text("reply")
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
@@ -176,7 +183,7 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
         raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
 
 
-def _word(text: str) -> str:
+def plain_word(text: str) -> str:
     """The form in which words are looked up: 1.0 is 1, and YES is yes."""
     word = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
     number = read_number(word)
@@ -184,21 +191,31 @@ def _word(text: str) -> str:
 
 
 def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Series:
-    ours = {_word(theirs): word for theirs, word in words.items()}
+    ours = {plain_word(theirs): word for theirs, word in words.items()}
     cells = table.names("verdict")
     # A pair's verdict may name the system that won.
     known = (*ours, *config.task.verdicts)
-    spoken_for = cells.map({cell: _word(cell) in known for cell in cells.unique()})
+    spoken_for = cells.map({cell: plain_word(cell) in known for cell in cells.unique()})
     for side in ("first", "second") if config.task.compares_pairs else ():
         cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
     values = {}
     for cell in cells.unique():
-        word = ours.get(_word(cell), cell)
-        value = config.task.read(_word(word)) if word else np.nan
+        word = ours.get(plain_word(cell), cell)
+        value = _read(plain_word(word), config.task) if word else np.nan
         if value is None:
             raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, word, config.task))
         values[cell] = value
     return cells.map(values).astype(float)
+
+
+def _read(word: str, task: Task) -> float | None:
+    if task.is_pass_fail or task.scale == (0, 1):
+        word = task.word(_BOOLEANS[word]) if word in _BOOLEANS else word
+    if task.scale and (number := read_number(word)) is not None:
+        # A cosine or a mean may end a rounding error beyond the scale: 1.0000000002.
+        on_scale = min(max(number, task.scale[0]), task.scale[1])
+        return on_scale if abs(on_scale - number) <= 1e-6 * task.span else None
+    return task.read(word)
 
 
 def _not_a_verdict(cell: str, word: str, task: Task) -> str:
@@ -206,6 +223,11 @@ def _not_a_verdict(cell: str, word: str, task: Task) -> str:
     example = f"{task.scale[1]:g}" if task.scale else next(iter(task.verdicts))
     if word != cell:
         return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
+    if task.scale and read_number(cell) is not None:
+        return (
+            f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale. If it "
+            f"marks a failure, count it as no verdict with values: {{{cell!r}: null}}."
+        )
     return (
         f"the verdict {cell[:80]!r} is not {wanted}. Say what it means with the key values, as in "
         f"values: {{{cell[:80]!r}: {example}}}, or map it to null to count it as no verdict."

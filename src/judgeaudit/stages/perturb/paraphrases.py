@@ -12,8 +12,8 @@ from judgeaudit.prompting.templates import Prompt
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe
+from judgeaudit.tables.reading import read_files
 from judgeaudit.tables.records import Corpus, Trial
-from judgeaudit.tables.user_table import read_file
 
 Paraphrases = dict[tuple[str, str], list[str]]
 KEPT = "kept"
@@ -107,7 +107,7 @@ def _conversations(
 
 
 def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> Paraphrases:
-    table = read_file(study.file(spec.path), spec.path, spec, ["item", "system", "text"])
+    table = read_files(study.files(spec.path), spec.path, spec, ["item", "system", "text"])
     table.require("item", "text", *["system"] * (probe.of == "answers"))
     found: Paraphrases = {}
     columns = table.cells.index, table.names("item"), table.names("system"), table.text("text")

@@ -3,20 +3,42 @@
 import runpy
 import zipfile
 from collections.abc import Callable
+from functools import partial
 
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.paths import FORMATS
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
-from judgeaudit.stages.dataset.readers import alpaca_eval, fastchat, inspect_logs
+from judgeaudit.stages.dataset.readers import (
+    alpaca_eval,
+    fastchat,
+    inspect_logs,
+    mapped,
+    openai_evals,
+    promptfoo,
+)
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import paper_readers
 from judgeaudit.study.load import Study
+from judgeaudit.tables.paths import search
 
 Reader = Callable[..., Dataset]
 READERS: dict[str, Reader] = {
     "inspect": inspect_logs.read,
     "alpaca-eval": alpaca_eval.read,
     "fastchat": fastchat.read,
+    "promptfoo": promptfoo.read,
+    "openai-evals": openai_evals.read,
+    **{path.stem: partial(mapped.read, path.stem) for path in sorted(FORMATS.glob("*.yaml"))},
 }
+
+
+def tool_of(first_row: Row) -> str | None:
+    """The reader of the tool that writes files which start like this."""
+    modules = {"inspect": inspect_logs, "alpaca-eval": alpaca_eval, "fastchat": fastchat}
+    modules |= {"promptfoo": promptfoo, "openai-evals": openai_evals}
+    signs = {name: module.KNOWN_BY for name, module in modules.items()}
+    signs |= {name: tool.known_by for name, tool in mapped.tool_formats().items()}
+    return next((name for name, sign in signs.items() if search(sign, first_row)), None)
 
 
 def reader_named(name: str, study: Study) -> Reader:
@@ -36,5 +58,6 @@ def read_with(reader: Reader, sources: list[Source], options: Row, name: str) ->
     except (LookupError, TypeError, AttributeError, ValueError, zipfile.BadZipFile) as error:
         names = ", ".join(source.name for source in sources[:5])
         cause = f"it expected the field {error}" if isinstance(error, KeyError) else repr(error)
+        cause = str(error) if type(error) is ValueError else cause
         problem = f"The reader {name} cannot read {names}: {cause}."
         raise InputError(f"{problem} Is that the right reader?") from error

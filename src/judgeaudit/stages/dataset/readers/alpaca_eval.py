@@ -10,6 +10,8 @@ from judgeaudit.core.tasks import read_number
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_objects
 
+KNOWN_BY = "annotator && contains(keys(@), 'output_1') && contains(keys(@), 'preference')"
+
 
 def read(sources: list[Source]) -> Dataset:
     dataset, items = Dataset(has_order=False), {}

@@ -8,10 +8,10 @@ from pathlib import PurePath
 from typing import Any
 
 from judgeaudit.core.statuses import Status
-from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
+from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
 from judgeaudit.tables.formats import json_objects
 
-ABSENT = "(This text is not in the files.)"
+KNOWN_BY = "judge[0] && (g1_winner || (user_prompt && score != `null`))"
 CALL_FAILED = "$ERROR$"
 
 
@@ -27,7 +27,9 @@ def read(sources: list[Source]) -> Dataset:
                 written[entry["question_id"], model] = entry["choices"][0]["turns"]
             else:
                 questions[entry["question_id"]] = entry["turns"], entry.get("category")
-    dataset, items, answers = Dataset(), {}, {}
+    # The prompts ask for 1 to 10, but FastChat takes any number, and judges do give 0.
+    lowest = 0 if any(entry.get("score") == 0 for entry, _ in judgments) else 1
+    dataset, items, answers = Dataset(appends_reruns=True, scale=(lowest, 10)), {}, {}
     for entry, where in judgments:
         number, turn = entry["question_id"], entry.get("turn", 1)
         item, (turns, category) = f"{number}-turn-{turn}", questions.get(number, ([ABSENT], ""))

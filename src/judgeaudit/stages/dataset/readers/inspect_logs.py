@@ -12,6 +12,7 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_values
 
+KNOWN_BY = "eval.task && eval.model"
 GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "false"), "incorrect")
 """N is a model that gave no answer. P, partial credit, is left for `values:` to settle."""
 NO_GRADE = "Grade not found in model output"

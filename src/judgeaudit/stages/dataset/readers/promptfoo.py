@@ -1,0 +1,139 @@
+"""promptfoo's results, as JSON or JSON Lines.
+
+Each assertion is a judge, and a provider with a prompt is a system. A row's own `success` and
+`score` mix all its assertions, and a person's override replaces them, so they are never read.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from judgeaudit.core.errors import count
+from judgeaudit.core.hashing import hash_value
+from judgeaudit.core.statuses import Status
+from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
+from judgeaudit.tables.formats import as_text, json_objects
+
+KNOWN_BY = "results.results[0].prompt || results[0].promptIdx != `null` || promptIdx != `null`"
+_MODEL_GRADED = re.compile(
+    r"rubric|model-graded|g-eval|factuality|relevance|context-|select-best|moderation|classifier"
+    r"|^pi$|^promptfoo:"
+)
+# promptfoo saves a grader's failure as a failed assertion. Older versions say so only in words.
+_UNREADABLE = re.compile(
+    r"Could not (extract|parse)|[\w-]+ produced malformed|Error parsing|Failed to parse"
+    r"|Invalid (response|output|category)|Model grader produced"
+)
+_FAILED = re.compile(
+    r"No output$|API (call |response )?error|Error (running|calling)|Custom function threw"
+    r"|Python code execution failed|Moderation API error|Request timed out|Rate limit"
+)
+
+
+def read(sources: list[Source], verdict: str = "pass") -> Dataset:
+    """`verdict` is the field of an assertion's result that is read: pass or score."""
+    if verdict not in ("pass", "score"):
+        raise ValueError(f"verdict is {verdict!r}, and can be pass or score")
+    results = [found for source in sources for found in _results(source)]
+    if not results:
+        raise ValueError("it finds no results")
+    several_prompts = len({_prompt_of(result) for result, _ in results}) > 1
+    dataset, items, failed = Dataset(scale=(0, 1)), {}, 0
+    for result, where in results:
+        test = result.get("testCase") or {}
+        variables = result.get("vars") or test.get("vars") or {}
+        same_test = hash_value([as_text(variables), test.get("description")])[:10]
+        item = as_text(result.get("testIdx", same_test))
+        items[item] = {"item": item, "question": _question(variables, result), "group": same_test}
+        system = _provider_of(result) + f" ({_prompt_of(result)})" * several_prompts
+        about = {"item": item, "system": system + f" in {where['source']}" * bool(sources[1:])}
+        about |= where
+        dataset.answers.append(about | {"answer": (result.get("response") or {}).get("output")})
+        grading = result.get("gradingResult")
+        components = _components(grading) if grading else _not_run(result)
+        failed += not grading and bool(result.get("error"))
+        for name, component in _named(components):
+            kind = component["assertion"]["type"]
+            if kind == "human":
+                dataset.labels.append(about | {"verdict": component["pass"]})
+                continue
+            dataset.checks |= set() if _MODEL_GRADED.search(kind) else {name}
+            dataset.verdicts.setdefault(name, []).append(about | _outcome(component, verdict))
+    dataset.items = list(items.values())
+    if failed:
+        dataset.notes.append(
+            f"promptfoo got no output for {count(failed, 'result')}. Their answers are empty, and "
+            "their recorded verdicts are missing, not fails."
+        )
+    return dataset
+
+
+def _results(source: Source) -> Iterator[tuple[Row, Row]]:
+    for line, entry in json_objects(source.path, source.name):
+        listed = entry.get("results")
+        listed = listed["results"] if isinstance(listed, dict) else listed
+        for row, result in [(line, entry)] if listed is None else enumerate(listed, 1):
+            yield result, origin(source, row)
+
+
+def _provider_of(result: Row) -> str:
+    provider = result["provider"]
+    return str(provider.get("label") or provider["id"]) if isinstance(provider, dict) else provider
+
+
+def _prompt_of(result: Row) -> str:
+    """promptIdx counts each pair of a provider and a prompt, so it cannot tell prompts apart."""
+    prompt = result["prompt"]
+    label = " ".join(str(prompt.get("label") or prompt.get("display") or "").split())
+    return label if len(label) <= 40 else f"{label[:30]}… {hash_value(label)[:6]}"
+
+
+def _question(variables: Row, result: Row) -> str:
+    """The test's variables, since each system words them with its own prompt."""
+    texts = {name: as_text(value) for name, value in variables.items() if value not in (None, "")}
+    if len(texts) == 1:
+        return next(iter(texts.values()))
+    lines = "\n".join(f"{name}: {text}" for name, text in sorted(texts.items()))
+    return lines or (result.get("testCase") or {}).get("description") or ABSENT
+
+
+def _components(grading: Row) -> list[Row]:
+    """A set's members are listed beside it. The first versions have one result and no list."""
+    listed = [c for c in grading.get("componentResults") or [grading] if c]
+    typed = [
+        c for c in listed if (c.get("assertion") or {}).get("type") not in (None, "assert-set")
+    ]
+    overridden = str(grading.get("reason")).startswith("Manual result")
+    if overridden and not any(c["assertion"]["type"] == "human" for c in typed):
+        own = [c for c in typed if c is not grading]
+        return [*own, grading | {"assertion": {"type": "human"}}]
+    return typed
+
+
+def _not_run(result: Row) -> list[Row]:
+    listed = (result.get("testCase") or {}).get("assert") or []
+    each = [one for entry in listed for one in entry.get("assert") or [entry] if "type" in one]
+    return [{"assertion": one, "reason": result.get("error"), "not_run": True} for one in each]
+
+
+def _named(components: list[Row]) -> Iterator[tuple[str, Row]]:
+    """By its metric, or else its type. A test's second of a name is `name 2`."""
+    seen = Counter[str]()
+    for component in components:
+        name = str(component["assertion"].get("metric") or component["assertion"]["type"])
+        seen[name] += 1
+        yield name + f" {seen[name]}" * (seen[name] > 1), component
+
+
+def _outcome(component: Row, field: str) -> Row:
+    reason = as_text(component.get("reason"))
+    # Under not-, a grader's failure may even be saved as a pass.
+    scored = bool(component.get("score")) and not component["assertion"]["type"].startswith("not-")
+    if _UNREADABLE.match(reason) and not scored:
+        return {"status": Status.UNPARSED, "reply": reason}
+    flagged = component.get("not_run") or (component.get("metadata") or {}).get("graderError")
+    if flagged or (_FAILED.match(reason) and not scored):
+        return {"status": Status.ERROR, "reply": reason}
+    if component.get(field) is None:
+        return {"status": Status.UNPARSED, "reply": reason}
+    return {"verdict": component[field], "reply": reason}

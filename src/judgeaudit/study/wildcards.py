@@ -1,0 +1,68 @@
+"""Paths that stand for many files: `runs/{system}/*.json`."""
+
+import glob
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
+
+_WILDCARD = re.compile(r"\{([^\W\d][\w \-]*)\}|\*")
+_MOST = 8
+
+
+def has_wildcards(written: str) -> bool:
+    return bool(_WILDCARD.search(written))
+
+
+def on_disk(written: str, folder: Path) -> Iterator[str]:
+    """The files that may fit. As in a shell, a wildcard does not find hidden ones."""
+    pattern = "*".join(map(glob.escape, _WILDCARD.split(written)[::2]))
+    return (name for name in glob.iglob(pattern, root_dir=folder) if (folder / name).is_file())  # noqa: PTH207
+
+
+def bounded(written: str, names: Iterable[str]) -> list[str]:
+    found = list(islice(names, limits.WILDCARD_FILES + 1))
+    if len(found) > limits.WILDCARD_FILES:
+        raise InputError(
+            f"{written!r} fits over the limit of {limits.WILDCARD_FILES:,} files. Narrow it, or "
+            "join the files into fewer."
+        )
+    return sorted(found)
+
+
+def matching(written: str, names: Iterable[str]) -> dict[str, dict[str, str]]:
+    """The names that fit, each with what its named wildcards stand for."""
+    pieces = _WILDCARD.split(written)
+    if len(pieces) // 2 > _MOST:
+        raise InputError(f"{written!r} has over the limit of {_MOST} wildcards.")
+    longest, shortest = _pattern(pieces, "+"), _pattern(pieces, "+?")
+    columns = list(dict.fromkeys(filter(None, pieces[1::2])))
+    found = {}
+    for name in bounded(written, filter(longest.fullmatch, names)):
+        one, other = (p.fullmatch(name).groups() for p in (longest, shortest))  # type: ignore[union-attr]
+        if one != other:
+            raise InputError(
+                f"{name} fits {written!r} in two ways: {', '.join(columns)} could be {list(one)} "
+                f"or {list(other)}. Spell out more of the path, or rename the file."
+            )
+        found[name] = dict(zip(columns, one, strict=True))
+    return found
+
+
+def _pattern(pieces: list[str], repeat: str) -> re.Pattern[str]:
+    """`pieces` are texts, with a wildcard's name (None for *) between each two."""
+    seen: list[str] = []
+    pattern = re.escape(pieces[0])
+    for name, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        if name is None:
+            pattern += f"[^/]{repeat.replace('+', '*')}"
+        elif name in seen:
+            pattern += f"(?:\\{seen.index(name) + 1})"
+        else:
+            seen.append(name)
+            pattern += f"([^/]{repeat})"
+        pattern += re.escape(text)
+    return re.compile(pattern)

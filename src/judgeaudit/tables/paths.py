@@ -1,0 +1,106 @@
+"""JMESPath over a file's rows: which are the records, and what a column holds in each."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import jmespath
+from jmespath import functions
+
+from judgeaudit.core.errors import InputError
+from judgeaudit.study.expressions import compiled
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
+from judgeaudit.tables.user_table import column_name
+
+_SKETCH_CHARACTERS = 700
+
+
+class Record(dict[str, Any]):
+    """A row as an expression sees it: names in any case, and lists in cells opened."""
+
+    __slots__ = ("about", "number", "opened")
+
+    def __init__(self, entry: Any, number: int, **about: Any) -> None:
+        super().__init__(entry if isinstance(entry, dict) else {})
+        self.number, self.about = number, {"value": entry, **about}
+        self.opened: tuple[Any, str] | None = None
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self:
+            plain = column_name(name)
+            name = next((key for key in self if column_name(key) == plain), name)
+        value = self[name] if name in self else self.about.get(name, default)
+        if isinstance(value, str) and (inner := nested(value, ("[", "{"))) is not None:
+            self.opened = inner, value
+            return inner
+        return value
+
+
+# JMESPath's functions know an argument's type by this name.
+Record.__name__ = "dict"
+
+
+class _Functions(functions.Functions):
+    @functions.signature({"types": []}, {"types": ["string"]})
+    def _func_match(self, text: Any, pattern: str) -> str | None:
+        found = re.search(pattern, as_text(text), re.DOTALL)
+        return found[found.lastindex or 0] if found else None
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Functions())
+
+
+def search(path: str, within: Any) -> Any:
+    """A function that is given null, or a value of another type, finds nothing."""
+    try:
+        found = compiled(path).search(within, _OPTIONS)
+    except (jmespath.exceptions.JMESPathTypeError, TypeError):
+        return None
+    except (ValueError, re.error, RecursionError) as error:
+        raise InputError(f"The path {path!r} cannot be followed: {error}.") from None
+    opened = getattr(within, "opened", None)
+    # A text that only looks like a list stays as it was typed.
+    return opened[1] if opened and found is opened[0] else found
+
+
+def _entries(found: Any) -> list[tuple[Any, Any]]:
+    found = nested(found, ("[", "{")) if isinstance(found, str) else found
+    listed = enumerate(found) if isinstance(found, list) else ()
+    pairs = found.items() if isinstance(found, dict) else listed
+    return [(key, entry) for key, entry in pairs if entry is not None]
+
+
+def _within(rows: list[Record], path: str, one_document: bool) -> Iterator[Record]:
+    for row in rows:
+        for place, (key, entry) in enumerate(_entries(search(path, row)), 1):
+            yield Record(entry, place if one_document else row.number, key=key, parent=row)
+
+
+def records_at(rows: list[Record], steps: Sequence[str]) -> list[Record]:
+    """The first path is tried on the list of rows, and then, like later ones, inside each row."""
+    for depth, path in enumerate(steps):
+        chosen = [] if depth else _entries(search(path, rows))
+        rows = [
+            entry if isinstance(entry, Record) else Record(entry, place, key=key)
+            for place, (key, entry) in enumerate(chosen, 1)
+        ] or list(_within(rows, path, one_document=not depth and len(rows) == 1))
+        for place, row in enumerate(rows, 1):
+            row.about["row_number"] = place
+    return rows
+
+
+def sketch(value: Any) -> str:
+    """A row's structure, with long texts and lists cut short."""
+    text = json.dumps(_shortened(value, 4), ensure_ascii=False, default=str)
+    return as_text(text[:_SKETCH_CHARACTERS]) + "…" * (len(text) > _SKETCH_CHARACTERS)
+
+
+def _shortened(value: Any, depth: int) -> Any:
+    value = (nested(value, ("[", "{")) or value) if isinstance(value, str) else value
+    if isinstance(value, dict):
+        return {key: _shortened(v, depth - 1) if depth else "…" for key, v in value.items()}
+    if isinstance(value, list):
+        return [_shortened(entry, depth) for entry in value[:1]] + ["…"] * (len(value) > 1)
+    return f"{value[:24]}…" if isinstance(value, str) and len(value) > 25 else value

@@ -1,0 +1,107 @@
+"""The one reader of users' tables, whatever their format and however they were saved."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+
+from judgeaudit.core import limits
+from judgeaudit.core.errors import InputError
+from judgeaudit.study.base import TableOptions
+from judgeaudit.study.expressions import root_fields
+from judgeaudit.study.load import FoundFile
+from judgeaudit.tables import formats, grids
+from judgeaudit.tables.mapping import Rows, mapped
+from judgeaudit.tables.packed import unpacked
+from judgeaudit.tables.paths import Record
+from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, column_name
+
+JSON_FORMATS = ("json", "jsonl", "ndjson")
+
+
+def read_file(path: Path, shown: str, options: TableOptions, expected: Sequence[str]) -> Table:
+    return read_files([FoundFile(shown, path, {})], shown, options, expected)
+
+
+def read_files(
+    files: Sequence[FoundFile],
+    shown: str,
+    options: TableOptions,
+    expected: Sequence[str],
+    lenient: bool = False,
+) -> Table:
+    """One table of all the files' rows.
+
+    `expected` names columns, in our words, by which a header is recognised. Under `lenient`, a
+    path may find nothing.
+    """
+    parts = {}
+    for file in files:
+        with open_rows(file.path, file.name, options, expected, lenient) as rows:
+            if len(rows.cells):
+                rows.add(file.wildcards)
+                cells = mapped(rows, options, lenient)
+                parts[file.name] = cells.drop(columns=list(ORIGIN_COLUMNS), errors="ignore")
+    if not parts and not lenient:
+        raise InputError(f"{shown} has no rows of data.")
+    for text in ("answer", "first_answer", "second_answer", "messages"):
+        # Other columns may be in only some files. Without this one, answers would be empty.
+        lacking = [name for name, cells in parts.items() if text not in cells]
+        if text in expected and 0 < len(lacking) < len(parts):
+            raise InputError(f"{lacking[0]} has no column {text!r}, as the rest of {shown} have.")
+    if list(parts) == [shown]:
+        table = Table(parts[shown], shown)
+    else:
+        placed = [c.assign(_source=name, _row=c.index.astype("str")) for name, c in parts.items()]
+        joined = pd.concat(placed, ignore_index=True) if placed else pd.DataFrame()
+        table = Table(joined.fillna("").astype("str"), shown)
+    for column in table.cells:
+        too_long = table.cells[column].str.len() > limits.CELL_CHARACTERS
+        if too_long.any() and not lenient:
+            problem = f"{column} is over the limit of {limits.CELL_CHARACTERS:,} characters."
+            raise table.error(too_long.idxmax(), problem)
+    return table
+
+
+@contextlib.contextmanager
+def open_rows(
+    path: Path, shown: str, options: TableOptions, expected: Sequence[str], lenient: bool = False
+) -> Iterator[Rows]:
+    """The file's records, under its own column names."""
+    with unpacked(path, shown) as plain:
+        kind = options.format or plain.suffix.casefold().removeprefix(".")
+        if kind in (*JSON_FORMATS, "parquet"):
+            read = partial(formats.json_rows, plain, shown, options.encoding)
+            read = partial(formats.parquet_objects, plain, shown) if kind == "parquet" else read
+            if not options.records:
+                yield Rows.of_objects(read, shown)
+                return
+            entries = formats.json_entries(plain, shown, options.encoding)
+            top = [Record(entry, n) for n, entry in (read() if kind == "parquet" else entries)]
+        else:
+            rows = Rows.of_cells(_grid(plain, shown, kind, options, expected), shown)
+            if not options.records:
+                yield rows
+                return
+            top = rows.values
+        yield Rows.at(options.records, top, shown, lenient)
+
+
+def _grid(
+    path: Path, shown: str, kind: str, options: TableOptions, expected: Sequence[str]
+) -> pd.DataFrame:
+    layers = [options.columns, *options.stack]
+    theirs = [name for layer in layers for name in chain(*layer.values())]
+    theirs += [field for name in theirs for field in root_fields(name)]
+    unmapped = set(expected) - {column_name(ours) for ours in chain(*layers)}
+    wanted = {*unmapped, *map(column_name, theirs)}
+    if kind in ("xlsx", "xlsm"):
+        return grids.from_workbook(path, shown, options.sheet, wanted)
+    if kind in ("xls", "ods", "numbers"):
+        raise InputError(f"{shown}: .{kind} files cannot be read. Save it as xlsx or CSV.")
+    if not options.format and kind not in ("csv", "tsv") and formats.looks_like_json(path):
+        raise InputError(f"{shown} looks like JSON. If it is, say so in the study: format: json.")
+    return grids.from_delimited(path, shown, options.encoding, wanted)
