@@ -16,7 +16,8 @@ import warm_start
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.cli.app import main
-from judgeaudit.commands.init.write import start_study
+from judgeaudit.commands.init.choices import Choices, Flag
+from judgeaudit.commands.init.write import propose_study, write_study
 from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.metrics.stage import compute_metrics
 from judgeaudit.results.folder import Results
@@ -27,7 +28,6 @@ from judgeaudit.stages.generate import generate_answers
 from judgeaudit.stages.judge.stage import TrialSet, collect_replies
 from judgeaudit.stages.parse import parse_replies
 from judgeaudit.stages.perturb.stage import list_trials
-from judgeaudit.study.base import TableOptions
 from judgeaudit.study.load import load_study
 from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.workflow import launch
@@ -217,8 +217,11 @@ def stages_run(done):
     return [s for s in re.findall(r"^study: (\w+)$", done.stderr, re.MULTILINE) if s in STAGES]
 
 
-def start_and_run(project, file):
-    proposal = start_study(project.path, project.folder / file, TableOptions())
+def start_and_run(project, file, *flags):
+    """`flags` are pairs, such as ("judge", "score")."""
+    choices = Choices(tuple(Flag(*flag) for flag in flags))
+    proposal = propose_study(project.path, project.folder / file, choices)
+    write_study(project.path, proposal)
     project.run()
     return proposal
 

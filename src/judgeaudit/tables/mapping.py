@@ -63,11 +63,11 @@ class Rows:
             self.cells = self.cells.assign(**{column: value})
         self.added = wildcards
 
-    def column(self, ours: str, theirs: str, lenient: bool) -> pd.Series:
-        """By its name, or else by JMESPath."""
+    def column(self, key: str, theirs: str, lenient: bool) -> pd.Series:
+        """By its name, or else by JMESPath. `key` is where the user named it."""
         if column_name(theirs) in self.cells:
             return self.cells[column_name(theirs)]
-        problem = f"{self.shown} has no column {column_name(theirs)!r}, which columns.{ours} names."
+        problem = f"{self.shown} has no column {column_name(theirs)!r}, which {key} names."
         hint = suggest(column_name(theirs), map(str, self.cells))
         try:
             compiled(theirs)
@@ -77,7 +77,7 @@ class Rows:
         found = [search(theirs, row) for row in self.values]
         if not lenient and all(value is None for value in found):
             if root_fields(theirs) != {theirs}:
-                problem, hint = f"{self.shown}: columns.{ours}: {theirs!r} finds nothing.", ""
+                problem, hint = f"{self.shown}: {key}: {theirs!r} finds nothing.", ""
             raise InputError(f"{problem} {hint}".strip() + f" The first row holds {self.first}")
         return pd.Series(list(map(as_text, found)), self.cells.index, "str")
 
@@ -107,7 +107,7 @@ def mapped(rows: Rows, options: TableOptions, lenient: bool) -> pd.DataFrame:
         for ours, names in layer.items():
             for name in names:
                 if name not in found:
-                    found[name] = rows.column(ours, name, lenient)
+                    found[name] = rows.column(f"columns.{ours}", name, lenient)
                 # Several of theirs for one of ours become `ours:theirs` each.
                 renamed[f"{ours}:{column_name(name)}" if names[1:] else ours] = found[name]
         parts.append(rest.assign(**renamed))

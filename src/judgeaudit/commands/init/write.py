@@ -8,10 +8,13 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from judgeaudit.commands.init.propose import Proposal, propose
+from judgeaudit.commands.init.choices import Choices, Proposal
+from judgeaudit.commands.init.propose import propose
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.paths import BUNDLED
-from judgeaudit.study.base import TableOptions
+from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
+from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.study.load import load_study
 
 EXAMPLE = BUNDLED / "data" / "example.csv"
 _COMMENTS = {
@@ -28,7 +31,7 @@ _ENDING = """\
 """
 
 
-def start_study(target: Path, source: Path | None, options: TableOptions) -> Proposal:
+def propose_study(target: Path, source: Path | None, choices: Choices) -> Proposal:
     """Without a file, the study gets a small example of its own."""
     example = target.with_name(f"{target.stem}-example.csv")
     for path in (target, *[example] * (source is None)):
@@ -38,20 +41,41 @@ def start_study(target: Path, source: Path | None, options: TableOptions) -> Pro
         raise InputError(f"{source} does not exist.")
     target.parent.mkdir(parents=True, exist_ok=True)
     data = source or Path(shutil.copyfile(EXAMPLE, example))
-    proposal = propose(data, os.path.relpath(data, target.parent), options)
+    proposal = propose(data, os.path.relpath(data, target.parent), choices)
     if source is None:
         description = "A model-written, model-labelled example."
         about = {"description": description, "labeller": "model labels"}
         proposal = Proposal(about | proposal.keys)
         proposal.keys["judges"]["contains"] = {"kind": "lexical", "metric": "contains"}
+    elif "scale" in proposal.keys and not choices.scale:
+        proposal.remarks.append(f"Check that the scale is {proposal.keys['scale']}.")
+    return proposal
+
+
+def write_study(target: Path, proposal: Proposal) -> None:
+    """It is then read as a run would read it, so that a fault shows now."""
     blocks = (_block(key, value) for key, value in proposal.keys.items())
     target.write_text("".join(blocks).lstrip() + _ENDING, encoding="utf-8")
-    return proposal
+    if proposal.doubts:
+        return
+    try:
+        study = load_study(target)
+        dataset, _ = build_dataset(study)
+        read_labels(study, dataset)
+        for name in study.config.judges_of(RecordedJudge):
+            read_recorded(study, name, dataset)
+    except InputError as error:
+        raise InputError(
+            f"Wrote {target}, which cannot run until this is mended:\n{error}"
+        ) from None
 
 
 def _block(key: str, value: Any) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.sort_base_mapping_type_on_output, yaml.width = False, 200  # type: ignore[assignment]
     yaml.default_flow_style = None if isinstance(value, dict | list) else False
+    yaml.representer.ignore_aliases = lambda _: True
     yaml.dump({key: value}, text)
-    return (f"\n# {_COMMENTS[key]}\n" if key in _COMMENTS else "") + text.getvalue()
+    # An empty key lets the judge that is commented out below it be switched on.
+    written = f"{key}:\n" if value == {} else text.getvalue()
+    return (f"\n# {_COMMENTS[key]}\n" if key in _COMMENTS else "") + written

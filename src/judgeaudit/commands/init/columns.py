@@ -1,0 +1,216 @@
+"""A file's columns, nested ones too, and what kind of values each holds."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from judgeaudit.commands.init import vocabulary
+from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.tasks import read_number
+from judgeaudit.stages.dataset.conversations import conversation_in
+from judgeaudit.stages.dataset.verdicts import plain_word
+from judgeaudit.study.base import TableOptions
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.mapping import Rows
+from judgeaudit.tables.nested import nested
+from judgeaudit.tables.reading import open_rows
+from judgeaudit.tables.user_table import clean_name, column_name
+
+_DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
+_OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
+_KNOWN_NAMES = [*chain(*vocabulary.NAMES.values()), *vocabulary.IDS]
+
+
+def field(name: str) -> str:
+    """A name as JMESPath writes it."""
+    return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else json.dumps(name)
+
+
+def literal(text: str) -> str:
+    plain = not re.search(r"['\\]", text)
+    return f"'{text}'" if plain else "`{}`".format(json.dumps(text).replace("`", "\\u0060"))
+
+
+def filtered(file: Keys, condition: str) -> Keys:
+    """The file, with only the rows that meet a JMESPath condition."""
+    steps = file.get("records", [])
+    steps = [steps] if isinstance(steps, str) else steps
+    last = " | ".join([*steps[-1:], f"[?{condition}]"])
+    return file | {"records": [*steps[:-1], last] if steps[1:] else last}
+
+
+def rating_in(word: str) -> float | None:
+    """Of 4, and of 4/5, 80% or "4 - good"."""
+    spelled = _OUT_OF.fullmatch(word)
+    return read_number(spelled[1] if spelled else word)
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    """As `columns:` names it: by itself, or by a path."""
+    cells: pd.Series
+    is_path: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.name if self.is_path else field(self.name)
+
+    @property
+    def plain_name(self) -> str:
+        return "_".join(re.findall(r"[^\W_]+", self.name.casefold()))
+
+    @property
+    def last_name(self) -> str:
+        return column_name(self.name.rpartition(".")[2].strip('"')) if self.is_path else self.name
+
+    @property
+    def ending(self) -> str:
+        """The last word of its name, which says what it is: human_rating_time is a time."""
+        words = [part for part in vocabulary.parts_of(self.name) if not part.isdigit()]
+        return "".join(words[-1:])
+
+    def mentions(self, signs: tuple[str, ...]) -> bool:
+        return vocabulary.mentions(self.name, signs)
+
+    @cached_property
+    def filled(self) -> list[str]:
+        """Its distinct values."""
+        return list(dict.fromkeys(filter(None, map(clean_name, self.cells.unique().tolist()))))
+
+    @cached_property
+    def holds_votes(self) -> bool:
+        lists = (nested(cell) for cell in self.filled[:_SAMPLE])
+        return all(v is not None and not any(isinstance(e, list | dict) for e in v) for v in lists)
+
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Its values as `values:` looks them up."""
+        lists = (nested(cell) or [] for cell in self.filled)
+        cells = map(as_text, chain(*lists)) if self.holds_votes else self.filled
+        return {plain_word(cell) for cell in cells} - {""}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return self.spellings - {*vocabulary.NO_VERDICT}
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """Empty unless all its words but a stray one or two are ratings."""
+        found = [number for word in self.words if (number := rating_in(word)) is not None]
+        return found if len(self.words) - len(found) <= min(2, len(found) - 1) else []
+
+    @cached_property
+    def is_yes_no(self) -> bool:
+        known = self.words & {*vocabulary.YES_WORDS, *vocabulary.PASS_WORDS}
+        in_words = any(read_number(word) is None for word in known)
+        return bool(known) and len(self.words - known) <= 2 * in_words
+
+    @cached_property
+    def may_be_verdicts(self) -> bool:
+        if not self.filled or max(map(len, self.filled)) > (500 if self.holds_votes else 60):
+            return False
+        few = len(self.words) <= 8 and all(len(w) <= 30 and w[0] not in "{" for w in self.words)
+        return bool(self.words) and (bool(self.numbers) or few)
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        parts = vocabulary.parts_of(self.name)
+        is_a_score = self.mentions(vocabulary.OF_CRITERIA) and self.ending in ("k", "level")
+        by_ending = self.ending in ("", *vocabulary.BOOKKEEPING_ENDINGS) and not is_a_score
+        return by_ending or parts[0] == "has" or not {*parts}.isdisjoint(vocabulary.BOOKKEEPING)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.words) == 1 and len(self.cells) > 1
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether its values are sentences, and so no names or verdicts."""
+        return sum(map(len, self.filled)) > 30 * len(self.filled)
+
+    @cached_property
+    def holds_chats(self) -> bool:
+        return bool(self.filled) and all(map(conversation_in, self.filled[:_SAMPLE]))
+
+    @property
+    def example(self) -> str:
+        text = " ".join(next(iter(self.filled), "")[:200].split())
+        return text if len(text) <= 40 else text[:39] + "…"
+
+
+def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -> list[Column]:
+    """`more` are names or paths that the user gave, each of which must find something."""
+    with open_rows(path, shown, options, [*_KNOWN_NAMES, *map(column_name, more)]) as rows:
+        if not len(rows.cells):
+            raise InputError(f"{shown} has no rows of data.")
+        cells = rows.cells.reset_index(drop=True)
+        top = [Column(str(name), cells[name]) for name in cells]
+        found = {c.name: c for column in top for c in (column, *_inside(column, _DEPTH))}
+        for name in more:
+            if name not in found and column_name(name) not in found:
+                values = rows.column("a flag", name, lenient=False).reset_index(drop=True)
+                found[name] = Column(name, values, is_path=True)
+    return list(found.values())
+
+
+def _inside(column: Column, depth: int) -> Iterator[Column]:
+    """The keys of the objects that a column holds, alone or each in a list of one."""
+    if not depth or not any(cell.startswith(("{", "[{")) for cell in column.filled[:_SAMPLE]):
+        return
+    values = [nested(cell, ("[", "{")) for cell in column.cells]
+    listed = [value for value in values if isinstance(value, list)]
+    if any(value[1:] for value in listed) or column.holds_chats:
+        return
+    values = [next(iter(v), None) if isinstance(v, list) else v for v in values]
+    objects = [value if isinstance(value, dict) else {} for value in values]
+    keys = list(dict.fromkeys(chain(*objects)))
+    for key in keys if len(keys) <= _MOST_KEYS else ():
+        cells = pd.Series([as_text(entry.get(key)) for entry in objects], dtype="str")
+        inner = Column(f"{column.path}{'[0]' * bool(listed)}.{field(key)}", cells, is_path=True)
+        yield from (inner, *_inside(inner, depth - 1))
+
+
+def columns_in(objects: list[dict[str, Any]]) -> list[Column]:
+    rows = Rows.of_objects(lambda: enumerate(objects, 1), "")
+    names = {column_name(key): key for key in chain(*objects)}
+    return [Column(field(names[str(c)]), rows.cells[c], is_path=True) for c in rows.cells]
+
+
+def path_to_rows(document: dict[str, Any], shown: str) -> list[str]:
+    """In a file that is one object: the list or mapping in it that holds the rows."""
+    found = dict(_tables_in(document, "", _DEPTH))
+    texts = tuple(chain(*vocabulary.OF_TEXTS.values(), vocabulary.NAMES["messages"]))
+    scores = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
+    fit = {
+        path: sum(vocabulary.mentions(" ".join(row), signs) for signs in (texts, texts, scores))
+        for path, row in found.items()
+    }
+    best = [path for path in fit if fit[path] == max(fit.values()) > 0]
+    if best[1:]:
+        answers = {f"those under {path}": [Flag("records", path)] for path in best[:8]}
+        raise UnsettledError(Doubt(f"{shown} holds several lists. Which are the rows?", answers))
+    return best
+
+
+def _tables_in(value: Any, path: str, depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each with its first row."""
+    if isinstance(value, list) and value and isinstance(value[0], dict) and "role" not in value[0]:
+        yield path, value[0]
+    elif isinstance(value, dict) and depth:
+        rows = list(value.values())
+        keyed = rows[1:] and all(isinstance(r, dict) and r.keys() == rows[0].keys() for r in rows)
+        inner = [
+            found
+            for key, entry in list(value.items())[:_MOST_KEYS]
+            for found in _tables_in(entry, f"{path}.{field(key)}".removeprefix("."), depth - 1)
+        ]
+        yield from [(f"{path}.*".removeprefix("."), rows[0])] if keyed and not inner else inner

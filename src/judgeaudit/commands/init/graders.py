@@ -1,0 +1,290 @@
+"""Which columns hold people's labels, which hold a judge's verdicts, and what each grades."""
+
+import itertools
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+import pandas as pd
+
+from judgeaudit.commands.init import vocabulary as v
+from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
+from judgeaudit.commands.init.columns import Column, rating_in
+from judgeaudit.commands.init.texts import Roles
+from judgeaudit.stages.dataset.verdicts import plain_word
+
+BOOKKEEPING, CONSTANT = "bookkeeping", "the same on every row"
+_RATERS = ("rater", "annotator", "reviewer", "expert", "labeler", "labeller")
+_SURELY_PEOPLE = (*_RATERS, "human", "manual", "annotation")
+_GENERIC = (*v.OF_LABELS, *v.OF_SCORES, *v.OF_OUTCOMES, "is", "metrics", "value", "0")
+_OWNERS = (*v.OF_PEOPLE, *v.OF_JUDGES)
+
+
+@dataclass(eq=False)
+class Grader:
+    column: Column
+    by_people: bool
+    stated: bool = False
+    """Whether its name or the user says whose it is."""
+    system: str = ""
+    """Whose answers it grades, where each system has its own columns."""
+    criterion: str = ""
+
+    def _parts(self) -> list[str]:
+        name = f"_{self.column.plain_name}_".replace(f"_{self.system}_", "_", 1)
+        return list(filter(None, name.split("_")))
+
+    @property
+    def name(self) -> str:
+        """Of the judge or the rater, which the columns of several criteria or systems share."""
+        if not self.criterion:
+            return "_".join(self._parts()) if self.system else self.column.name
+        own = [p for p in self._parts() if p not in self.criterion.split("_") and p not in _GENERIC]
+        return "_".join(own) or ("" if self.by_people else "judge")
+
+    @property
+    def subject(self) -> str:
+        """What is left of its name without whose it is: clarity, of human_2_clarity_score."""
+        own = (p for p in self._parts() if not v.mentions(p, _OWNERS) and p not in _GENERIC)
+        return "_".join(p for p in own if not p[0].isdigit() and len(p) > 1)
+
+
+@dataclass
+class Graders:
+    found: list[Grader] = field(default_factory=list)
+    unused: dict[Column, str] = field(default_factory=dict)
+    """Columns that look like verdicts, with why each is not taken."""
+
+    @property
+    def people(self) -> list[Grader]:
+        return [grader for grader in self.found if grader.by_people]
+
+    @property
+    def judges(self) -> list[Grader]:
+        return [grader for grader in self.found if not grader.by_people]
+
+    def drop(self, grader: Grader, why: str) -> None:
+        self.found.remove(grader)
+        self.unused[grader.column] = why
+
+
+def whose(column: Column, question: str = "") -> Doubt:
+    answers = {
+        "people's labels": [Flag("label", column.name)],
+        "a judge's verdicts": [Flag("judge", column.name)],
+        "neither": [Flag("ignore", column.name)],
+    }
+    values = ", ".join(sorted(column.words)[:4])
+    return Doubt(question or f"What does {column.name} hold ({values})?", answers)
+
+
+def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Graders:
+    graders, unknown = Graders(), []
+    for column in roles.free + roles["verdict"]:
+        flags = (flag for flag in ("label", "judge", "ignore") if choices.names(flag, column.name))
+        if flag := next(flags, ""):
+            graders.found += [Grader(column, flag == "label", stated=True)] * (flag != "ignore")
+            graders.unused |= {column: "as you said"} if flag == "ignore" else {}
+        elif column in roles["verdict"] or choices.names("criterion", column.name):
+            graders.found.append(_by_name(column, roles, shown) or Grader(column, False))
+        elif not _may_grade(column, roles, in_pairs):
+            continue
+        elif column.is_bookkeeping:
+            graders.unused[column] = BOOKKEEPING
+        elif grader := _by_name(column, roles, shown):
+            graders.found.append(grader)
+        else:
+            unknown.append(column)
+    settled = {g.column for g in graders.found if _is_settled(g, choices)}
+    _drop_constants(graders, settled)
+    _drop_derived(graders, settled)
+    doubts = _place_unknown(graders, unknown)
+    _find_systems(graders, roles)
+    _find_criteria(graders, choices)
+    doubts += [whose(g.column) for g in _of_unclear_owner(graders) if g.column not in settled]
+    doubts += _of_unlike_raters(graders, settled)
+    if doubts:
+        raise UnsettledError(*doubts)
+    return graders
+
+
+def _is_settled(grader: Grader, choices: Choices) -> bool:
+    return any(choices.names(flag, grader.column.name) for flag in ("label", "judge"))
+
+
+def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:
+    systems = {plain_word(name) for c in roles["first"] + roles["second"] for name in c.filled}
+    names_winners = in_pairs and len(column.words - systems) <= 2 < len(column.words)
+    is_reason = column.mentions(v.OF_REASONS) and not column.mentions(v.OF_SCORES)
+    in_free_words = is_reason and not (column.numbers or column.is_yes_no)
+    return (column.may_be_verdicts or names_winners) and not in_free_words
+
+
+def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
+    known_words = column.is_yes_no or any(map(v.pair_word, column.words)) or column.numbers
+    says_grade = column.mentions((*v.OF_LABELS, *v.OF_SCORES, *v.OF_CRITERIA))
+    says_pass = column.mentions(v.OF_OUTCOMES) and len(column.words & {*v.PASS_WORDS}) > 1
+    says_winner = sum(v.pair_word(word) in ("first", "second") for word in column.words) > 1
+    says_pass |= column.mentions(v.OF_OUTCOMES) and says_winner
+    # An intent or a topic may be labelled and predicted too, and is no grade.
+    of_a_class = not known_words and bool(Grader(column, True).subject)
+    if (of_a_class and not says_grade) or (
+        column.mentions(("success", "status")) and not says_pass
+    ):
+        return None
+    name = column.plain_name
+    for system in roles.systems:
+        name = f"_{name}_".replace(f"_{system}_", "_", 1)
+    surely_people = v.mentions(name, _SURELY_PEOPLE)
+    if surely_people or v.mentions(name, _OWNERS):
+        by_people = surely_people or not v.mentions(name, v.OF_JUDGES)
+        return Grader(column, by_people, stated=True)
+    if not (says_grade or says_pass):
+        return None
+    if roles["rater"]:
+        return Grader(column, by_people=True, stated=True)
+    stem = PurePath(shown).name
+    of_judges = v.mentions(stem, ("judge", *v.OF_MODELS)) and not column.mentions(("label",))
+    of_people = v.mentions(stem, (*_SURELY_PEOPLE, "label")) and not v.mentions(stem, v.OF_JUDGES)
+    by_people = column.mentions(v.OF_LABELS) and not column.mentions(v.OF_SCORES) and not of_judges
+    return Grader(column, by_people or (of_people and not column.mentions(("verdict", "score"))))
+
+
+def _drop_constants(graders: Graders, settled: set[Column]) -> None:
+    """One criterion of several may have got full marks throughout."""
+    criteria = [g for g in graders.found if g.column.mentions(v.OF_CRITERIA)]
+    one_of_several = any(not grader.column.is_constant for grader in criteria)
+    for grader in [g for g in graders.found if g.column.is_constant and g.column not in settled]:
+        if not (one_of_several and grader in criteria):
+            graders.drop(grader, CONSTANT)
+
+
+def _as_numbers(column: Column) -> pd.Series:
+    meanings = v.YES_WORDS | v.PASS_WORDS
+
+    def number(cell: str) -> float | None:
+        word = plain_word(cell)
+        return float(meanings[word] == "correct") if word in meanings else rating_in(word)
+
+    return column.cells.map({cell: number(cell) for cell in column.cells.unique()}).astype(float)
+
+
+def _drop_derived(graders: Graders, settled: set[Column]) -> None:
+    """Those that are computed from other columns would count as one more opinion."""
+    for grader in [grader for grader in graders.found if grader.column not in settled]:
+        column, others = grader.column, [g for g in graders.found if g is not grader]
+        compares = column.mentions(v.OF_COMPARISONS) and not column.mentions(("exact",))
+        if len({other.by_people for other in others}) > 1 and (
+            compares or _is_a_match(grader, others)
+        ):
+            graders.drop(grader, "it compares a verdict with a label")
+        elif column.mentions(v.OF_AVERAGES) and grader.by_people and graders.people[2:]:
+            graders.drop(grader, "it is made from the other votes")
+
+
+def _is_a_match(grader: Grader, others: list[Grader]) -> bool:
+    """Such as is_correct, where that says whether the judge was right."""
+    if not (grader.column.is_yes_no and grader.column.mentions(("correct", "accura"))):
+        return False
+    own = _as_numbers(grader.column)
+    for one, other in itertools.combinations([g for g in others if g.column.words][:12], 2):
+        a, b = (g.column.cells.str.strip().str.casefold() for g in (one, other))
+        alike = (a == b) | (_as_numbers(one.column) == _as_numbers(other.column))
+        if one.by_people != other.by_people and (alike == own)[own.notna()].all():
+            return True
+    return False
+
+
+def _place_unknown(graders: Graders, unknown: list[Column]) -> list[Doubt]:
+    """A column whose name says nothing is judged by its values, beside those that were taken."""
+    doubts, taken = [], list(graders.found)
+    numbers = [number for grader in taken for number in grader.column.numbers]
+    top = next((end for end in (1, 5, 10, 100) if numbers and max(numbers) <= end), 10)
+    in_a_row_of_metrics = (
+        any(g.column.mentions(v.OF_CRITERIA) for g in taken) and not graders.people
+    )
+    for column in unknown:
+        scored = bool(column.numbers) and min(column.numbers) >= 0 and max(column.numbers) <= top
+        counts_rows = len(column.numbers) == len(column.cells) and not any(
+            n % 1 for n in column.numbers
+        )
+        in_words = sum(word in v.PASS_WORDS or bool(v.pair_word(word)) for word in column.words) > 1
+        flag = column.is_yes_no and not in_words
+        if column.is_constant or counts_rows or not (scored or in_words or flag):
+            continue
+        if scored and in_a_row_of_metrics and (not flag or (top == 1 and "." in column.example)):
+            graders.found.append(Grader(column, by_people=False))
+        elif (
+            not taken or in_words or (scored and not flag and any(n > 1 or n % 1 for n in numbers))
+        ):
+            doubts.append(whose(column))
+        else:
+            graders.unused[column] = "its name does not say that it grades"
+    if not (taken or doubts):
+        constant = (c for c, why in graders.unused.items() if why == CONSTANT)
+        doubts += [whose(c, f"{c.name} is the same on every row. What is it?") for c in constant]
+    return doubts
+
+
+def _find_systems(graders: Graders, roles: Roles) -> None:
+    for grader in graders.found:
+        named = [s for s in roles.systems if f"_{s}_" in f"_{grader.column.plain_name}_"]
+        grader.system = max(named, key=len, default="")
+
+
+def _find_criteria(graders: Graders, choices: Choices) -> None:
+    """Without labels, each column is a judge. With them, columns are matched by what they grade."""
+    of_judges = {grader.subject for grader in graders.judges}
+
+    def is_a_criterion(grader: Grader) -> bool:
+        in_both = grader.by_people and grader.subject in of_judges
+        said = choices.names("criterion", grader.column.name)
+        return bool(grader.subject) and (
+            said or in_both or v.mentions(grader.subject, v.OF_CRITERIA)
+        )
+
+    labelled = {grader.subject for grader in graders.people if is_a_criterion(grader)}
+    if labelled and len(labelled | {g.subject for g in graders.judges if is_a_criterion(g)}) > 1:
+        for grader in graders.found:
+            known = (
+                name for name in sorted(labelled, key=len) if f"_{name}_" in f"_{grader.subject}_"
+            )
+            own = grader.subject if grader.by_people or grader.subject in labelled else ""
+            grader.criterion = (
+                own or next(known, "") or _same_stem(grader.subject, labelled) or "all"
+            )
+
+
+def _same_stem(subject: str, labelled: set[str]) -> str:
+    """human_correct and judge_correctness grade the same thing."""
+    alike = [name for name in labelled if subject.startswith(name) or name.startswith(subject)]
+    return alike[0] if subject and len(alike) == 1 else subject
+
+
+def _of_unclear_owner(graders: Graders) -> list[Grader]:
+    """Beside human_label, is `label` a second person's? Beside judge_score, whose is `rating`?"""
+    unclear = [g for g in graders.people if not g.stated and not g.criterion]
+    stems = {tuple(p for p in v.parts_of(g.column.name) if p in _GENERIC) for g in unclear}
+    if len(stems) > 1 or (unclear and len(unclear) < len(graders.people)):
+        return unclear
+    if graders.people or not any(grader.stated for grader in graders.judges):
+        return []
+    bare = (g for g in graders.judges if not g.stated and g.subject in ("", "correct"))
+    stated = [grader.column for grader in graders.judges if grader.stated]
+    return [g for g in bare if any(c.is_yes_no == g.column.is_yes_no for c in stated)]
+
+
+def _of_unlike_raters(graders: Graders, settled: set[Column]) -> list[Doubt]:
+    """Columns are pooled as raters only if their names differ as raters' names do."""
+    people = [grader for grader in graders.people if not grader.criterion]
+    alike = len({g.subject for g in people}) < 2 or all(g.column.mentions(_RATERS) for g in people)
+    rulings = [g for g in people if g.column.mentions((*v.OF_RULINGS, "gold", "truth", "expected"))]
+    if not people[1:] or all(g.column in settled for g in people) or (alike and not rulings):
+        return []
+    names = [grader.column.name for grader in people]
+    answers = {"each is one rater's vote": [Flag("label", name) for name in names]}
+    if all(grader.subject for grader in people):
+        answers["each grades something else"] = [Flag("criterion", name) for name in names]
+    for grader in rulings or people[:4]:
+        rest = [Flag("ignore", name) for name in names if name != grader.column.name]
+        answers[f"only {grader.column.name} counts"] = rest
+    return [Doubt(f"How do the labels in {', '.join(names)} belong together?", answers)]

@@ -1,0 +1,107 @@
+"""Which column says what an item is. Its values decide, since a question may be asked twice."""
+
+import pandas as pd
+
+from judgeaudit.commands.init import vocabulary
+from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
+from judgeaudit.commands.init.columns import Column
+from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, Roles
+from judgeaudit.core import limits
+
+_WHOSE = ("system", "first", "second")
+_WHO_SAYS = ("rater", "criterion", "repeat")
+
+
+def _distinct(columns: list[Column], rows: pd.Series | None = None) -> int:
+    frame = pd.DataFrame({n: column.cells.str.strip() for n, column in enumerate(columns)})
+    return len((frame if rows is None else frame[rows]).drop_duplicates())
+
+
+def determines(key: list[Column], column: Column) -> bool:
+    given = column.cells.str.strip() != ""
+    return _distinct([*key, column], given) == _distinct(key, given)
+
+
+def _is_id(column: Column) -> bool:
+    named = column.last_name in vocabulary.IDS or column.ending in ("", *vocabulary.ID_ENDINGS)
+    return named and not column.is_text
+
+
+def _candidates(roles: Roles) -> list[list[Column]]:
+    order = {name: place for place, name in enumerate(vocabulary.IDS)}
+    ids = sorted(filter(_is_id, roles.free), key=lambda c: order.get(c.last_name, len(order)))
+    ids = [column for column in ids if (column.cells.str.strip() != "").all()]
+    turn = [column for column in roles.free if column.name == "turn"]
+    within = [[c] for c in (*roles["category"], *roles["repeat"]) if (c.cells != "").all()]
+    alone = [[column, *turn] for column in ids]
+    return [*alone, *([*key, *more] for key in alone[:3] for more in within)]
+
+
+def _holds_one_text(key: list[Column], roles: Roles) -> bool:
+    """Whether an item has one question, and one answer from each system."""
+    sides = (("answer", "system"), ("messages", "system"), *zip(PAIR, _WHOSE[1:], strict=True))
+    texts = [(c, roles[whose]) for ours, whose in sides for c in roles[ours]]
+    texts += [(c, []) for c in (*roles["question"], *roles.systems.values())]
+    return all(determines([*key, *whose], column) for column, whose in texts)
+
+
+def _is_unique(key: list[Column], roles: Roles) -> bool:
+    rest = [column for ours in (*_WHOSE, *_WHO_SAYS) for column in roles[ours]]
+    return _distinct([*key, *rest]) == len(key[0].cells)
+
+
+def settle_item(roles: Roles, choices: Choices, shown: str) -> None:
+    """The item is empty where each row is one. A role that contradicts it is dropped."""
+    if "item" not in choices.columns:
+        roles.found["item"] = _item(roles, choices, shown)
+    item, asked = roles["item"], roles["question"]
+    key = [*item, *(c for ours in (*_WHOSE, "rater", "criterion") for c in roles[ours])]
+    if "repeat" not in choices.columns and (not item or _distinct(key) == len(key[0].cells)):
+        roles.found.pop("repeat", None)
+    for ours in {"category", "group", "reference"} - set(choices.columns):
+        if any(not _suits_an_item(ours, column, item) for column in roles[ours]):
+            del roles.found[ours]
+    # Answers to one question are alike, so they are resampled together.
+    if asked and "group" not in roles.found:
+        items = _distinct(item) if item else len(asked[0].cells)
+        if items / 20 < len(asked[0].filled) < items and len(asked[0].filled) > 1:
+            roles.found["group"] = asked
+
+
+def _suits_an_item(ours: str, column: Column, item: list[Column]) -> bool:
+    few = len(column.filled) <= min(limits.SLICES, max(len(column.cells) // 2, 10))
+    in_one_case = len({cell.casefold() for cell in column.filled}) == len(column.filled)
+    return (not item or determines(item, column)) and (ours != "category" or (few and in_one_case))
+
+
+def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
+    ids = _candidates(roles)
+    asked = [column for column in roles["question"] if (column.cells.str.strip() != "").all()]
+    in_long_form = any(len(c.filled) > 1 for ours in _WHO_SAYS[:2] for c in roles[ours])
+    texts = [c for ours in ("answer", *PAIR) for c in roles[ours] if (c.cells != "").all()]
+    by_text = [asked, asked + texts * in_long_form]
+    keys = [*ids, *filter(None, by_text)]
+    valid = [key for key in keys if _holds_one_text(key, roles) and _is_unique(key, roles)]
+    if valid:
+        # The coarsest, so that several systems' answers to a question are one item.
+        return min(valid, key=_distinct)
+    # A constant or a run's id is shared by many questions, and is no item's.
+    repeated = [k for k in ids if _distinct(k) > 1 and all(determines(k, q) for q in asked)]
+    if choices.last("repeated") and (repeated or asked):
+        return (repeated or [asked])[0]
+    copies = asked and texts and _holds_one_text(asked, roles)
+    if not repeated and not copies:
+        return []
+    key = (repeated or [asked])[0]
+    again = key[0].cells[pd.DataFrame(dict(enumerate(c.cells for c in key))).duplicated()].iloc[0]
+    answers = {
+        "a later row replaces an earlier one": [Flag("repeated", "last")],
+        "each row is an item of its own": [Flag("column", f"item={ROW_NUMBER}")],
+        "a column names the system": [Flag("column", "system=…")],
+    }
+    if _holds_one_text(key, roles):
+        answers["each row is one more person's vote"] = [
+            Flag("column", f"item={c.name}") for c in key
+        ]
+    question = f"{shown} has several rows for one {key[0].name}, such as {again[:60]!r}. Why?"
+    raise UnsettledError(Doubt(question, answers))

@@ -1,0 +1,209 @@
+"""The task that a file's verdicts belong to, and what each of their words means."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from judgeaudit.commands.init import vocabulary
+from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
+from judgeaudit.commands.init.columns import Column, rating_in
+from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.core.tasks import CORRECTNESS, PAIRWISE, RATING, Scale, Task, read_number
+from judgeaudit.stages.dataset.verdicts import plain_word
+
+UNSETTLED = "SAY WHICH"
+_TOPS = (1, 5, 10, 100)
+_SENTINELS = (-1, -99, -999, 999)
+
+
+def _ratings(column: Column, choices: Choices) -> list[float]:
+    """With the user's own values applied. Empty for a column of passes and fails."""
+    said = {plain_word(word): ours for word, ours in choices.values.items()}
+    found = [rating_in(said.get(word, word)) for word in column.words]
+    numbers = [number for number in found if number is not None]
+    is_rated = column.numbers or column.words & said.keys()
+    return numbers if is_rated and (set(numbers) - {0, 1} or choices.scale) else []
+
+
+def _scale_of(column: Column, choices: Choices) -> Scale:
+    numbers = [round(number, 6) for number in _ratings(column, choices)] or [0, 1]
+    stated = [int(found[1]) for w in column.words if (found := re.search(r"(?:/|of)\s*(\d+)$", w))]
+    top = max(
+        stated, default=next((t for t in _TOPS if max(numbers) <= t), math.ceil(max(numbers)))
+    )
+    return min(0 if top in (1, 100) else 1, math.floor(min(numbers))), top
+
+
+def settle_task(
+    graders: Graders, choices: Choices, in_pairs: bool, stated: Scale | None = None
+) -> Task:
+    """A study has one task, so columns of another are left out, with that reason."""
+    if in_pairs:
+        for grader in [g for g in graders.found if len(g.column.numbers) > 3 or g.system]:
+            graders.drop(grader, "it scores one answer, and the study compares two")
+        return PAIRWISE
+    rated = [grader for grader in graders.found if _ratings(grader.column, choices)]
+    # A score that happens to be 0 or 1 throughout is still a score.
+    rated += [
+        grader
+        for grader in graders.found
+        if rated and grader not in rated and grader.column.numbers and _is_a_score(grader, rated)
+    ]
+    worded = [grader for grader in graders.found if grader not in rated]
+    for grader in worded if rated or any(g.column.is_yes_no for g in worded) else ():
+        if not grader.column.is_yes_no and grader.subject and not choices.all("value"):
+            graders.drop(grader, "its words are classes, and no grades")
+    passing = [grader for grader in worded if grader in graders.found]
+    _ask_about_sentinels(rated, choices)
+    if rated and passing and choices.pass_at is None:
+        rated = _of_one_task(graders, rated, passing, choices)
+    if not rated and not choices.scale:
+        _ask_about_faults(graders.found, choices)
+        return CORRECTNESS
+    return RATING.on(choices.scale or _common_scale(rated, graders, choices, stated))
+
+
+def _is_a_score(grader: Grader, rated: list[Grader]) -> bool:
+    of_one_side = any(other.by_people == grader.by_people for other in rated)
+    return of_one_side and all(max(other.column.numbers or [2]) < 1.001 for other in rated)
+
+
+def _of_one_task(
+    graders: Graders, rated: list[Grader], passing: list[Grader], choices: Choices
+) -> list[Grader]:
+    """The kind that has both labels and a judge, or else the commoner one. Returns the rated."""
+    sides = [len({grader.by_people for grader in kind}) for kind in (rated, passing)]
+    if max(sides) < len({grader.by_people for grader in graders.found}):
+        scores, passes = (", ".join(g.column.name for g in kind) for kind in (rated, passing))
+        answers = {
+            "from this one up": [Flag("pass-at", "…")],
+            f"leave out {scores}": [Flag("ignore", grader.column.name) for grader in rated],
+        }
+        question = f"{scores} holds scores, and {passes} passes and fails. Which scores pass?"
+        raise UnsettledError(Doubt(question, answers))
+    if not graders.people and all(_scale_of(g.column, choices)[1] == 1 for g in rated):
+        return rated
+    keep_rated = (sides[0], len(rated)) >= (sides[1], len(passing))
+    for grader in passing if keep_rated else rated:
+        graders.drop(grader, "scores and passes go in one study only with --pass-at")
+    return rated if keep_rated else []
+
+
+def _common_scale(
+    rated: list[Grader], graders: Graders, choices: Choices, stated: Scale | None
+) -> Scale:
+    scales = {grader: _scale_of(grader.column, choices) for grader in rated}
+    numbers = [round(n, 6) for grader in rated for n in _ratings(grader.column, choices)]
+    if stated and stated[0] <= min(numbers) and max(numbers) <= stated[1]:
+        return stated
+    usual = Counter(top for _, top in scales.values()).most_common(1)[0][0]
+    for grader in [g for g in rated if scales[g][1] > usual]:
+        if grader.column.mentions(vocabulary.OF_AVERAGES):
+            graders.drop(grader, "a total, which is off the scale of the others")
+            del scales[grader]
+    for one, other in ((a, b) for a in scales for b in scales if a.by_people and not b.by_people):
+        if one.criterion == other.criterion and scales[one][1] != scales[other][1]:
+            answers = {
+                "yes": [Flag("scale", "{:g},{:g}".format(*_widest([scales[one], scales[other]])))],
+                f"no, so leave out {other.column.name}": [Flag("ignore", other.column.name)],
+            }
+            ends = (
+                f"{g.column.name} goes up to {max(g.column.numbers or [1]):g}" for g in (one, other)
+            )
+            raise UnsettledError(Doubt(f"{' and '.join(ends)}. Are they on one scale?", answers))
+    return _widest(list(scales.values()))
+
+
+def _widest(scales: list[Scale]) -> Scale:
+    return min(low for low, _ in scales), max(top for _, top in scales)
+
+
+def _ask_about_sentinels(rated: list[Grader], choices: Choices) -> None:
+    for grader in rated if choices.scale is None else ():
+        numbers = set(_ratings(grader.column, choices))
+        for mark in numbers.intersection(_SENTINELS):
+            if all(0 <= number <= 100 for number in numbers - {mark}):
+                answers = {
+                    "it marks a missing verdict": [Flag("value", f"{mark:g}=")],
+                    "it is a rating": [
+                        Flag("scale", "{:g},{:g}".format(*_scale_of(grader.column, choices)))
+                    ],
+                }
+                raise UnsettledError(Doubt(f"What is {mark:g} in {grader.column.name}?", answers))
+
+
+def _ask_about_faults(graders: list[Grader], choices: Choices) -> None:
+    doubts, said = [], set(map(plain_word, choices.values))
+    for column in (grader.column for grader in graders):
+        yes = sorted(word for word in column.words if vocabulary.YES_WORDS.get(word) == "correct")
+        denied = column.mentions(("no", "non", "not", "free", "pass"))
+        asks_for_fault = column.mentions(vocabulary.OF_FAULTS) and not denied
+        if asks_for_fault and set(yes) - said and not choices.names("yes-fails", column.name):
+            answers = {
+                "it fails": [Flag("yes-fails", column.name)],
+                "it passes": [Flag("value", f"{word}=correct") for word in yes],
+            }
+            doubts.append(Doubt(f"What of an answer whose {column.name} is {yes[0]}?", answers))
+    if doubts:
+        raise UnsettledError(*doubts)
+
+
+def task_keys(task: Task, choices: Choices) -> Keys:
+    keys: Keys = {"task": task.name}
+    keys |= {"scale": [_short(end) for end in task.scale]} if task.scale else {}
+    return keys | ({} if choices.pass_at is None else {"pass_at": _short(choices.pass_at)})
+
+
+def _short(number: float) -> float:
+    return number if number % 1 else int(number)
+
+
+def values_of(
+    columns: list[Column],
+    task: Task,
+    choices: Choices,
+    proposal: Proposal,
+    known: Mapping[str, str],
+) -> Keys:
+    """The key `values`. `known` are words whose meaning the file itself shows."""
+    said = {plain_word(word): ours or None for word, ours in choices.values.items()}
+    values: Keys = {}
+    for column in columns:
+        for word in sorted(column.spellings):
+            meaning = said.get(word, known.get(word) or _meaning(word, column, task, choices))
+            if meaning == UNSETTLED and word not in values:
+                proposal.doubts.append(_about_word(word, column, task))
+            if meaning != word and values.setdefault(word, meaning) != meaning:
+                question = f"{word!r} means one thing in {column.name}, and another beside it."
+                answers = {f"leave out {column.name}": [Flag("ignore", column.name)]}
+                raise UnsettledError(Doubt(question, answers))
+    return {"values": values} if values else {}
+
+
+def _meaning(word: str, column: Column, task: Task, choices: Choices) -> str | float | None:
+    if word in vocabulary.NO_VERDICT:
+        return None
+    if task.compares_pairs:
+        from_one = column.words - {"tie"} == {"1", "2"}
+        return (
+            vocabulary.pair_word(f"answer{word}" if from_one and word != "tie" else word)
+            or UNSETTLED
+        )
+    is_a_pass = column.is_yes_no and (task.is_pass_fail or not column.numbers or choices.pass_at)
+    if task.scale and not is_a_pass:
+        rating = rating_in(word)
+        return word if read_number(word) is not None else UNSETTLED if rating is None else rating
+    meaning = (vocabulary.YES_WORDS | vocabulary.PASS_WORDS).get(word)
+    if meaning is None:
+        return UNSETTLED
+    inverted = word in vocabulary.YES_WORDS and choices.names("yes-fails", column.name)
+    passes = (meaning == "correct") != inverted
+    return _short(task.scale[passes]) if task.scale else task.word(passes)
+
+
+def _about_word(word: str, column: Column, task: Task) -> Doubt:
+    answers = {ours: [Flag("value", f"{word}={ours}")] for ours in task.verdicts}
+    answers |= {"this rating": [Flag("value", f"{word}=…")]} if not task.compares_pairs else {}
+    answers["no verdict"] = [Flag("value", f"{word}=")]
+    return Doubt(f"What does {word!r} mean in {column.name}? It is under values.", answers)

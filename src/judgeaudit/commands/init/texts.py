@@ -1,0 +1,147 @@
+"""Which columns hold the texts, and which say whose they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from judgeaudit.commands.init import vocabulary
+from judgeaudit.commands.init.choices import Choices, Keys
+from judgeaudit.commands.init.columns import Column, literal
+from judgeaudit.commands.init.vocabulary import NAMES, OF_TEXTS
+from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
+from judgeaudit.tables.user_table import column_name
+
+ROW_NUMBER = "row_number"
+PAIR = ("first_answer", "second_answer")
+_NAMING = ("first", "second", "system", "rater", "criterion", "repeat", "category", "group")
+_GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
+
+
+@dataclass
+class Roles:
+    columns: list[Column]
+    found: dict[str, list[Column]] = field(default_factory=dict)
+    """By our column's name. Empty where the user says that there is none."""
+    systems: dict[str, Column] = field(default_factory=dict)
+    """Where each system has a column of answers."""
+
+    def __getitem__(self, ours: str) -> list[Column]:
+        return self.found.get(ours, [])
+
+    @property
+    def free(self) -> list[Column]:
+        """Those with no role, and inside no column that has one."""
+        taken = [*(c for columns in self.found.values() for c in columns), *self.systems.values()]
+        inside = tuple(column.path + sign for column in taken for sign in ".[")
+        return [c for c in self.columns if c not in taken and not c.name.startswith(inside)]
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self.systems or self["answer"] or self["messages"] or self[PAIR[0]])
+
+    def mapping(self, wanted: Sequence[str], reserved: Sequence[str]) -> Keys:
+        """The key `columns`. One that only happens to have a `reserved` name is left out."""
+        found: Keys = {}
+        for ours in wanted:
+            names = [column.name for column in self[ours]] or [ROW_NUMBER] * (ours == "item")
+            found |= {ours: names if names[1:] else names[0]} if names not in ([], [ours]) else {}
+        kept = {column.name for ours in wanted for column in self[ours]} | found.keys()
+        return found | {c.name: None for c in self.columns if c.name in {*reserved} - kept}
+
+    def unnamed_sides(self) -> Keys:
+        """The systems of a pair, where no column names them."""
+        names = map(literal, self.systems or UNNAMED_PAIR.values())
+        return {} if self["first"] else dict(zip(SIDES, names, strict=True))
+
+    def named(self, name: str) -> Column:
+        return next(c for c in self.columns if c.name in (name, column_name(name)))
+
+    def is_parent(self, column: Column) -> bool:
+        return any(c.name.startswith((f"{column.path}.", f"{column.path}[")) for c in self.columns)
+
+
+def roles_of(columns: list[Column], choices: Choices) -> Roles:
+    roles = Roles(columns)
+    for ours, names in choices.columns.items():
+        given = [name for name in names if name != ROW_NUMBER]
+        roles.found[ours] = list(map(roles.named, given))
+
+    def open_columns() -> list[Column]:
+        flags = ("label", "judge", "ignore", "criterion")
+        return [
+            c for c in roles.free if c.filled and not any(choices.names(f, c.name) for f in flags)
+        ]
+
+    for ours, usual in NAMES.items():
+        if ours not in roles.found and _is_wanted(ours, roles):
+            fitting = [c for c in open_columns() if c.last_name in usual and _fits(ours, c, roles)]
+            # `output.answer` before `output`, but `model` before `settings.model`.
+            fitting.sort(key=lambda c: (roles.is_parent(c), c.is_path, usual.index(c.last_name)))
+            roles.found |= {ours: fitting[:1]} if fitting else {}
+    if len(roles[PAIR[0]]) != len(roles[PAIR[1]]):
+        roles.found = {ours: found for ours, found in roles.found.items() if ours not in PAIR}
+    _numbered_references(roles, open_columns(), choices)
+    _by_parts_of_names(roles, open_columns(), choices)
+    return roles
+
+
+def _is_wanted(ours: str, roles: Roles) -> bool:
+    if ours == "messages":
+        return not roles["answer"]
+    return ours not in ("answer", "system") or not roles[PAIR[1]]
+
+
+def _fits(ours: str, column: Column, roles: Roles) -> bool:
+    if ours == "messages":
+        return column.holds_chats
+    if ours in _NAMING:
+        numbered = column.may_be_verdicts and (column.is_yes_no or bool(column.numbers))
+        holds_verdicts = ours == "rater" and numbered and not _repeats_texts(roles)
+        whole = ours != "repeat" or all(word.isdigit() for word in column.words)
+        short = sum(map(len, column.filled)) <= 60 * len(column.filled)
+        return short and whole and not holds_verdicts and not roles.is_parent(column)
+    # "gold" and "expected" hold labels where they say pass or fail, and the answers do not.
+    answers_do = any(answer.is_yes_no for answer in roles["answer"])
+    return ours != "reference" or answers_do or not (column.is_yes_no and len(column.words) < 3)
+
+
+def _repeats_texts(roles: Roles) -> bool:
+    return any(len(c.filled) <= len(c.cells) / 2 for c in roles["answer"] + roles[PAIR[0]])
+
+
+def _numbered_references(roles: Roles, free: list[Column], choices: Choices) -> None:
+    names = NAMES["reference"][:-1]
+    numbered = [c for c in free if c.name.rstrip("_0123456789") in names and c.name not in names]
+    if numbered and "reference" not in choices.columns:
+        roles.found["reference"] = roles["reference"] + numbered
+
+
+def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> None:
+    kinds: dict[str, list[Column]] = {ours: [] for ours in OF_TEXTS}
+    for column in free:
+        is_grade = column.may_be_verdicts and (
+            column.mentions(_GRADING) or column.is_yes_no or bool(column.numbers)
+        )
+        about_one = column.mentions((*vocabulary.OF_REASONS, "judge", "system", "grader"))
+        is_reason = about_one and column.ending != "answer"
+        if not (is_grade or is_reason or column.is_bookkeeping or roles.is_parent(column)):
+            kind = next((k for k, signs in OF_TEXTS.items() if column.mentions(signs)), None)
+            kinds.get(kind or "", []).append(column)
+    answers = kinds.pop("answer")
+    for ours, columns in kinds.items():
+        is_in_chat = ours == "question" and roles["messages"]
+        if columns and ours not in roles.found and not is_in_chat:
+            roles.found[ours] = columns[:1]
+    if "answer" in choices.columns or roles[PAIR[0]] or roles["messages"]:
+        return
+    if answers and [c.name for c in roles["answer"]] == ["answer"] and not roles["reference"]:
+        roles.found["reference"] = roles.found.pop("answer")
+    if not roles["answer"] and answers[1:] and not roles["system"]:
+        roles.systems = {_system_of(column): column for column in answers}
+    elif not roles["answer"] and answers:
+        roles.found["answer"] = answers[:1]
+
+
+def _system_of(column: Column) -> str:
+    parts = column.plain_name.split("_")
+    own = [part for part in parts if not vocabulary.is_one_of(part, OF_TEXTS["answer"])]
+    return "_".join(own or parts)

@@ -1,0 +1,104 @@
+"""A study of another tool's results."""
+
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+
+from judgeaudit.commands.init import scales
+from judgeaudit.commands.init.choices import Choices, Flag, Keys, Proposal, Reading
+from judgeaudit.commands.init.columns import Column, columns_in
+from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.texts import PAIR, roles_of
+from judgeaudit.core.errors import InputError, count
+from judgeaudit.stages.dataset.model import Dataset, Row, Source
+from judgeaudit.stages.dataset.readers import READERS, read_with
+from judgeaudit.stages.dataset.readers.mapped import tool_formats
+from judgeaudit.tables.formats import as_text, json_objects
+from judgeaudit.tables.paths import search
+
+_OF_TEXTS = ("question", "answer", "reference", "context", "category", "system", *PAIR)
+
+
+def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Proposal:
+    proposal, tool = Proposal(), tool_formats().get(reader)
+    options = _texts(tool.texts, path, written, choices, proposal) if tool and tool.texts else {}
+    dataset = read_with(READERS[reader], [Source(path, written)], options, reader)
+    graders = _graders(dataset, choices)
+    if not graders.found:
+        raise InputError(f"{written} is a file of {reader}'s, and holds no verdict and no label.")
+    in_pairs = any("first" in row for row in chain(dataset.labels, *dataset.verdicts.values()))
+    always_scores = dataset.scale and reader != "promptfoo" and not choices.scale
+    ends = "{:g},{:g}".format(*dataset.scale or (0, 1))
+    numbers = [number for grader in graders.found for number in grader.column.numbers]
+    if always_scores and dataset.scale and numbers and not set(numbers) - {0, 1} and not in_pairs:
+        choices = choices.also([Flag("scale", ends)])
+    task = scales.settle_task(graders, choices, in_pairs, dataset.scale)
+    criteria = list(dict.fromkeys(grader.criterion for grader in graders.found if grader.criterion))
+    if {row.get("criterion") for row in dataset.labels} - {"", None, *criteria}:
+        options["criteria"] = criteria
+    columns = [grader.column for grader in graders.found]
+    source: Keys = {"reader": reader, "files": [written]} | (
+        {"options": options} if options else {}
+    )
+    source |= scales.values_of(columns, task, choices, proposal, {})
+    names = dict.fromkeys(grader.column.name.partition("\n")[0] for grader in graders.judges)
+    proposal.keys = scales.task_keys(task, choices) | (
+        {"criteria": criteria} if criteria[1:] else {}
+    )
+    proposal.keys |= {"dataset": source, "judges": {name: {"kind": "recorded"} for name in names}}
+    said = f"{count(len(dataset.answers), 'answer')}, from {reader}"
+    first = Column(
+        "", pd.Series([as_text(row["answer"]) for row in dataset.answers[:9]], dtype="str")
+    )
+    proposal.readings.insert(0, Reading(written, said, first.example))
+    for grader in graders.found:
+        role = "people's labels" if grader.by_people else "a judge"
+        proposal.readings.append(Reading(_shown(grader.column), role, grader.column.example))
+    for column, why in graders.unused.items():
+        proposal.readings.append(Reading(_shown(column), why, column.example, used=False))
+    proposal.remarks += [*dataset.notes, *([tool.remark] if tool and tool.remark else [])]
+    return proposal
+
+
+def _shown(column: Column) -> str:
+    return column.name.replace("\n", ": ")
+
+
+def _texts(where: str, path: Path, written: str, choices: Choices, proposal: Proposal) -> Keys:
+    """Where the keys that hold the texts are the user's own."""
+    found = (search(where, row) for _, row in json_objects(path, written))
+    each = chain(*(value if isinstance(value, list) else [value] for value in found))
+    columns = columns_in([entry for entry in each if isinstance(entry, dict)])
+    roles, inside = roles_of(columns, Choices()), where.rpartition(".")[2]
+    if roles["messages"] and not roles["answer"]:
+        roles.found["answer"] = roles["messages"]
+    mapping = {ours: f"{inside}.{roles[ours][0].name}" for ours in _OF_TEXTS if roles[ours]}
+    mapping |= {ours: names[0] for ours, names in choices.columns.items() if names}
+    for column in columns:
+        name = f"{inside}.{column.name}"
+        role = next((ours for ours, theirs in mapping.items() if theirs == name), "")
+        proposal.readings.append(
+            Reading(name, role or "no use is known", column.example, bool(role))
+        )
+    return {"answers": mapping} if mapping else {}
+
+
+def _graders(dataset: Dataset, choices: Choices) -> Graders:
+    graders = Graders()
+    only_checks = dataset.checks >= dataset.verdicts.keys()
+    for judge, rows in {**dataset.verdicts, "": dataset.labels}.items():
+        by_criterion: dict[str, list[Row]] = {}
+        for row in rows:
+            by_criterion.setdefault(row.get("criterion") or "", []).append(row)
+        for criterion, own in by_criterion.items():
+            cells = pd.Series([as_text(row.get("verdict")) for row in own], dtype="str")
+            name = "\n".join(filter(None, [judge, criterion])) or "labels"
+            grader = Grader(Column(name, cells), not judge, stated=True, criterion=criterion)
+            if any(choices.names("ignore", part) for part in (name, judge, criterion) if part):
+                graders.unused[grader.column] = "as you said"
+            elif judge in dataset.checks and not only_checks and not choices.names("judge", judge):
+                graders.unused[grader.column] = "a plain check; --judge keeps it"
+            else:
+                graders.found.append(grader)
+    return graders

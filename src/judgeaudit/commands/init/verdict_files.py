@@ -1,0 +1,136 @@
+"""The mappings by which a table's labels and recorded judges are read."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from judgeaudit.commands.init import scales, vocabulary
+from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
+from judgeaudit.commands.init.columns import Column, filtered, literal
+from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.texts import PAIR, Roles
+from judgeaudit.core.tasks import Task
+from judgeaudit.stages.dataset.layouts import SIDES
+from judgeaudit.stages.dataset.verdicts import plain_word
+
+_ABOUT = ("item", "system", *SIDES, "criterion")
+_OUR_NAMES = (*_ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
+_ANY_ERROR = r"(?i)^(?!(false|no|none|null|nan|0|0.0|-)$)."
+
+
+@dataclass
+class VerdictFiles:
+    roles: Roles
+    graders: Graders
+    task: Task
+    choices: Choices
+    proposal: Proposal
+    uses: dict[Column, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def labels_and_judges(self, file: Keys) -> tuple[Keys, Keys]:
+        people, named = self.graders.people, defaultdict[str, list[Grader]](list)
+        for grader in self.graders.judges:
+            named[grader.name].append(grader)
+        judges = {name: self._mapping(own, file) for name, own in named.items()}
+        # A column may say, row by row, which person or model gave the verdict.
+        by_row = [grader for grader in people if not self._is_surely_peoples(grader.column)]
+        for who in self.roles["rater"] if by_row else ():
+            models = [name for name in who.filled if _names_a_model(name, who)]
+            as_one = by_row[0].criterion or not by_row[1:]
+            for model in models:
+                rows = filtered(file, f"{who.path} == {literal(model)}") if who.filled[1:] else file
+                own = {model: by_row} if as_one else {f"{model} {g.name}": [g] for g in by_row}
+                judges |= {name: self._mapping(each, rows) for name, each in own.items()}
+            if len(models) == len(who.filled):
+                people = [grader for grader in people if grader not in by_row]
+                self.uses[who].append("the judge's name")
+                del self.roles.found["rater"]
+            elif models:
+                file = filtered(file, " && ".join(f"{who.path} != {literal(m)}" for m in models))
+        if guessed := [g.column.name for g in people if not g.stated]:
+            check = f"Check that these hold people's labels: {', '.join(guessed)}."
+            self.proposal.remarks.append(f"{check} If a model gave them, say so with --judge.")
+        labels = self._mapping(people, file, by_people=True) if people else {}
+        return labels, {name: {"kind": "recorded"} | judge for name, judge in judges.items()}
+
+    def _is_surely_peoples(self, column: Column) -> bool:
+        return column.mentions(vocabulary.OF_PEOPLE) or self.choices.names("label", column.name)
+
+    def _mapping(self, graders: list[Grader], file: Keys, by_people: bool = False) -> Keys:
+        read, named = [grader.column for grader in graders], by_people and self.roles["rater"]
+        names = [column.name for column in read]
+        wanted = (*_ABOUT, "rater" if by_people else "repeat")
+        columns = self.roles.mapping(wanted, [n for n in _OUR_NAMES if n not in names])
+        columns |= self.roles.unnamed_sides() if self.task.compares_pairs else {}
+        layers = []
+        for grader in graders:
+            fixed = {"system": grader.system, "criterion": grader.criterion}
+            if by_people and not named and len({other.name for other in graders}) > 1:
+                fixed["rater"] = grader.name
+            layer = {"verdict": grader.column.name} | {k: literal(v) for k, v in fixed.items() if v}
+            layers.append(layer | ({} if by_people else self._about_calls(grader)))
+            what = "people's labels" if by_people else "a judge's verdicts"
+            self.uses[grader.column].append(f"{what} on {grader.criterion}".removesuffix(" on "))
+        if not layers[1:]:
+            columns |= {ours: theirs for ours, theirs in layers.pop().items() if ours != theirs}
+        elif by_people and all(layer.keys() <= {"verdict", "rater"} for layer in layers):
+            columns, layers = columns | {"verdict": [layer["verdict"] for layer in layers]}, []
+        values = scales.values_of(read, self.task, self.choices, self.proposal, self._winners())
+        return file | {k: v for k, v in (("columns", columns), ("stack", layers)) if v} | values
+
+    def _winners(self) -> dict[str, str]:
+        """A verdict may name the system that won. Which is A is clear only if the columns say."""
+        systems = self.roles.systems
+        named = [plain_word(n) for side in SIDES for c in self.roles[side] for n in c.filled]
+        if not (self.task.compares_pairs and systems):
+            return dict(zip(named, named, strict=True))
+        words = (word for grader in self.graders.found for word in grader.column.words)
+        letters = [word for word in words if vocabulary.pair_word(word) in SIDES]
+        unclear = [] if tuple(map(vocabulary.pair_word, systems)) == SIDES else letters
+        return dict.fromkeys(unclear, scales.UNSETTLED) | dict(zip(systems, SIDES, strict=True))
+
+    def _about_calls(self, grader: Grader) -> Keys:
+        """The judge's reply, and the rows where its call failed."""
+        reasons = [
+            column
+            for column in self.roles.free
+            if column.mentions(vocabulary.OF_REASONS) and not self._is_surely_peoples(column)
+            if column.filled and column not in (other.column for other in self.graders.found)
+        ]
+        own = {*vocabulary.parts_of(grader.column.name)} - {*vocabulary.OF_SCORES}
+        fit = {column: len(own & {*vocabulary.parts_of(column.name)}) for column in reasons}
+        best = [column for column in reasons if fit[column] == max(fit.values())]
+        reply = best[:1] if any(fit.values()) or not self.graders.people else []
+        found = {"reply": self.roles["reply"] or reply, "status": self.roles["status"]}
+        for column in reply:
+            self.uses[column].append("a judge's reply")
+        if not found["status"]:
+            errors = (c for c in self.roles.free if c.ending in vocabulary.OF_FAILURES)
+            for column in (c for c in errors if not set(c.numbers) - {0, 1}):
+                self._ask_about_failures(grader.column, column, _ANY_ERROR)
+            for column in found["reply"]:
+                self._ask_about_failures(grader.column, column, vocabulary.FAILED_CALL)
+        return {ours: columns[0].name for ours, columns in found.items() if columns}
+
+    def _ask_about_failures(self, verdicts: Column, column: Column, signs: str) -> None:
+        failed = column.cells.isin([cell for cell in column.filled if re.search(signs, cell)])
+        given = set(map(plain_word, verdicts.cells[failed])) & verdicts.words
+        # A script that fails writes the same fallback each time.
+        if len(given) == 1 and not self.choices.names("ignore", column.name):
+            question = (
+                f"{verdicts.name} is {given.pop()} wherever {column.name} tells of a failure, as "
+                f"in {column.cells[failed].iloc[0][:60]!r}. Are those verdicts?"
+            )
+            answers = {
+                "no, they are missing": [
+                    Flag("column", f"status=match({column.path}, '{signs}') && 'error' || ''")
+                ],
+                "yes": [Flag("ignore", column.name)],
+            }
+            raise UnsettledError(Doubt(question, answers))
+
+
+def _names_a_model(name: str, column: Column) -> bool:
+    of_judges = column.mentions(vocabulary.OF_JUDGES) and not name.isdigit()
+    of_a_person = vocabulary.mentions(name, (*vocabulary.OF_PEOPLE, "author", "worker"))
+    return vocabulary.mentions(name, vocabulary.OF_MODELS) or (of_judges and not of_a_person)

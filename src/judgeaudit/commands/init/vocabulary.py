@@ -1,0 +1,154 @@
+"""What people call their columns and their verdicts."""
+
+import re
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# Our column, then its usual names, the likeliest first.
+NAMES = {
+    "messages": _words("messages conversation conversations chat dialogue dialog trace turns"),
+    "first_answer": _words(
+        "first_answer answer_a response_a output_a answer_1 response_1 output_1 conversation_a "
+        "answer1 response1 output1 completion_a model_a_response model_a_output chosen"
+    ),
+    "second_answer": _words(
+        "second_answer answer_b response_b output_b answer_2 response_2 output_2 conversation_b "
+        "answer2 response2 output2 completion_b model_b_response model_b_output rejected"
+    ),
+    "question": _words("question user_input query instruction prompt input problem"),
+    # Beside a response or a prediction, "answer" is the right one.
+    "answer": _words(
+        "model_answer generated_answer actual_output response prediction model_output output "
+        "completion candidate generation reply answer summary"
+    ),
+    "reference": _words(
+        "reference references gold gold_answer target expected expected_answer expected_output "
+        "ground_truth ground_truths ideal answers answer"
+    ),
+    "context": _words("context contexts retrieved_contexts retrieval_context passage passages"),
+    "first": _words("first model_a model_1 system_a system_1 generator_1"),
+    "second": _words("second model_b model_2 system_b system_2 generator_2"),
+    "system": _words(
+        "system model generator model_name model_id system_id system_name variant method pipeline "
+        "strategy approach"
+    ),
+    "rater": _words(
+        "rater annotator rater_id annotator_id reviewer labeler labeller worker_id judge "
+        "judge_model judge_name evaluator grader"
+    ),
+    "criterion": _words("criterion metric metric_name dimension aspect"),
+    "repeat": _words("repeat run run_id trial attempt iteration epoch seed"),
+    "category": _words("category topic subset domain type question_type intent"),
+    "group": _words("group"),
+}
+IDS = _words(
+    "item question_id item_id qid id example_id sample_id prompt_id case_id trace_id idx uid"
+)
+ID_ENDINGS = _words("id ids idx index uid uuid no number key")
+
+# Parts of names. The first kind that fits a text holds: expected_answer is a reference.
+OF_REASONS = _words(
+    "reason reasoning rationale explanation justification critique comment comments note notes "
+    "feedback judgment judgement"
+)
+OF_TEXTS = {
+    "reference": _words("reference expected gold golden ground truth ideal true correct target"),
+    "context": _words("context contexts retrieved passage passages chunks documents"),
+    "answer": _words("answer response reply output prediction completion generated generation"),
+    "question": _words("question query prompt instruction input message user customer"),
+}
+OF_PEOPLE = _words(
+    "human humans rater annotator annotation expert reviewer manual gold golden ground truth true "
+    "expected sme user my labeler labeller"
+)
+OF_MODELS = _words(
+    "gpt llm claude gemini llama qwen mistral mixtral deepseek gemma sonnet opus haiku prometheus "
+    "phi grok o1 o3 o4 openai anthropic"
+)
+OF_JUDGES = (
+    *OF_MODELS,
+    *_words("judge grader evaluator auto ai model pred predicted prediction ragas geval eval"),
+)
+OF_LABELS = _words("label labels vote votes winner preference preferred choice")
+OF_SCORES = _words(
+    "score scores verdict judgment judgement grade rating ratings decision pass passed mark"
+)
+OF_CRITERIA = _words(
+    "correct accura faithful relevan coheren fluen consisten helpful complete clarity concise "
+    "grounded precision recall similarity safety harmless quality overall factual tone style "
+    "hallucinat toxic empath compliance adherence coverage actionab naturalness readab creativ "
+    "sensitivity f1 em exact bleu rouge meteor bertscore acceptab useful polite professional"
+)
+OF_FAULTS = _words("hallucinat toxic harmful unsafe wrong incorrect fail failed violat biased bad")
+OF_OUTCOMES = _words("success status result outcome valid ok")
+"""Verdicts, or only whether a call went through."""
+OF_AVERAGES = _words("mean avg average median majority total sum")
+OF_RULINGS = _words("final consensus adjudicated resolved")
+OF_COMPARISONS = _words("agree agrees agreement disagree match matches diff delta gap same")
+OF_ORDERS = _words("swap swapped flip flipped reversed order position shuffled")
+OF_FAILURES = _words("error errors exception")
+BOOKKEEPING = _words(
+    "confidence latency duration tokens cost threshold timestamp temperature seed labeled labelled "
+    "annotated reviewed verified judged graded scored rated evaluated skipped cached parsed "
+    "retries std stdev variance probability prob logprob difficulty num n unnamed elapsed needs"
+)
+BOOKKEEPING_ENDINGS = (
+    *ID_ENDINGS,
+    *OF_FAILURES,
+    *OF_ORDERS,
+    *_words(
+        "time ms s sec secs seconds date at by count length len words chars level version turn "
+        "name model type source split fold rank k year page weight size done flag round step age"
+    ),
+)
+
+_SIDES = ("", "model", "answer", "response", "output", "assistant", "system", "option")
+PAIR_WORDS = {
+    **{f"{kind}a": "first" for kind in _SIDES},
+    **{f"{kind}b": "second" for kind in _SIDES},
+    **{f"{kind}1": "first" for kind in _SIDES[1:]},
+    **{f"{kind}2": "second" for kind in _SIDES[1:]},
+    **dict.fromkeys(_words("first left a>b a>>b b<a awins aisbetter"), "first"),
+    **dict.fromkeys(_words("second right b>a b>>a a<b bwins bisbetter"), "second"),
+    **dict.fromkeys(_words("tie draw equal same tiebothbad bothbad bothgood a=b"), "tie"),
+}
+PASS_WORDS = {
+    **dict.fromkeys(_words("correct pass passed right good acceptable accept 👍 ✅ ✓"), "correct"),
+    **dict.fromkeys(
+        _words("incorrect fail failed wrong bad unacceptable reject 👎 ❌ ✗"), "incorrect"
+    ),
+}
+YES_WORDS = {
+    **dict.fromkeys(_words("true yes y 1"), "correct"),
+    **dict.fromkeys(_words("false no n 0"), "incorrect"),
+}
+"""These answer the column's own question, which may ask for a fault."""
+NO_VERDICT = _words(
+    "n/a na #n/a - -- ? none null nan <na> error parse_error api_error unparsed invalid skipped"
+)
+SUMMARY_ROW = re.compile(r"(?i)\W*(average|avg|mean|total|overall|summary)(\W?(scores?|mean))?\W*")
+FAILED_CALL = (
+    r"(?i)^\W*((api|judge|llm|json|parse|parsing|evaluation) (error|failed)|error\s*:|error$"
+    r"|exception|failed to (parse|evaluate)|could not parse|rate limit)"
+)
+
+
+def parts_of(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", name.casefold())
+
+
+def is_one_of(part: str, signs: tuple[str, ...]) -> bool:
+    """A long sign may be inside a part, since humanScore is read as one."""
+    return any(sign == part or (len(sign) > 4 and sign in part) for sign in signs)
+
+
+def mentions(name: str, signs: tuple[str, ...]) -> bool:
+    parts = {*parts_of(name), *re.findall(r"[^\W_]+", name.casefold())}
+    return any(is_one_of(part, signs) for part in parts)
+
+
+def pair_word(word: str) -> str | None:
+    return "tie" if word == "[[c]]" else PAIR_WORDS.get(re.sub(r"[^a-z\d<>=]", "", word))
