@@ -129,8 +129,23 @@ def _gate(checks: list[Check]) -> str:
     return f"The study's gate {verb} for {listed(judges)}."
 
 
+def _of_labels_alone(results: Results) -> Answer:
+    trust = [Statement("This study has no judge yet, so it reports what its labels say.")]
+    for view in results.views():
+        for metric in ("score", "win_rate"):
+            for cell in sorted(view.rows(metric), key=lambda row: -row["value"])[:1]:
+                name = view.about(metric).title.lower()
+                whose = f"The best {name} is {cell['subject']}'s," if view.rows(metric)[1:] else ""
+                text = f"{whose or f'The {name} is'} {in_words(cell)}."
+                trust.append(for_criterion(view, Statement(text, cell)))
+    unknown = [Statement("Name a judge under judges in the study file, to audit it against them.")]
+    return Answer(trust, [], unknown, trust[-1].cell)
+
+
 def answer_of(results: Results) -> Answer:
     whole, claims = Answer(), claims_of(results)
+    if not results.views()[0].judges:
+        return _of_labels_alone(results)
     for view in results.views():
         slices = {view.overall, *(slice_name(view.criterion, name) for name in view.slices)}
         own = {j: [c for c in some if c.cell["slice"] in slices] for j, some in claims.items()}

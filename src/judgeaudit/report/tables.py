@@ -36,6 +36,9 @@ def headline(view: View) -> list[Column]:
 
 def brief_leaderboard(view: View, most: int = 8) -> list[ReportTable]:
     tables = judge_table(view, "The leading judges", "", headline(view), partial(caution, view))
+    # With nothing to hold a judge against, what it or the labels say of the systems is the news.
+    if not view.judges or (view.graded and not view.has_labels and len(view.judges) <= most):
+        tables += systems(view)
     for table in tables:
         table.caption = f"These are the first {most} of {len(table.rows)}." * (
             len(table.rows) > most

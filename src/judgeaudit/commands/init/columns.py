@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import pandas as pd
 
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
+from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.tasks import read_number
 from judgeaudit.stages.dataset.conversations import conversation_in
@@ -112,7 +113,7 @@ class Column:
     def is_yes_no(self) -> bool:
         known = self.words & {*vocabulary.YES_WORDS, *vocabulary.PASS_WORDS}
         in_words = any(read_number(word) is None for word in known)
-        return bool(known) and len(self.words - known) <= 2 * in_words
+        return bool(known) and len(self.words - known) <= 2 * (in_words and len(known) > 1)
 
     @cached_property
     def may_be_verdicts(self) -> bool:
@@ -126,7 +127,10 @@ class Column:
         parts = vocabulary.parts_of(self.name)
         is_a_score = self.mentions(vocabulary.OF_CRITERIA) and self.ending in ("k", "level")
         by_ending = self.ending in ("", *vocabulary.BOOKKEEPING_ENDINGS) and not is_a_score
-        return by_ending or parts[0] == "has" or not {*parts}.isdisjoint(vocabulary.BOOKKEEPING)
+        by_part = self.mentions(vocabulary.BOOKKEEPING) or parts[:1] == ("has",)
+        return by_ending or (
+            by_part and not vocabulary.mentions(self.ending, vocabulary.OF_CRITERIA)
+        )
 
     @property
     def is_constant(self) -> bool:
@@ -135,7 +139,8 @@ class Column:
     @cached_property
     def is_text(self) -> bool:
         """Whether its values are sentences, and so no names or verdicts."""
-        return sum(map(len, self.filled)) > 30 * len(self.filled)
+        in_words = any(" " in cell or not cell.isascii() for cell in self.filled[:_SAMPLE])
+        return in_words and sum(map(len, self.filled)) > 30 * len(self.filled)
 
     @cached_property
     def holds_chats(self) -> bool:
@@ -154,7 +159,13 @@ def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -
             raise InputError(f"{shown} has no rows of data.")
         cells = rows.cells.reset_index(drop=True)
         top = [Column(str(name), cells[name]) for name in cells]
-        found = {c.name: c for column in top for c in (column, *_inside(column, _DEPTH))}
+        each = (inner for column in top for inner in chain([column], _inside(column, _DEPTH)))
+        found = {column.name: column for column in islice(each, limits.INIT_COLUMNS + 1)}
+        if len(found) > limits.INIT_COLUMNS:
+            raise InputError(
+                f"{shown} has over the {limits.INIT_COLUMNS} columns that init looks at. Say where "
+                f"its rows are with --records, or write the mapping by hand. It holds {rows.first}"
+            )
         for name in more:
             if name not in found and column_name(name) not in found:
                 values = rows.column("a flag", name, lenient=False).reset_index(drop=True)
@@ -176,7 +187,8 @@ def _inside(column: Column, depth: int) -> Iterator[Column]:
     for key in keys if len(keys) <= _MOST_KEYS else ():
         cells = pd.Series([as_text(entry.get(key)) for entry in objects], dtype="str")
         inner = Column(f"{column.path}{'[0]' * bool(listed)}.{field(key)}", cells, is_path=True)
-        yield from (inner, *_inside(inner, depth - 1))
+        yield inner
+        yield from _inside(inner, depth - 1)
 
 
 def columns_in(objects: list[dict[str, Any]]) -> list[Column]:

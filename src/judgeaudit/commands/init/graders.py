@@ -25,6 +25,8 @@ class Grader:
     by_people: bool
     stated: bool = False
     """Whether its name or the user says whose it is."""
+    by_row: bool = False
+    """Whether the column `rater` says, row by row, which person or model gave it."""
     system: str = ""
     """Whose answers it grades, where each system has its own columns."""
     criterion: str = ""
@@ -67,14 +69,11 @@ class Graders:
         self.unused[grader.column] = why
 
 
-def whose(column: Column, question: str = "") -> Doubt:
-    answers = {
-        "people's labels": [Flag("label", column.name)],
-        "a judge's verdicts": [Flag("judge", column.name)],
-        "neither": [Flag("ignore", column.name)],
-    }
-    values = ", ".join(sorted(column.words)[:4])
-    return Doubt(question or f"What does {column.name} hold ({values})?", answers)
+def whose(columns: list[Column], question: str = "") -> Doubt:
+    meanings = {"people's labels": "label", "a judge's verdicts": "judge", "neither": "ignore"}
+    answers = {said: [Flag(flag, c.name) for c in columns] for said, flag in meanings.items()}
+    names, values = ", ".join(c.name for c in columns), ", ".join(sorted(columns[0].words)[:4])
+    return Doubt(question or f"What is in {names} ({values})?", answers)
 
 
 def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Graders:
@@ -92,6 +91,8 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
             graders.unused[column] = BOOKKEEPING
         elif grader := _by_name(column, roles, shown):
             graders.found.append(grader)
+            if column.holds_votes and not grader.by_people:
+                graders.drop(grader, "a list, where a judge has one verdict")
         else:
             unknown.append(column)
     settled = {g.column for g in graders.found if _is_settled(g, choices)}
@@ -100,7 +101,9 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
     doubts = _place_unknown(graders, unknown)
     _find_systems(graders, roles)
     _find_criteria(graders, choices)
-    doubts += [whose(g.column) for g in _of_unclear_owner(graders) if g.column not in settled]
+    unclear = [g for g in _of_unclear_owner(graders) if g.column not in settled]
+    doubts += [whose([grader.column]) for grader in unclear if not grader.subject]
+    doubts += [whose(alike)] if (alike := [g.column for g in unclear if g.subject]) else []
     doubts += _of_unlike_raters(graders, settled)
     if doubts:
         raise UnsettledError(*doubts)
@@ -140,13 +143,22 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
         return Grader(column, by_people, stated=True)
     if not (says_grade or says_pass):
         return None
-    if roles["rater"]:
-        return Grader(column, by_people=True, stated=True)
+    for who in roles["rater"]:
+        # Beside the name of the judge, a label is what the judge is held against.
+        of_models = all(names_a_model(name, who) for name in who.filled)
+        is_the_truth = of_models and column.mentions(("label",))
+        return Grader(column, by_people=True, stated=not is_the_truth, by_row=not is_the_truth)
     stem = PurePath(shown).name
     of_judges = v.mentions(stem, ("judge", *v.OF_MODELS)) and not column.mentions(("label",))
     of_people = v.mentions(stem, (*_SURELY_PEOPLE, "label")) and not v.mentions(stem, v.OF_JUDGES)
     by_people = column.mentions(v.OF_LABELS) and not column.mentions(v.OF_SCORES) and not of_judges
     return Grader(column, by_people or (of_people and not column.mentions(("verdict", "score"))))
+
+
+def names_a_model(name: str, column: Column) -> bool:
+    of_judges = column.mentions(v.OF_JUDGES) and not name.isdigit()
+    of_a_person = v.mentions(name, (*v.OF_PEOPLE, "author", "worker"))
+    return v.mentions(name, v.OF_MODELS) or (of_judges and not of_a_person)
 
 
 def _drop_constants(graders: Graders, settled: set[Column]) -> None:
@@ -204,24 +216,34 @@ def _place_unknown(graders: Graders, unknown: list[Column]) -> list[Doubt]:
     )
     for column in unknown:
         scored = bool(column.numbers) and min(column.numbers) >= 0 and max(column.numbers) <= top
-        counts_rows = len(column.numbers) == len(column.cells) and not any(
+        counts_rows = 5 < len(column.numbers) == len(column.cells) and not any(
             n % 1 for n in column.numbers
         )
         in_words = sum(word in v.PASS_WORDS or bool(v.pair_word(word)) for word in column.words) > 1
         flag = column.is_yes_no and not in_words
-        if column.is_constant or counts_rows or not (scored or in_words or flag):
+        if (
+            column.is_constant
+            or column.holds_votes
+            or counts_rows
+            or not (scored or in_words or flag)
+        ):
             continue
-        if scored and in_a_row_of_metrics and (not flag or (top == 1 and "." in column.example)):
+        labelled = any(g.subject == column.plain_name for g in graders.people)
+        if (
+            scored
+            and (in_a_row_of_metrics or labelled)
+            and (not flag or (top == 1 and "." in column.example))
+        ):
             graders.found.append(Grader(column, by_people=False))
         elif (
             not taken or in_words or (scored and not flag and any(n > 1 or n % 1 for n in numbers))
         ):
-            doubts.append(whose(column))
+            doubts.append(whose([column]))
         else:
             graders.unused[column] = "its name does not say that it grades"
     if not (taken or doubts):
         constant = (c for c, why in graders.unused.items() if why == CONSTANT)
-        doubts += [whose(c, f"{c.name} is the same on every row. What is it?") for c in constant]
+        doubts += [whose([c], f"{c.name} is the same on every row. What is it?") for c in constant]
     return doubts
 
 
@@ -263,14 +285,16 @@ def _same_stem(subject: str, labelled: set[str]) -> str:
 def _of_unclear_owner(graders: Graders) -> list[Grader]:
     """Beside human_label, is `label` a second person's? Beside judge_score, whose is `rating`?"""
     unclear = [g for g in graders.people if not g.stated and not g.criterion]
+    unclear = [] if any(grader.by_row for grader in graders.people) else unclear
     stems = {tuple(p for p in v.parts_of(g.column.name) if p in _GENERIC) for g in unclear}
     if len(stems) > 1 or (unclear and len(unclear) < len(graders.people)):
         return unclear
     if graders.people or not any(grader.stated for grader in graders.judges):
         return []
-    bare = (g for g in graders.judges if not g.stated and g.subject in ("", "correct"))
+    subjects = {"", "correct", *(grader.subject for grader in graders.judges if grader.stated)}
+    bare = (g for g in graders.judges if not g.stated and g.subject in subjects)
     stated = [grader.column for grader in graders.judges if grader.stated]
-    return [g for g in bare if any(c.is_yes_no == g.column.is_yes_no for c in stated)]
+    return [g for g in bare if g.subject or any(c.is_yes_no == g.column.is_yes_no for c in stated)]
 
 
 def _of_unlike_raters(graders: Graders, settled: set[Column]) -> list[Doubt]:

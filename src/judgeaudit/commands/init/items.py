@@ -79,6 +79,13 @@ def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
     asked = [column for column in roles["question"] if (column.cells.str.strip() != "").all()]
     in_long_form = any(len(c.filled) > 1 for ours in _WHO_SAYS[:2] for c in roles[ours])
     texts = [c for ours in ("answer", *PAIR) for c in roles[ours] if (c.cells != "").all()]
+    # A whole passage would make a poor id, where the row's number does as well.
+    if (
+        asked
+        and len(asked[0].filled) == len(asked[0].cells)
+        and max(map(len, asked[0].filled)) > 200
+    ):
+        asked = []
     by_text = [asked, asked + texts * in_long_form]
     keys = [*ids, *filter(None, by_text)]
     valid = [key for key in keys if _holds_one_text(key, roles) and _is_unique(key, roles)]

@@ -79,6 +79,7 @@ def _of_one_task(
         answers = {
             "from this one up": [Flag("pass-at", "…")],
             f"leave out {scores}": [Flag("ignore", grader.column.name) for grader in rated],
+            f"leave out {passes}": [Flag("ignore", grader.column.name) for grader in passing],
         }
         question = f"{scores} holds scores, and {passes} passes and fails. Which scores pass?"
         raise UnsettledError(Doubt(question, answers))
@@ -112,7 +113,10 @@ def _common_scale(
                 f"{g.column.name} goes up to {max(g.column.numbers or [1]):g}" for g in (one, other)
             )
             raise UnsettledError(Doubt(f"{' and '.join(ends)}. Are they on one scale?", answers))
-    return _widest(list(scales.values()))
+    low, top = _widest(list(scales.values()))
+    # Few people rate from 0 to 5 and never give over 2.
+    most = math.ceil(max(n for grader in scales for n in _ratings(grader.column, choices) or [1]))
+    return low, most if low == 0 and top == 5 and most < 4 else top
 
 
 def _widest(scales: list[Scale]) -> Scale:
@@ -147,6 +151,16 @@ def _ask_about_faults(graders: list[Grader], choices: Choices) -> None:
             doubts.append(Doubt(f"What of an answer whose {column.name} is {yes[0]}?", answers))
     if doubts:
         raise UnsettledError(*doubts)
+
+
+def remarks_on(graders: Graders, task: Task, choices: Choices) -> list[str]:
+    if not task.scale or choices.scale:
+        return []
+    tops = {
+        _scale_of(grader.column, choices)[1] for grader in graders.found if not grader.by_people
+    }
+    mixed = " The judges' own scales differ, so read their scores and not their agreement."
+    return ["Check that the scale is [{:g}, {:g}].".format(*task.scale) + mixed * (len(tops) > 1)]
 
 
 def task_keys(task: Task, choices: Choices) -> Keys:

@@ -1,5 +1,7 @@
 """A study of a table, and an account of what became of each column."""
 
+import pandas as pd
+
 from judgeaudit.commands.init import scales, vocabulary
 from judgeaudit.commands.init.choices import (
     BLANK,
@@ -11,15 +13,17 @@ from judgeaudit.commands.init.choices import (
     Reading,
     UnsettledError,
 )
-from judgeaudit.commands.init.columns import Column, literal
+from judgeaudit.commands.init.columns import Column, field, literal
 from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Graders, graders_of
 from judgeaudit.commands.init.items import settle_item
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
 from judgeaudit.commands.init.verdict_files import VerdictFiles
 from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
+from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.stages.dataset.verdicts import plain_word
 from judgeaudit.study.base import OF_ANSWERS
+from judgeaudit.tables.nested import nested
 
 _IN_ANSWERS = (*OF_ANSWERS, "context", "messages", *PAIR, *SIDES)
 _OF_WINNERS = (*vocabulary.OF_LABELS, *vocabulary.OF_SCORES, *vocabulary.OF_OUTCOMES, "better")
@@ -52,6 +56,7 @@ def from_table(columns: list[Column], file: Keys, choices: Choices) -> Proposal:
     }
     proposal.keys = scales.task_keys(task, choices) | {k: v for k, v in parts.items() if v}
     proposal.keys["judges"] = judges
+    proposal.remarks += scales.remarks_on(graders, task, choices)
     _account(roles, graders, files.uses, proposal)
     return proposal
 
@@ -73,7 +78,14 @@ def _compares_pairs(roles: Roles) -> bool:
             return True
         roles.systems = {side: roles.found.pop(ours)[0] for side, ours in sides.items()}
     has_one_answer = roles["answer"] or roles["messages"]
-    return names_winners and not has_one_answer and len(roles.systems) in (0, 2)
+    # Without the texts, answer1_id and answer2_id still show that a verdict is about two.
+    names = {c.name for c in roles.columns if c.mentions(("answer", "response", "model", "system"))}
+    twins = any(name.replace("1", "2") in names for name in names if "1" in name)
+    return (
+        (names_winners or (twins and not roles.systems))
+        and not has_one_answer
+        and len(roles.systems) != 1
+    )
 
 
 def _unclear_answers(
@@ -83,6 +95,10 @@ def _unclear_answers(
         names = ", ".join(column.name for column in roles.columns[:30])
         question = f"{shown}: cannot tell which column is the answer, of {names}."
         return Doubt(question, {"this one": [Flag("column", f"answer={BLANK}")]})
+    if task.compares_pairs and len(roles.systems) > 2:
+        names = [column.name for column in roles.systems.values()]
+        question = f"A verdict is about two answers, and {shown} has {', '.join(names)}."
+        return Doubt(question, {f"leave out {name}": [Flag("ignore", name)] for name in names})
     for column in roles.free if task.compares_pairs and PAIR[0] not in choices.columns else ():
         varies = 1 < len(column.words) < 5 and not choices.names("ignore", column.name)
         if varies and column.mentions(vocabulary.OF_ORDERS):
@@ -114,6 +130,9 @@ def _answers(roles: Roles, graders: Graders, task: Task) -> Keys:
     columns = roles.mapping(_IN_ANSWERS, _IN_ANSWERS)
     in_chats = roles["messages"] or any(column.holds_chats for column in roles[PAIR[0]])
     columns |= {} if roles["question"] or in_chats else {"question": None}
+    for asked in (column for column in roles["question"] if (column.cells.str.strip() == "").any()):
+        if (asked.cells.groupby(_item_keys(roles)).agg("".join).str.strip() == "").any():
+            columns["question"] = f"match({asked.path}, '.*\\S.*') || {literal(ABSENT)}"
     columns |= {} if roles.has_answers else {"answer": None}
     # What was said about an answer must not reach a judge or a rater.
     said = [column for column in roles.free if column.mentions(vocabulary.OF_REASONS)]
@@ -124,6 +143,10 @@ def _answers(roles: Roles, graders: Graders, task: Task) -> Keys:
         named = roles.unnamed_sides() or {side: columns.pop(side, side) for side in SIDES}
         stack = [{"system": name} for name in named.values()]
     return {key: value for key, value in (("columns", columns), ("stack", stack)) if value}
+
+
+def _item_keys(roles: Roles) -> list[pd.Series]:
+    return [column.cells for column in roles["item"]] or [roles.columns[0].cells.index.to_series()]
 
 
 def _account(
@@ -143,6 +166,7 @@ def _account(
         elif column in free and not roles.is_parent(column):
             why = graders.unused.get(column) or _why_unused(column)
             proposal.readings.append(Reading(column.name, why, column.example, used=False))
+            proposal.remarks += _scores_inside(column)
     if not roles.has_answers:
         proposal.remarks.append(
             "No column was taken for the answer, so only recorded judges can run. To name one, "
@@ -150,9 +174,20 @@ def _account(
         )
 
 
+def _scores_inside(column: Column) -> list[str]:
+    listed = nested(column.filled[0]) if column.example.startswith("[{") else None
+    signs = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS)
+    keys = [key for key in (listed or [{}])[0] if vocabulary.mentions(key, signs)]
+    return [
+        f"{column.name} is a list with verdicts in it. To read one, give a path such as "
+        f"--judge '{column.path}[0].{field(key)}'."
+        for key in keys[-1:]
+    ]
+
+
 def _why_unused(column: Column) -> str:
     if not column.filled:
         return "empty"
     if column.example.startswith("[{"):
-        return "a list, which a path such as NAME[0].score reaches into"
+        return "a list"
     return CONSTANT if column.is_constant else "no use is known"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Keys
 from judgeaudit.commands.init.columns import Column, literal
-from judgeaudit.commands.init.vocabulary import NAMES, OF_TEXTS
+from judgeaudit.commands.init.vocabulary import NAMES, OF_TEXTS, PASS_WORDS
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
 from judgeaudit.tables.user_table import column_name
 
@@ -75,7 +75,9 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
         if ours not in roles.found and _is_wanted(ours, roles):
             fitting = [c for c in open_columns() if c.last_name in usual and _fits(ours, c, roles)]
             # `output.answer` before `output`, but `model` before `settings.model`.
-            fitting.sort(key=lambda c: (roles.is_parent(c), c.is_path, usual.index(c.last_name)))
+            # And beside an answer, a prediction that says pass or fail is a verdict on it.
+            rank = {c: (roles.is_parent(c), c.is_yes_no, c.is_path) for c in fitting}
+            fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name)))
             roles.found |= {ours: fitting[:1]} if fitting else {}
     if len(roles[PAIR[0]]) != len(roles[PAIR[1]]):
         roles.found = {ours: found for ours, found in roles.found.items() if ours not in PAIR}
@@ -118,11 +120,11 @@ def _numbered_references(roles: Roles, free: list[Column], choices: Choices) -> 
 def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> None:
     kinds: dict[str, list[Column]] = {ours: [] for ours in OF_TEXTS}
     for column in free:
-        is_grade = column.may_be_verdicts and (
-            column.mentions(_GRADING) or column.is_yes_no or bool(column.numbers)
-        )
-        about_one = column.mentions((*vocabulary.OF_REASONS, "judge", "system", "grader"))
-        is_reason = about_one and column.ending != "answer"
+        says_pass = column.is_yes_no and (roles.has_answers or column.words & {*PASS_WORDS})
+        is_number = column.numbers and column.ending not in OF_TEXTS["answer"]
+        is_grade = column.may_be_verdicts and (column.mentions(_GRADING) or says_pass or is_number)
+        is_setting = column.mentions(("system",)) and column.ending not in OF_TEXTS["answer"]
+        is_reason = is_setting or column.mentions((*vocabulary.OF_REASONS, "judge", "grader"))
         if not (is_grade or is_reason or column.is_bookkeeping or roles.is_parent(column)):
             kind = next((k for k, signs in OF_TEXTS.items() if column.mentions(signs)), None)
             kinds.get(kind or "", []).append(column)
@@ -131,6 +133,13 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
         is_in_chat = ours == "question" and roles["messages"]
         if columns and ours not in roles.found and not is_in_chat:
             roles.found[ours] = columns[:1]
+    # A winner's values may be the names of the columns that hold the answers.
+    texts = {column.name: column for column in roles.free if column.is_text and column in free}
+    winners = (c.words for c in free if c.mentions(_GRADING) and c.may_be_verdicts)
+    if not roles.has_answers and any(texts.keys() & map(column_name, words) for words in winners):
+        told = [*answers, *(c for ours in OF_TEXTS for c in roles[ours])]
+        plain = (c for c in texts.values() if not c.mentions(vocabulary.OF_REASONS))
+        answers += [column for column in plain if column not in told]
     if "answer" in choices.columns or roles[PAIR[0]] or roles["messages"]:
         return
     if answers and [c.name for c in roles["answer"]] == ["answer"] and not roles["reference"]:
@@ -143,5 +152,5 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
 
 def _system_of(column: Column) -> str:
     parts = column.plain_name.split("_")
-    own = [part for part in parts if not vocabulary.is_one_of(part, OF_TEXTS["answer"])]
+    own = [part for part in parts if not vocabulary.mentions(part, OF_TEXTS["answer"])]
     return "_".join(own or parts)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from judgeaudit.commands.init import scales, vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
 from judgeaudit.commands.init.columns import Column, filtered, literal
-from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.graders import Grader, Graders, names_a_model
 from judgeaudit.commands.init.texts import PAIR, Roles
 from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
@@ -32,10 +32,9 @@ class VerdictFiles:
         for grader in self.graders.judges:
             named[grader.name].append(grader)
         judges = {name: self._mapping(own, file) for name, own in named.items()}
-        # A column may say, row by row, which person or model gave the verdict.
-        by_row = [grader for grader in people if not self._is_surely_peoples(grader.column)]
+        by_row = [grader for grader in people if grader.by_row]
         for who in self.roles["rater"] if by_row else ():
-            models = [name for name in who.filled if _names_a_model(name, who)]
+            models = [name for name in who.filled if names_a_model(name, who)]
             as_one = by_row[0].criterion or not by_row[1:]
             for model in models:
                 rows = filtered(file, f"{who.path} == {literal(model)}") if who.filled[1:] else file
@@ -47,14 +46,14 @@ class VerdictFiles:
                 del self.roles.found["rater"]
             elif models:
                 file = filtered(file, " && ".join(f"{who.path} != {literal(m)}" for m in models))
+        for who in [] if by_row else self.roles["rater"]:
+            if all(names_a_model(name, who) for name in who.filled):
+                del self.roles.found["rater"]
         if guessed := [g.column.name for g in people if not g.stated]:
             check = f"Check that these hold people's labels: {', '.join(guessed)}."
             self.proposal.remarks.append(f"{check} If a model gave them, say so with --judge.")
         labels = self._mapping(people, file, by_people=True) if people else {}
         return labels, {name: {"kind": "recorded"} | judge for name, judge in judges.items()}
-
-    def _is_surely_peoples(self, column: Column) -> bool:
-        return column.mentions(vocabulary.OF_PEOPLE) or self.choices.names("label", column.name)
 
     def _mapping(self, graders: list[Grader], file: Keys, by_people: bool = False) -> Keys:
         read, named = [grader.column for grader in graders], by_people and self.roles["rater"]
@@ -94,7 +93,7 @@ class VerdictFiles:
         reasons = [
             column
             for column in self.roles.free
-            if column.mentions(vocabulary.OF_REASONS) and not self._is_surely_peoples(column)
+            if column.mentions(vocabulary.OF_REASONS) and not column.mentions(vocabulary.OF_PEOPLE)
             if column.filled and column not in (other.column for other in self.graders.found)
         ]
         own = {*vocabulary.parts_of(grader.column.name)} - {*vocabulary.OF_SCORES}
@@ -128,9 +127,3 @@ class VerdictFiles:
                 "yes": [Flag("ignore", column.name)],
             }
             raise UnsettledError(Doubt(question, answers))
-
-
-def _names_a_model(name: str, column: Column) -> bool:
-    of_judges = column.mentions(vocabulary.OF_JUDGES) and not name.isdigit()
-    of_a_person = vocabulary.mentions(name, (*vocabulary.OF_PEOPLE, "author", "worker"))
-    return vocabulary.mentions(name, vocabulary.OF_MODELS) or (of_judges and not of_a_person)

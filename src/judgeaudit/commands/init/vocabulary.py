@@ -1,6 +1,8 @@
 """What people call their columns and their verdicts."""
 
 import re
+from functools import lru_cache
+from itertools import chain
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -28,7 +30,9 @@ NAMES = {
         "reference references gold gold_answer target expected expected_answer expected_output "
         "ground_truth ground_truths ideal answers answer"
     ),
-    "context": _words("context contexts retrieved_contexts retrieval_context passage passages"),
+    "context": _words(
+        "context contexts retrieved_contexts retrieval_context passage passages input"
+    ),
     "first": _words("first model_a model_1 system_a system_1 generator_1"),
     "second": _words("second model_b model_2 system_b system_2 generator_2"),
     "system": _words(
@@ -55,18 +59,18 @@ OF_REASONS = _words(
     "feedback judgment judgement"
 )
 OF_TEXTS = {
-    "reference": _words("reference expected gold golden ground truth ideal true correct target"),
+    "reference": _words("reference expected gold golden truth ideal true correct target"),
     "context": _words("context contexts retrieved passage passages chunks documents"),
     "answer": _words("answer response reply output prediction completion generated generation"),
     "question": _words("question query prompt instruction input message user customer"),
 }
 OF_PEOPLE = _words(
-    "human humans rater annotator annotation expert reviewer manual gold golden ground truth true "
+    "human humans rater annotator annotation expert reviewer manual gold golden truth true "
     "expected sme user my labeler labeller"
 )
 OF_MODELS = _words(
-    "gpt llm claude gemini llama qwen mistral mixtral deepseek gemma sonnet opus haiku prometheus "
-    "phi grok o1 o3 o4 openai anthropic"
+    "gpt chatgpt llm claude gemini llama qwen mistral mixtral deepseek gemma sonnet opus haiku "
+    "prometheus phi grok o1 o3 o4 openai anthropic"
 )
 OF_JUDGES = (
     *OF_MODELS,
@@ -78,9 +82,10 @@ OF_SCORES = _words(
 )
 OF_CRITERIA = _words(
     "correct accura faithful relevan coheren fluen consisten helpful complete clarity concise "
-    "grounded precision recall similarity safety harmless quality overall factual tone style "
+    "ground precision recall similarity safety harmless quality overall factual tone style "
     "hallucinat toxic empath compliance adherence coverage actionab naturalness readab creativ "
-    "sensitivity f1 em exact bleu rouge meteor bertscore acceptab useful polite professional"
+    "composite sensitivity f1 em exact bleu rouge meteor bertscore acceptab useful polite "
+    "professional"
 )
 OF_FAULTS = _words("hallucinat toxic harmful unsafe wrong incorrect fail failed violat biased bad")
 OF_OUTCOMES = _words("success status result outcome valid ok")
@@ -136,18 +141,29 @@ FAILED_CALL = (
 )
 
 
-def parts_of(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", name.casefold())
+_STEMS = tuple(stem for stem in (*OF_CRITERIA, *OF_FAULTS) if len(stem) > 3)
+_KNOWN = {
+    *chain(OF_REASONS, OF_PEOPLE, OF_JUDGES, OF_LABELS, OF_SCORES, BOOKKEEPING, *OF_TEXTS.values()),
+    *("is", "id", "actual", "time", "count"),
+}
 
 
-def is_one_of(part: str, signs: tuple[str, ...]) -> bool:
-    """A long sign may be inside a part, since humanScore is read as one."""
-    return any(sign == part or (len(sign) > 4 and sign in part) for sign in signs)
+@lru_cache(maxsize=4096)
+def parts_of(name: str) -> tuple[str, ...]:
+    """A header's letter case is lost in reading, so humanScore is split by the words in it."""
+    parts: list[str] = []
+    for part in re.findall(r"[^\W\d_]+|\d+", name.casefold()):
+        cuts = ((part[:n], part[n:]) for n in range(2, min(len(part) - 1, 12)))
+        known = ((a, b) for a, b in cuts if a in _KNOWN and (b in _KNOWN or b.startswith(_STEMS)))
+        parts += [part] if part in _KNOWN else next(known, [part])
+    return tuple(parts)
 
 
 def mentions(name: str, signs: tuple[str, ...]) -> bool:
+    """By whole words, since groundedness is no ground truth. Only stems may go on: accura(cy)."""
     parts = {*parts_of(name), *re.findall(r"[^\W_]+", name.casefold())}
-    return any(is_one_of(part, signs) for part in parts)
+    stems = tuple(sign for sign in signs if sign in _STEMS)
+    return any(p in signs or p.removesuffix("s") in signs or p.startswith(stems) for p in parts)
 
 
 def pair_word(word: str) -> str | None:

@@ -47,8 +47,6 @@ def propose_study(target: Path, source: Path | None, choices: Choices) -> Propos
         about = {"description": description, "labeller": "model labels"}
         proposal = Proposal(about | proposal.keys)
         proposal.keys["judges"]["contains"] = {"kind": "lexical", "metric": "contains"}
-    elif "scale" in proposal.keys and not choices.scale:
-        proposal.remarks.append(f"Check that the scale is {proposal.keys['scale']}.")
     return proposal
 
 

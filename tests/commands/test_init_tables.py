@@ -1,0 +1,306 @@
+"""init on tables of many shapes: it is right, or it asks."""
+
+import os
+import pty
+import re
+import subprocess
+
+import pandas as pd
+import pytest
+from helpers import COMMAND, start_and_run
+
+from judgeaudit.commands.init.choices import UnsettledError
+from judgeaudit.core.errors import InputError
+
+HUMAN = [1, 1, 0, 1, 0, 1, 1, 0]
+JUDGE = [1, 0, 0, 1, 1, 1, 1, 0]
+STARS = [5, 4, 2, 5, 1, 3, 4, 2]
+OTHER_STARS = [4, 4, 3, 5, 2, 3, 5, 1]
+SHARES = [0.9, 0.4, 0.1, 0.8, 0.6, 0.7, 1.0000000002, 0.0]
+TEXTS = {"question": [f"Q{n}?" for n in range(8)], "response": [f"A{n}" for n in range(8)]}
+PAIRS = {"prompt": TEXTS["question"], "response_a": ["x"] * 8, "response_b": ["yy"] * 8}
+
+
+def said(values, yes="pass", no="fail"):
+    return [yes if value else no for value in values]
+
+
+def started(project, columns, *flags, name="data.csv"):
+    rows = pd.DataFrame(columns, dtype=object).to_dict("records")
+    proposal = start_and_run(project, project.write(name, rows), *flags)
+    return proposal, project.table("metrics").set_index("cell")["value"]
+
+
+RIGHT = {
+    "flags and bookkeeping": (
+        TEXTS
+        | {"human_label": HUMAN, "judge_pass": said(JUDGE, True, False), "is_labeled": [1] * 8}
+        | {"human_reviewed": JUDGE, "judge_confidence": SHARES, "label_version": [2] * 8}
+        | {"judge_latency_ms": STARS, "num_votes": STARS, "judge_model": ["gpt-4o"] * 8},
+        {"judge_pass/accuracy/overall": 0.75, "human/score/system/overall": 0.625},
+    ),
+    "columns that compare the judge with the label": (
+        TEXTS
+        | {"label": HUMAN, "verdict": JUDGE}
+        | {
+            c: [int(a == b) for a, b in zip(HUMAN, JUDGE, strict=True)]
+            for c in ("judge_correct", "agrees_with_human")
+        },
+        {"verdict/accuracy/overall": 0.75},
+    ),
+    "raters and their mean": (
+        TEXTS
+        | {"rater1": STARS, "rater2": OTHER_STARS, "llm_score": STARS}
+        | {"human_mean": [(a + b) / 2 + 0.01 for a, b in zip(STARS, OTHER_STARS, strict=True)]},
+        {"human/score/system/overall": 53 / 16, "llm_score/score/system/overall": 26 / 8},
+    ),
+    "criteria": (
+        TEXTS
+        | {"clarity_human": STARS, "brand_voice_human": OTHER_STARS, "safety_human": [5] * 8}
+        | {"gpt4_clarity_score": STARS, "gpt4_brand_voice": STARS},
+        {"human/score/system/brand_voice:overall": 27 / 8, "gpt4/pearson/clarity:overall": 1},
+    ),
+    "continuous scores, and a metric of one's own": (
+        TEXTS | {"Unnamed: 0": range(8), "faithfulness": SHARES, "brevity": SHARES[::-1]},
+        {"faithfulness/score/system/overall": 4.5 / 8, "brevity/score/system/overall": 4.5 / 8},
+    ),
+    "names that only hold a word for people": (
+        TEXTS | {"groundedness": STARS, "truthfulness": OTHER_STARS, "truthfulness_runs": "[1, 2]"},
+        {"groundedness/score/system/overall": 26 / 8, "truthfulness/score/system/overall": 27 / 8},
+    ),
+    "names in camel case": (
+        {"userQuery": TEXTS["question"], "actualOutput": TEXTS["response"]}
+        | {"humanScore": STARS, "judgeScore": STARS, "judgeConfidence": SHARES},
+        {"judgescore/pearson/overall": 1},
+    ),
+    "ratings out of five": (
+        TEXTS | {"Score": [f"{n}/5" for n in STARS[:7]] + ["N/A"]},
+        {"score/score/system/overall": 24 / 7},
+    ),
+    "a last row of averages": (
+        {"id": [*range(8), "AVERAGE"], "judge_score": [*STARS, 3.25]}
+        | {name: [*texts, ""] for name, texts in TEXTS.items()},
+        {"judge_score/score/system/overall": 3.25, "judge_score/coverage/overall": 1},
+    ),
+    "answer is the reference beside a prediction": (
+        {"question": TEXTS["question"], "answer": ["x"] * 8, "prediction": said(JUDGE, "x", "y")}
+        | {"human": said(HUMAN, "Yes", "No")},
+        {"exact-match/accuracy/overall": 0.75},
+    ),
+    "a prediction that is a verdict": (
+        {"question": TEXTS["question"], "answer": TEXTS["response"], "prediction": said(JUDGE)}
+        | {"ground_truth": said(HUMAN)},
+        {"prediction/accuracy/overall": 0.75},
+    ),
+    "an id for each row, and two systems for each question": (
+        {"id": range(8), "query": ["Q1", "Q2", "Q3", "Q4"] * 2, "model": ["a"] * 4 + ["b"] * 4}
+        | {"output": TEXTS["response"], "grade": said(JUDGE), "system": ["Be brief. " * 9] * 8},
+        {"grade/score/a/overall": 0.5, "grade/score/b/overall": 0.75},
+    ),
+    "a column of answers and one of scores for each system": (
+        {"question": TEXTS["question"], "base_answer": ["x"] * 8, "tuned_answer": ["y"] * 8}
+        | {"base_score": STARS, "tuned_score": OTHER_STARS},
+        {"score/score/base/overall": 26 / 8, "score/score/tuned/overall": 27 / 8},
+    ),
+    "a winner by its column's name": (
+        {"question": TEXTS["question"], "base_answer": ["x"] * 8, "tuned_answer": ["y"] * 8}
+        | {"judge_winner": said(JUDGE, "Tuned", "base")},
+        {"judge_winner/win_rate/tuned/overall": 0.625},
+    ),
+    "winners without the answers": (
+        {"sample_id": range(8), "instruction_cut": TEXTS["question"]}
+        | {"winner": [*said(JUDGE[:7], "Model B", "Model A"), "Tie"]},
+        {"human/win_rate/second answer/overall": 5.5 / 8},
+    ),
+    "chosen and rejected": (
+        {
+            "prompt": TEXTS["question"],
+            "chosen": said(HUMAN, "long one", "x"),
+            "rejected": ["yy"] * 8,
+        },
+        {"longer-wins/accuracy/overall": 0.625},
+    ),
+    "people and a model in one column": (
+        {name: texts * 2 for name, texts in TEXTS.items()}
+        | {"annotator": ["expert_1"] * 8 + ["gpt-4o"] * 8, "rating": said(HUMAN + JUDGE)},
+        {"gpt-4o/accuracy/overall": 0.75},
+    ),
+    "a label beside the judge's name": (
+        PAIRS
+        | {"label": said(HUMAN, "A>B", "B>A"), "judge_name": ["arena"] * 8}
+        | {"decision": said(JUDGE, "A>B", "B>A"), "prompt": ["", *TEXTS["question"][1:]]},
+        {"arena/accuracy/overall": 0.75},
+    ),
+    "a row for each criterion": (
+        {name: texts * 2 for name, texts in TEXTS.items()}
+        | {"metric": ["tone"] * 8 + ["depth"] * 8, "score": STARS + OTHER_STARS},
+        {"score/score/system/depth:overall": 27 / 8},
+    ),
+    "a row for each run": (
+        {name: texts * 2 for name, texts in TEXTS.items()}
+        | {"run": [1] * 8 + [2] * 8, "verdict": said(HUMAN + JUDGE)},
+        {"verdict/flip_rate/overall@repeat": 0.25},
+    ),
+    "a list of votes": (
+        TEXTS | {"human_scores": [str([a, b, 3]) for a, b in zip(STARS, OTHER_STARS, strict=True)]},
+        {"human/score/system/overall": 77 / 24},
+    ),
+    "columns that only have our names": (
+        TEXTS
+        | {
+            "verdict": said(JUDGE),
+            "probability": STARS,
+            "group": ["", "x"] * 4,
+            "status": ["ok"] * 8,
+        },
+        {"verdict/score/system/overall": 0.625},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.jsonl"])
+@pytest.mark.parametrize("shape", RIGHT)
+def test_it_is_right(project, shape, name):
+    columns, right = RIGHT[shape]
+    proposal, found = started(project, columns, name=name)
+    assert {cell: found[cell] for cell in right} == pytest.approx(right)
+    assert {"human", *proposal.keys["judges"]} <= {"human", *(c.split("/")[0] for c in right)} | {
+        "longer-wins"
+    }
+    shown = {reading.column for reading in proposal.readings}
+    assert shown >= {re.sub(r"\s", "_", column.lower()) for column in columns}
+
+
+ASKED = {
+    "a column of passes with no name to go by": (
+        TEXTS | {"dana": said(HUMAN), "verdict": said(JUDGE)},
+        "--label dana",
+        {"verdict/accuracy/overall": 0.75},
+    ),
+    "a second label": (
+        TEXTS | {"label": JUDGE, "human_label": HUMAN},
+        "--judge label",
+        {"label/accuracy/overall": 0.75},
+    ),
+    "a final label beside the raters": (
+        TEXTS | {"rater_1": JUDGE, "rater_2": JUDGE, "final_human_label": HUMAN},
+        "--ignore rater_1 --ignore rater_2",
+        {"human/score/system/overall": 0.625},
+    ),
+    "criteria with and without a model's name": (
+        TEXTS | {"tone": STARS, "clarity": STARS, "gemini_tone": STARS, "gemini_clarity": STARS},
+        "--label tone --label clarity",
+        {"gemini/pearson/tone:overall": 1},
+    ),
+    "a fault that is true": (
+        TEXTS | {"label": said(HUMAN), "llm_hallucinated": said(JUDGE, False, True)},
+        "--yes-fails llm_hallucinated",
+        {"llm_hallucinated/accuracy/overall": 0.75},
+    ),
+    "scores against passes": (
+        TEXTS | {"label": said(HUMAN), "score": SHARES},
+        "--pass-at 0.5",
+        {"score/accuracy/overall": 0.75},
+    ),
+    "two scales": (
+        TEXTS | {"human_score": STARS, "judge_score": [2 * n for n in STARS], "llm_rating": STARS},
+        "--ignore judge_score",
+        {"llm_rating/mean_offset/overall": 0},
+    ),
+    "minus one": (
+        TEXTS | {"score": [*STARS[:7], -1]},
+        "--value=-1=",
+        {"score/score/system/overall": 24 / 7},
+    ),
+    "a zero for a failed call": (
+        TEXTS | {"score": [*STARS[:7], 0], "reason": ["Fine."] * 7 + ["API error: 500"]},
+        "--column 'status=",
+        {"score/score/system/overall": 24 / 7},
+    ),
+    "a fail beside an error": (
+        TEXTS | {"verdict": said(JUDGE), "error": [""] * 7 + ["timeout"]},
+        "--column 'status=",
+        {"verdict/score/system/overall": 5 / 7},
+    ),
+    "an id that stands twice": (
+        {"id": [*range(7), 0], "score": STARS} | {k: [*v[:7], v[0]] for k, v in TEXTS.items()},
+        "--repeated last",
+        {"score/score/system/overall": 21 / 7},
+    ),
+    "pairs that were exchanged": (
+        PAIRS | {"winner": said(HUMAN, "A", "B"), "swapped": JUDGE},
+        "--ignore swapped",
+        {"human/win_rate/first answer/overall": 0.625},
+    ),
+    "a constant and nothing else": (
+        TEXTS | {"verdict": ["pass"] * 8},
+        "--judge verdict",
+        {"verdict/score/system/overall": 1},
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", ASKED)
+def test_it_asks_and_the_flag_that_it_names_settles_it(project, shape):
+    columns, flags, right = ASKED[shape]
+    with pytest.raises(UnsettledError) as raised:
+        started(project, columns)
+    assert not project.path.exists()
+    (doubt,) = raised.value.doubts
+    offered = [[(f.name, f.value.replace("…", "0.5")) for f in a] for a in doubt.answers.values()]
+    typed = [" ".join(map(str, a)).replace("'…'", "0.5") for a in doubt.answers.values()]
+    chosen = next(a for a, text in zip(offered, typed, strict=True) if text.startswith(flags))
+    _, found = started(project, columns, *chosen)
+    assert {cell: found[cell] for cell in right} == pytest.approx(right)
+
+
+def test_a_score_beside_the_ids_of_two_answers_is_no_rating(project):
+    columns = {"id": range(8), "answer1_id": "p", "answer2_id": "q", "score": [0, 1, 2, 1] * 2}
+    with pytest.raises(InputError, match="SAY WHICH"):
+        started(project, columns)
+
+
+def test_a_repeated_question_is_a_group_and_no_item(project):
+    columns = TEXTS | {"question": ["Q1", "Q2"] * 4, "trace_id": range(8), "label": HUMAN}
+    started(project, columns)
+    assert len(project.table("items")) == 8 and project.table("items")["group"].nunique() == 2
+
+
+def test_rows_and_scores_are_found_inside_json(project):
+    rows = [
+        {"inputs": {"Question": q}, "outputs": {"answer": a}, "evals": [{"score": s, "why": "."}]}
+        for q, a, s in zip(*TEXTS.values(), STARS, strict=True)
+    ]
+    document = {"config": {"models": [{"name": "m"}]}, "run": {"results": rows}}
+    proposal = start_and_run(project, project.write("run.log", pd.io.json.ujson_dumps(document)))
+    assert proposal.keys["answers"]["records"] == "run.results"
+    assert project.table("metrics", metric="score")["value"].tolist() == [3.25]
+    assert "score" not in "".join(project.table("items")["fields"])
+
+
+def test_json_as_pandas_writes_it(project):
+    start_and_run(
+        project, project.write("d.json", pd.DataFrame(TEXTS | {"score": STARS}).to_json())
+    )
+    assert project.table("metrics", metric="score")["value"].tolist() == [3.25]
+
+
+def test_without_a_terminal_it_names_the_flags_and_at_one_it_asks(project):
+    project.write(
+        "d.csv", pd.DataFrame(TEXTS | {"dana": said(HUMAN), "misc": "-"}).to_dict("records")
+    )
+    assert "--label dana" in project.cli("init", "d.csv", status=2).stderr
+    ours, theirs = pty.openpty()
+    os.write(ours, b"9\n1\n")
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    subprocess.run([*COMMAND, "init", "d.csv"], cwd=project.folder, check=True, timeout=60, **ends)
+    shown = os.read(ours, 100_000).decode()
+    os.close(ours), os.close(theirs)
+    assert re.search(r"(?s)What is in dana.*Taken for.*people's labels.*Left unused.*misc", shown)
+    assert project.values()["human/score/system/overall"] == 0.625
+
+
+def test_a_run_warns_of_a_judge_that_equals_the_labels(project):
+    started(project, TEXTS | {"label": HUMAN, "verdict": HUMAN, "llm_grade": JUDGE})
+    assert "verdict equals the labels on every item" in project.notes
+    assert "llm_grade equals" not in project.notes

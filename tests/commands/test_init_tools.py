@@ -1,0 +1,219 @@
+"""init and then run on other tools' results. The files in data/formats are model-written."""
+
+import copy
+import gzip
+import json
+import shutil
+
+import pytest
+from helpers import ROOT, start_and_run
+
+from judgeaudit.core.errors import InputError
+
+FORMATS = ROOT / "tests" / "data" / "formats"
+
+
+def case(name):
+    expected = json.loads((FORMATS / name / "expected.json").read_text())
+    return expected, FORMATS / name / expected["file"]
+
+
+def content(name):
+    path = case(name)[1]
+    text = path.read_text()
+    return json.loads(text) if path.suffix == ".json" else list(map(json.loads, text.splitlines()))
+
+
+def cells(project):
+    return project.table("metrics").set_index("cell").to_dict("index")
+
+
+def statuses(project, judge):
+    return project.table("verdicts", judge=judge)["status"].value_counts().to_dict()
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("name", sorted(path.name for path in FORMATS.iterdir()))
+def test_each_format_gives_its_right_values_with_no_edit(project, name, packed):
+    expected, path = case(name)
+    data = gzip.compress(path.read_bytes()) if packed else path.read_bytes()
+    proposal = start_and_run(project, project.write(path.name + ".gz" * packed, data))
+    assert proposal.keys["task"] == expected["task"]
+    assert proposal.keys.get("scale") == expected.get("scale")
+    assert {"human", *proposal.keys["judges"]} == {"human"} | {
+        s["judge"] for s in expected["scores"]
+    }
+    metric = "win_rate" if expected["task"] == "pairwise" else "score"
+    wanted = [(metric, s["system"] or "system", s) for s in expected["scores"]]
+    for metric, subject, right in wanted + [
+        ("accuracy", "", a) for a in expected.get("accuracy", [])
+    ]:
+        where = f"{right.get('criterion', '')}:overall".removeprefix(":")
+        found = project.table("metrics", judge=right["judge"], metric=metric, subject=subject)
+        (cell,) = found[found["slice"] == where].to_dict("records")
+        assert cell["value"] == pytest.approx(right["value"], abs=1e-6)
+        assert cell["n"] == right.get("n", cell["n"])
+
+
+def test_labels_alone_run_with_no_key_and_the_live_judge_sees_the_whole_trace(project, server):
+    expected, path = case("tool-traces")
+    shutil.copy(path, project.folder)
+    project.cli("init", path.name)
+    said = project.cli("run", "study.yaml").stdout
+    assert "no judge yet" in said and "The score is 0.750" in said
+    server.script = lambda body: "<ans>CORRECT</ans>"
+    live = json.dumps(server.judge())
+    lines = project.path.read_text().splitlines()
+    project.write("study.yaml", "\n".join(f"  j: {live}" if "# mini" in s else s for s in lines))
+    project.run()
+    sent = json.dumps(server.requests)
+    assert all(text in sent for text in expected["must_reach_the_judge"])
+
+
+def test_fastchat_says_how_many_rows_it_set_aside(project):
+    start_and_run(project, project.write("single.jsonl", content("fastchat-rerun")))
+    assert "Set aside 4 rows" in project.notes
+
+
+def test_deepevals_own_passes_are_read_and_not_recomputed(project):
+    dataset = {"reader": "deepeval", "files": project.write("r.json", content("deepeval"))}
+    dataset["options"] = {"verdicts": {"verdict": "success"}}
+    scores = case("deepeval")[0]["scores"]
+    judges = {score["judge"]: {"kind": "recorded"} for score in scores}
+    found = project.values(task="correctness", dataset=dataset, judges=judges)
+    for score in scores:
+        share = found[f"{score['judge']}/score/system/overall"]
+        assert share == pytest.approx(score["share_passed"], abs=1e-6)
+
+
+def test_deepeval_without_its_wrapper_with_a_conversation_and_a_skipped_metric(project):
+    turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    metric = {"name": "Tone", "success": False, "reason": "It would be [[1]]."}
+    run = {
+        "testCases": [{"input": "Q", "actualOutput": "A", "metricsData": [metric]}],
+        "conversationalTestCases": [
+            {"name": "chat", "turns": turns, "metricsData": [metric | {"score": 0}]}
+        ],
+    }
+    start_and_run(project, project.write("run.json", run))
+    assert statuses(project, "Tone") == {"ok": 1, "unparsed": 1}
+    assert "Hello" in project.table("answers")["answer"][1]
+    assert cells(project)["Tone/score/system/overall"]["value"] == 0
+
+
+@pytest.mark.parametrize(
+    ("component", "status"),
+    [
+        ({"reason": "Could not extract JSON from llm-rubric response"}, "unparsed"),
+        ({"reason": "llm-rubric produced malformed response. output: 3"}, "unparsed"),
+        ({"reason": "API error: 429 Too Many Requests"}, "error"),
+        ({"reason": "The grader hung up", "metadata": {"graderError": True}}, "error"),
+    ],
+)
+def test_a_promptfoo_grader_that_failed_gives_no_fail(project, component, status):
+    results = content("promptfoo")
+    row = next(row for row in results["results"]["results"] if row["testIdx"] == 9)
+    row["gradingResult"]["componentResults"][0] |= component
+    start_and_run(project, project.write("results.json", results))
+    assert statuses(project, "llm-rubric")[status] == 1 + (status == "error")
+    assert cells(project)["llm-rubric/pass_rate/overall"]["value"] == pytest.approx(7 / 9)
+
+
+def test_promptfoo_as_json_lines_with_two_prompts_and_two_rubrics(project):
+    rows = [row for row in content("promptfoo")["results"]["results"] if row["gradingResult"]]
+    for row in rows:
+        named = {"assertion": {"type": "g-eval", "metric": "Tone"}, "pass": True, "score": 0.5}
+        row["gradingResult"]["componentResults"].append(named)
+    others = [copy.deepcopy(row) | {"prompt": {"label": "terse"}} for row in rows]
+    proposal = start_and_run(project, project.write("results.jsonl", rows + others))
+    assert list(proposal.keys["judges"]) == ["llm-rubric", "Tone"]
+    assert len(project.table("items")) == 10 and project.table("answers")["system"].nunique() == 2
+
+
+def test_promptfoos_scores_on_request(project):
+    dataset = {"reader": "promptfoo", "files": project.write("r.json", content("promptfoo"))}
+    keys = {"task": "rating", "scale": [0, 1], "judges": {"llm-rubric": {"kind": "recorded"}}}
+    found = project.values(dataset=dataset | {"options": {"verdict": "score"}}, **keys)
+    assert found["llm-rubric/score/openai:chat:skiff-small/overall"] == pytest.approx(0.66)
+
+
+def test_arena_hard_of_version_one_with_a_rerun(project):
+    def older(row):
+        games = [
+            game
+            and {"score": game["score"], "judgment": game["judgment"]["answer"]}
+            | {"user_prompt": game["prompt"][-1]["content"]}
+            for game in row["games"]
+        ]
+        return {"question_id": row["uid"], "model": row["model"], "judge": "j", "games": games}
+
+    rows = list(map(older, content("arena-hard")))
+    failed = rows[0] | {"games": [{"judgment": "$ERROR$", "score": None}] * 2}
+    start_and_run(project, project.write("m.jsonl", [failed, *rows]))
+    assert cells(project)["j/win_rate/skiff-small/overall"]["value"] == pytest.approx(14.5 / 22)
+    assert "Set aside 2 rows" in project.notes
+    assert (
+        project.table("answers", system="baseline", item=rows[0]["question_id"])["answer"][0]
+        == "At 08:15."
+    )
+
+
+def test_label_studio_with_ratings_own_keys_and_only_the_ids_of_predictions(project):
+    def annotation(user, **ratings):
+        result = [
+            {"from_name": k, "type": "rating", "value": {"rating": r}} for k, r in ratings.items()
+        ]
+        topic = {"from_name": "topic", "type": "choices", "value": {"choices": ["Fares"]}}
+        return {
+            "completed_by": {"id": user, "email": f"{user}@example.org"},
+            "result": [topic, *result],
+        }
+
+    tasks = [
+        {"id": n, "data": {"Prompt": f"Q{n}", "model_reply": f"A{n}"}, "predictions": [155]}
+        | {"annotations": [annotation(1, tone=n, depth=2), annotation(2, tone=5, depth=n)]}
+        for n in (1, 2, 3)
+    ]
+    proposal = start_and_run(project, project.write("export.json", tasks))
+    assert cells(project)["human/score/system/tone:overall"]["value"] == 3.5
+    assert cells(project)["human/score/system/depth:overall"]["value"] == 2
+    assert project.table("answers")["answer"].tolist() == ["A1", "A2", "A3"]
+    assert [r.column for r in proposal.readings if not r.used] == ["topic"]
+
+
+def test_judge_bench_with_pairs_and_with_words(project):
+    def data_set(instance, votes):
+        instances = [
+            {"id": n, "instance": instance(n), "annotations": {"q": {"individual_human_scores": v}}}
+            for n, v in enumerate(votes)
+        ]
+        return {"annotations": [{"metric": "q", "category": "categorical"}], "instances": instances}
+
+    pairs = data_set(
+        lambda n: {"input": f"Q{n}", "output_a": "x", "output_b": "y"},
+        [["model_a"], ["model_b"], ["model_a"], ["model_a"]],
+    )
+    start_and_run(project, project.write("pairs.json", pairs))
+    assert cells(project)["human/win_rate/first answer/overall"]["value"] == 0.75
+    project.path.unlink()
+    words = data_set(str, [["Yes", "No", "Yes"], ["No"]])
+    start_and_run(project, project.write("words.json", words))
+    assert cells(project)["human/score/system/overall"]["value"] == 0.5
+
+
+def test_openai_evals_with_a_failed_sample_and_a_check_against_people(project):
+    events = content("openai-evals")
+    grades = [event for event in events if event.get("type") == "metrics"]
+    valid = [grade for grade in grades if grade["data"]["choice"] != "__invalid__"]
+    for place, grade in enumerate(valid):
+        grade["data"]["metascore"] = place > 2
+    valid[0] |= {"type": "error", "data": {"message": "timeout"}}
+    start_and_run(project, project.write("log.jsonl", events))
+    assert statuses(project, "heron-large") == {"ok": 10, "error": 1, "unparsed": 1}
+    assert cells(project)["heron-large/accuracy/overall"]["value"] == 0.8
+
+
+def test_the_wrong_reader_is_named(project):
+    dataset = {"reader": "deepeval", "files": project.write("r.json", content("promptfoo"))}
+    with pytest.raises(InputError, match=r"deepeval cannot read r\.json.*right reader"):
+        project.run(task="correctness", dataset=dataset)
