@@ -22,7 +22,7 @@ def init(
     label: Annotated[Many, Option(help="A column of people's labels.")] = None,
     judge: Annotated[Many, Option(help="A column of a judge's verdicts.")] = None,
     ignore: Annotated[Many, Option(help="A column to leave unused.")] = None,
-    criterion: Annotated[Many, Option(help="A column that grades a thing of its own.")] = None,
+    criterion: Annotated[Many, Option(help="What grades a thing of its own.")] = None,
     yes_fails: Annotated[Many, Option(help="A column in which yes, true or 1 is a fail.")] = None,
     value: Annotated[Many, Option(help="THEIRS=OURS, such as ok=correct; ok= is none.")] = None,
     scale: Annotated[str | None, Option(help="The lowest and highest rating: 1,5.")] = None,

@@ -95,7 +95,9 @@ def _graders(dataset: Dataset, choices: Choices) -> Graders:
             cells = pd.Series([as_text(row.get("verdict")) for row in own], dtype="str")
             name = "\n".join(filter(None, [judge, criterion])) or "labels"
             grader = Grader(Column(name, cells), not judge, stated=True, criterion=criterion)
-            if any(choices.names("ignore", part) for part in (name, judge, criterion) if part):
+            passed_over = choices.all("criterion") and not choices.names("criterion", criterion)
+            ignored = (choices.names("ignore", part) for part in (name, judge, criterion) if part)
+            if any(ignored) or (criterion and passed_over):
                 graders.unused[grader.column] = "as you said"
             elif judge in dataset.checks and not only_checks and not choices.names("judge", judge):
                 graders.unused[grader.column] = "a plain check; --judge keeps it"
