@@ -9,6 +9,7 @@ import jmespath
 from jmespath import functions
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.hashing import hash_value
 from judgeaudit.study.expressions import compiled
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.nested import nested
@@ -48,6 +49,10 @@ class _Functions(functions.Functions):
         found = re.search(pattern, as_text(text), re.DOTALL)
         return found[found.lastindex or 0] if found else None
 
+    @functions.signature({"types": []})
+    def _func_hash(self, value: Any) -> str | None:
+        return None if value is None else hash_value(value)[:10]
+
 
 _OPTIONS = jmespath.Options(custom_functions=_Functions())
 
@@ -79,13 +84,16 @@ def _within(rows: list[Record], path: str, one_document: bool) -> Iterator[Recor
 
 
 def records_at(rows: list[Record], steps: Sequence[str]) -> list[Record]:
-    """The first path is tried on the list of rows, and then, like later ones, inside each row."""
+    """Each path reaches into each row. The first may instead choose from the list of rows."""
     for depth, path in enumerate(steps):
-        chosen = [] if depth else _entries(search(path, rows))
-        rows = [
+        one_document = not depth and len(rows) == 1
+        inside = list(_within(rows, path, one_document)) if depth or one_document else []
+        chosen = [] if depth or inside else _entries(search(path, rows))
+        listed = [
             entry if isinstance(entry, Record) else Record(entry, place, key=key)
             for place, (key, entry) in enumerate(chosen, 1)
-        ] or list(_within(rows, path, one_document=not depth and len(rows) == 1))
+        ]
+        rows = inside or listed or list(_within(rows, path, one_document))
         for place, row in enumerate(rows, 1):
             row.about["row_number"] = place
     return rows

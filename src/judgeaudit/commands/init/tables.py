@@ -96,9 +96,9 @@ def _unclear_answers(
         question = f"{shown}: cannot tell which column is the answer, of {names}."
         return Doubt(question, {"this one": [Flag("column", f"answer={BLANK}")]})
     if task.compares_pairs and len(roles.systems) > 2:
-        names = [column.name for column in roles.systems.values()]
-        question = f"A verdict is about two answers, and {shown} has {', '.join(names)}."
-        return Doubt(question, {f"leave out {name}": [Flag("ignore", name)] for name in names})
+        each = [column.name for column in roles.systems.values()]
+        question = f"A verdict is about two answers, and {shown} has {', '.join(each)}."
+        return Doubt(question, {f"leave out {name}": [Flag("ignore", name)] for name in each})
     for column in roles.free if task.compares_pairs and PAIR[0] not in choices.columns else ():
         varies = 1 < len(column.words) < 5 and not choices.names("ignore", column.name)
         if varies and column.mentions(vocabulary.OF_ORDERS):
