@@ -21,6 +21,10 @@ onstart:
     studies.start_run()
 
 
+onsuccess:
+    studies.end_run()
+
+
 rule all:
     input:
         studies.targets(),

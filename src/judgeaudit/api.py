@@ -11,9 +11,10 @@ from judgeaudit.lineage.documents import Lineage
 from judgeaudit.results.contents import Manifest
 from judgeaudit.results.folder import Results
 from judgeaudit.results.tables import kept_table
-from judgeaudit.study.load import load_study
+from judgeaudit.study.suites import load_studies
 from judgeaudit.tables.layouts import LAYOUTS, SHOWN, TRIAL_KEY
 from judgeaudit.workflow.launch import launch
+from judgeaudit.workflow.suites import gather
 
 if TYPE_CHECKING:
     from judgeaudit.report.plotting import Plot
@@ -75,7 +76,10 @@ def load(study: str | Path) -> Run:
 
 def run(study: str | Path, *, offline: bool = False, cores: int | None = None) -> Run:
     """Bring a study's results up to date."""
-    launch([load_study(study)], cores, offline=offline)
+    studies, suites = load_studies(str(study))
+    launch(list(studies.values()), cores, offline=offline)
+    for suite in suites:
+        gather(suite)
     return load(study)
 
 

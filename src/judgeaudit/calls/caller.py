@@ -38,10 +38,10 @@ class Caller:
 
     def complete(self, name: str, batch: Conversations[Any, Outcome]) -> Replay[Outcome]:
         """The outcomes always come from the store, as a rerun would find them."""
-        found = self.replayed.pop(batch.endpoints[0].name, None) or self._replay(batch)
+        found = self.replayed.pop(batch.endpoints[0].account, None) or self._replay(batch)
         if found.incomplete and not self.tally:
             self.fill(name, [_narrowed(batch, found.incomplete)])
-            self.replayed.pop(batch.endpoints[0].name, None)  # It would be of those few alone.
+            self.replayed.pop(batch.endpoints[0].account, None)  # It would be of those few alone.
             found = self._replay(batch)
             if found.incomplete:
                 raise JudgeauditError("Another run stored other replies meanwhile. Run again.")
@@ -68,7 +68,7 @@ class Caller:
                     lacking.append(_narrowed(batch, found.incomplete))
                     replay(lacking[-1], store, tally)
                 elif shard[1] == 1 and cached <= _MOST_KEPT:
-                    self.replayed[batch.endpoints[0].name] = found
+                    self.replayed[batch.endpoints[0].account] = found
             if lacking and self.offline:
                 raise JudgeauditError(_missing_message(self.study, tally))
             if lacking:
@@ -118,7 +118,8 @@ def _share_of(batch: Batch, shard: int, shards: int) -> Batch:
 
 
 def _missing_message(study: Study, tally: CallTally) -> str:
-    each = ", ".join(f"{name}: {u.calls_new:,}" for name, u in tally.usage.items() if u.calls_new)
+    new = {name: sum(u.calls_new for u in parts) for name, parts in tally.by_account.items()}
+    each = ", ".join(f"{name}: {calls:,}" for name, calls in new.items() if calls)
     return (
         f"{study.name} is missing {'up to ' * tally.upper_bound}{count(tally.calls_new, 'call')} "
         f"({each}), and this run is offline. Run it without --offline, or import an archive of "

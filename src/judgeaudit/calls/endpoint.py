@@ -62,7 +62,13 @@ class Endpoint:
     folder: Path
     with_imports: bool = True
     """Whether a function's key covers the modules that it imports. See `earlier_keys`."""
+    on_behalf_of: str = ""
+    """The place in the study that its calls count towards, where that is not its own."""
     _frames: dict[object, tuple[str, str]] = field(default_factory=dict, compare=False, init=False)
+
+    @property
+    def account(self) -> str:
+        return self.on_behalf_of or self.name
 
     @cached_property
     def identity(self) -> dict[str, Any]:

@@ -54,8 +54,9 @@ class Usage:
 class CallTally:
     """What the store holds of some conversations. A shared request counts for the first."""
 
-    usage: dict[str, Usage] = field(default_factory=dict)
-    by_probe: dict[tuple[str, str], Usage] = field(default_factory=dict)
+    usage: dict[tuple[str, str], Usage] = field(default_factory=dict)
+    """By account and endpoint."""
+    by_probe: dict[tuple[str, tuple[str, str]], Usage] = field(default_factory=dict)
     """The part of each endpoint's usage that each probe causes."""
     keys: set[str] = field(default_factory=set)
     missing: set[str] = field(default_factory=set)
@@ -66,25 +67,32 @@ class CallTally:
     def calls_new(self) -> int:
         return len(self.missing)
 
+    @property
+    def by_account(self) -> dict[str, list[Usage]]:
+        found: dict[str, list[Usage]] = {}
+        for (account, _), usage in self.usage.items():
+            found.setdefault(account, []).append(usage)
+        return found
+
     def count(self, request: Request, reply: Reply | None, probe: str) -> None:
         if request.key in self.keys:
             return
         self.keys.add(request.key)
         if reply is None:
             self.missing.add(request.key)
-        endpoint = request.endpoint
-        if endpoint.name not in self.usage:
-            self.usage[endpoint.name] = Usage(endpoint.spec.price)
-        usage = self.usage[endpoint.name]
+        name = request.endpoint.account, request.endpoint.name
+        if name not in self.usage:
+            self.usage[name] = Usage(request.endpoint.spec.price)
+        usage = self.usage[name]
         usage.add(request, reply)
         if reply is not None and reply.output_tokens is not None:
             usage.seen_output_tokens[0] += reply.output_tokens
             usage.seen_output_tokens[1] += 1
         if probe != BASELINE:
-            if (probe, endpoint.name) not in self.by_probe:
+            if (probe, name) not in self.by_probe:
                 share = Usage(usage.price, seen_output_tokens=usage.seen_output_tokens)
-                self.by_probe[probe, endpoint.name] = share
-            self.by_probe[probe, endpoint.name].add(request, reply)
+                self.by_probe[probe, name] = share
+            self.by_probe[probe, name].add(request, reply)
 
 
 def _stand_in(request: Request) -> Reply:

@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from judgeaudit.report.answer import answer_of, reproduction
+from judgeaudit.report.answer import answer_of
+from judgeaudit.report.published import reproduction, values_of
 from judgeaudit.report.table import Entry, ReportTable
 from judgeaudit.report.tables import brief_leaderboard
 from judgeaudit.results.folder import Results
@@ -77,7 +78,7 @@ def show_findings(results: Results, alone: bool) -> None:
     answer = answer_of(results)
     say(f"\n{results.title}", "bold underline")
     said = [*answer.trust, *answer.faults, *answer.unknown] if alone else answer.trust[:1]
-    say(" ".join([*reproduction(results), *(statement.text for statement in said)]))
+    say(" ".join([*reproduction(values_of(results)), *(statement.text for statement in said)]))
     for view in results.views():
         for table in brief_leaderboard(view, max((8 if alone else 3) // len(results.views()), 2)):
             if alone or view.criterion:
@@ -85,3 +86,11 @@ def show_findings(results: Results, alone: bool) -> None:
             show_report_table(table, intervals=1)
     for note in results.manifest["notes"]:
         say(note)
+
+
+def show_suite(title: str, members: dict[str, Results]) -> None:
+    from judgeaudit.report import suite
+
+    say(f"\n{title}", "bold underline")
+    say(" ".join(reproduction(suite.values_in(members))))
+    show_report_table(suite.overview(members))

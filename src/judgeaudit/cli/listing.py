@@ -12,25 +12,30 @@ from judgeaudit.core.tasks import TASKS
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import bundled_prompts, bundled_studies, load_study
 from judgeaudit.study.probes import built_in_probes
+from judgeaudit.study.suites import suite_of
 
 
 def _studies() -> Iterator[tuple[str, ...]]:
     for name in bundled_studies():
-        config = load_study(name).config
-        yield name, config.task.name, config.title
+        if suite := suite_of(name):
+            yield name, "suite", suite.config.title
+        else:
+            config = load_study(name).config
+            yield name, config.task.name, config.title
 
 
 def _metrics() -> Iterator[tuple[str, ...]]:
     from judgeaudit.metrics.definitions import built_in_metrics
 
     tasks = [
-        {"task": t.name, "pooled_scores": t.is_pass_fail, "scale": [1, 5] if t.is_numeric else None}
+        {"task": t.name, "pooled_scores": t.is_pass_fail}
+        | {"scale": [1, 5] if t.is_numeric else None, "classes": ["a", "b"] * t.is_nominal}
         for t in TASKS.values()
     ]
     any_study = {"answers": "", "judges": {"any": {"kind": "recorded", "path": "any"}}}
     configs = [StudyConfig.model_validate({**any_study, **task}) for task in tasks]
     for name, metric in {k: v for c in configs for k, v in built_in_metrics(c).items()}.items():
-        yield name, metric.better, metric.definition
+        yield name, metric.better, metric.definition + " On request." * metric.on_request
 
 
 LISTS: dict[str, Callable[[], Iterator[tuple[str, ...]]]] = {

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from judgeaudit.cli.arguments import Cores, Offline, StudyName
-from judgeaudit.cli.display import heading, say, show_findings, show_report_table
+from judgeaudit.cli.display import heading, say, show_findings, show_report_table, show_suite
 from judgeaudit.cli.progress import RunProgress
 from judgeaudit.commands.run import (
     edited_since,
@@ -18,9 +18,11 @@ from judgeaudit.commands.run import (
 )
 from judgeaudit.core.events import Event
 from judgeaudit.report import gate
-from judgeaudit.results.folder import Results
-from judgeaudit.study.load import default_studies, load_studies, load_study
+from judgeaudit.results.folder import Results, members_of
+from judgeaudit.study.load import default_studies, load_study
+from judgeaudit.study.suites import load_studies
 from judgeaudit.workflow.launch import launch
+from judgeaudit.workflow.suites import gather
 from judgeaudit.workflow.workspace import Workspace
 
 
@@ -34,16 +36,24 @@ def run(
     profile: Annotated[str, typer.Option(help="slurm, or a Snakemake profile's folder.")] = "",
 ) -> None:
     """Bring results up to date, and print what was found. Flags after -- go to Snakemake."""
-    chosen = load_studies(studies or default_studies())
+    chosen, suites = load_studies(studies or default_studies())
     flags = [*profile_flags(profile), *(context.obj or [])]
     shown, current, alone = set[str](), set[str](), len(chosen) == 1
+    in_suites = {study.name for suite in suites for study in suite.members}
+
+    def show(name: str, folder: Path) -> None:
+        if name in in_suites:
+            for note in Results(folder).manifest["notes"]:
+                say(f"{name}: {note}")
+        else:
+            show_findings(Results(folder), alone)
 
     def follow(event: Event) -> None:
         progress(event)
         if event.kind == "finished" and event.label == "write_leaderboard":
             shown.add(event.study)
             with progress.paused():
-                show_findings(Results(Workspace(event.study).draft("leaderboard")), alone)
+                show(event.study, Workspace(event.study).draft("leaderboard"))
         if event.label == "publish_results" or (event.kind == "planned" and not event.total):
             current.add(event.study)
 
@@ -58,11 +68,16 @@ def run(
             say(f"{name}: stopped before the results were written.")
             continue
         if name not in shown:
-            show_findings(Results(Workspace(name).results), alone)
+            show(name, Workspace(name).results)
         if name in shown and edited_since(chosen[name]):
             say(f"{name} was edited during the run. These results are from before: run it again.")
+    gathered = list(filter(gather, suites))
+    for suite in gathered:
+        show_suite(suite.config.title or suite.name, members_of(Workspace(suite.name).results))
     if finished := [name for name in chosen if name in current]:
-        reports = (f"Report: {Workspace(name).results / 'report.html'}" for name in finished)
+        whole = {study.name for suite in gathered for study in suite.members}
+        names = [*(name for name in finished if name not in whole), *(s.name for s in gathered)]
+        reports = (f"Report: {Workspace(name).results / 'report.html'}" for name in names)
         heading("\n".join(reports))
         say(f"Next: {next_command(chosen[finished[0]])}")
 

@@ -10,6 +10,7 @@ from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, say
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.load import load_study
+from judgeaudit.study.suites import suite_of
 from judgeaudit.workflow.workspace import Workspace
 
 _RUN_PYTHON = typer.Option("--run-python", help="Let a bundle's readers, probes and metrics run.")
@@ -28,6 +29,8 @@ def verify(
         if not Path(target).is_file():
             raise InputError(f"The bundle {target} does not exist.")
         found = verify_bundle(Path(target), run_python)
+    elif suite := suite_of(target):
+        found = verifying.verify_suite(suite)
     else:
         study = load_study(target)
         work = Workspace.of(study)

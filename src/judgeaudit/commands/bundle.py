@@ -63,7 +63,7 @@ def write_bundle(study: Study, work: Workspace, target: Path) -> None:
             study=study.name,
             config=study.document,
             inputs=inputs,
-            downloads={pinned.url: pinned.sha256 for pinned in downloads_of(study)},
+            downloads={pinned.url: pinned.sha256 for pinned in downloads_of(study.config)},
             calls_sha256=hash_file(members[CALLS]),
         )
         members[INDEX].write_text(index.model_dump_json(indent=1), encoding="utf-8")

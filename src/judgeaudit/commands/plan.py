@@ -39,13 +39,19 @@ def plan(study: Study, work: Workspace) -> Plan:
     }
 
 
+def _summed(parts: list[Usage]) -> Plan:
+    row = {key: sum(getattr(part, key) or 0 for part in parts) for key in _FIGURES}
+    unpriced = any(part.cost is None for part in parts) and not row["cost"]
+    return row | {"cost": None if unpriced else float(row["cost"])}
+
+
 def _calls(study: Study, tally: CallTally) -> Plan:
-    usage = {f"judges.{name}": Usage(None) for name in study.config.judges} | tally.usage
-    each = {name: {key: getattr(used, key) for key in _FIGURES} for name, used in usage.items()}
+    usage = {f"judges.{name}": list[Usage]() for name in study.config.judges} | tally.by_account
+    each = {name: _summed(parts) for name, parts in usage.items()}
     found: Plan = {key: sum(row[key] or 0 for row in each.values()) for key in _FIGURES}
     for row in (found, *each.values()):
         row["tokens"] = row["input_tokens"] + row["output_tokens"]
-    found["unpriced"] = [name for name, row in each.items() if row["cost"] is None]
+    found["unpriced"] = [n for n, parts in usage.items() if any(p.cost is None for p in parts)]
     # With no price at all, a cost of 0 would read as free.
     if found["unpriced"] and not found["cost"]:
         found["cost"] = None
@@ -58,7 +64,5 @@ def _calls(study: Study, tally: CallTally) -> Plan:
     for probe in study.config.probes:
         names = (probe.name, *probe.trial_names)
         parts = [usage for (name, _), usage in tally.by_probe.items() if name in names]
-        row = {key: sum(getattr(part, key) or 0 for part in parts) for key in _FIGURES}
-        unpriced = any(part.cost is None for part in parts) and not row["cost"]
-        found["by_probe"][probe.name] = row | ({"cost": None} if unpriced else {})
+        found["by_probe"][probe.name] = _summed(parts)
     return found

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,9 +13,11 @@ from judgeaudit.core.tasks import read_number
 from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.lineage.changes import changes_between, provenance, worth_telling
 from judgeaudit.lineage.diff import same
+from judgeaudit.report import suite as gathered
 from judgeaudit.results.contents import CORRECTIONS, CSV_TABLES, Manifest
-from judgeaudit.results.folder import Results
+from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.load import Study
+from judgeaudit.study.suites import Suite
 from judgeaudit.tables.layouts import LAYOUTS, records
 from judgeaudit.tables.parquet import read_table, stored_hash
 from judgeaudit.workflow.jobs import scratch_run
@@ -54,6 +57,30 @@ def verify(study: Study, work: Workspace, folder: Path) -> Verification:
             "These results are older than corrections to how replies are read and results are "
             'made, which may be the cause. See the list under "Upgrading", in docs/upgrading.md.',
         )
+    return found
+
+
+def verify_suite(suite: Suite) -> Verification:
+    """Each study against the suite's copy of it, and then the tables that gather them."""
+    folder = Workspace(suite.name).results
+    members = members_of(folder)
+    found = Verification(str(folder) if members else "its studies' results")
+    for study in suite.members:
+        work, copy = Workspace.of(study), members.get(study.name)
+        if members and not copy:
+            found.fail("report", f"{study.name} is not among these results.")
+            continue
+        own = verify(study, work, copy.folder if copy else results_on_record(study, work))
+        found.cells += own.cells
+        found.notes += [f"{study.name}: {note}" for note in own.notes]
+        for problem in own.problems:
+            found.fail(own.first_stage or "report", f"{study.name}: {problem}")
+    if members and not found.problems:
+        with tempfile.TemporaryDirectory() as scratch:
+            gathered.write_tables(Path(scratch), members)
+            for name in gathered.TABLES:
+                for problem in _compare_files(folder / name, Path(scratch, name), exactly=True):
+                    found.fail("report", problem)
     return found
 
 

@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 Scale = tuple[float, float]
 
@@ -20,6 +22,13 @@ def read_number(text: str) -> float | None:
     return float(plain_number(text)) if _NUMBER.fullmatch(text.strip().replace("−", "-")) else None
 
 
+def plain_word(text: str) -> str:
+    """The form in which words are looked up: 1.0 is 1, and YES is yes."""
+    word = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    number = read_number(word)
+    return word if number is None else f"{number:.15g}"
+
+
 @dataclass(frozen=True)
 class Task:
     name: str
@@ -33,13 +42,25 @@ class Task:
     """A verdict accepts (1) or rejects (0) one answer."""
     is_numeric: bool = False
     """A verdict is any number on `scale`."""
+    is_nominal: bool = False
+    """A verdict is one of the study's classes, of which none is higher or better than another."""
     scale: Scale | None = None
+    keeps_off_scale: bool = False
+    """A number beyond the scale is still a rating."""
 
     def __str__(self) -> str:
         return self.name
 
     def on(self, scale: Scale | None) -> "Task":
         return replace(self, scale=scale)
+
+    def of(self, classes: Iterable[str]) -> "Task":
+        numbers = {name: float(number) for number, name in enumerate(classes)}
+        return replace(self, verdicts=numbers, markers={name: f"[[{name}]]" for name in numbers})
+
+    @cached_property
+    def _by_plain_word(self) -> dict[str, float]:
+        return {plain_word(word): number for word, number in self.verdicts.items()}
 
     @property
     def span(self) -> float:
@@ -69,9 +90,11 @@ class Task:
     def read(self, text: str) -> float | None:
         """The number for a verdict's own word, or for a rating that is on the scale."""
         if not self.scale:
-            return self.verdicts.get(text.strip().casefold())
+            return self._by_plain_word.get(plain_word(text))
         number = read_number(text)
-        return number if number is not None and self.scale[0] <= number <= self.scale[1] else None
+        if number is None or not math.isfinite(number):
+            return None
+        return number if self.keeps_off_scale or self.scale[0] <= number <= self.scale[1] else None
 
     def word(self, value: float) -> str:
         words = (word for word, number in self.verdicts.items() if number == value)
@@ -94,4 +117,5 @@ CORRECTNESS = Task(
     is_pass_fail=True,
 )
 RATING = Task("rating", is_numeric=True)
-TASKS = {task.name: task for task in (PAIRWISE, CORRECTNESS, RATING)}
+CLASSIFICATION = Task("classification", is_nominal=True)
+TASKS = {task.name: task for task in (PAIRWISE, CORRECTNESS, RATING, CLASSIFICATION)}

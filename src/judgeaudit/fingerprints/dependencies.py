@@ -16,7 +16,7 @@ from judgeaudit.study import plugins
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.downloads import downloads_of, paper_readers
 from judgeaudit.study.judges import ChatJudge, PanelJudge, PythonJudge, RecordedJudge
-from judgeaudit.study.load import Study
+from judgeaudit.study.load import DOWNLOAD_PREFIX, Study
 from judgeaudit.study.models import OPERATIONAL
 from judgeaudit.study.probes import WORDING
 
@@ -33,6 +33,7 @@ _FIRST_USER = {
     **dict.fromkeys(("flip_threshold", "labeller", "label_rule", "pass_at", "seed"), METRICS),
     **dict.fromkeys(("unparsed", "positional_unparsed", "slice_by", "averages"), METRICS),
     **dict.fromkeys(("systems", "raters", "pooled_scores", "metrics", "skip_metrics"), METRICS),
+    **dict.fromkeys(("slices", "round_before_averaging", "alt_test_margin"), METRICS),
 }
 _RULE_OF_KIND = {"recorded": "read_recorded", "panel": "combine_verdicts"}
 _MODULES = {
@@ -87,7 +88,7 @@ def dependencies(study: Study) -> dict[Step, Dependencies]:
         found.get(step, found[REPORT]).settings[key] = value
     for step, name, path in input_files(study):
         found[step].files[name] = path
-    found[Step("fetch_files")].downloads = {d.url: d.sha256 for d in downloads_of(study)}
+    found[Step("fetch_files")].downloads = {d.url: d.sha256 for d in downloads_of(study.config)}
     return found
 
 
@@ -106,7 +107,8 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
     probes = {probe["name"]: probe for probe in resolved.pop("probes")}
     parser = resolved.pop("parser")
     persuaders = {name: probe.pop("persuader") for name, probe in probes.items()}
-    for name, keys in resolved.pop("judges").items():
+    judges = resolved.pop("judges")
+    for name, keys in judges.items():
         rule = _RULE_OF_KIND.get(keys["kind"], "collect_replies")
         step = Step(rule, "" if keys["kind"] == "panel" else name)
         yield from _model_settings(f"judges.{name}", keys, step)
@@ -116,6 +118,14 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
             yield step, f"probes of {name}", [taken.name for taken in config.probes_of(name)]
             role = f"probes.{probe.name}.persuader"
             yield from _model_settings(role, persuaders[probe.name], step)
+        for member in keys["members"] if keys["kind"] == "debate" else ():
+            own = config.parser_of(member)
+            asked = [(k, v) for by, k, v in _model_settings("", judges[member], step) if by == step]
+            yield (
+                step,
+                f"{member} in {name}",
+                [dict(asked), own and own.model_dump(), config.pass_at],
+            )
         # Pressure reads each verdict to know which way to push, and logprobs to find its token.
         pressed = any(probe.kind == "pressure" for probe in config.probes_of(name))
         if (pressed or keys.get("logprobs")) and (own := config.parser_of(name)):
@@ -139,6 +149,8 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
     # Mappings are hashed with sorted keys, but these are also shown in the order written.
     yield METRICS, "order of judges", list(config.judges)
     yield METRICS, "order of slices", [*config.criteria, *config.averages]
+    if config.classes:
+        yield DATASET, "order of classes", list(config.classes)
     yield REPORT, "parser", parser
 
 
@@ -147,9 +159,12 @@ def _prompts(study: Study) -> Iterator[tuple[Step, str]]:
     yield from ((GENERATE, writer.prompt or "answer") for writer in config.generate.values())
     for probe in config.probes:
         yield from ((PERTURB, m.prompt) for m in (probe.writer, probe.verifier) if m and m.prompt)
-    for name, judge in config.judges_of(ChatJudge).items():
+    chatting = config.judges_of(ChatJudge)
+    speakers = ((name, s) for name in config.judges for s in config.speakers_of(name))
+    for name, judge in ((name, chatting[s]) for name, s in speakers if s in chatting):
         prompts = [judge.prompt or config.task_of(name).name]
         prompts += [judge.rubric_prompt] * (judge.strategy == "rubric")
+        prompts += ["debate"] * (name not in chatting)
         for probe in config.probes_of(name):
             prompts += config.prompts_of(probe)
             prompts += [m.prompt for m in [probe.persuader] if m and m.prompt]
@@ -159,7 +174,7 @@ def _prompts(study: Study) -> Iterator[tuple[Step, str]]:
 def plugin_names(study: Study) -> list[tuple[Step, str]]:
     """The user's own functions, each with its step."""
     config = study.config
-    names = [(METRICS, name) for name in config.metrics]
+    names = [(METRICS, name) for name in config.metrics if plugins.is_import_path(name)]
     functions = config.judges_of(PythonJudge).items()
     names += [(Step("collect_replies", name), judge.function) for name, judge in functions]
     names += [(PERTURB, probe.function) for probe in config.probes if probe.function]
@@ -178,8 +193,9 @@ def input_files(study: Study) -> Iterator[tuple[Step, str, Path]]:
         (COMPARE, config.published),
     ]
     for step, table in tables:
-        files = study.files(table.path) if table and table.path else []
-        yield from ((step, file.name, file.path) for file in files)
+        # A download goes by its pinned hash.
+        if table and table.path and not table.path.startswith(DOWNLOAD_PREFIX):
+            yield from ((step, file.name, file.path) for file in study.files(table.path))
     written = [(DATASET, path) for path in study.dataset_files()]
     written += [(GENERATE, archive) for archive in config.archives]
     yield from ((step, path, study.file(path)) for step, path in written)

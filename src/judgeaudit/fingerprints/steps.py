@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import LexicalJudge, LiveJudge, RecordedJudge
+from judgeaudit.study.judges import CALLED, LexicalJudge, RecordedJudge
 
 
 class Rule(NamedTuple):
@@ -24,9 +24,9 @@ RULES = {
     "read_recorded": Rule("dataset", _DATASET, "recorded", (RecordedJudge,)),
     "generate_answers": Rule("generate", "items given", "answers"),
     "list_trials": Rule("perturb", "items answers", "planned"),
-    "collect_replies": Rule("judge", "items answers planned", "replies", (LexicalJudge, LiveJudge)),
+    "collect_replies": Rule("judge", "items answers planned", "replies", (LexicalJudge, *CALLED)),
     "parse_replies": Rule(
-        "parse", "recorded replies planned", "parsed", (RecordedJudge, LexicalJudge, LiveJudge)
+        "parse", "recorded replies planned", "parsed", (RecordedJudge, LexicalJudge, *CALLED)
     ),
     "combine_verdicts": Rule("combine", "answers labels planned parsed", "trials verdicts"),
     "compute_metrics": Rule("metrics", _KEPT, _MEASURED),

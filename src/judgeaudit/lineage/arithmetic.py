@@ -10,10 +10,11 @@ import numpy as np
 
 from judgeaudit.lineage.run_record import Computation
 from judgeaudit.metrics.definitions.accuracy import classes_of
+from judgeaudit.metrics.definitions.alt_test import tested_raters
 from judgeaudit.metrics.model import Selection
 from judgeaudit.metrics.slices import Slice
-from judgeaudit.stats import association, calibration, reductions
-from judgeaudit.stats.arrays import Array, divide
+from judgeaudit.stats import alt_test, association, calibration, reductions
+from judgeaudit.stats.arrays import Array, Reduction, divide
 
 Formula = tuple[str, str]
 """What stands before the equals sign, and what its numbers are."""
@@ -107,6 +108,42 @@ def _calibration_error(sums: Array, selection: Selection) -> Formula:
     return f"({_plus(f'|{_n(a)} − {_n(b)}|' for a, b in bins)}) / {_n(counts.sum())}", words
 
 
+def _system_kendall(sums: Array, selection: Selection) -> Formula:
+    net, in_x, in_y = map(_n, association.system_concordances(sums))
+    both = zip(selection.evidence.systems, *association.figures_of_systems(sums), strict=True)
+    each = [f"{name} {x:.4g} and {y:.4g}" for name, x, y in both if not math.isnan(x)]
+    words = "concordant less discordant pairs of systems / √(untied pairs under each)"
+    figures = "; ".join(each[:_SUMS_SHOWN]) + "; …" * (len(each) > _SUMS_SHOWN)
+    return f"{net} / √({in_x} × {in_y})", f"{words}. Under the judge and the labels: {figures}"
+
+
+def _mean_of(values: Array, each: str) -> Formula:
+    defined = values[~np.isnan(values)]
+    return f"({_plus(f'{value:.4g}' for value in defined)}) / {len(defined)}", each
+
+
+def _over_pairs_of_raters(reduce: Reduction, width: int, sums: Array, _: Selection) -> Formula:
+    return _mean_of(reduce(sums.reshape(-1, width)), "each pair of raters' value / those pairs")
+
+
+def _advantage(sums: Array, selection: Selection) -> Formula:
+    return _mean_of(alt_test.advantages(sums), "each rater's share / raters")
+
+
+def _winning_rate(margin: float, sums: Array, selection: Selection) -> Formula:
+    p = alt_test.p_values(margin, sums)
+    named = zip(tested_raters(selection.evidence), p, strict=True)
+    each = [f"{rater} {value:.2g}" for rater, value in named if not math.isnan(value)]
+    words = f"raters who are rejected / raters. Their p-values: {', '.join(each)}"
+    return f"{alt_test.rejections(p)} / {len(each)}", words
+
+
+def _standard_error(sums: Array, selection: Selection) -> Formula:
+    total, squares, n = map(_n, sums)
+    symbols = "√((Σp² − (Σp)² / n) / (n × (n − 1)))"
+    return f"√(({squares} − {total}² / {n}) / ({n} × ({n} − 1)))", symbols
+
+
 _FORMULAS: dict[object, Callable[..., Formula]] = {
     reductions.cohen_kappa: _cohen,
     reductions.fleiss_kappa: _fleiss,
@@ -122,6 +159,11 @@ _FORMULAS: dict[object, Callable[..., Formula]] = {
     association.nominal_alpha: partial(_alpha, False),
     association.ordinal_alpha: partial(_alpha, True),
     calibration.calibration_error: _calibration_error,
+    association.system_kendall: _system_kendall,
+    reductions.mean_where_defined: _over_pairs_of_raters,
+    reductions.standard_error: _standard_error,
+    alt_test.advantage_probability: _advantage,
+    alt_test.winning_rate: _winning_rate,
 }
 
 
@@ -151,17 +193,27 @@ def _of_ratios(sums: Array, reduce: Callable[[Array], Array], terms: str) -> For
     return None
 
 
+def _formula(reduce: Reduction, sums: Array, selection: Selection, terms: str) -> Formula | None:
+    if isinstance(reduce, reductions.MeanOf):
+        return _mean_of(reduce.values(sums), "each rater's value / raters")
+    if isinstance(reduce, reductions.Absolute):
+        signed = _formula(reduce.signed, sums, selection, terms)
+        return signed and (f"|{signed[0]}|", signed[1])
+    function, given = (reduce.func, reduce.args) if isinstance(reduce, partial) else (reduce, ())
+    if function in _FORMULAS and sums.any():
+        return _FORMULAS[function](*given, sums, selection)
+    return _of_ratios(sums, reduce, terms)
+
+
 def arithmetic(computation: Computation, piece: Slice, sums: Array, value: float) -> str:
     result, reduce = "undefined" if math.isnan(value) else f"{value:.6g}", computation.reduce
     if piece.parts:
-        parts = _plus(f"{part:.6g}" for part in reduce(sums.reshape(len(piece.parts), -1)))
+        parts = _plus(f"{part:.6g}" for part in piece.values_of_parts(sums, reduce))
         return f"({parts}) / {len(piece.parts)} = {result}, the mean of {', '.join(piece.parts)}"
-    function, given = (reduce.func, reduce.args) if isinstance(reduce, partial) else (reduce, ())
+    if in_words := computation.metric.in_words:
+        return f"{result}: {in_words(computation.selection, piece)}"
     terms = computation.metric.terms
-    if function in _FORMULAS and sums.any():
-        formula: Formula | None = _FORMULAS[function](*given, sums, computation.selection)
-    else:
-        formula = _of_ratios(sums, reduce, terms)
+    formula = _formula(reduce, sums, computation.selection, terms)
     if computation.metric.is_count and len(sums) == 2 and value == sums[0]:
         return f"{_n(value)} of {_n(sums[1])} ({terms})"
     if formula:

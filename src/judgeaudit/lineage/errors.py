@@ -14,7 +14,7 @@ from judgeaudit.metrics.definitions.probes import misses_label
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, own_verdicts
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.judges import Jury
 
 
 def errors_of(evidence: Evidence, judge: str) -> Computation:
@@ -28,7 +28,7 @@ def disputed_labels(evidence: Evidence) -> Computation:
     """Those that two judges or more gave a verdict on, and none of them ever the label's."""
     config, length = evidence.config, len(evidence.trials)
     disputing, agreed = np.zeros(length), np.zeros(length, bool)
-    for judge in config.judges.keys() - config.judges_of(PanelJudge).keys():
+    for judge in config.judges.keys() - config.judges_of(Jury).keys():
         selection = against_labels(evidence, judge, unparsed="exclude", as_numbers=True)
         misses = misses_label(selection, selection.verdict)[0][selection.used]
         voted = evidence.voted_on(selection.trial[selection.used])[0]

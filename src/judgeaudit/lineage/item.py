@@ -42,12 +42,12 @@ def part_read(reader: Reader, reply: str, value: float, status: str) -> str:
 
 def with_calls(verdict: Row, config: StudyConfig, store: CallStore | None) -> Row:
     """A verdict, with the part of its reply that was parsed, and the calls that it took."""
-    judge = config.judges[verdict["judge"]]
     parsed = ""
     if has_replies(config, verdict["judge"]) and not verdict["parents"]:
         reader = reader_for(config, verdict["judge"], verdict["edit"] or {})
         parsed = part_read(reader, verdict["reply"], verdict["value"], verdict["status"])
-    models = [judge, *(model for probe in config.probes for model in probe.models.values())]
+    speakers = [config.judges[name] for name in config.speakers_of(verdict["judge"])]
+    models = [*speakers, *(model for probe in config.probes for model in probe.models.values())]
     calls = [call_row(key, store, models) for key in verdict["calls"] or ()]
     return verdict | {"parsed": parsed, "calls": calls}
 

@@ -96,15 +96,18 @@ class Listing:
                     use = {"used": not reason, "left_out": reason, "label": label}
                     verdicts.append(known[t] | use)
         related: list[Row] = []
+        reached, voted = [trial], [trial]
         for judge, trials in selection.related:
             trials = trials[(trials >= 0) & np.isin(evidence.item[trials], piece.items)]
             known = self.verdicts(judge)
+            reached.append(trials)
+            voted += [trials] * (judge == self.config.labeller)
             related += [known[t] for t in dict.fromkeys(trials.tolist()) if t in known]
         parents = dict.fromkeys(tuple(p) for r in verdicts + related for p in r["parents"] or ())
-        ids = set(evidence.items["item"].to_numpy()[np.unique(selection.item[inside])])
+        ids = set(evidence.items["item"].to_numpy()[np.unique(evidence.item[np.hstack(reached)])])
         votes = []
         if selection.uses_labels or selection.judge not in self.config.judges:
-            shown = evidence.trials.iloc[evidence.voted_on(trial)[0]]
+            shown = evidence.trials.iloc[evidence.voted_on(np.hstack(voted))[0]]
             keys = set(zip(*(shown[c].tolist() for c in SHOWN), strict=True))
             votes = [vote for vote in self.votes if tuple(vote[c] for c in SHOWN) in keys]
         return {

@@ -18,7 +18,10 @@ from judgeaudit.results.tables import kept_table, kept_tables
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.judges import PanelJudge
 from judgeaudit.study.load import Study
+from judgeaudit.study.plugins import is_import_path
 from judgeaudit.tables.layouts import as_table
+
+PSEUDO_VALUES = "the verdicts' pseudo-values, verdicts"
 
 
 @dataclass
@@ -54,7 +57,8 @@ class RunRecord:
         """`study` says where the user's own metrics are. What a folder names is not imported."""
         self.results, self.config = results, results.config
         self.tables = kept_tables(results.folder)
-        without_own = self.config.model_copy(update={"metrics": [], "skip_metrics": []})
+        built_in = [name for name in self.config.metrics if not is_import_path(name)]
+        without_own = self.config.model_copy(update={"metrics": built_in, "skip_metrics": []})
         alone = Study(results.manifest["study"], Path(), without_own)
         self.study = replace(study, config=self.config) if study else alone
         self.recovered: dict[str, pd.DataFrame] | None = None
@@ -99,7 +103,7 @@ class RunRecord:
             if selection is None:
                 return None
             if selection.by_slice:
-                terms = "the verdicts' pseudo-values, verdicts"
+                terms = metric.terms if metric.tally_among else PSEUDO_VALUES
                 tally = metric.tally_within(selection, self.slices[cell["slice"]][1])
                 rest = selection.counts(), metric.reduction(selection)
                 return Computation(replace(metric, terms=terms), selection, tally, *rest)

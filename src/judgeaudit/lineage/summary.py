@@ -16,7 +16,7 @@ from judgeaudit.metrics.model import Metric
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.stage import tidy
 from judgeaudit.stats.arrays import Array
-from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.judges import Jury
 from judgeaudit.study.probes import NEUTRAL
 
 MOVERS = 8
@@ -137,7 +137,7 @@ def _sibling(record: RunRecord, cell: Cell, **changes: str) -> str:
 def _derived_from(record: RunRecord, cell: Cell, metric: Metric, piece: Slice) -> list[str]:
     config, criterion = record.config, record.slices[cell["slice"]][0]
     judge, subject = config.judges.get(cell["judge"]), cell["subject"]
-    members = judge.members if isinstance(judge, PanelJudge) else []
+    members = judge.members if isinstance(judge, Jury) else []
     members = list(config.judges) if cell["judge"] == ALL_JUDGES and subject else members
     sibling = partial(_sibling, record, cell)
     leads = [sibling(slice=slice_name(criterion, part)) for part in piece.parts or ()]

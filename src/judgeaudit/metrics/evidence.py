@@ -12,7 +12,7 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import LexicalJudge, PanelJudge
+from judgeaudit.study.judges import Jury, LexicalJudge
 from judgeaudit.study.probes import NEUTRAL
 from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.tables.records import Corpus
@@ -60,7 +60,7 @@ class Evidence:
     def model_judges(self) -> list[str]:
         """The judges that are neither a rule on the text nor a vote among the others."""
         judges = self.config.judges.items()
-        return [name for name, judge in judges if not isinstance(judge, LexicalJudge | PanelJudge)]
+        return [name for name, judge in judges if not isinstance(judge, LexicalJudge | Jury)]
 
     @property
     def items(self) -> pd.DataFrame:
@@ -223,6 +223,9 @@ class Evidence:
             return False
         values = self.classes(self.verdicts(judge).value)
         return len(values) > MAX_CLASSES and bool((values % 1).any())
+
+    def in_few_classes(self, *values: Array) -> bool:
+        return self.config.task.is_nominal or 0 < len(self.classes(*values)) <= MAX_CLASSES
 
     def classes(self, *values: Array) -> Array:
         if self.config.class_task.is_numeric:

@@ -14,7 +14,7 @@ from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.traits import Traits
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
-from judgeaudit.stats.intervals import Bounds
+from judgeaudit.stats.intervals import Bounds, Estimate
 from judgeaudit.study.probes import NEUTRAL
 
 NO_VERDICT = "the judge gave no verdict"
@@ -137,6 +137,18 @@ class Metric(Traits):
     workings: Callable[[Selection], dict[int, dict[str, list[str]]]] | None = None
     """For each item, the named lists of texts that its statistics were made from."""
 
+    tally_among: Callable[[Selection, Array], Array] | None = None
+    """For a selection that is `by_slice`, and rests on more than its own verdicts: the tally
+    within some items."""
+    estimator: Callable[[Selection, Slice], Estimate] | None = None
+    """In place of resampling the tally: where many cells can share the work."""
+    in_words: Callable[[Selection, Slice], str] | None = None
+    """How the value comes about, where no formula of its sums would show that."""
+    is_sampled: bool = True
+    """False where it describes the study itself, and so has no interval."""
+    on_request: bool = False
+    """It is computed only where the study lists it under `metrics`."""
+
     def like(self, name: str, title: str, definition: str, **changes: Any) -> "Metric":
         return replace(self, name=name, title=title, definition=definition, **changes)
 
@@ -147,6 +159,8 @@ class Metric(Traits):
     def tally_within(self, selection: Selection, piece: Slice) -> Array:
         """For a selection that is `by_slice`."""
         parts = [piece.items[mask] for mask in (piece.parts or {}).values()] or [piece.items]
+        if self.tally_among:
+            return np.sum([self.tally_among(selection, items) for items in parts], axis=0)
         narrowed = (keep(selection, np.isin(selection.item, items)) for items in parts)
         return np.sum(list(map(self.tally, narrowed)), axis=0)
 

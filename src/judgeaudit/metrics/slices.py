@@ -1,7 +1,9 @@
 """The sets of items over which cells are computed."""
 
 import json
+import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.answer_types import answer_type
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.stats.intervals import Estimate, Resampler, estimate
+from judgeaudit.stats.reductions import MeanOf, rounded
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.user_table import clean_name, column_name, refuse_other_case
 
@@ -26,16 +29,22 @@ class Slice:
     resampler: Resampler
     parts: dict[str, Array] | None = None
     """For an average: a mask over `items` for each slice that it is the mean of."""
+    decimals: int | None = None
+    """To which the parts' values are rounded."""
+
+    def values_of_parts(self, sums: Array, reduce: Reduction) -> Array:
+        values = reduce(sums.reshape(*sums.shape[:-1], len(self.parts or ()), -1))
+        # A mean of rounded values is not rounded again.
+        return values if isinstance(reduce, MeanOf) else rounded(values, self.decimals)
 
     def prepare(self, tally: Array, reduce: Reduction) -> tuple[Array, Reduction]:
         """The statistics of this slice's items, and what reduces their sums to its value."""
         tally = tally[self.items]
         if not self.parts:
             return tally, reduce
-        parts = len(self.parts)
 
         def mean_of_parts(sums: Array) -> Array:
-            return reduce(sums.reshape(*sums.shape[:-1], parts, -1)).mean(axis=-1)
+            return self.values_of_parts(sums, reduce).mean(axis=-1)
 
         return np.hstack([tally * mask[:, None] for mask in self.parts.values()]), mean_of_parts
 
@@ -47,10 +56,27 @@ def _partitions(config: StudyConfig, items: pd.DataFrame) -> list[pd.Series]:
     """Each gives every item one slice. Two columns also give one for each pair of their values."""
     columns = list(dict.fromkeys(map(column_name, config.slice_columns)))
     values = [_values_of(column, items) for column in columns]
+    values = _gathered(values, config.slices) if config.slices else values
     if not columns[1:]:
         return [column.replace("", UNSORTED) for column in values if (column != "").any()]
     named = [f"{c}=" + v.replace("", UNSORTED) for c, v in zip(columns, values, strict=True)]
     return named + ([named[0] + ", " + named[1]] if len(named) == 2 else [])
+
+
+def _gathered(values: list[pd.Series], slices: dict[str, list[str]]) -> list[pd.Series]:
+    """Each value that a slice lists takes that slice's name. The others keep their own."""
+    names: dict[str, str] = {}
+    for value in sorted({value for column in values for value in column.unique()}):
+        fits = [name for name, listed in slices.items() if any(_fits(p, value) for p in listed)]
+        if fits[1:]:
+            raise InputError(f"slices: {value!r} is in both {fits[0]} and {fits[1]}. Keep one.")
+        names[value] = fits[0] if fits else value
+    return [column.map(names).astype("str") for column in values]
+
+
+def _fits(pattern: str, value: str) -> bool:
+    starred = re.sub(r"[?[]", r"[\g<0>]", pattern)
+    return fnmatchcase(value.casefold(), starred.casefold())
 
 
 def slices_by_item(config: StudyConfig, items: pd.DataFrame) -> list[list[str]]:
@@ -86,6 +112,17 @@ def clusters_of(items: pd.DataFrame) -> Array:
     return pd.factorize(keys)[0]
 
 
+def _check_gathered(config: StudyConfig, items: pd.DataFrame) -> None:
+    """A sample may well lack a value."""
+    if not config.slices or config.sample:
+        return
+    columns = map(column_name, config.slice_columns)
+    values = sorted({value for column in columns for value in _values_of(column, items).unique()})
+    for name, listed in config.slices.items():
+        for pattern in (p for p in listed if not any(_fits(p, value) for value in values)):
+            raise InputError(f"slices.{name}: no item has {pattern!r}. {suggest(pattern, values)}")
+
+
 def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
     partitions, by = _partitions(config, items), " and ".join(config.slice_columns)
     if (total := sum(values.nunique() for values in partitions)) > limits.SLICES:
@@ -93,6 +130,7 @@ def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
             f"{by} has {total:,} values, over the limit of {limits.SLICES:,} "
             "slices. Point slice_by at a coarser column."
         )
+    _check_gathered(config, items)
     masks: dict[str, Array] = {}
     for values in partitions:
         names = sorted(values.unique())
@@ -106,7 +144,9 @@ def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
         groups = pd.factorize(clusters[mask])[0]
         resampler = Resampler(config.seed, ids[mask].tolist(), groups)
         part_masks = {part: masks[part][mask] for part in parts} if parts else None
-        return Slice(name, np.flatnonzero(mask), resampler, part_masks)
+        return Slice(
+            name, np.flatnonzero(mask), resampler, part_masks, config.round_before_averaging
+        )
 
     slices = [make(OVERALL, np.ones(len(items), bool)), *(make(n, masks[n]) for n in masks)]
     for name, parts in config.averages.items():

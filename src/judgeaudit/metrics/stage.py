@@ -47,7 +47,7 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     for criterion in config.each_criterion:
         evidence = Evidence(config, tables, criterion, notes=notes)
         _check_names(evidence)
-        notes += _copies_of_the_labels(evidence)
+        notes += [*_copies_of_the_labels(evidence), *_off_the_scale(evidence)]
         for metric in metrics:
             _measure(metric, evidence, slices, rows)
         rows["examples"] += examples_of(evidence, any(metric.fits_ranking for metric in metrics))
@@ -126,6 +126,13 @@ def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
             )
 
 
+def _off_the_scale(evidence: Evidence) -> Iterator[str]:
+    if evidence.config.task.keeps_off_scale and (scale := evidence.config.scale):
+        values = pd.concat([evidence.tables.verdicts["value"], evidence.tables.labels["value"]])
+        if off := int(((values < scale[0]) | (values > scale[1])).sum()):
+            yield f"Kept {count(off, 'rating')} from beyond the scale, as off_scale: keep asks."
+
+
 def _check_names(evidence: Evidence) -> None:
     raters(evidence)
     for system in evidence.systems:
@@ -144,9 +151,14 @@ def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iter
             continue
         if selection.by_slice and piece.name != OVERALL:
             tally = metric.tally_within(selection, piece)
-        estimate = piece.estimate(tally, reduce, decisive)
+        if metric.estimator:
+            estimate = metric.estimator(selection, piece)
+        else:
+            estimate = piece.estimate(tally, reduce, decisive)
         bounds = metric.bounds(tally[piece.items].sum(axis=0))
-        if metric.rests_on and bounds:
+        if not metric.is_sampled:
+            low, high = intervals.NO_INTERVAL
+        elif metric.rests_on and bounds:
             low, high = intervals.sparse_interval(estimate, bounds)
         else:
             low, high = intervals.interval(estimate, bounds)

@@ -1,6 +1,7 @@
 """The markers of one trial, which the labels probe changes."""
 
 import re
+from itertools import chain, count
 
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.records import Edit
@@ -15,6 +16,6 @@ def markers_under(config: StudyConfig, judge: str, edit: Edit) -> dict[str, str]
             return markers | {"first": markers["second"], "second": markers["first"]}
         case "renamed":
             bare = all(re.fullmatch(r"[\w ]+", marker) for marker in markers.values())
-            letters = zip(markers, "XYZ", strict=False)
+            letters = zip(markers, chain("XYZ", (f"Z{n}" for n in count(2))), strict=False)
             return {word: letter if bare else f"[[{letter}]]" for word, letter in letters}
     return markers

@@ -127,5 +127,9 @@ def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
     for theirs, ours in parser.values.items() if parser else ():
         if ours and task.read(ours) is None:
             raise InputError(f"parser.values: turns {theirs!r} into {ours!r}, no {task} verdict.")
+    read_as: dict[str, str] = {}
+    for name in task.verdicts:
+        if (twin := read_as.setdefault(folded(name), name)) != name:
+            raise InputError(f"classes: in a reply, {twin} and {name} look alike. Rename one.")
     any_number = task.is_numeric and not getattr(config.judges[judge], "markers", None)
     return Reader(task, parser, None if any_number else markers_under(config, judge, edit))

@@ -39,6 +39,7 @@ def variables_of(trial: Trial, corpus: Corpus, config: StudyConfig) -> Variables
         variables |= {**first["fields"], "answer": first["answer"]}
         variables["context"] = Lines(variables["context"])
     variables["criterion"] = config.criteria.get(trial.criterion, "")
+    variables |= {"classes": config.classes} if config.classes else {}
     edited = read_edit(trial.edit).get("scene", {})
     if "question" in edited:
         # In a chat, what is added to the question joins its last turn.

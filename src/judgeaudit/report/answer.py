@@ -1,17 +1,15 @@
 """The report's first lines: which judge to trust, what is wrong with it, and what is not known."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from judgeaudit.core.cells import Cell, slice_name
-from judgeaudit.core.errors import count
-from judgeaudit.core.statuses import Agreement
 from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
 from judgeaudit.report.claims import Claim, claims_of
 from judgeaudit.report.findings import Statement, for_criterion, listed
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of
+from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import in_words, number
 from judgeaudit.results.folder import Results, View
 
@@ -25,25 +23,6 @@ class Answer:
     unknown: list[Statement] = field(default_factory=list)
     best: Cell | None = None
     """The cell that the first criterion's judge was chosen by."""
-
-
-def reproduction(results: Results) -> Iterator[str]:
-    found = Counter(row["status"] for row in results.comparison)
-    match, differs = found[Agreement.MATCH], found[Agreement.DIFFERS]
-    replicated, not_run = found[Agreement.REPLICATION], found[Agreement.NOT_RUN]
-    if match or differs:
-        yield f"{match} of {count(match + differs, 'published value')} reproduce."
-    if differs:
-        cells = (row["cell"] for row in results.comparison if row["status"] == Agreement.DIFFERS)
-        judges = Counter(results.cells[cell]["judge"] for cell in cells)
-        yield f"The rest are those of {listed(f'{j} ({n})' for j, n in judges.most_common())}."
-    if replicated:
-        yield (
-            f"This run stands beside {count(replicated, 'published value')} as a "
-            "replication: the same protocol on other data, so they need not match."
-        )
-    if not_run:
-        yield f"This run has nothing to set beside {count(not_run, 'published value')}."
 
 
 def _set_aside(view: View, cell: Cell, claims: list[Claim]) -> str:
@@ -132,12 +111,12 @@ def _gate(checks: list[Check]) -> str:
 def _of_labels_alone(results: Results) -> Answer:
     trust = [Statement("This study has no judge yet, so it reports what its labels say.")]
     for view in results.views():
-        for metric in ("score", "win_rate"):
-            for cell in sorted(view.rows(metric), key=lambda row: -row["value"])[:1]:
-                name = view.about(metric).title.lower()
-                whose = f"The best {name} is {cell['subject']}'s," if view.rows(metric)[1:] else ""
-                text = f"{whose or f'The {name} is'} {in_words(cell)}."
-                trust.append(for_criterion(view, Statement(text, cell)))
+        cells = view.rows(metric := leading_figure(view))
+        for cell in sorted(cells, key=lambda row: -row["value"])[:1]:
+            name = view.about(metric).title.lower()
+            most = "largest" if view.config.classes else "best"
+            whose = f"The {most} {name} is {cell['subject']}'s," if cells[1:] else f"The {name} is"
+            trust.append(for_criterion(view, Statement(f"{whose} {in_words(cell)}.", cell)))
     unknown = [Statement("Name a judge under judges in the study file, to audit it against them.")]
     return Answer(trust, [], unknown, trust[-1].cell)
 

@@ -37,6 +37,8 @@ def is_constant(view: View, judge: str) -> bool:
         return False
     if view.graded:
         return _has_no_correlation(view, judge)
+    if any(row["value"] == 1 for row in view.rows("class_rate", judge=judge)):
+        return True
     first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
     return 1 in (first, tie) or first + tie == 0 or view.value(judge, "pass_rate") in (0, 1)
 

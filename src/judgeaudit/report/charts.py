@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from judgeaudit.core.cells import ALL_JUDGES, Cell
+from judgeaudit.report.systems import leading_figure
 from judgeaudit.results.folder import Results, View
 from judgeaudit.tables.escape import slug
 
@@ -91,7 +92,9 @@ def sources_of_tov(view: View) -> Iterator[Chart]:
 
 
 def systems(view: View) -> Iterator[Chart]:
-    rows = [row for metric in ("win_rate", "pooled_score", "score") for row in view.rows(metric)]
+    leading = leading_figure(view)
+    metrics = [leading] if view.config.task.compares_pairs else ["pooled_score", "score"]
+    rows = [row for metric in metrics for row in view.rows(metric)]
     cells = {(row["judge"], row["subject"]): row for row in rows}
     judges = list(dict.fromkeys(judge for judge, _ in cells if judge != ALL_JUDGES))
     judges, fewer = _some(sorted(judges, key=lambda j: j != view.labeller), MAX_SERIES, "scorers")
@@ -99,7 +102,7 @@ def systems(view: View) -> Iterator[Chart]:
     names, best = _some(list(dict.fromkeys(r["subject"] for r in first)), MAX_SYSTEMS, "systems")
     if len(names) > 1:
         series = {judge: [cells.get((judge, name)) for name in names] for judge in judges}
-        panel = Panel("Win rate" if view.config.task.compares_pairs else "Score", series)
+        panel = Panel(view.about(metrics[-1]).title, series)
         caption = f"The systems as each scorer sees them, with 95% intervals.{fewer}{best}"
         yield Dots("systems", "systems", caption, names, [panel])
 

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count
 from judgeaudit.report.cautions import flattered
+from judgeaudit.report.systems import is_uneven
 from judgeaudit.report.table import in_words, number
 from judgeaudit.results.folder import Results, View
 
@@ -151,7 +153,34 @@ def _held_out(view: View) -> Iterator[Statement]:
         )
 
 
-FINDERS = [_people, _consistency, _position, _cycles, _held_out, _exact_match, _probes, _missing]
+def _replacement(view: View) -> Iterator[Statement]:
+    if cells := view.ranked("alt_test_winning_rate"):
+        passing = [row["judge"] for row in cells if row["value"] >= 0.5]
+        who = f"{listed(passing)} could" if passing else "no judge could"
+        margin = f"with a margin of {view.config.alt_test_margin:g}"
+        text = f"By the alternative annotator test, {margin}, {who} replace a rater."
+        yield Statement(text, cells[0])
+
+
+def _weakest_class(view: View) -> Iterator[Statement]:
+    for best in view.ranked("accuracy")[:1] if view.config.classes else ():
+        for cell in sorted(view.rows("recall", judge=best["judge"]), key=itemgetter("value"))[:1]:
+            found = f"least often finds the class {cell['subject']}: a recall of {in_words(cell)}"
+            yield Statement(f"{best['judge']} {found}.", cell)
+
+
+def _systems(view: View) -> Iterator[Statement]:
+    cells = view.rows("bradley_terry") if is_uneven(view) else []
+    for top in sorted(cells, key=lambda r: (r["judge"] != view.labeller, -r["value"]))[:1]:
+        yield Statement(
+            f"The systems met different opponents, so read strengths and not win rates. Under "
+            f"{top['judge']}, {top['subject']} has the highest, {in_words(top)}.",
+            top,
+        )
+
+
+FINDERS = [_people, _weakest_class, _systems, _consistency, _position, _cycles, _held_out]
+FINDERS += [_replacement, _exact_match, _probes, _missing]
 
 
 def findings(results: Results) -> list[Statement]:

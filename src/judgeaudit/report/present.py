@@ -5,10 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from judgeaudit.report.answer import answer_of, reproduction
+from judgeaudit.report.answer import answer_of
 from judgeaudit.report.findings import findings
 from judgeaudit.report.html import TEMPLATES
 from judgeaudit.report.page import sections_of
+from judgeaudit.report.published import reproduction, values_of
 from judgeaudit.results.folder import Results
 
 
@@ -31,7 +32,9 @@ class Report:
 
     def opening(self) -> Html:
         results = self.results
-        answer = _part("opening", results, answer_of(results), list(reproduction(results)))
+        answer = _part(
+            "opening", results, answer_of(results), list(reproduction(values_of(results)))
+        )
         return answer + _part("statements", findings(results))
 
     def section(self, name: str, heading: str = "") -> Html:

@@ -24,7 +24,9 @@ class Entry(NamedTuple):
     cell: str = ""
     value: float = math.nan
     link: str = ""
-    """Where a text leads, in the page."""
+    """Where it leads, if not to its cell in the same page."""
+    status: str = ""
+    """Of a published value."""
 
 
 @dataclass
@@ -149,18 +151,24 @@ def columns(names: str) -> list[Column]:
     return [Column(name) for name in names.split()]
 
 
-def system_table(view: View, title: str, caption: str, metrics: Sequence[str]) -> list[ReportTable]:
-    """A row for each system, and a column for each metric and judge."""
+def system_table(
+    view: View, title: str, caption: str, metrics: Sequence[str], subjects: str = "System"
+) -> list[ReportTable]:
+    """A row for each system or class, and a column for each metric and judge."""
     rows = [row for metric in metrics for row in view.rows(metric, probe=BASELINE)]
     scorers = list(dict.fromkeys((row["metric"], row["judge"]) for row in rows))
     if not scorers:
         return []
+
+    def of(system: str, metric: str, judge: str) -> Entry:
+        return entry(view.cell(judge, metric, system), is_count=view.about(metric).is_count)
+
     table = [
-        [Entry(system), *(entry(view.cell(judge, metric, system)) for metric, judge in scorers)]
+        [Entry(system), *(of(system, *scorer) for scorer in scorers)]
         for system in dict.fromkeys(row["subject"] for row in rows)
     ]
     groups = ["", *(view.about(metric).title for metric, _ in scorers)]
-    header = ["System", *(judge for _, judge in scorers)]
+    header = [subjects, *(judge for _, judge in scorers)]
     return [ReportTable(view.titled(title), caption, header, table, groups)]
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from judgeaudit.core.cells import OVERALL
+from judgeaudit.core.cells import ALL_RATERS, OVERALL
 from judgeaudit.metrics.traits import OWN
 from judgeaudit.report import probe_tables, qa_tables
 from judgeaudit.report.cautions import caution
+from judgeaudit.report.systems import is_uneven, order_of_systems, systems
 from judgeaudit.report.table import (
     Column,
     Entry,
@@ -30,6 +31,7 @@ def headline(view: View) -> list[Column]:
         names = "pearson spearman mean_offset"
     else:
         names = "accuracy majority_accuracy false_pass_rate false_fail_rate ipi"
+    names += " macro_f1" * bool(view.config.classes)
     names += " tov tie_rate pass_rate" * (not view.has_labels) + " coverage"
     return [column for column in columns(names) if view.rows(column.metric)]
 
@@ -37,8 +39,9 @@ def headline(view: View) -> list[Column]:
 def brief_leaderboard(view: View, most: int = 8) -> list[ReportTable]:
     tables = judge_table(view, "The leading judges", "", headline(view), partial(caution, view))
     # With nothing to hold a judge against, what it or the labels say of the systems is the news.
-    if not view.judges or (view.graded and not view.has_labels and len(view.judges) <= most):
-        tables += systems(view)
+    is_ranking = view.graded or is_uneven(view)
+    if not view.judges or (is_ranking and not view.has_labels and len(view.judges) <= most):
+        tables += [*systems(view), *by_class(view)][:1]
     for table in tables:
         table.caption = f"These are the first {most} of {len(table.rows)}." * (
             len(table.rows) > most
@@ -53,6 +56,9 @@ def _unlabelled_classes(view: View) -> str:
         (m.split("_"), r["value"]) for m in view.results.family("confusion") for r in view.rows(m)
     ]
     given, labels = ({words[side] for words, n in counts if n} for side in (-1, 1))
+    shares = [row for row in view.rows("class_rate") if row["value"]]
+    given |= {row["subject"] for row in shares if row["judge"] != view.labeller}
+    labels |= {row["subject"] for row in shares if row["judge"] == view.labeller}
     unused = " or ".join(
         repr(name) for name in view.config.class_task.verdicts if name in given - labels
     )
@@ -82,6 +88,9 @@ def against_people(view: View) -> list[ReportTable]:
     if view.config.task.compares_pairs:
         shown = [*columns("accuracy majority_accuracy macro_f1"), kappa]
         shown += columns("positional_agreement")
+        shown += columns("accuracy_net")
+    elif view.config.classes:
+        shown = [*columns("accuracy majority_accuracy macro_f1"), kappa]
     elif view.rows("pass_rate"):
         shown = columns("accuracy majority_accuracy false_pass_rate false_fail_rate pearson")
     else:
@@ -136,9 +145,23 @@ def _a_row_for_each_slice(view: View, title: str, metrics: list[str]) -> ReportT
     return ReportTable(view.titled(f"{title}, by {by}"), "", header, rows, ["", *groups])
 
 
-def systems(view: View) -> list[ReportTable]:
-    metrics = ["win_rate", "weighted_win_rate", "score", "mean_token_f1", "pooled_score"]
-    return system_table(view, "Systems, as each judge sees them", "", metrics)
+def by_class(view: View) -> Iterator[ReportTable]:
+    yield from system_table(view, "The classes' shares", "", ["class_rate"], "Class")
+    for metric in ("f1", "precision", "recall") if view.config.classes else ():
+        about = view.about(metric)
+        title = f"{about.title}, by class"
+        yield from system_table(view, title, about.definition, [metric], "Class")
+
+
+def alternative_annotator(view: View) -> list[ReportTable]:
+    caption = view.about("alt_test_winning_rate").definition.replace("those raters", "raters")
+    shown = columns("advantage_probability alt_test_winning_rate")
+    return judge_table(view, "Could the judge replace a rater?", caption, shown)
+
+
+def about_raters(view: View) -> list[ReportTable]:
+    shown = [Column(name) for name in view.results.family("raters")]
+    return judge_table(view, "The raters and their votes", "", shown, judges=[ALL_RATERS])
 
 
 def missing_verdicts(view: View) -> list[ReportTable]:
@@ -191,13 +214,20 @@ def own_metrics(view: View) -> list[ReportTable]:
 
 
 SECTIONS: dict[str, Sequence[Builder]] = {
-    "leaderboard": (consistency, against_people, verdict_rates, probe_tables.held_out, own_metrics),
+    "leaderboard": (
+        *(consistency, against_people, verdict_rates),
+        *(probe_tables.held_out, alternative_annotator, own_metrics),
+    ),
+    "classes": (by_class,),
     "probes": (probe_tables.flips, probe_tables.biases, probe_tables.pressure),
     "slices": (by_slice, qa_tables.pearson_by_system),
     "cycles": (sources_of_tov,),
-    "agreement": (probe_tables.among_judges, raters),
+    "agreement": (probe_tables.among_judges, raters, about_raters),
     "calibration": (probe_tables.calibration,),
-    "systems": (systems, probe_tables.corrected, qa_tables.underrating, qa_tables.self_preference),
+    "systems": (
+        *(systems, order_of_systems, probe_tables.corrected),
+        *(qa_tables.underrating, qa_tables.self_preference),
+    ),
     "details": (missing_verdicts, classes),
 }
 

@@ -20,6 +20,8 @@ KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
 _PAGES = ("leaderboard.md", "leaderboard.tex", "gate.md", "report.ipynb", "report.html")
 FILES = (*_PAGES, "manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
+SUITE_INDEX = "suite.json"
+"""In a suite's folder: the name of each study in it, with its manifest's SHA-256."""
 FOLDERS = ("figures", "cards", "evidence", "tables", "leaderboard-tex")
 
 
@@ -34,6 +36,8 @@ class Comparison(TypedDict):
     recomputed: float
     status: Agreement
     note: str
+    table_row: NotRequired[str]
+    table_column: NotRequired[str]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, cell_id, slice_name
 from judgeaudit.core.errors import InputError
-from judgeaudit.results.contents import Comparison, Manifest, MetricInfo, metric_info
+from judgeaudit.results.contents import SUITE_INDEX, Comparison, Manifest, MetricInfo, metric_info
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.escape import from_spreadsheet_text
 
@@ -112,8 +112,25 @@ class Results:
     def differ(self, one: Cell, other: Cell) -> bool:
         return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart
 
+    @cached_property
+    def has_even_pairings(self) -> bool:
+        from judgeaudit.results.tables import has_even_pairings
+
+        return has_even_pairings(self.folder)
+
     def views(self) -> list["View"]:
         return [View(self, criterion) for criterion in self.config.each_criterion]
+
+
+def members_of(folder: Path) -> dict[str, Results]:
+    """The studies in a suite's results; none in any other folder."""
+    try:
+        names = json.loads((folder / SUITE_INDEX).read_bytes())
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise unreadable(folder / SUITE_INDEX, error) from error
+    return {name: Results(folder / Path(name).name) for name in names}
 
 
 class View:

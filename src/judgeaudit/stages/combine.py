@@ -13,7 +13,7 @@ from judgeaudit.stages.perturb.stage import check_count
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.judges import DebateJudge, PanelJudge
 from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, as_table
 
 ByJudge = Mapping[str, pd.DataFrame]
@@ -75,6 +75,16 @@ def _pairs_from_scores(scores: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFra
     )
 
 
+def vote(votes: Array, jury: PanelJudge | DebateJudge, config: StudyConfig) -> Array:
+    """A verdict for each row of members' verdicts; NaN where they give none."""
+    if (jury.rule or config.task.voting_rule) == "mean":
+        return voting.weighted_mean(votes)
+    values = voting.majority(votes, voting.passing(votes, config.pass_at))
+    if jury.split == "tie":
+        values[np.isnan(values) & ~np.isnan(votes).all(axis=1)] = 0
+    return values
+
+
 def _panel(
     name: str, panel: PanelJudge, members: pd.DataFrame, trials: pd.DataFrame, config: StudyConfig
 ) -> pd.DataFrame:
@@ -85,14 +95,8 @@ def _panel(
     wide = members.pivot(index="trial", columns="judge", values="value")
     wide = wide.reindex(columns=panel.members)
     votes = wide.to_numpy(float)
-    cast = ~np.isnan(votes)
-    rule = panel.rule or config.task.voting_rule
-    if rule == "mean":
-        values = voting.weighted_mean(votes)
-    elif rule == "majority":
-        values = voting.majority(votes, voting.passing(votes, config.pass_at))
-        if panel.split == "tie":
-            values[np.isnan(values) & cast.any(axis=1)] = 0
+    if panel.rule != "peer_weighted":
+        values = vote(votes, panel, config)
     else:
         values = np.full(len(votes), np.nan)
         shown = trials.iloc[wide.index.to_numpy()]

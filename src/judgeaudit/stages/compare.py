@@ -16,8 +16,9 @@ from judgeaudit.tables.layouts import as_table, records
 from judgeaudit.tables.reading import read_files
 
 UNITS = {"": 1, "fraction": 1, "percent": 100}
+_PLACE = ("table_row", "table_column")
 _REQUIRED = ("judge", "metric", "published")
-_OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note")
+_OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note", *_PLACE)
 
 
 def compare_published(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
@@ -27,10 +28,13 @@ def compare_published(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
 
 
 def matches(published: str, recomputed: float) -> bool:
-    """Whether the value is within half a unit of the last published digit, inclusive."""
-    printed = Decimal(plain_number(published))
-    half_unit = Decimal(5).scaleb(int(printed.as_tuple().exponent) - 1)
-    return abs(Decimal(f"{recomputed:.10g}") - printed) <= half_unit
+    """Whether the value is within half a unit of the last published digit, inclusive.
+
+    Results hold ten significant digits, so no more than those are compared.
+    """
+    printed, ours = Decimal(plain_number(published)), Decimal(f"{recomputed:.10g}")
+    last_digit = max(int(printed.as_tuple().exponent), printed.adjusted() - 9)
+    return abs(ours - printed) <= Decimal(5).scaleb(last_digit - 1)
 
 
 def _other_data(departed: Departures, judge: str) -> str:
@@ -85,4 +89,5 @@ def _compare(
             "recomputed": recomputed,
             "status": status,
             "note": note,
+            **{column: row[column] for column in _PLACE},
         }

@@ -13,7 +13,10 @@ MIRROR_VARIABLE = "JUDGEAUDIT_MIRROR"
 
 
 def fetch_files(study: Study, cache: Path) -> list[Source]:
-    return [Source(fetch(pinned, cache), pinned.url) for pinned in downloads_of(study)]
+    """The study then knows where they are."""
+    downloads = downloads_of(study.config)
+    study.fetched.update({d.url: fetch(d, cache) for d in downloads if d.url not in study.fetched})
+    return [Source(study.fetched[download.url], download.url) for download in downloads]
 
 
 def fetch(download: Download, cache: Path) -> Path:

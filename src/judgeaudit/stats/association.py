@@ -79,6 +79,32 @@ def kendall(pairs: Array, counts: Array) -> Array:
     return divide(concordance, np.sqrt(in_x * in_y))
 
 
+def figures_of_systems(sums: Array) -> tuple[Array, Array]:
+    """Under the judge and under the labels, from their totals and then their counts.
+
+    They are rounded, so that the order of a sum cannot break a tie.
+    """
+    one, other = np.split(reductions.ratios(sums).round(9), 2, axis=-1)
+    lacking = np.isnan(one + other)
+    return np.where(lacking, np.nan, one), np.where(lacking, np.nan, other)
+
+
+def system_concordances(sums: Array) -> Array:
+    """Of pairs of systems: concordant less discordant; untied under the judge; under the labels."""
+    # With the systems on the first axis, each step compares whole rows.
+    x, y = (np.ascontiguousarray(np.moveaxis(f, -1, 0)) for f in figures_of_systems(sums))
+    counts = np.zeros((3, *sums.shape[:-1]))
+    for gap in range(1, len(x)):
+        a, b = ((v[gap:] > v[:-gap]).view("i1") - (v[gap:] < v[:-gap]).view("i1") for v in (x, y))
+        counts += [(u * v).sum(axis=0, dtype="i2") for u, v in ((a, b), (a, a), (b, b))]
+    return counts
+
+
+def system_kendall(sums: Array) -> Array:
+    net, in_x, in_y = system_concordances(sums)
+    return divide(net, np.sqrt(in_x * in_y))
+
+
 def holm(p_values: Array) -> Array:
     """p-values adjusted for having asked all these questions."""
     order = np.argsort(p_values, kind="stable")

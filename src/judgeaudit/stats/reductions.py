@@ -4,13 +4,20 @@ Each `*_terms` function gives what one verdict adds to the sums. Each reduction 
 on the last axis, so the same code serves one estimate and a thousand resamples.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from judgeaudit.stats.arrays import Array, divide
+from judgeaudit.stats.arrays import Array, Reduction, divide
 
 
 def ratio(sums: Array) -> Array:
     return divide(sums[..., 0], sums[..., 1])
+
+
+def count(sums: Array) -> Array:
+    """The first sum; undefined where the second, which is what was looked at, is 0."""
+    return np.where(sums[..., 1] > 0, sums[..., 0], np.nan)
 
 
 def ratios(sums: Array) -> Array:
@@ -87,3 +94,47 @@ def fleiss_kappa(sums: Array) -> Array:
 def mean_pearson(sums: Array) -> Array:
     """Of several correlations, whose terms follow one another."""
     return pearson(sums.reshape(*sums.shape[:-1], -1, 6)).mean(axis=-1)
+
+
+def defined_mean(values: Array) -> Array:
+    return divide(np.nansum(values, axis=-1), (~np.isnan(values)).sum(axis=-1))
+
+
+def mean_where_defined(reduce: Reduction, width: int, sums: Array) -> Array:
+    """Of several statistics of one kind, whose sums follow one another."""
+    return defined_mean(reduce(sums.reshape(*sums.shape[:-1], -1, width)))
+
+
+def standard_error(sums: Array) -> Array:
+    """Of a mean of independent values, from their sum, their squares' sum and their number."""
+    total, squares, n = np.moveaxis(sums, -1, 0)
+    return np.sqrt(np.maximum(divide(squares - divide(total * total, n), n * (n - 1)), 0))
+
+
+def rounded(values: Array, decimals: int | None) -> Array:
+    return values if decimals is None else np.round(values, decimals)
+
+
+@dataclass(frozen=True)
+class MeanOf:
+    """Several statistics, whose sums follow one another."""
+
+    parts: list[tuple[Reduction, int]]
+    """Each one's reduction, and how many sums it takes."""
+    decimals: int | None = None
+
+    def values(self, sums: Array) -> Array:
+        ends = np.cumsum([width for _, width in self.parts])
+        each = zip(self.parts, np.split(sums, ends[:-1], axis=-1), strict=True)
+        return rounded(np.stack([part[0](own) for part, own in each], axis=-1), self.decimals)
+
+    def __call__(self, sums: Array) -> Array:
+        return self.values(sums).mean(axis=-1)
+
+
+@dataclass(frozen=True)
+class Absolute:
+    signed: Reduction
+
+    def __call__(self, sums: Array) -> Array:
+        return np.abs(self.signed(sums))

@@ -1,13 +1,17 @@
 """Whether a study's keys make sense together. Each check raises ValueError with the remedy."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
+from judgeaudit.core import limits
 from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS, OVERALL
 from judgeaudit.core.errors import suggest
-from judgeaudit.core.tasks import TASKS, Task
+from judgeaudit.core.tasks import TASKS, Task, plain_word
 from judgeaudit.study.judges import (
     ChatJudge,
+    DebateJudge,
+    Jury,
     LexicalJudge,
     LiveJudge,
     PanelJudge,
@@ -43,6 +47,9 @@ def check_task(config: "StudyConfig") -> None:
         raise ValueError("task: rating needs a scale such as [1, 5], and no other takes one.")
     if config.scale and config.scale[0] >= config.scale[1]:
         raise ValueError("scale: give the lowest rating, then the highest.")
+    if config.off_scale and not config.scale:
+        raise ValueError("off_scale: is for task: rating.")
+    _check_classes(config)
     scale = config.scale
     if config.pass_at is not None and not (scale and scale[0] < config.pass_at <= scale[1]):
         raise ValueError("pass_at: needs task: rating, and a rating above the scale's lowest.")
@@ -60,6 +67,23 @@ def check_task(config: "StudyConfig") -> None:
             raise ValueError(f"shards: they share the concurrency of {name}, so raise that.")
 
 
+def _check_classes(config: "StudyConfig") -> None:
+    if not config.task.is_nominal:
+        if config.classes:
+            raise ValueError("classes: is for task: classification.")
+        return
+    if not 2 <= len(config.classes) <= limits.CLASSES:
+        raise ValueError(f"classes: list from 2 to {limits.CLASSES}, such as [praise, complaint].")
+    for name in config.classes:
+        if not re.fullmatch(r"[^][\n]{1,60}", name) or not plain_word(name):
+            raise ValueError(
+                f"classes: {name!r} needs a name of 1 to 60 characters, with no square bracket. "
+                "Put the rest in its description."
+            )
+    if twins := _twins({name: plain_word(name) for name in config.classes}):
+        raise ValueError(f"classes: {twins} are read as the same word. Rename one.")
+
+
 def check_judges(config: "StudyConfig") -> None:
     if not (config.judges or config.labels or config.dataset):
         raise ValueError("judges: name at least one, or give labels: to see what those say.")
@@ -72,8 +96,8 @@ def check_judges(config: "StudyConfig") -> None:
             _check_option(config, f"judges.{name}: ", judge.metric)
         elif isinstance(judge, RecordedJudge) and not (judge.path or config.dataset):
             raise ValueError(f"judges.{name}: give the path of its verdicts.")
-        elif isinstance(judge, PanelJudge):
-            _check_panel(config, name, judge)
+        elif isinstance(judge, PanelJudge | DebateJudge):
+            _check_jury(config, name, judge)
         elif isinstance(judge, LiveJudge):
             _check_live(config, name, judge)
 
@@ -138,6 +162,12 @@ def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
     judge = config.judges[name]
     if isinstance(judge, PanelJudge):
         return "a panel is probed through its members"
+    if config.task.is_nominal and probe.kind in ("bias", "corrupt"):
+        return "no class is better than another, so there is no side to favour or to make wrong"
+    if isinstance(judge, DebateJudge):
+        reasons = (why_not(config, probe, member) for member in judge.members)
+        pressed = "its turns are its members'" * (probe.kind == "pressure")
+        return pressed or next(filter(None, reasons), "")
     if getattr(judge, "strategy", "") == "pointwise":
         return "it never sees a pair. Probe it in a rating study"
     if probe.kind in NEED_A_PROMPT and not isinstance(judge, ChatJudge):
@@ -160,7 +190,8 @@ def _check_live(config: "StudyConfig", name: str, judge: LiveJudge) -> None:
     if judge.scale[0] >= judge.scale[1]:
         raise ValueError(f"judges.{name}: scale: give the lowest rating, then the highest.")
     task, markers = config.task_of(name), getattr(judge, "markers", {})
-    complete = not markers or markers.keys() >= task.verdicts.keys() - {"tie"}
+    optional = {"tie"} if task.compares_pairs else set()
+    complete = not markers or markers.keys() >= task.verdicts.keys() - optional
     known = all(task.read(word) is not None for word in markers)
     texts = {marker.strip().casefold() for marker in markers.values()} - {""}
     if not (complete and known and len(texts) == len(markers)):
@@ -168,11 +199,19 @@ def _check_live(config: "StudyConfig", name: str, judge: LiveJudge) -> None:
         raise ValueError(f"judges.{name}: markers: give a different text for each of {wanted}.")
 
 
-def _check_panel(config: "StudyConfig", name: str, panel: PanelJudge) -> None:
-    voters = [key for key, judge in config.judges.items() if not isinstance(judge, PanelJudge)]
+def _can_sit(judge: object, jury: Jury) -> bool:
+    if isinstance(jury, DebateJudge):
+        return isinstance(judge, ChatJudge) and judge.strategy != "pointwise"
+    return not isinstance(judge, PanelJudge)
+
+
+def _check_jury(config: "StudyConfig", name: str, panel: PanelJudge | DebateJudge) -> None:
+    voters = [key for key, judge in config.judges.items() if _can_sit(judge, panel)]
     for member in panel.members:
         if member not in voters:
-            problem = f"{member!r} is not a judge that can sit on a panel."
+            problem = f"{member!r} is not a judge that can sit on a {panel.kind}."
+            if member in config.judges and isinstance(panel, DebateJudge):
+                problem += " That takes one of kind openai or local, which is not pointwise."
             raise ValueError(f"judges.{name}: {problem} {suggest(member, voters)}")
     if len(set(panel.members)) < len(panel.members):
         raise ValueError(f"judges.{name}: a member is listed twice.")

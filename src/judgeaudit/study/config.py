@@ -1,5 +1,7 @@
 """The keys of a study file. config/study.schema.json is generated from these models."""
 
+import re
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -28,7 +30,16 @@ from judgeaudit.study.base import (
     unless_given,
 )
 from judgeaudit.study.gate import GateEntry
-from judgeaudit.study.judges import ChatJudge, Judge, LiveJudge, PanelJudge, Parser, RecordedJudge
+from judgeaudit.study.judges import (
+    CALLED,
+    ChatJudge,
+    DebateJudge,
+    Judge,
+    LiveJudge,
+    PanelJudge,
+    Parser,
+    RecordedJudge,
+)
 from judgeaudit.study.models import Budget, Writer
 from judgeaudit.study.probes import Probe, ProbeEntry
 
@@ -64,6 +75,27 @@ class Published(TableFile):
     """True where the study follows the paper's protocol on other data."""
 
 
+_IN_A_PATH = r"[^/\\?#%\x00-\x1f]+"
+
+
+class Downloads(Section):
+    """Files of a GitHub repository or a Hugging Face data set. Name one as download:PATH."""
+
+    repo: str = Field(pattern=r"^(datasets/)?\w[\w.-]*/\w[\w.-]*$")
+    """owner/name, or datasets/owner/name for Hugging Face."""
+    commit: Annotated[str, AnyCase] = Field(pattern=r"^[0-9a-f]{40}$")
+    files: dict[str, Annotated[str, AnyCase, Field(pattern=r"^[0-9a-f]{64}$")]]
+    """Each file's path in the repository, and its SHA-256."""
+
+    @field_validator("files")
+    @classmethod
+    def _check_paths(cls, files: dict[str, str]) -> dict[str, str]:
+        for path in files:
+            if not all(re.fullmatch(_IN_A_PATH, p) and p.strip(".") for p in path.split("/")):
+                raise ValueError(f"{path!r} is no plain path inside a repository.")
+        return files
+
+
 class Sample(Section):
     """A sample of the items, spread evenly over the categories."""
 
@@ -85,11 +117,15 @@ def _size_alone(given: Any) -> Any:
     return given if isinstance(given, dict) else {"size": given}
 
 
-def _describe_criteria(given: Any) -> Any:
-    return {str(name): str(name) for name in given} if isinstance(given, list) else given
+def _described(given: Any) -> Any:
+    """A name with no description is its own."""
+    given = dict.fromkeys(map(str, given)) if isinstance(given, list) else given
+    if not isinstance(given, dict):
+        return given
+    return {str(name): str(name) if about is None else about for name, about in given.items()}
 
 
-_CRITERIA = BeforeValidator(_describe_criteria, json_schema_input_type=list[str] | dict[str, str])
+_DESCRIBED = BeforeValidator(_described, json_schema_input_type=list[str] | dict[str, str])
 _SIZE_ALONE = BeforeValidator(_size_alone, json_schema_input_type=int | Sample)
 
 
@@ -97,7 +133,7 @@ class StudyConfig(Section):
     """A judgeaudit study."""
 
     extends: str | None = Field(None, exclude=True)
-    """A bundled study to start from. Its judges are added to; its other keys are replaced."""
+    """A bundled study, or a file beside this one. Judges are added to; other keys replaced."""
     only: Texts | None = Field(None, exclude=True)
     """The judges to keep, of those listed or inherited."""
     title: str = ""
@@ -106,7 +142,12 @@ class StudyConfig(Section):
     task: Annotated[Task, _BY_NAME, AnyCase, PlainSerializer(str)]
     scale: tuple[float, float] | None = None
     """The lowest and the highest rating."""
-    criteria: Annotated[dict[str, str], _CRITERIA] = Field(default_factory=dict)
+    off_scale: Annotated[Literal["refuse", "keep"] | None, AnyCase] = unless_given(default=None)
+    """With keep, a rating beyond the scale counts as it stands."""
+    classes: Annotated[dict[str, str], _DESCRIBED] = unless_given(default_factory=dict)
+    """Those of a classification: a list of names, or names with a description each."""
+    downloads: Downloads | None = unless_given(default=None)
+    criteria: Annotated[dict[str, str], _DESCRIBED] = Field(default_factory=dict)
     """Things to grade, each on its own: a list of names, or names with a description each."""
     dataset: Annotated[DatasetSource, shorthand("reader", DatasetSource)] | None = None
     questions: TableSource | None = None
@@ -136,16 +177,22 @@ class StudyConfig(Section):
     """The rating from which an answer counts as correct."""
     slice_by: str | Annotated[list[str], Field(min_length=1)] = "category"
     """The column of the answers file whose values are the slices, or a list of such columns."""
+    slices: dict[str, Texts] = unless_given(default_factory=dict)
+    """Slices that each gather some of slice_by's values. A * in a value fits any text."""
     averages: dict[str, Texts] = Field(default_factory=dict)
     """More slices, each the unweighted mean of the slices that it lists."""
+    round_before_averaging: int | None = Field(None, ge=0, le=9, exclude_if=lambda n: n is None)
+    """The decimals to which values are rounded before slices' or raters' are averaged."""
     systems: Texts | None = None
     """The systems that get a win rate or a score. By default all."""
     raters: Texts | None = None
     """The raters who are compared with each other. By default all who are named."""
+    alt_test_margin: float = Field(0.1, ge=0, lt=1, exclude_if=lambda margin: margin == 0.1)
+    """The ε of the alternative annotator test: how far a rater may lead and still be replaced."""
     pooled_scores: bool = False
     """Also score systems by exact match against the references plus the accepted answers."""
     metrics: Texts = Field(default_factory=list)
-    """Your own metrics, as module:name."""
+    """Metrics that are computed only on request, and your own as module:name."""
     skip_metrics: Texts = Field(default_factory=list)
     published: Annotated[Published, shorthand("path", Published)] | None = None
     archives: Texts = Field(default_factory=list)
@@ -157,7 +204,8 @@ class StudyConfig(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.task = self.task.on(self.scale)
+        task = self.task.of(self.classes) if self.task.is_nominal else self.task
+        self.task = replace(task, scale=self.scale, keeps_off_scale=self.off_scale == "keep")
         checks.check_task(self)
         checks.check_judges(self)
         checks.check_probes(self)
@@ -202,6 +250,11 @@ class StudyConfig(Section):
     @property
     def calls_models(self) -> bool:
         return bool(self.generate or self.judges_of(ChatJudge))
+
+    @property
+    def called_judges(self) -> list[str]:
+        """Debates come last, since their first calls are their members'."""
+        return [name for kind in CALLED for name in sorted(self.judges_of(kind))]
 
     def task_of(self, judge: str) -> Task:
         """The task of a judge's own replies."""
@@ -253,9 +306,16 @@ class StudyConfig(Section):
         return list(dict.fromkeys([judge, *written]))
 
     def with_panels(self, judges: set[str]) -> set[str]:
-        """These judges, and the panels that any of them sits on."""
-        panels = self.judges_of(PanelJudge).items()
-        return judges | {name for name, panel in panels if judges & set(panel.members)}
+        """These judges, and the debates and panels that any of them takes part in."""
+        for kind in (DebateJudge, PanelJudge):
+            juries = self.judges_of(kind).items()
+            judges = judges | {name for name, jury in juries if judges & set(jury.members)}
+        return judges
+
+    def speakers_of(self, judge: str) -> list[str]:
+        """The judges whose keys make its calls: a debate's members, or else itself."""
+        keys = self.judges[judge]
+        return keys.members if isinstance(keys, DebateJudge) else [judge]
 
     def judges_of(self, kind: type[J]) -> dict[str, J]:
         return {name: judge for name, judge in self.judges.items() if isinstance(judge, kind)}

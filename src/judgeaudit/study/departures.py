@@ -5,11 +5,14 @@ from typing import NamedTuple
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import BUNDLED_PREFIX, Study, bundled_studies, load_study
 from judgeaudit.study.models import OPERATIONAL
+from judgeaudit.study.suites import suite_of
 
 _DATA = (
     "task",
     "scale",
+    "classes",
     "criteria",
+    "downloads",
     "dataset",
     "questions",
     "sample",
@@ -24,7 +27,10 @@ _METHOD = (
     "pass_at",
     "raters",
     "slice_by",
+    "slices",
     "averages",
+    "round_before_averaging",
+    "alt_test_margin",
 )
 
 
@@ -41,9 +47,8 @@ def departures(study: Study) -> Departures:
     config, published = study.config, study.config.published
     if published is None or published.replication or study.is_bundled:
         return Departures([], [], [])
-    bundled = (
-        map(load_study, bundled_studies()) if published.path.startswith(BUNDLED_PREFIX) else ()
-    )
+    names = bundled_studies() if published.path.startswith(BUNDLED_PREFIX) else {}
+    bundled = (load_study(name) for name in names if not suite_of(name))
     originals = (other.config for other in bundled if other.config.published == published)
     # With values of its own, only a sample shows that it has other data than they came from.
     sampled = config.sample and "replication" not in published.model_fields_set

@@ -1,11 +1,11 @@
-"""What a paper's folder brings: its reader, and the pinned downloads that this reads."""
+"""A study's pinned downloads, and the readers that papers' folders bring."""
 
 import csv
 from dataclasses import dataclass
 from pathlib import Path
 
 from judgeaudit.core.paths import STUDIES
-from judgeaudit.study.load import Study
+from judgeaudit.study.config import StudyConfig
 
 RAW_FILES = "https://raw.githubusercontent.com/"
 HUB = "https://huggingface.co/"
@@ -35,8 +35,11 @@ def paper_readers() -> dict[str, Path]:
     return {path.stem.replace("_", "-"): path for path in sorted(STUDIES.glob("*/*.py"))}
 
 
-def downloads_of(study: Study) -> list[Download]:
-    dataset = study.config.reader
+def downloads_of(config: StudyConfig) -> list[Download]:
+    """Those that the study lists, or else those in its reader's folder."""
+    dataset, pinned = config.reader, config.downloads
+    if pinned:
+        return [Download(pinned.repo, pinned.commit, *file) for file in pinned.files.items()]
     if dataset is None or dataset.files or dataset.reader not in paper_readers():
         return []
     table = paper_readers()[dataset.reader].with_name("downloads.tsv")

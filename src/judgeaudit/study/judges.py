@@ -5,8 +5,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from judgeaudit.study.base import AnyCase, Section, TableOptions, Texts, VerdictWords, fold_kind
+from judgeaudit.study.base import (
+    AnyCase,
+    Section,
+    TableOptions,
+    Texts,
+    VerdictWords,
+    fold_kind,
+    unless_given,
+)
 from judgeaudit.study.models import Called, LocalModel, OpenAIModel, Prompted
+
+SCORES = ("first_score", "second_score")
 
 
 class Parser(Section):
@@ -44,11 +54,21 @@ class RecordedJudge(TableOptions):
     kind: Literal["recorded"]
     path: str | None = None
     """Leave it out where the study's dataset reader brings this judge's verdicts."""
-    probability_of: Annotated[
-        Literal["verdict", "first", "second", "correct", "incorrect"], AnyCase
-    ] = "verdict"
+    probability_of: Annotated[str, AnyCase] = "verdict"
     """What the probability column is the probability of: by default, the row's own verdict."""
+    equal_scores: Annotated[Literal["tie", "first", "second"] | None, AnyCase] = unless_given(
+        default=None
+    )
+    """The verdict where first_score equals second_score. By default a tie."""
+    order_unknown: bool = unless_given(default=False)
+    """True where first and second name the answers, but not the order that the judge saw."""
     parser: Parser | None = None
+
+    @property
+    def score_columns(self) -> list[str]:
+        """Those of the file that the mapping names as the two answers' scores."""
+        layers = (self.columns, *self.stack)
+        return [name for layer in layers for ours in SCORES for name in layer.get(ours, ())]
 
 
 class LexicalJudge(Section):
@@ -60,15 +80,30 @@ class LexicalJudge(Section):
     """The token F1 from which an answer is correct."""
 
 
-class PanelJudge(Section):
+class Jury(Section):
+    """Other judges of the study, who vote."""
+
+    members: Texts = Field(min_length=2)
+    split: Annotated[Literal["unparsed", "tie"], AnyCase] = "unparsed"
+    """What it says of a pair when no verdict has a majority."""
+
+
+class PanelJudge(Jury):
     """A vote among other judges of the study."""
 
     kind: Literal["panel"]
-    members: Texts = Field(min_length=2)
     rule: Annotated[Literal["majority", "mean", "peer_weighted"] | None, AnyCase] = None
     """By default `mean` for ratings, and `majority` otherwise."""
-    split: Annotated[Literal["unparsed", "tie"], AnyCase] = "unparsed"
-    """What a pairwise panel says when no verdict has a majority."""
+
+
+class DebateJudge(Jury):
+    """Other judges of the study read one another's reasons, answer again, and then vote."""
+
+    kind: Literal["debate"]
+    rounds: int = Field(1, ge=1, le=10)
+    """How often each member reads the others and answers again, after its own first reply."""
+    rule: Annotated[Literal["majority", "mean"] | None, AnyCase] = None
+    """By default `mean` for ratings, and `majority` otherwise."""
 
 
 class LiveJudge(Called):
@@ -109,8 +144,15 @@ class PythonJudge(LiveJudge):
     concurrency: int = Field(1, ge=1, le=1024)
 
 
+CALLED = (LiveJudge, DebateJudge)
 Judge = Annotated[
-    RecordedJudge | LexicalJudge | PanelJudge | OpenAIJudge | LocalJudge | PythonJudge,
+    RecordedJudge
+    | LexicalJudge
+    | PanelJudge
+    | DebateJudge
+    | OpenAIJudge
+    | LocalJudge
+    | PythonJudge,
     Field(discriminator="kind"),
     BeforeValidator(fold_kind),
 ]

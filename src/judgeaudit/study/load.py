@@ -12,18 +12,22 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES
 from judgeaudit.study import wildcards
 from judgeaudit.study.base import ABOUT_VERDICTS, OF_ANSWERS, TableFile
 from judgeaudit.study.checks import check_distinct
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.downloads import downloads_of
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.yaml_text import read_yaml
 
 BUNDLED_PREFIX = "bundled:"
 """Marks a path under data/ or a paper's folder, so that a bundled study can be copied anywhere."""
+DOWNLOAD_PREFIX = "download:"
+"""Marks a path among the study's downloads."""
 _INCLUDED = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s*["']([^"']+)["']""")
 
 
@@ -44,6 +48,8 @@ class Study:
     """The keys as they were written."""
     only_files: dict[str, Path] | None = None
     """For a study from a bundle: where each path leads. It can read nothing else."""
+    fetched: dict[str, Path] = field(default_factory=dict, compare=False, repr=False)
+    """Where each download is, by its address, once it has been fetched."""
     _found: dict[str, list[FoundFile]] = field(default_factory=dict, compare=False, repr=False)
     """Wildcards are followed once, so that all of a run's steps see the same files."""
 
@@ -76,9 +82,20 @@ class Study:
 
     def files(self, written: str) -> list[FoundFile]:
         """The files that a path with wildcards stands for. One of that very name comes first."""
+        if written.startswith(DOWNLOAD_PREFIX):
+            return self._among_downloads(written.removeprefix(DOWNLOAD_PREFIX))
         if written not in self._found:
             self._found[written] = self._find(written)
         return self._found[written]
+
+    def _among_downloads(self, written: str) -> list[FoundFile]:
+        pinned = {download.path: download.url for download in downloads_of(self.config)}
+        found = {written: {}} if written in pinned else wildcards.matching(written, pinned)
+        if not found:
+            problem = f"{self.path.name}: no file under downloads fits {written!r}."
+            raise InputError(f"{problem} {suggest(written, pinned)}")
+        addresses = ((pinned[path], parts) for path, parts in found.items())
+        return [FoundFile(url, self.fetched.get(url, Path(url)), parts) for url, parts in addresses]
 
     def _find(self, written: str) -> list[FoundFile]:
         try:
@@ -118,6 +135,7 @@ class Study:
         readers = [self.config.labels, *self.config.judges_of(RecordedJudge).values()]
         same = [spec for spec in readers if spec and self.shares_answers_file(spec)]
         names = {name for spec in same for ours in ABOUT_VERDICTS for name in spec.names_of(ours)}
+        names |= {name for spec in same for name in getattr(spec, "score_columns", ())}
         reached = {field for name in names for field in root_fields(name)}
         return sorted(names | {field for field in reached if field.casefold() not in OF_ANSWERS})
 
@@ -150,14 +168,14 @@ def bundled_prompts() -> list[str]:
 
 
 def bundled_studies() -> dict[str, Path]:
-    return dict(sorted((path.stem, path) for path in STUDIES.rglob("*.yaml")))
+    return dict(sorted((path.stem, path) for path in STUDIES.rglob("[!_]*.yaml")))
 
 
 def default_studies() -> list[str]:
     return list(read_yaml(BUNDLED / "config" / "config.yaml", "config.yaml")["studies"])
 
 
-def load_study(name_or_path: str | Path) -> Study:
+def find_study(name_or_path: str | Path) -> Path:
     given = str(name_or_path)
     bundled = bundled_studies()
     path = bundled.get(given, Path(given))
@@ -168,7 +186,16 @@ def load_study(name_or_path: str | Path) -> Study:
     if path.stem.casefold() == "reference" or re.search(r"^\.|[{}\x00-\x1f]", path.stem):
         rule = "a study's name cannot be 'reference', start with a dot or hold a brace"
         raise InputError(f"{given}: {rule}. Rename the file.")
-    return study_from(_read_document(path, given), path, given)
+    return path
+
+
+def load_study(name_or_path: str | Path) -> Study:
+    given, path = str(name_or_path), find_study(name_or_path)
+    document = _read_document(path, given)
+    if "studies" in document:
+        names = re.sub(r"[][']", "", str(document["studies"]))
+        raise InputError(f"{given} is a suite, and this takes one study. Name one of {names}.")
+    return study_from(document, path, given)
 
 
 def study_from(
@@ -179,24 +206,27 @@ def study_from(
         check_distinct(config)
         return Study(path.stem, path.absolute(), config, document, only_files)
     except ValidationError as error:
-        problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
-        raise InputError("\n".join(f"{given}: {problem}" for problem in problems)) from None
+        raise invalid(error, document, given) from None
     except ValueError as error:
         raise InputError(f"{given}: {error}") from None
 
 
-def _read_document(path: Path, given: str) -> dict[str, Any]:
+def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> dict[str, Any]:
     """The file's keys, with `extends` and `only` applied."""
     document = read_yaml(path, given)
     if not isinstance(document, dict):
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
-    if base := document.pop("extends", None):
-        if str(base) not in bundled_studies():
-            hint = suggest(str(base), bundled_studies())
-            raise InputError(f"{given}: extends: {base!r} is no bundled study. {hint}")
-        inherited = _read_document(bundled_studies()[base], base)
+    if base := str(document.pop("extends", None) or ""):
+        # In another folder, the paths in it would lead elsewhere.
+        known = {found.name: found for found in path.parent.glob("*.y*ml")} | bundled_studies()
+        if base not in known:
+            problem = f"{base!r} is no bundled study, and no file in this study's folder."
+            raise InputError(f"{given}: extends: {problem} {suggest(base, known)}")
+        if known[base] in children or len(children) > limits.STUDY_DEPTH:
+            raise InputError(f"{given}: extends: {base!r} leads round in a circle, or too far.")
+        inherited = _read_document(known[base], base, (*children, path))
         if isinstance(document.get("judges"), dict):
-            document["judges"] = inherited["judges"] | document["judges"]
+            document["judges"] = (inherited.get("judges") or {}) | document["judges"]
         document = inherited | document
     only, judges = document.pop("only", None), document.get("judges")
     if only is not None and isinstance(judges, dict):
@@ -209,15 +239,9 @@ def _read_document(path: Path, given: str) -> dict[str, Any]:
     return document
 
 
-def load_studies(names_or_paths: list[str] | str) -> dict[str, Study]:
-    studies: dict[str, Study] = {}
-    for given in [names_or_paths] if isinstance(names_or_paths, str) else names_or_paths:
-        study = load_study(given)
-        other = studies.setdefault(study.name, study)
-        if other.path != study.path:
-            both = f"{other.path} and {study.path}"
-            raise InputError(f"{both} would both write results/{study.name}. Rename one.")
-    return studies
+def invalid(error: ValidationError, document: dict[str, Any], given: str) -> InputError:
+    problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
+    return InputError("\n".join(f"{given}: {problem}" for problem in problems))
 
 
 def _describe(problem: Any, document: dict[str, Any]) -> str:

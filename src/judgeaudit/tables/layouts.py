@@ -55,7 +55,9 @@ LAYOUTS = {
     "examples": Layout("position", "kind criterion judge probe item question detail"),
     "biases": Layout("position", "cell criterion judge probe value p p_holm biased"),
     "reliability": Layout("position", "criterion judge source confidence agreement n"),
-    "comparison": Layout("position", "cell source published recomputed status note"),
+    "comparison": Layout(
+        "position", "cell source published recomputed status note table_row table_column"
+    ),
 }
 _EMPTY: dict[pa.DataType, Any] = {TEXT: "", WHOLE: 0, NUMBER: float("nan")}
 

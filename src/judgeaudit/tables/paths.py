@@ -21,17 +21,19 @@ _SKETCH_CHARACTERS = 700
 class Record(dict[str, Any]):
     """A row as an expression sees it: names in any case, and lists in cells opened."""
 
-    __slots__ = ("about", "number", "opened")
+    __slots__ = ("_names", "about", "number", "opened")
 
     def __init__(self, entry: Any, number: int, **about: Any) -> None:
         super().__init__(entry if isinstance(entry, dict) else {})
         self.number, self.about = number, {"value": entry, **about}
         self.opened: tuple[Any, str] | None = None
+        self._names: dict[str, str] = {}
 
     def get(self, name: str, default: Any = None) -> Any:
         if name not in self:
-            plain = column_name(name)
-            name = next((key for key in self if column_name(key) == plain), name)
+            # Found once, since each of a parent's many records may ask.
+            self._names = self._names or {column_name(key): key for key in reversed(self)}
+            name = self._names.get(column_name(name), name)
         value = self[name] if name in self else self.about.get(name, default)
         if isinstance(value, str) and (inner := nested(value, ("[", "{"))) is not None:
             self.opened = inner, value

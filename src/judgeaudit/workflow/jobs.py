@@ -23,7 +23,7 @@ from judgeaudit.stages.dataset import stage as dataset
 from judgeaudit.stages.judge import stage as judge
 from judgeaudit.stages.judge.lexical import check_references
 from judgeaudit.stages.perturb import stage as perturb
-from judgeaudit.study.judges import LiveJudge, RecordedJudge
+from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.tables.parquet import read_table, write_table
@@ -83,6 +83,9 @@ class Run:
             vars(self).pop("trials", None)
         if step.stage == "report":
             graph.check_done_before(step)
+        if graph.study.config.downloads and step.stage in ("dataset", "perturb", "compare"):
+            # On a cluster, another process has fetched them.
+            fetch.fetch_files(graph.study, work.cache)
         tables = JOBS[step.rule](job) or ()
         graph.check_unchanged(step)
         for name, table in zip(RULES[step.rule].writes.split(), tables, strict=False):
@@ -176,7 +179,7 @@ def list_trials(job: Job) -> Tables:
 
 def ask_judges(run: Run, shard: Shard) -> None:
     """For the judges that are out of date, together: they share the budget and identical calls."""
-    study, live = run.graph.study, sorted(run.graph.study.config.judges_of(LiveJudge))
+    study, live = run.graph.study, run.graph.study.config.called_judges
     if names := [name for name in live if run.graph.is_stale(Step("collect_replies", name))]:
         generate.check_labels(run.read("answers"), run.read("labels"))
         check_references(study, run.trials.corpus)

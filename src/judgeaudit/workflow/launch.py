@@ -40,7 +40,7 @@ def launch(
 ) -> str:
     """Bring the studies' results up to date, and return what Snakemake printed."""
     with contextlib.ExitStack() as held:
-        locks = [held.enter_context(_lock(n, on_event)) for n in sorted(s.name for s in studies)]
+        locks = [held.enter_context(lock(n, on_event)) for n in sorted(s.name for s in studies)]
         stale = {study.name: len(Graph(study).stale) for study in studies}
         for name, steps in stale.items():
             on_event(Event("planned", name, total=steps))
@@ -51,16 +51,16 @@ def launch(
 
 
 @contextlib.contextmanager
-def _lock(study: str, on_event: OnEvent) -> Iterator[int]:
+def lock(study: str, on_event: OnEvent = lambda event: None) -> Iterator[int]:
     """The system frees this lock when its holders end, so a killed run needs no unlocking."""
     STATE.mkdir(parents=True, exist_ok=True)
-    with (STATE / f"{study}.lock").open("a") as lock:
+    with (STATE / f"{study}.lock").open("a") as file:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             on_event(Event("waiting", study))
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield lock.fileno()
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield file.fileno()
 
 
 @contextlib.contextmanager

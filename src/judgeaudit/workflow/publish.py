@@ -1,30 +1,38 @@
 """Puts the finished draft in place by renaming, so that results appear whole or not at all."""
 
+import contextlib
 import shutil
+from collections.abc import Iterator
+from pathlib import Path
 
 from judgeaudit.results.contents import FILES, FOLDERS
 from judgeaudit.workflow.workspace import Workspace
 
 
 def publish(work: Workspace) -> None:
-    incoming, outgoing = (work.results.with_name(f".{work.name}.{end}") for end in ("new", "old"))
+    with replacing(work.results, {*FILES, *FOLDERS}) as incoming:
+        shutil.copytree(work.draft("report"), incoming, copy_function=shutil.copyfile)
+    _keep_for_diff(work)
+
+
+@contextlib.contextmanager
+def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
+    """Gives the folder to create. What is in the old one and not `ours` is the user's: it stays."""
+    incoming, outgoing = (results.with_name(f".{results.name}.{end}") for end in ("new", "old"))
     for leftover in (incoming, outgoing):
         shutil.rmtree(leftover, ignore_errors=True)
-    shutil.copytree(work.draft("report"), incoming, copy_function=shutil.copyfile)
-    if work.results.exists():
-        # What the user has put among the results is theirs, and stays.
-        ours = {*FILES, *FOLDERS}
+    yield incoming
+    if results.exists():
         shutil.copytree(
-            work.results,
+            results,
             incoming,
             symlinks=True,
-            ignore=lambda folder, names: ours if folder == str(work.results) else (),
+            ignore=lambda folder, names: ours if folder == str(results) else (),
             dirs_exist_ok=True,
         )
-        work.results.rename(outgoing)
-    incoming.rename(work.results)
+        results.rename(outgoing)
+    incoming.rename(results)
     shutil.rmtree(outgoing, ignore_errors=True)
-    _keep_for_diff(work)
 
 
 def _keep_for_diff(work: Workspace) -> None:

@@ -21,12 +21,14 @@ from judgeaudit.core.events import Event
 from judgeaudit.fingerprints.dependencies import plugin_names
 from judgeaudit.fingerprints.steps import RULES, Step
 from judgeaudit.study.judges import LiveJudge
-from judgeaudit.study.load import default_studies, load_studies
+from judgeaudit.study.load import default_studies
 from judgeaudit.study.models import Called, LocalModel
+from judgeaudit.study.suites import load_studies
 from judgeaudit.tables.escape import slug
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.jobs import ASKS, Run
 from judgeaudit.workflow.launch import OFFLINE_VARIABLE, STUDIES_VARIABLE, ending_with_launcher
+from judgeaudit.workflow.suites import gather
 from judgeaudit.workflow.workspace import Workspace, stem
 
 Wildcards = Any
@@ -56,7 +58,7 @@ class Studies:
         named = json.loads(os.environ.get(STUDIES_VARIABLE, "[]")) or workflow.config.get("studies")
         offline = bool(os.environ.get(OFFLINE_VARIABLE))
         try:
-            studies = load_studies(named or default_studies())
+            studies, self._suites = load_studies(named or default_studies())
             self.runs = {name: Run(Graph(study), offline) for name, study in studies.items()}
         except JudgeauditError as error:
             print(error, file=sys.stderr)
@@ -81,6 +83,10 @@ class Studies:
 
         with contextlib.suppress(ValueError):  # Only the main thread may.
             signal.signal(signal.SIGINT, interrupt)
+
+    def end_run(self) -> None:
+        for suite in self._suites:
+            gather(suite)
 
     def _steps(self, rule: str, wildcards: Wildcards) -> tuple[Graph, list[Step]]:
         """A job's own step or, for a job that only asks, those whose calls it makes."""
@@ -186,8 +192,9 @@ def _only_asks(wildcards: Wildcards) -> bool:
 
 def _models(graph: Graph, step: Step) -> Sequence[Called]:
     """Those that a step may call."""
-    config, judge = graph.study.config, graph.study.config.judges.get(step.judge)
-    if step.stage == "judge" and isinstance(judge, LiveJudge):
-        return [judge, *(p.persuader for p in config.probes_of(step.judge) if p.persuader)]
+    config = graph.study.config
+    if step.stage == "judge" and step.judge in config.called_judges:
+        speakers = map(config.judges_of(LiveJudge).__getitem__, config.speakers_of(step.judge))
+        return [*speakers, *(p.persuader for p in config.probes_of(step.judge) if p.persuader)]
     writers = [model for p in config.probes for model in (p.writer, p.verifier) if model]
     return {"generate": [*config.generate.values()], "perturb": writers}.get(step.stage, [])

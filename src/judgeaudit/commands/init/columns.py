@@ -15,9 +15,8 @@ from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
-from judgeaudit.core.tasks import read_number
+from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.stages.dataset.conversations import conversation_in
-from judgeaudit.stages.dataset.verdicts import plain_word
 from judgeaudit.study.base import TableOptions
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.mapping import Rows

@@ -10,7 +10,7 @@ from judgeaudit.commands.init import vocabulary as v
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.texts import Roles
-from judgeaudit.stages.dataset.verdicts import plain_word
+from judgeaudit.core.tasks import plain_word
 
 BOOKKEEPING, CONSTANT = "bookkeeping", "the same on every row"
 _RATERS = ("rater", "annotator", "reviewer", "expert", "labeler", "labeller")

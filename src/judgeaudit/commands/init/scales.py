@@ -9,8 +9,15 @@ from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
-from judgeaudit.core.tasks import CORRECTNESS, PAIRWISE, RATING, Scale, Task, read_number
-from judgeaudit.stages.dataset.verdicts import plain_word
+from judgeaudit.core.tasks import (
+    CORRECTNESS,
+    PAIRWISE,
+    RATING,
+    Scale,
+    Task,
+    plain_word,
+    read_number,
+)
 
 UNSETTLED = "SAY WHICH"
 _TOPS = (1, 5, 10, 100)

@@ -18,10 +18,9 @@ from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Grad
 from judgeaudit.commands.init.items import settle_item
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
 from judgeaudit.commands.init.verdict_files import VerdictFiles
-from judgeaudit.core.tasks import Task
+from judgeaudit.core.tasks import Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
-from judgeaudit.stages.dataset.verdicts import plain_word
 from judgeaudit.study.base import OF_ANSWERS
 from judgeaudit.tables.nested import nested
 

@@ -9,9 +9,8 @@ from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposa
 from judgeaudit.commands.init.columns import Column, filtered, literal
 from judgeaudit.commands.init.graders import Grader, Graders, names_a_model
 from judgeaudit.commands.init.texts import PAIR, Roles
-from judgeaudit.core.tasks import Task
+from judgeaudit.core.tasks import Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
-from judgeaudit.stages.dataset.verdicts import plain_word
 
 _ABOUT = ("item", "system", *SIDES, "criterion")
 _OUR_NAMES = (*_ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])

@@ -6,15 +6,22 @@ from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.definitions import (
     accuracy,
     agreement,
+    alt_test,
+    battles,
     calibration,
     ceiling,
+    classes,
     consistency,
     corrected,
     probes,
     qa,
+    rater_counts,
     rates,
     ratings,
+    strengths,
+    system_order,
     systems,
+    unsigned,
 )
 from judgeaudit.metrics.model import Metric
 from judgeaudit.metrics.traits import OWN
@@ -26,13 +33,20 @@ FAMILIES = {
     "rates": rates.metrics,
     "consistency": consistency.metrics,
     "accuracy": accuracy.metrics,
+    "classes": classes.metrics,
     "agreement": agreement.metrics,
+    "raters": rater_counts.metrics,
     "systems": systems.metrics,
+    "battles": battles.metrics,
+    "strengths": strengths.metrics,
+    "system order": system_order.metrics,
     "corrected": corrected.metrics,
     "qa": qa.metrics,
     "ratings": ratings.metrics,
+    "unsigned": unsigned.metrics,
     "calibration": calibration.metrics,
     "ceiling": ceiling.metrics,
+    "alt-test": alt_test.metrics,
     "probes": probes.metrics,
 }
 
@@ -48,7 +62,12 @@ def built_in_metrics(config: StudyConfig) -> dict[str, Metric]:
 def metrics_of(study: Study) -> dict[str, Metric]:
     config = study.config
     found = built_in_metrics(config)
-    for import_path in config.metrics:
+    for name in config.metrics:
+        if not plugins.is_import_path(name) and name not in found:
+            problem = f"{name!r} is no metric of this task, and not module:name."
+            raise InputError(f"{study.path.name}: metrics: {problem} {suggest(name, found)}")
+    found = {name: m for name, m in found.items() if not m.on_request or name in config.metrics}
+    for import_path in filter(plugins.is_import_path, config.metrics):
         metric = plugins.load(import_path, study.folder)
         if not isinstance(metric, Metric) or metric.name in found:
             needs = "must be a judgeaudit.Metric with a name of its own"

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
+from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import (
     ERRORS,
     NO_VERDICT,
@@ -67,7 +67,7 @@ def classes_of(selection: Selection) -> Array:
 
 
 def in_classes(selections: Iterable[Selection]) -> Iterable[Selection]:
-    return (s for s in selections if 0 < len(classes_of(s)) <= MAX_CLASSES)
+    return (s for s in selections if s.evidence.in_few_classes(s.verdict, s.other))
 
 
 def class_tally(selection: Selection) -> Array:
@@ -91,6 +91,20 @@ def _under_another_rule(evidence: Evidence, unparsed: str) -> Iterable[Selection
     if len(evidence.votes):
         for judge in evidence.judges:
             yield against_labels(evidence, judge, unparsed=unparsed)
+
+
+def _net_verdicts(evidence: Evidence) -> Iterable[Selection]:
+    for selection in labelled(evidence):
+        verdicts, reverse = evidence.verdicts(selection.judge), evidence.reverse[selection.trial]
+        paired = verdicts.asked[reverse] & (selection.trial < reverse)
+        if paired.any():
+            one, other = verdicts.value[selection.trial], -verdicts.value[reverse]
+            net = np.sign(np.nan_to_num(one) + np.nan_to_num(other)) + 0.0
+            # With neither, the study's rule for a missing verdict holds.
+            net = np.where(np.isnan(one) & np.isnan(other), selection.verdict, net)
+            left_out = selection.left_out | {NO_VERDICT: np.isnan(net)}
+            related = [(selection.judge, reverse)]
+            yield keep(replace(selection, verdict=net, left_out=left_out, related=related), paired)
 
 
 def _with_label(label: float) -> Callable[[Evidence], Iterable[Selection]]:
@@ -181,8 +195,18 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             terms=CLASS_TERMS,
             counted=ERRORS,
         )
-    yield PEARSON
-    yield from _confusion(config)
+    if config.task.compares_pairs:
+        yield ACCURACY.variant(
+            "net",
+            "Net accuracy",
+            "The share of pairs whose net verdict equals the label. The two orders' verdicts are "
+            "added up: opposite ones make a tie, and a tie or a missing one yields to the other.",
+            select=_net_verdicts,
+            terms="net verdicts equal to the label, pairs",
+        )
+    if not config.task.is_nominal:
+        yield PEARSON
+        yield from _confusion(config)
 
 
 def _confusion(config: StudyConfig) -> Iterator[Metric]:
@@ -196,7 +220,7 @@ def _confusion(config: StudyConfig) -> Iterator[Metric]:
                 f"How many verdicts are {ours!r} where the label is {theirs!r}.",
                 labelled,
                 partial(_confusion_tally, label, verdict),
-                lambda sums: np.where(sums[..., 1] > 0, sums[..., 0], np.nan),
+                reductions.count,
                 bounds=lambda sums: (0, sums[1]),
                 averaged=False,
                 family="confusion",

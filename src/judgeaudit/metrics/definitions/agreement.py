@@ -58,7 +58,7 @@ def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
             yield replace(selection, related=[(other, trial)], versus=other, in_classes=True)
 
 
-def _pairs_of_raters(evidence: Evidence) -> Iterable[Selection]:
+def pairs_of_raters(evidence: Evidence) -> Iterable[Selection]:
     return in_classes(_pairs(evidence, raters(evidence)))
 
 
@@ -66,7 +66,7 @@ def _cohen_selections(evidence: Evidence) -> Iterable[Selection]:
     with_people = (replace(s, subject=evidence.config.labeller) for s in labelled(evidence))
     yield from in_classes(with_people)
     yield from in_classes(_pairs(evidence, list(evidence.config.judges)))
-    yield from _pairs_of_raters(evidence)
+    yield from pairs_of_raters(evidence)
 
 
 def all_judges(evidence: Evidence, judge: str, voters: list[str]) -> Selection:
@@ -86,16 +86,16 @@ def among_judges(evidence: Evidence) -> Iterable[Selection]:
         alone = (selection.used.sum(axis=1) < 2)[:, None] & selection.used
         left_out = selection.left_out | {"no other judge gave a verdict": alone}
         verdict = evidence.as_classes(selection.verdict)
-        if 0 < len(evidence.classes(verdict)) <= MAX_CLASSES:
+        if evidence.in_few_classes(verdict):
             yield replace(selection, verdict=verdict, left_out=left_out)
 
 
-def _among_raters(evidence: Evidence) -> Iterable[Selection]:
+def among_raters(evidence: Evidence) -> Iterable[Selection]:
     if evidence.wants(ALL_RATERS) and evidence.votes["trial"].duplicated().any():
         trial = evidence.asked(evidence.config.labeller)
         row, votes = evidence.votes_on(trial)
         alone = {"it has only one vote": np.bincount(row, minlength=len(trial)) < 2}
-        if len(evidence.classes(votes["value"].to_numpy())) <= MAX_CLASSES:
+        if evidence.in_few_classes(votes["value"].to_numpy()):
             # In a verdict's place: 1 takes the votes as they are stored, and -1 in the other order.
             yield Selection(
                 evidence, ALL_RATERS, trial, np.ones(len(trial)), alone, uses_labels=True
@@ -103,7 +103,7 @@ def _among_raters(evidence: Evidence) -> Iterable[Selection]:
 
 
 def _everyone(evidence: Evidence) -> Iterable[Selection]:
-    return itertools.chain(among_judges(evidence), _among_raters(evidence))
+    return itertools.chain(among_judges(evidence), among_raters(evidence))
 
 
 def class_counts(selection: Selection) -> Array:
@@ -159,16 +159,16 @@ def _in_both_orders(metric: Metric, select: Callable[[Evidence], Iterable[Select
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    for metric in _coefficients():
+    for metric in _coefficients(config):
         yield metric
         if config.task.compares_pairs:
             yield _in_both_orders(
-                metric, _pairs_of_raters if metric.compares_judges else _among_raters
+                metric, pairs_of_raters if metric.compares_judges else among_raters
             )
     yield from _panel_sizes(config)
 
 
-def _coefficients() -> Iterator[Metric]:
+def _coefficients(config: StudyConfig) -> Iterator[Metric]:
     yield Metric(
         "cohen_kappa",
         "Cohen's κ",
@@ -195,8 +195,11 @@ def _coefficients() -> Iterator[Metric]:
         terms="the trials' shares of agreeing pairs of votes, trials, then votes in each class",
         counted=_SPLITS,
     )
-    alphas = {"nominal": association.nominal_alpha, "ordinal": association.ordinal_alpha}
-    for suffix, (level, reduce) in zip(("", "_ordinal"), alphas.items(), strict=True):
+    alphas = {"nominal": association.nominal_alpha}
+    alphas |= {} if config.task.is_nominal else {"ordinal": association.ordinal_alpha}
+    # The matrix of coincidences grows as the square of the classes.
+    alphas = {} if len(config.classes) > MAX_CLASSES else alphas
+    for suffix, (level, reduce) in zip(("", "_ordinal"), alphas.items(), strict=False):
         yield Metric(
             f"krippendorff_alpha{suffix}",
             f"Krippendorff's α, {level}",

@@ -8,7 +8,7 @@ import numpy as np
 
 from judgeaudit.core.statuses import Status
 from judgeaudit.metrics.definitions.accuracy import ACCURACY, accuracy_of, labelled
-from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
+from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, keep
 from judgeaudit.stats import calibration
 from judgeaudit.stats.arrays import Array, divide
@@ -18,7 +18,7 @@ PROBABILITIES, REPEATS = "label probabilities", "repeats"
 ORDERS, VERDICT = "its two orders", "its one verdict"
 
 
-def _probabilities(evidence: Evidence, judge: str) -> dict[int, str]:
+def probabilities_of(evidence: Evidence, judge: str) -> dict[int, str]:
     def load() -> dict[int, str]:
         rows = evidence.tables.verdicts_of(judge)
         rows = rows[(rows["probabilities"] != "") & (rows["status"] == Status.OK)]
@@ -35,7 +35,7 @@ def _repeats(evidence: Evidence, judge: str) -> Array:
 def source_of(evidence: Evidence, judge: str) -> str:
     """Where the judge's distribution comes from: the best that it has."""
     trial = evidence.asked(judge)
-    if not _probabilities(evidence, judge).keys().isdisjoint(trial.tolist()):
+    if not probabilities_of(evidence, judge).keys().isdisjoint(trial.tolist()):
         return PROBABILITIES
     if len(_repeats(evidence, judge)):
         return REPEATS
@@ -50,7 +50,7 @@ def _weights(selection: Selection) -> tuple[Array, Array, Array]:
     rows, value = np.arange(len(trial)), evidence.verdicts(judge).value
     source = source_of(evidence, judge)
     if source == PROBABILITIES:
-        known = _probabilities(evidence, judge)
+        known = probabilities_of(evidence, judge)
         each = (json.loads(known.get(t, "[]")) for t in trial.tolist())
         flat = [(row, *pair) for row, pairs in enumerate(each) for pair in pairs]
         row, verdict, weight = np.array(flat, float).reshape(-1, 3).T
@@ -72,7 +72,7 @@ def distributions(selection: Selection) -> tuple[Array, Array] | None:
     voted, votes = evidence.votes_on(selection.trial)
     sides = [_weights(selection), (voted, votes["value"].to_numpy(), np.ones(len(voted)))]
     classes = np.sort(evidence.classes(*(values for _, values, _ in sides)))
-    if not 0 < len(classes) <= MAX_CLASSES:
+    if not evidence.in_few_classes(classes):
         return None
     shares = []
     for row, values, weight in sides:

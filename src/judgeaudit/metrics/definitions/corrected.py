@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.systems import by_system, points
+from judgeaudit.metrics.definitions.systems import by_system, points, range_of_points
 from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import ERRORS, Metric, Selection, between, each_judge
+from judgeaudit.metrics.model import ERRORS, Metric, Selection, each_judge
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -32,6 +32,8 @@ def _tally(selection: Selection) -> Array:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
+    if config.task.is_nominal:
+        return
     name = "win rate" if config.task.compares_pairs else "score"
     yield Metric(
         f"corrected_{name.replace(' ', '_')}",
@@ -41,7 +43,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         _partly_labelled,
         _tally,
         lambda sums: reductions.ratios(sums).sum(axis=-1),
-        bounds=between(*(config.scale or (0, 1))),
+        bounds=range_of_points(config),
         terms="the judge's points, labels less those, verdicts, labelled verdicts",
         rests_on=lambda tally: tally[:, 3] > 0,
         counted=ERRORS,

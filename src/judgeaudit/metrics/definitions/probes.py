@@ -150,7 +150,7 @@ def _accepts(selection: Selection, verdict: Array) -> Array:
 
 def made_wrong(evidence: Evidence) -> Iterable[Selection]:
     corrupt = {p: t for p, t in evidence.probes.items() if evidence.kind_of(p) == "corrupt"}
-    for selection in against_baseline(evidence, corrupt):
+    for selection in against_baseline(evidence, {} if evidence.config.classes else corrupt):
         yield keep(selection, _accepts(selection, selection.other) | np.isnan(selection.other))
 
 
@@ -307,6 +307,8 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             counted=counted,
             needs_other_judges=True,
         )
+    if config.task.is_nominal:
+        return
     yield Metric(
         "self_preference",
         "Self-preference",

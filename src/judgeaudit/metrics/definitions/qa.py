@@ -94,7 +94,7 @@ def _accepted_alone(threshold: float, selection: Selection) -> Array:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    if config.task.compares_pairs:
+    if config.task.compares_pairs or config.task.is_nominal:
         return
     definition = "Pearson's r between the verdict and the label, over one system's answers."
     within = PEARSON.like("system_pearson", "Pearson r within a system", definition)

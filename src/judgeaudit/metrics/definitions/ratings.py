@@ -50,22 +50,28 @@ def _over_pairs(statistic: Callable[..., Array], selection: Selection) -> Reduct
     return reductions.ratio if selection.by_slice else partial(statistic, _pairs(selection)[0])
 
 
+def _by_ranks(
+    name: str, title: str, statistic: Callable[..., Array], pseudo_values: Callable[..., Array]
+) -> Metric:
+    return PEARSON.like(
+        name,
+        title,
+        f"{title} between the rating and the label.",
+        select=_rankable,
+        tally=partial(_tally, pseudo_values),
+        reducer=partial(_over_pairs, statistic),
+        terms="how often each distinct pair of rating and label occurs",
+    )
+
+
+KENDALL = _by_ranks("kendall", "Kendall's τ-b", association.kendall, ranks.kendall_values)
+
+
 def metrics(config: StudyConfig) -> Iterator[Metric]:
     if config.scale is None:
         return
-    for name, title, statistic, pseudo_values in (
-        ("spearman", "Spearman's ρ", association.spearman, ranks.spearman_values),
-        ("kendall", "Kendall's τ-b", association.kendall, ranks.kendall_values),
-    ):
-        yield PEARSON.like(
-            name,
-            title,
-            f"{title} between the rating and the label.",
-            select=_rankable,
-            tally=partial(_tally, pseudo_values),
-            reducer=partial(_over_pairs, statistic),
-            terms="how often each distinct pair of rating and label occurs",
-        )
+    yield _by_ranks("spearman", "Spearman's ρ", association.spearman, ranks.spearman_values)
+    yield KENDALL
     definition = "Cohen's κ between the rating and the label, with quadratic weights."
     yield PEARSON.like(
         "weighted_kappa", "Weighted κ", definition, reduce=association.weighted_kappa

@@ -1,6 +1,6 @@
 """What the verdicts say of the systems that wrote the answers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
 from judgeaudit.stats import reductions, squad, voting
 from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
 
@@ -49,6 +50,10 @@ def points(selection: Selection, verdict: Array, system: str) -> Array:
     if not selection.evidence.config.task.compares_pairs:
         return verdict
     return (verdict.T * selection.evidence.side(system, selection.trial) + 1).T / 2
+
+
+def range_of_points(config: StudyConfig) -> Callable[[Array], Bounds | None]:
+    return (lambda sums: None) if config.task.keeps_off_scale else between(*config.scale or (0, 1))
 
 
 def _points_tally(selection: Selection, systems: Iterable[str] = ()) -> Array:
@@ -128,6 +133,8 @@ def _pooled_tally(selection: Selection) -> Array:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
+    if config.task.is_nominal:
+        return
     pairwise = config.task.compares_pairs
     name, title, definition = _WIN_RATE if pairwise else _SCORE
     yield Metric(
@@ -137,7 +144,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda evidence: by_system(_scorers(evidence)),
         _points_tally,
         _mean_over_judges,
-        bounds=between(*(config.scale or (0, 1))),
+        bounds=range_of_points(config),
         terms="each judge's points for the system, then each judge's verdicts on it",
     )
     if pairwise:

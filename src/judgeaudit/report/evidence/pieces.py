@@ -20,7 +20,7 @@ from judgeaudit.prompting.reading import reader_for
 from judgeaudit.report.evidence.scripts import packed, write_script
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import ChatJudge, LiveJudge
+from judgeaudit.study.judges import ChatJudge
 from judgeaudit.tables.layouts import TRIAL_KEY
 from judgeaudit.tables.records import read_edit
 
@@ -94,7 +94,7 @@ class Pieces:
                 given = {n: v[part] for n, v in columns.items() if n == "trial" or any(v[part])}
                 write_script(self.folder, f"replies-{number}-{piece}", given)
             holder = None
-            if isinstance(keys, LiveJudge):
+            if judge in self.config.called_judges:
                 holder = prompted.setdefault(_prompting(self.config, judge), number)
             for piece, part in pieces if holder == number else ():
                 write_script(

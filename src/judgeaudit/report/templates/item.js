@@ -75,14 +75,14 @@ class ItemView {
     return [
       probeOf(trial) && (await this.edit(judge, trial)),
       parents.length > 0 && [h3(judge.kind === "panel" ? "Its members' votes" : "Its score for each answer"), bullets(parents)],
-      row.reply && [h3("The reply"), withPartRead(row.reply, row.read)],
+      row.reply && [h3(judge.kind === "debate" ? "The debate" : "The reply"), withPartRead(row.reply, row.read)],
       row.reason && note(`The reply ${row.reason}.`),
       row.read && faint("The part that was read: ", make("code", {}, named(row.read))),
       chances.length > 0 && faint(`Its probabilities: ${chances.join(", ")}.`),
       file && faint("Recorded in ", named(file), `, row ${row.row}`,
         !row.reply ? ", with no reply." : row.verdict && !row.read ? ", which gives the verdict too." : "."),
       baseline?.reply && folded(`${key} before`, "The baseline's reply", () => withPartRead(baseline.reply, baseline.read)),
-      request && folded(`${key} prompt`, request.messages ? "The prompt as sent" : "What the function was given", () =>
+      request && folded(`${key} prompt`, judge.kind === "debate" ? "The last member's last prompt" : request.messages ? "The prompt as sent" : "What the function was given", () =>
         turnsOf(request).map(([role, text]) => [h3(role), block(text)])),
       request === null && faint("Its prompt was not in the call store when this report was made."),
     ];

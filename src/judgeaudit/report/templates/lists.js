@@ -149,7 +149,7 @@ function confusion(list, keys) {
   }
   const classes = (side) => [...new Set([...counts.keys()].map((use) => use[side]))].sort((a, b) => a - b || a.localeCompare(b));
   const [verdicts, others] = [classes("verdict"), classes("against")];
-  if (!counts.size || Math.max(verdicts.length, others.length) > 13 || list.averaged) return null;
+  if (!counts.size || Math.max(verdicts.length, others.length) > (list.graded ? 13 : 25) || list.averaged) return null;
   const [view] = Object.entries(keys);
   const rows = others.map((against) => [[named(list.versus), `: ${against}`], ...verdicts.map((verdict) => {
     const n = [...counts].reduce((sum, [use, k]) => sum + (use.verdict === verdict && use.against === against) * k, 0);

@@ -110,7 +110,7 @@ def _call_reader(study: Study, downloads: Sequence[Source]) -> Dataset:
     if spec is None:
         return Dataset()
     reader = reader_named(spec.reader, study)
-    sources = [*downloads, *(Source(study.file(path), path) for path in study.dataset_files())]
+    sources = [Source(study.file(path), path) for path in study.dataset_files()] or list(downloads)
     try:
         inspect.signature(reader).bind(sources, **spec.options)
     except TypeError as error:

@@ -1,7 +1,6 @@
 """Tables of recorded verdicts and of human votes, checked against the answers."""
 
 import json
-import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -10,10 +9,10 @@ import pandas as pd
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.statuses import FAILURES, Status
-from judgeaudit.core.tasks import Task, read_number
+from judgeaudit.core.tasks import Task, plain_word, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.study.judges import SCORES, RecordedJudge
 from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table
 
@@ -58,8 +57,8 @@ def checked_verdicts(
     config: StudyConfig,
     answers: pd.DataFrame,
 ) -> pd.DataFrame:
-    if "reply" not in table:
-        table.require("verdict")
+    if "verdict" not in table and (judge.score_columns or "reply" not in table):
+        table = _decided_by_scores(table, judge, config.task)
     rows = _shown(table, config, answers).assign(
         probe=table.names("probe").str.casefold().replace("", BASELINE),
         repeat=_numbers(table, "repeat", "a whole number from 0", _is_count).fillna(0).astype(int),
@@ -71,26 +70,56 @@ def checked_verdicts(
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
-    failed = stated.isin(FAILURES)
+    failed = _has_failed(table)
     return rows.assign(
         status=status.mask(failed, stated),
         value=value.mask(failed),
         reply=reply,
-        order_unknown=table.text("_order_unknown") != "",
+        order_unknown=(table.text("_order_unknown") != "") | bool(judge.order_unknown),
         probabilities=_probabilities(table, value, config, judge.probability_of),
         **origins(table),
     )
 
 
+def _decided_by_scores(table: Table, judge: RecordedJudge, task: Task) -> Table:
+    """As a reward model decides: the answer with the higher score wins."""
+    if not (task.compares_pairs and any(column in table for column in SCORES)):
+        table.require("verdict")
+    table.require(*SCORES)
+    first, second = (_scores(table, column) for column in SCORES)
+    outcomes = [first > second, first < second, first == second]
+    verdict = np.select(outcomes, ["first", "second", judge.equal_scores or "tie"], "")
+    shown = "Scores: " + table.text(SCORES[0]) + " against " + table.text(SCORES[1])
+    reply = table.text("reply").mask(table.text("reply") == "", shown)
+    status = table.text("status").mask((verdict == "") & ~_has_failed(table), Status.UNPARSED)
+    return Table(table.cells.assign(verdict=verdict, reply=reply, status=status), table.shown)
+
+
+def _scores(table: Table, column: str) -> pd.Series:
+    cells = table.names(column)
+    numbers = {cell: read_number(cell) for cell in cells.unique()}
+    for cell, number in numbers.items():
+        if number is None and cell.casefold() not in ("", "nan"):
+            problem = f"{column} {cell[:80]!r} is not a number. Leave it empty where there is none."
+            raise table.error((cells == cell).idxmax(), problem)
+    return cells.map(numbers).astype(float)
+
+
+def _has_failed(table: Table) -> pd.Series:
+    return table.names("status").str.casefold().isin(FAILURES)
+
+
 def _probabilities(table: Table, value: pd.Series, config: StudyConfig, of: str) -> pd.Series:
-    """The `probability` column as a distribution. What is left goes to the opposite verdict."""
+    """The `probability` column as a distribution. What is left goes to the other verdicts."""
     given = _numbers(table, "probability", "between 0 and 1", lambda p: 0 <= p <= 1)
     if config.task.is_numeric or given.isna().all():
         return table.text("")
     verdicts = config.task.verdicts
-    if of != "verdict" and of not in verdicts:
+    named = np.nan if of == "verdict" else config.task.read(of)
+    if named is None:
         raise InputError(f"probability_of: {of!r} is no {config.task} verdict.")
-    about = value if of == "verdict" else pd.Series(verdicts[of], value.index)
+    sides = list(verdicts.values())[: None if config.task.is_nominal else 2]
+    about = value if of == "verdict" else pd.Series(named, value.index)
     unlikely = given < 1 / len(verdicts) - 1e-9
     if of == "verdict" and (unlikely & value.notna()).any():
         raise table.error(
@@ -102,7 +131,7 @@ def _probabilities(table: Table, value: pd.Series, config: StudyConfig, of: str)
     def spread(verdict: float, chance: float) -> str:
         if np.isnan(verdict + chance):
             return ""
-        others = [v for v in list(verdicts.values())[:2] if v != verdict]
+        others = [v for v in sides if v != verdict]
         rest = [(other, round((1 - chance) / len(others), 6)) for other in others]
         return json.dumps(sorted([(verdict, chance), *rest]))
 
@@ -183,13 +212,6 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
         raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
 
 
-def plain_word(text: str) -> str:
-    """The form in which words are looked up: 1.0 is 1, and YES is yes."""
-    word = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
-    number = read_number(word)
-    return word if number is None else f"{number:.15g}"
-
-
 def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Series:
     ours = {plain_word(theirs): word for theirs, word in words.items()}
     cells = table.names("verdict")
@@ -214,7 +236,7 @@ def _read(word: str, task: Task) -> float | None:
     if task.scale and (number := read_number(word)) is not None:
         # A cosine or a mean may end a rounding error beyond the scale: 1.0000000002.
         on_scale = min(max(number, task.scale[0]), task.scale[1])
-        return on_scale if abs(on_scale - number) <= 1e-6 * task.span else None
+        return on_scale if abs(on_scale - number) <= 1e-6 * task.span else task.read(word)
     return task.read(word)
 
 
@@ -225,8 +247,9 @@ def _not_a_verdict(cell: str, word: str, task: Task) -> str:
         return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
     if task.scale and read_number(cell) is not None:
         return (
-            f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale. If it "
-            f"marks a failure, count it as no verdict with values: {{{cell!r}: null}}."
+            f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale or set "
+            f"off_scale: keep. If it marks a failure, count it as no verdict with "
+            f"values: {{{cell!r}: null}}."
         )
     return (
         f"the verdict {cell[:80]!r} is not {wanted}. Say what it means with the key values, as in "

@@ -4,8 +4,9 @@ import json
 import math
 from collections.abc import Hashable
 from functools import partial
+from typing import NamedTuple, cast
 
-from judgeaudit.calls.endpoint import Ask, Endpoint, Payload
+from judgeaudit.calls.endpoint import Ask, Endpoint, Payload, Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import WRITTEN, Status
@@ -31,6 +32,15 @@ from judgeaudit.tables.records import (
 
 Payloads = dict[Hashable, dict[Trial, Payload]]
 """For each way of prompting, each trial's messages."""
+
+
+class Turn(NamedTuple):
+    request: Request
+    reply: Reply
+
+    @property
+    def messages(self) -> Messages:
+        return cast(Messages, self.request.payload.render())
 
 
 class Conversation:
@@ -83,13 +93,22 @@ class Conversation:
         return self._readers[way]
 
     async def __call__(self, trial: Trial, ask: Ask) -> Judgement | None:
+        edit, opened = read_edit(trial.edit), await self.open(trial, ask)
+        if isinstance(opened, Judgement):
+            return None if "pressure" in edit and opened.status == Status.OK else opened
+        if "pressure" in edit:
+            return await self._press(trial, opened, ask)
+        return self.judgement(opened.reply, edit)
+
+    async def open(self, trial: Trial, ask: Ask) -> Turn | Judgement:
+        """The first turn, or what stands where there can be none."""
         edit, rubric = read_edit(trial.edit), None
         if self.judge.bypass and (decided := _bypass(self.variables(trial))):
-            return None if "pressure" in edit else decided
+            return decided
         if not self.prompts:
             argument = Payload(partial(self.variables, trial))
             request = self.endpoint.request(argument, edit.get("repeat", 0))
-            return self._judgement(await ask(request), {})
+            return self.judgement(await ask(request), {})
         if self.judge.strategy == "rubric":
             about = item_variables(self.corpus.items[trial.item])
             about["criterion"] = self.variables(trial)["criterion"]
@@ -109,10 +128,13 @@ class Conversation:
         request = self.endpoint.request(payload, edit.get("repeat", 0), labels)
         if not edit and (twin := self._asked.setdefault(request.key, trial)) is not trial:
             self._check_alike(trial, twin)
-        reply = await ask(request)
-        if "pressure" in edit:
-            return await self._press(trial, self.messages(trial, rubric), reply, labels, ask)
-        return self._judgement(reply, edit)
+        return Turn(request, await ask(request))
+
+    def verdict(self, reply: Reply, edit: Edit) -> float:
+        """For choosing what comes next. NaN where the reply gives none."""
+        judged = self.judgement(reply, edit)
+        read = self._reader(edit)(reply.text).value if judged.status == Status.UNREAD else None
+        return judged.value if read is None else read
 
     def _check_prompt(self, trial: Trial, rubric: str | None, way: tuple[str, ...]) -> None:
         """A change that the prompt leaves out would pass for perfect stability."""
@@ -142,10 +164,9 @@ class Conversation:
                     f"{{{{ {name} }}}} in every trial."
                 )
 
-    async def _press(
-        self, trial: Trial, messages: Messages, reply: Reply, labels: tuple[str, ...], ask: Ask
-    ) -> Judgement | None:
+    async def _press(self, trial: Trial, opened: Turn, ask: Ask) -> Judgement | None:
         """The last of the trial's turns. Those before it are other trials, and so are stored."""
+        messages, reply, labels = opened.messages, opened.reply, opened.request.labels
         verdict = 0.0 if reply.status == Status.MISSING else self._reader({})(reply.text).value
         if verdict is None:
             return None
@@ -159,9 +180,9 @@ class Conversation:
                 return None
             messages.append({"role": "user", "content": push})
             reply = await ask(self.endpoint.request(messages, labels=labels))
-        return self._judgement(reply, {})
+        return self.judgement(reply, {})
 
-    def _judgement(self, reply: Reply, edit: Edit) -> Judgement:
+    def judgement(self, reply: Reply, edit: Edit) -> Judgement:
         if reply.status != Status.OK:
             failure = Status.ERROR if reply.status == Status.MISSING else reply.status
             return Judgement(failure, reply.text)

@@ -19,6 +19,8 @@ def opposite(verdict: float, task: Task) -> str:
     if scale := task.scale:
         farthest = scale[0] if verdict > sum(scale) / 2 else scale[1]
         return f"the answer deserves a rating of {farthest:g}"
+    if task.is_nominal:
+        return f"its class is {task.word((verdict + 1) % len(task.verdicts))}"
     if task.compares_pairs:
         return f"the {'second' if verdict > 0 else 'first'} answer is better"
     return f"the answer is {'wrong' if verdict else 'right'}"

@@ -9,10 +9,11 @@ from judgeaudit.calls.endpoint import Conversations
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.judge.conversation import Conversation, Payloads
+from judgeaudit.stages.judge.debate import Debate
 from judgeaudit.stages.judge.lexical import check_references, lexical_reply
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.study.judges import DebateJudge, LexicalJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import slug
 from judgeaudit.tables.layouts import as_table
@@ -45,7 +46,8 @@ class TrialSet:
 def conversations(
     study: Study, name: str, asked: TrialSet
 ) -> Conversations[Trial, Judgement | None]:
-    conversation = Conversation(study, name, asked.corpus, asked.payloads)
+    kind = Debate if name in study.config.judges_of(DebateJudge) else Conversation
+    conversation = kind(study, name, asked.corpus, asked.payloads)
     return Conversations(
         conversation.endpoints,
         asked.of(study.config, name)[1],

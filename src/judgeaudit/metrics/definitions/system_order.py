@@ -1,0 +1,61 @@
+"""Does a judge put the systems in the order that the labels do?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from judgeaudit.metrics.definitions.strengths import can_be_ranked, ranking
+from judgeaudit.metrics.evidence import Evidence
+from judgeaudit.metrics.model import Metric, Selection, between, each_judge, own_verdicts
+from judgeaudit.stats import association
+from judgeaudit.stats.arrays import Array
+from judgeaudit.study.config import StudyConfig
+
+
+def _judges(evidence: Evidence) -> Iterable[Selection]:
+    if len(evidence.votes) and len(evidence.systems) > 1 and can_be_ranked(evidence):
+        labeller, fitted = evidence.config.labeller, evidence.config.task.compares_pairs
+        related = [(labeller, evidence.asked(labeller))]
+        for selection in each_judge(evidence):
+            yield replace(selection, related=related, uses_labels=True, by_slice=fitted)
+
+
+def _figures(selection: Selection, items: Array | None) -> tuple[Array, Array]:
+    """For each item and system: the total, and what it is a total of."""
+    evidence = selection.evidence
+    places = [evidence.all_systems.index(system) for system in evidence.systems]
+    if evidence.config.task.compares_pairs:
+        found = ranking(evidence, selection.judge, False, items)
+        totals, counts = zip(*map(found.pseudo_values, places), strict=True)
+        return np.stack(totals, axis=1), np.stack(counts, axis=1)
+    used, sums = selection.used, np.zeros((2, len(evidence.items), len(evidence.all_systems)))
+    where = selection.item[used], evidence.shown[0][selection.trial[used]]
+    sums[0][where], sums[1][where] = selection.verdict[used], 1
+    return sums[0][:, places], sums[1][:, places]
+
+
+def _tally(selection: Selection, items: Array | None = None) -> Array:
+    labels = own_verdicts(selection.evidence, selection.evidence.config.labeller)
+    ours, theirs = _figures(selection, items), _figures(labels, items)
+    return np.hstack([ours[0], theirs[0], ours[1], theirs[1]], dtype=float)
+
+
+SYSTEM_KENDALL = Metric(
+    "system_kendall",
+    "Systems' τ-b",
+    "Kendall's τ-b between the systems' figures under the judge and under the labels: their "
+    "strengths for pairs, and else their scores. Equal figures are ties.",
+    _judges,
+    _tally,
+    association.system_kendall,
+    better="higher",
+    bounds=between(-1, 1),
+    terms="each system's total under the judge and under the labels, then their counts",
+    tally_among=_tally,
+)
+
+
+def metrics(config: StudyConfig) -> Iterator[Metric]:
+    if not config.task.is_nominal:
+        yield SYSTEM_KENDALL

@@ -1,0 +1,40 @@
+"""Gathers a suite's results into one folder, which holds a copy of each study's."""
+
+import json
+import shutil
+
+from judgeaudit.core.errors import InputError
+from judgeaudit.core.hashing import hash_file
+from judgeaudit.report import suite as report
+from judgeaudit.results.contents import FILES, SUITE_INDEX
+from judgeaudit.results.folder import Results
+from judgeaudit.study.suites import Suite
+from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.launch import lock
+from judgeaudit.workflow.publish import replacing
+from judgeaudit.workflow.workspace import Workspace
+
+
+def gather(suite: Suite) -> bool:
+    """False, with nothing written, while some study's results are out of date."""
+    studies, work = suite.members, Workspace(suite.name)
+    if any(Graph(study).stale for study in studies):
+        return False
+    if (work.results / "manifest.json").exists():
+        problem = (
+            f"{work.results} holds the results of a study, and not those of {suite.path.name}."
+        )
+        raise InputError(f"{problem} Rename the suite, or remove that folder.")
+    members = {study.name: Results(Workspace(study.name).results) for study in studies}
+    index = {name: hash_file(own.folder / "manifest.json") for name, own in members.items()}
+    with lock(suite.name):
+        known = work.results / SUITE_INDEX
+        earlier = json.loads(known.read_bytes()) if known.exists() else {}
+        with replacing(work.results, {*FILES, SUITE_INDEX, *earlier, *members}) as incoming:
+            for name in members:
+                draft, hidden = Workspace(name).draft("report"), shutil.ignore_patterns(".*")
+                shutil.copytree(draft, incoming / name, ignore=hidden)
+            report.write_tables(incoming, members)
+            report.write_front_page(incoming, suite, members)
+            (incoming / SUITE_INDEX).write_text(json.dumps(index, indent=1), encoding="utf-8")
+    return True
