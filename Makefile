@@ -28,6 +28,7 @@ bench: .venv/.installed-ci
 	$(BIN)/python benchmarks/calls.py
 	$(BIN)/python benchmarks/reruns.py
 	$(BIN)/python benchmarks/report.py
+	$(BIN)/python benchmarks/strengths.py
 
 schema: .venv/.installed
 	JUDGEAUDIT_SCHEMA=1 $(BIN)/python -m judgeaudit.study.schema > config/study.schema.json

@@ -32,6 +32,8 @@ judges:
     probability_of: second
     order_unknown: true
 metrics: [expected_win_rate_standard_error, wins, losses, ties, battles]
+# Each system met only the baseline, and in one order, so no verdict can contradict another.
+skip_metrics: [ipi, tov, positional_agreement]
 published: bundled:published/alpaca-eval.csv
 downloads:
   repo: tatsu-lab/alpaca_eval

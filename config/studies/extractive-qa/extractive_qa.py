@@ -47,7 +47,7 @@ class _Files:
 
     def add(self, source: Source, document: Any) -> None:
         keys = document[0].keys() if isinstance(document, list) else ()
-        if "LLM-judge" in keys:
+        if "LLM-judge" in keys or "LLM-judge-generated" in keys:
             self._add_verdicts(source, document)
         elif "human_label_1" in keys:
             self._add_labels(source, document)
@@ -79,8 +79,10 @@ class _Files:
                     f"{source.name}, row {row}: pred_answer differs from that in "
                     f"{self.answers[item, system]['source']}, so the judges saw different answers."
                 )
-            verdict = VERDICTS.get(as_text(entry["LLM-judge"]).strip().casefold())
-            read = {"verdict": verdict} if verdict else {"status": Status.UNPARSED}
+            verdict = VERDICTS.get(as_text(entry.get("LLM-judge")).strip().casefold())
+            # Some files have only the reply, which is then parsed.
+            without = {"status": Status.UNPARSED} if "LLM-judge" in entry else {}
+            read = {"verdict": verdict} if verdict else without
             rows.append(about | read | {"reply": entry.get("LLM-judge-generated", "")})
 
     def _add_labels(self, source: Source, entries: list[Row]) -> None:

@@ -26,6 +26,7 @@ def init(
     yes_fails: Annotated[Many, Option(help="A column in which yes, true or 1 is a fail.")] = None,
     value: Annotated[Many, Option(help="THEIRS=OURS, such as ok=correct; ok= is none.")] = None,
     scale: Annotated[str | None, Option(help="The lowest and highest rating: 1,5.")] = None,
+    classes: Annotated[bool, Option("--classes", help="Verdicts are classes.")] = False,
     pass_at: Annotated[str | None, Option(help="The rating from which an answer passes.")] = None,
     repeated: Annotated[str | None, Option(help="last: later rows replace earlier ones.")] = None,
     records: Annotated[Many, Option(help="JMESPath to the rows.")] = None,
@@ -39,7 +40,7 @@ def init(
     many = {"column": column, "label": label, "judge": judge, "ignore": ignore, "value": value}
     many |= {"criterion": criterion, "yes-fails": yes_fails, "records": records}
     single = {"scale": scale, "pass-at": pass_at, "repeated": repeated, "format": kind}
-    single |= {"encoding": encoding, "sheet": sheet}
+    single |= {"encoding": encoding, "sheet": sheet, "classes": "" if classes else None}
     many |= {name: [given] for name, given in single.items() if given is not None}
     choices = Choices(tuple(Flag(name, one) for name, given in many.items() for one in given or ()))
     can_ask = sys.stdin.isatty() and sys.stdout.isatty()
@@ -62,7 +63,7 @@ def init(
         say(f"  {remark}", "yellow")
     if doubts:
         say("It will not run until each SAY WHICH in it is settled, there or by a flag:", "yellow")
-        say("\n".join(dict.fromkeys(map(str, doubts))), "yellow")
+        say("\n".join({str(doubt.answers): str(doubt) for doubt in doubts}.values()), "yellow")
     say(f"Read it over, then: judgeaudit run {shlex.quote(str(output))}")
 
 

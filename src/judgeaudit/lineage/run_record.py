@@ -95,7 +95,8 @@ class RunRecord:
         criterion, metric = self.slices[cell["slice"]][0], self.metrics[cell["metric"]]
         wanted = cell["judge"], cell["subject"], cell["probe"]
         # A selection's cells, one for each slice, come one after another.
-        if self._last is None or self._last[0] != (metric.name, criterion, wanted):
+        whole = metric.name, criterion, wanted
+        if self._last is None or self._last[0] not in (whole, cell["cell"]):
             evidence = self.evidence(criterion)
             evidence.only = wanted
             found = (s for s in metric.select(evidence) if (s.judge, s.subject, s.probe) == wanted)
@@ -103,9 +104,10 @@ class RunRecord:
             if selection is None:
                 return None
             if selection.by_slice:
-                terms = metric.terms if metric.tally_among else PSEUDO_VALUES
+                metric = metric if metric.tally_among else replace(metric, terms=PSEUDO_VALUES)
                 tally = metric.tally_within(selection, self.slices[cell["slice"]][1])
                 rest = selection.counts(), metric.reduction(selection)
-                return Computation(replace(metric, terms=terms), selection, tally, *rest)
-            self._last = (metric.name, criterion, wanted), Computation.of(metric, selection)
+                self._last = cell["cell"], Computation(metric, selection, tally, *rest)
+            else:
+                self._last = whole, Computation.of(metric, selection)
         return self._last[1]

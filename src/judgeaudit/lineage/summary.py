@@ -59,6 +59,8 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
     sums = statistics.sum(axis=0)
     value = float(reduce(sums))
     left_out = _left_out(computation, piece)
+    involved = np.flatnonzero((computation.counts @ np.ones(2))[piece.items])
+    changes = value - reduce(sums - statistics[involved]) if len(involved) else np.zeros(0)
     return {
         **cell,
         "value": tidy(value),
@@ -72,7 +74,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
         "bounds": None if computation.selection.by_slice else _bounds(record, cell, sums, left_out),
-        "movers": _movers(computation, piece, value - reduce(sums - statistics)),
+        "movers": _movers(computation, piece.items[involved], changes),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),
     }
@@ -115,13 +117,12 @@ def _bounds(
     return [tidy((cell["value"] * used + limit * missing) / (used + missing)) for limit in limits]
 
 
-def _movers(computation: Computation, piece: Slice, changes: Array) -> list[Mover]:
+def _movers(computation: Computation, items: Array, changes: Array) -> list[Mover]:
     evidence, changes = computation.selection.evidence, np.round(np.nan_to_num(changes), 12)
     columns = ("item", "question")
     ids, questions = evidence.remember("names", lambda: [list(evidence.items[c]) for c in columns])
-    involved = np.flatnonzero(computation.counts[piece.items].any(axis=1))
-    largest = involved[np.argsort(-np.abs(changes[involved]), kind="stable")[:MOVERS]]
-    moves = zip(piece.items[largest].tolist(), changes[largest].tolist(), strict=True)
+    largest = np.argsort(-np.abs(changes), kind="stable")[:MOVERS]
+    moves = zip(items[largest].tolist(), changes[largest].tolist(), strict=True)
     return [
         Mover(item=ids[at], question=clipped(questions[at][:400], 110), moves_it_by=tidy(change))
         for at, change in moves

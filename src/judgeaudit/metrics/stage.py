@@ -143,7 +143,7 @@ def _check_names(evidence: Evidence) -> None:
 
 def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iterator[_Estimated]:
     tally, counts = metric.tally(selection), selection.counts()
-    used = (counts[:, 0] > 0) & (selection.by_slice | tally.any(axis=1))
+    used = (counts[:, 0] > 0) & (selection.by_slice or tally.any(axis=1))
     reduce = metric.reduction(selection)
     decisive = metric.rests_on(tally) if metric.rests_on else used
     for piece in slices:
@@ -163,7 +163,7 @@ def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iter
         else:
             low, high = intervals.interval(estimate, bounds)
         name = slice_name(selection.evidence.criterion, piece.name)
-        n, excluded = counts[piece.items].sum(axis=0)
+        n, excluded = (column[piece.items].sum() for column in counts.T)
         row: Cell = {
             "cell": cell_id(selection.judge, metric.name, selection.subject, name, selection.probe),
             "judge": selection.judge,

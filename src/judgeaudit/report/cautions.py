@@ -20,6 +20,7 @@ def flattered(view: View, judge: str) -> str:
     if view.value(judge, "coverage") < LOW_COVERAGE:
         reasons.append("many missing verdicts")
     scores_each = isinstance(keys, LexicalJudge) or view.config.task_of(judge) != view.config.task
+    scores_each |= bool(getattr(keys, "score_columns", ()))
     if scores_each and view.config.task.compares_pairs:
         reasons.append("consistent by construction")
     return ", ".join(reasons)

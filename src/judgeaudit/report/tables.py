@@ -146,11 +146,11 @@ def _a_row_for_each_slice(view: View, title: str, metrics: list[str]) -> ReportT
 
 
 def by_class(view: View) -> Iterator[ReportTable]:
-    yield from system_table(view, "The classes' shares", "", ["class_rate"], "Class")
     for metric in ("f1", "precision", "recall") if view.config.classes else ():
         about = view.about(metric)
         title = f"{about.title}, by class"
         yield from system_table(view, title, about.definition, [metric], "Class")
+    yield from system_table(view, "The classes' shares", "", ["class_rate"], "Class")
 
 
 def alternative_annotator(view: View) -> list[ReportTable]:

@@ -91,13 +91,24 @@ def figures_of_systems(sums: Array) -> tuple[Array, Array]:
 
 def system_concordances(sums: Array) -> Array:
     """Of pairs of systems: concordant less discordant; untied under the judge; under the labels."""
-    # With the systems on the first axis, each step compares whole rows.
-    x, y = (np.ascontiguousarray(np.moveaxis(f, -1, 0)) for f in figures_of_systems(sums))
-    counts = np.zeros((3, *sums.shape[:-1]))
-    for gap in range(1, len(x)):
-        a, b = ((v[gap:] > v[:-gap]).view("i1") - (v[gap:] < v[:-gap]).view("i1") for v in (x, y))
-        counts += [(u * v).sum(axis=0, dtype="i2") for u, v in ((a, b), (a, a), (b, b))]
-    return counts
+    rows = sums.reshape(-1, sums.shape[-1])
+    x, y = (np.ascontiguousarray(figures.T) for figures in figures_of_systems(rows))
+    one, other = np.triu_indices(len(x), 1)
+    # Most pairs are in the same order in every row, and are counted once for all.
+    settled = np.ones(len(one), bool)
+    for low, high in ((v.min(axis=1), v.max(axis=1)) for v in (x, y)):
+        settled &= (low[one] > high[other]) | (low[other] > high[one])
+    counts = np.zeros((3, len(rows)))
+    counts += _concordant(x[:, :1], y[:, :1], one[settled], other[settled])
+    for some in np.array_split(np.flatnonzero(~settled), len(x)):
+        counts += _concordant(x, y, one[some], other[some])
+    return counts.reshape(3, *sums.shape[:-1])
+
+
+def _concordant(x: Array, y: Array, one: Array, other: Array) -> Array:
+    sides = ((v[one], v[other]) for v in (x, y))
+    a, b = ((left > right).view("i1") - (left < right).view("i1") for left, right in sides)
+    return np.stack([(u * v).sum(axis=0, dtype="i4") for u, v in ((a, b), (a, a), (b, b))])
 
 
 def system_kendall(sums: Array) -> Array:

@@ -24,7 +24,7 @@ class Flag(NamedTuple):
 
     def __str__(self) -> str:
         joint = "=" if self.value.startswith("-") else " "
-        return f"--{self.name}{joint}{shlex.quote(self.value)}"
+        return f"--{self.name}" + f"{joint}{shlex.quote(self.value)}" * bool(self.value)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposa
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.core.tasks import (
+    CLASSIFICATION,
     CORRECTNESS,
     PAIRWISE,
     RATING,
@@ -46,6 +47,8 @@ def settle_task(
     graders: Graders, choices: Choices, in_pairs: bool, stated: Scale | None = None
 ) -> Task:
     """A study has one task, so columns of another are left out, with that reason."""
+    if choices.all("classes"):
+        return CLASSIFICATION.of(_classes(graders, choices))
     if in_pairs:
         for grader in [g for g in graders.found if len(g.column.numbers) > 3 or g.system]:
             graders.drop(grader, "it scores one answer, and the study compares two")
@@ -69,6 +72,17 @@ def settle_task(
         _ask_about_faults(graders.found, choices)
         return CORRECTNESS
     return RATING.on(choices.scale or _common_scale(rated, graders, choices, stated))
+
+
+def _classes(graders: Graders, choices: Choices) -> list[str]:
+    """Each as it is first spelled."""
+    said = {plain_word(word): ours for word, ours in choices.values.items()}
+    names: dict[str, str] = {}
+    for column in (grader.column for grader in graders.found):
+        typed = {plain_word(cell): cell for cell in reversed(column.filled)}
+        for name in filter(None, (said.get(w, typed.get(w, w)) for w in sorted(column.words))):
+            names.setdefault(plain_word(name), name)
+    return [names[word] for word in sorted(names)]
 
 
 def _is_a_score(grader: Grader, rated: list[Grader]) -> bool:
@@ -172,6 +186,7 @@ def remarks_on(graders: Graders, task: Task, choices: Choices) -> list[str]:
 
 def task_keys(task: Task, choices: Choices) -> Keys:
     keys: Keys = {"task": task.name}
+    keys |= {"classes": list(task.verdicts)} if task.is_nominal else {}
     keys |= {"scale": [_short(end) for end in task.scale]} if task.scale else {}
     return keys | ({} if choices.pass_at is None else {"pass_at": _short(choices.pass_at)})
 
@@ -205,6 +220,8 @@ def values_of(
 def _meaning(word: str, column: Column, task: Task, choices: Choices) -> str | float | None:
     if word in vocabulary.NO_VERDICT:
         return None
+    if task.is_nominal:
+        return word
     if task.compares_pairs:
         from_one = column.words - {"tie"} == {"1", "2"}
         return (
@@ -226,5 +243,6 @@ def _meaning(word: str, column: Column, task: Task, choices: Choices) -> str | f
 def _about_word(word: str, column: Column, task: Task) -> Doubt:
     answers = {ours: [Flag("value", f"{word}={ours}")] for ours in task.verdicts}
     answers |= {"this rating": [Flag("value", f"{word}=…")]} if not task.compares_pairs else {}
+    answers["all such words are classes"] = [Flag("classes", "")]
     answers["no verdict"] = [Flag("value", f"{word}=")]
     return Doubt(f"What does {word!r} mean in {column.name}? It is under values.", answers)

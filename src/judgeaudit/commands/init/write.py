@@ -18,7 +18,7 @@ from judgeaudit.study.load import load_study
 
 EXAMPLE = BUNDLED / "data" / "example.csv"
 _COMMENTS = {
-    "task": "pairwise, correctness, or rating with a scale.",
+    "task": "pairwise, correctness, rating with a scale, or classification with classes.",
     "answers": "columns: maps our name for a column to the file's.",
     "labels": "People's votes. values: maps the file's words to ours; null is no verdict.",
     "judges": "What is to be audited.",
@@ -26,8 +26,8 @@ _COMMENTS = {
 _ENDING = """\
   # mini: {kind: openai, model: gpt-4o-mini, temperature: 0}  # reads OPENAI_API_KEY
 
-# probes: [repeat, noise, bandwagon]  # for a live judge; see `judgeaudit list probes`
-# gate: {accuracy: {min: 0.8}}        # for `judgeaudit check`
+# probes: [repeat, noise, format]  # for a live judge; see `judgeaudit list probes`
+# gate: {accuracy: {min: 0.8}}     # for `judgeaudit check`
 """
 
 

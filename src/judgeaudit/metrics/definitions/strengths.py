@@ -51,18 +51,19 @@ class Ranking:
         gradients = self._summed(self.item, rows, np.ones(len(self.item)))
         return gradients, np.bincount(self.item, minlength=rows)
 
-    def pseudo_values(self, system: int) -> tuple[Array, Array]:
-        """For each item, its battles' sum and number. Their mean is the system's strength."""
-        if self.fit is None or np.isnan(self.fit.strengths[system]):
-            return (np.zeros(len(self.evidence.items)),) * 2
-        gradients, battles = self._by_item
-        influence = gradients @ self.fit.response[system] * len(self.item)
-        return self.fit.strengths[system] * battles + influence, battles
+    def pseudo_values(self, systems: list[int]) -> tuple[Array, Array]:
+        """For each item and system, its battles' sum and number. Their mean is the strength."""
+        if self.fit is None:
+            return (np.zeros((len(self.evidence.items), len(systems))),) * 2
+        (gradients, battles), strengths = self._by_item, self.fit.strengths[systems]
+        counts = np.outer(battles, ~np.isnan(strengths))
+        influence = gradients @ (self.fit.response[systems].T * len(self.item))
+        return counts * np.nan_to_num(strengths) + influence, counts
 
     def estimate(self, system: int, piece: Slice, own_items: Array) -> Estimate:
         """Each resample moves the strengths by one Newton step, all systems' at once."""
         resampler, place = piece.resampler, partial(np.searchsorted, piece.items)
-        own = own_items[np.isin(own_items, piece.items)]
+        own = own_items[np.isin(own_items, piece.items, kind="table")]
         clusters = len(np.unique(resampler.cluster[place(own)]))
         value = np.nan if self.fit is None else float(self.fit.strengths[system])
         if self.fit is None or np.isnan(value) or clusters < MIN_CLUSTERS:
@@ -81,6 +82,10 @@ class Ranking:
 
 def _lengths(evidence: Evidence) -> Array:
     """For each trial, the difference in characters over their sum; NaN where a text is absent."""
+    return evidence.remember("lengths", partial(_compare_lengths, evidence))
+
+
+def _compare_lengths(evidence: Evidence) -> Array:
     answers = evidence.tables.answers
     sizes = answers["answer"].str.len().mask(answers["answer"] == ABSENT).to_numpy(float)
     known = pd.MultiIndex.from_frame(answers[["item", "system"]])
@@ -92,8 +97,11 @@ def _lengths(evidence: Evidence) -> Array:
 
 
 def _battles(evidence: Evidence, judge: str) -> Array:
-    trial = evidence.asked(judge)
-    return trial[~np.isnan(evidence.verdicts(judge).value[trial])]
+    def find() -> Array:
+        trial = evidence.asked(judge)
+        return trial[~np.isnan(evidence.verdicts(judge).value[trial])]
+
+    return evidence.remember(("battles", judge), find)
 
 
 def ranking(evidence: Evidence, judge: str, by_length: bool, items: Array | None = None) -> Ranking:
@@ -107,7 +115,7 @@ def ranking(evidence: Evidence, judge: str, by_length: bool, items: Array | None
         if not len(trial):
             return found
         points = (evidence.verdicts(judge).value[trial] + 1) / 2
-        lengths = evidence.remember("lengths", partial(_lengths, evidence)) if by_length else None
+        lengths = _lengths(evidence) if by_length else None
         first, second = (side[trial] for side in evidence.shown)
         covariate = None if lengths is None else lengths[trial]
         try:
@@ -131,26 +139,31 @@ def can_be_ranked(evidence: Evidence) -> bool:
     return 1 < len(evidence.all_systems) <= limits.RANKED_SYSTEMS and bool(evidence.systems)
 
 
-def _each_system(by_length: bool, evidence: Evidence) -> Iterable[Selection]:
+def _ranked(by_length: bool, evidence: Evidence) -> list[Selection]:
+    found = []
     for selection in judges_and_people(evidence) if can_be_ranked(evidence) else ():
         judge, battles = selection.judge, _battles(evidence, selection.judge)
-        if by_length:
-            lengths = evidence.remember("lengths", partial(_lengths, evidence))
-            if np.isnan(lengths[battles]).any():
-                continue
+        if by_length and np.isnan(_lengths(evidence)[battles]).any():
+            continue
         plain, own = (ranking(evidence, judge, which).why_not for which in (False, by_length))
-        if own and not (by_length and plain):
+        if own and len(battles) and not (by_length and plain):
             which = "length-controlled" if by_length else "Bradley–Terry"
             on = f" for {evidence.criterion}" * bool(evidence.criterion)
             evidence.notes.append(f"{judge} gives no finite {which} strengths{on}: {own}.")
-        for one in by_system([selection]):
-            yield replace(one, related=[(judge, battles)], by_slice=True)
+        found.append(replace(selection, by_slice=True))
+    return found
+
+
+def _each_system(by_length: bool, evidence: Evidence) -> Iterable[Selection]:
+    key = "ranked", by_length, evidence.only and evidence.only[0]
+    for own in by_system(evidence.remember(key, partial(_ranked, by_length, evidence))):
+        yield replace(own, related=[(own.judge, _battles(evidence, own.judge))])
 
 
 def _tally(by_length: bool, selection: Selection, items: Array | None = None) -> Array:
     evidence = selection.evidence
     found = ranking(evidence, selection.judge, by_length, items)
-    return np.stack(found.pseudo_values(evidence.all_systems.index(selection.subject)), axis=1)
+    return np.hstack(found.pseudo_values([evidence.all_systems.index(selection.subject)]))
 
 
 def _estimate(by_length: bool, selection: Selection, piece: Slice) -> Estimate:

@@ -26,9 +26,7 @@ def _figures(selection: Selection, items: Array | None) -> tuple[Array, Array]:
     evidence = selection.evidence
     places = [evidence.all_systems.index(system) for system in evidence.systems]
     if evidence.config.task.compares_pairs:
-        found = ranking(evidence, selection.judge, False, items)
-        totals, counts = zip(*map(found.pseudo_values, places), strict=True)
-        return np.stack(totals, axis=1), np.stack(counts, axis=1)
+        return ranking(evidence, selection.judge, False, items).pseudo_values(places)
     used, sums = selection.used, np.zeros((2, len(evidence.items), len(evidence.all_systems)))
     where = selection.item[used], evidence.shown[0][selection.trial[used]]
     sums[0][where], sums[1][where] = selection.verdict[used], 1
