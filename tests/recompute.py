@@ -4,12 +4,16 @@ import itertools
 import math
 import random
 import re
+import warnings
 from collections import Counter, defaultdict
 from statistics import fmean
 
 import krippendorff
 import numpy as np
+import statsmodels.api as sm
+from metrics.test_alt_test import SCORES, by_the_recipe
 from scipy.spatial.distance import jensenshannon
+from scipy.stats import kendalltau
 from stats.test_rankings import brute_force
 
 from judgeaudit.lineage.listing import Listing
@@ -109,10 +113,7 @@ class Cell:
         """A judge's verdicts, or the labels in their place."""
         if self.found["judge"] != self.config.labeller:
             return self.ok
-        labels = [
-            votes[0] | {"value": self.label(votes[0]), "judge": ""} for votes in self.cast.values()
-        ]
-        return [row for row in labels if row["value"] is not None]
+        return [row | {"judge": ""} for row in self.labels()]
 
     def points(self, row, system):
         return (
@@ -133,6 +134,11 @@ class Cell:
 
     def value(self):
         families = {
+            r"bradley_terry.*": self.strength,
+            r"system_kendall": self.order_of_systems,
+            r"advantage_probability|alt_test_winning_rate": self.alt_test,
+            r"accuracy_net": self.net_accuracy,
+            r"expected_win_rate": self.expected_win_rate,
             r"coverage|(first|tie|pass)_rate|panel_voters_\d+": self.rates,
             r"ipi.*|tov.*|positional_agreement": self.consistency,
             r".*flip.*|pull|detection_rate": self.probes,
@@ -308,6 +314,61 @@ class Cell:
             above = {system: rate - min(rates.values()) for system, rate in rates.items()}
             weights = {system: rate / sum(above.values()) for system, rate in above.items()}
         return sum(weights[judge] * rate for judge, rate in own.items()) if own else NAN
+
+    def labels(self):
+        rows = (votes[0] | {"value": self.label(votes[0])} for votes in self.cast.values())
+        return [row for row in rows if row["value"] is not None]
+
+    def figures(self, rows, by_length=False):
+        """Each system's score or, for pairs, its strength; none where those are not finite."""
+        if not self.pairwise:
+            by_system = grouped(rows, lambda row: row["first"])
+            return {name: mean(row["value"] for row in own) for name, own in by_system.items()}
+        systems = sorted({row[side] for row in rows for side in ("first", "second")})
+        design = [[(r["first"] == s) - (r["second"] == s) for s in systems[1:]] for r in rows]
+        for row, terms in zip(rows, design, strict=True) if by_length else ():
+            a, b = (len(self.items[row["item"]]["answers"][row[s]]) for s in ("first", "second"))
+            terms.append((a - b) / (a + b or 1))
+        with warnings.catch_warnings(action="ignore"):
+            points = [(row["value"] + 1) / 2 for row in rows]
+            found = sm.GLM(points, design, sm.families.Binomial()).fit(tol=1e-13).params
+        strengths = np.append(0, found[: len(systems) - 1])
+        is_finite = np.abs(strengths).max() < 15 and np.abs(found).max() < 100
+        return dict(zip(systems, strengths - strengths.mean(), strict=True)) if is_finite else {}
+
+    def strength(self):
+        rows = self.labels() if self.found["judge"] == self.config.labeller else self.others
+        return self.figures(rows, "length" in self.metric).get(self.subject, NAN) if rows else NAN
+
+    def order_of_systems(self):
+        ours, theirs = self.figures(self.ok), self.figures(self.labels())
+        both = [s for s in self.config.systems or ours if s in ours and s in theirs]
+        sides = ([round(side[system], 7) for system in both] for side in (ours, theirs))
+        return kendalltau(*sides).statistic if both[1:] else NAN
+
+    def alt_test(self):
+        votes, said = defaultdict(dict), {}
+        for row in self.rows:
+            said |= {shown(row): self.said(row)} if self.said(row) is not None else {}
+            for rater, vote in self.votes(row):
+                votes[rater][shown(row)] = vote
+        found = by_the_recipe(votes, said, SCORES["classification"], self.config.alt_test_margin)
+        return found[self.metric == "alt_test_winning_rate"]
+
+    def net_accuracy(self):
+        back, hits = {swapped(row): -row["value"] for row in self.others}, []
+        for row in self.rows:
+            given = [row["value"]] * (row["status"] == "ok")
+            given += [back[shown(row)]] if shown(row) in back else []
+            hits.append((np.sign(sum(given)) if given else self.said(row), self.label(row)))
+        return mean(net == label for net, label in hits if None not in (net, label))
+
+    def expected_win_rate(self):
+        def expected(row):
+            chances = dict(row["probabilities"]).items()
+            return sum(p * self.points(row | {"value": v}, self.subject) for v, p in chances)
+
+        return mean(expected(row) for row in self.ok if row["probabilities"])
 
     def self_preference(self):
         judge, excess, alone = self.found["judge"], {True: [], False: []}, []

@@ -95,3 +95,21 @@ def test_batches_give_what_single_prompts_do(name):
         start = {"decoder_input_ids": torch.tensor([[0]])} if model.seq2seq else {}
         expected = model.model(tokens, **start).logits[0, -1, labels].softmax(-1)[0].item()
         assert reply.probabilities["yes"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_debate_between_two_real_models_over_classes(project):
+    texts = ["I love it. It is wonderful.", "I hate it. It is terrible."]
+    rows = [{"item": n, "question": "How was it?", "answer": text} for n, text in enumerate(texts)]
+    project.write("p.j2", "Review: {{ answer }}\nIs this review positive or negative?")
+    judge = {"kind": "local", "prompt": "p.j2", "max_tokens": 8}
+    judge["markers"] = {"positive": "positive", "negative": "negative"}
+    judges = {"flan": judge | {"model": FLAN}, "smol": judge | {"model": SMOL, "mode": "score"}}
+    judges["debate"] = {"kind": "debate", "members": list(judges)}
+    keys = {"task": "classification", "classes": ["positive", "negative"], "judges": judges}
+    project.run_jobs("combine", answers=project.write("a.csv", rows), **keys)
+    project.offline = True
+    project.run()
+    assert project.table("verdicts", judge="flan")["value"].tolist() == [0, 1]
+    for row in project.table("replies", judge="debate").to_dict("records"):
+        assert len(set(json.loads(row["calls"]))) == 4
+        assert "Round 1, smol:\npositive" in row["reply"].replace("negative", "positive")

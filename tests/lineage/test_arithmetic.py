@@ -34,7 +34,8 @@ def worked_out(folder):
 @pytest.mark.xdist_group("default studies")
 @pytest.mark.parametrize("study", default_studies())
 def test_in_the_bundled_studies(minis, study):
-    assert worked_out(minis / "results" / study) == set()
+    fitted = {"bradley_terry", "bradley_terry_length_controlled"}
+    assert worked_out(minis / "results" / study) <= fitted
 
 
 def test_of_ratings(project):

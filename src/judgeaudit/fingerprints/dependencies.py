@@ -123,7 +123,7 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
             asked = [(k, v) for by, k, v in _model_settings("", judges[member], step) if by == step]
             yield (
                 step,
-                f"{member} in {name}",
+                f"keys of {member} in {name}",
                 [dict(asked), own and own.model_dump(), config.pass_at],
             )
         # Pressure reads each verdict to know which way to push, and logprobs to find its token.

@@ -94,8 +94,8 @@ def check_judges(config: "StudyConfig") -> None:
             raise ValueError(f"judges: the name {name!r} is reserved. Choose another.")
         if isinstance(judge, LexicalJudge):
             _check_option(config, f"judges.{name}: ", judge.metric)
-        elif isinstance(judge, RecordedJudge) and not (judge.path or config.dataset):
-            raise ValueError(f"judges.{name}: give the path of its verdicts.")
+        elif isinstance(judge, RecordedJudge):
+            _check_recorded(config, name, judge)
         elif isinstance(judge, PanelJudge | DebateJudge):
             _check_jury(config, name, judge)
         elif isinstance(judge, LiveJudge):
@@ -180,6 +180,15 @@ def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
     if probe.kind == "prompt" and not probe.prompts and getattr(judge, "prompt", None):
         return "it has a prompt of its own, so list other wordings of that under prompts"
     return ""
+
+
+def _check_recorded(config: "StudyConfig", name: str, judge: RecordedJudge) -> None:
+    if not (judge.path or config.dataset):
+        raise ValueError(f"judges.{name}: give the path of its verdicts.")
+    sides = config.classes or ("first", "second", "correct", "incorrect")
+    known = ["verdict", *map(str.casefold, sides)]
+    if judge.probability_of not in known:
+        raise ValueError(f"judges.{name}: probability_of: should be one of {', '.join(known)}.")
 
 
 def _check_live(config: "StudyConfig", name: str, judge: LiveJudge) -> None:
