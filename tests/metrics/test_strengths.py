@@ -108,7 +108,7 @@ def test_where_no_strength_is_finite_there_is_no_number(project, battles, cause)
     ours = [row for row in found.values() if row["judge"] == "j" and "bradley" in row["metric"]]
     assert ours and all(math.isnan(row["value"]) and math.isnan(row["low"]) for row in ours)
     assert math.isnan(found["j/system_kendall/overall"]["value"])
-    assert f"j gives no finite Bradley–Terry strengths: {cause}" in project.notes
+    assert f"Under j, no Bradley–Terry strength is finite: {cause}" in project.notes
 
 
 @pytest.mark.parametrize("kind", ["longer wins", "fixed lengths", "no texts"])

@@ -62,3 +62,8 @@ def test_the_example_notebook(minis, tmp_path):
         tmp_path / "example.ipynb", None, cwd=minis, progress_bar=False
     )
     assert "flan-t5-base" in nbformat.writes(done)
+
+
+def test_a_terminal_that_has_only_ascii(tmp_path):
+    shown = cli(tmp_path, "list", "metrics", env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert "Cohen's \\u03ba" in shown

@@ -42,6 +42,8 @@ def judgeaudit(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
+    # A terminal that lacks a character, such as an arrow, must not end the run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     collect_seldom()
     arguments, flags = sys.argv[1:], []
     if arguments[:1] == ["run"] and "--" in arguments:

@@ -149,7 +149,7 @@ def _ranked(by_length: bool, evidence: Evidence) -> list[Selection]:
         if own and len(battles) and not (by_length and plain):
             which = "length-controlled" if by_length else "Bradley–Terry"
             on = f" for {evidence.criterion}" * bool(evidence.criterion)
-            evidence.notes.append(f"{judge} gives no finite {which} strengths{on}: {own}.")
+            evidence.notes.append(f"Under {judge}, no {which} strength is finite{on}: {own}.")
         found.append(replace(selection, by_slice=True))
     return found
 

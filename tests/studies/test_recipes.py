@@ -1,0 +1,49 @@
+"""The studies that the docs spell out, run as they stand."""
+
+import random
+import re
+from collections import Counter
+
+import pytest
+from helpers import ROOT
+from scipy.stats import pearsonr
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text()
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def test_from_released_files_to_a_checked_table(mirror, project):
+    parts = (part for part in blocks("reproducing.md", "yaml") if part.startswith("# paper.yaml"))
+    project.write("study.yaml", "".join(parts))
+    project.write("table.csv", blocks("reproducing.md", "csv")[0])
+    assert [row["status"] for row in project.leaderboard().comparison] == ["match"] * 3
+
+
+def test_the_extractive_qa_authors_files(project):
+    (study,) = (part for part in blocks("studies.md", "yaml") if "labelled_systems" in part)
+    systems = re.search(r"labelled_systems: \[(.*)\]", study)[1].split(", ")
+    draw, types = random.Random(0), ("date", "number", "name", "string", "place", "job")
+    human, said = ({s: [draw.randint(0, 1) for _ in range(36)] for s in systems} for _ in range(2))
+    for judge in ("mistral-v0.3", "llama-3.3-70b", "qwen-2.5-72b"):
+        for system in systems:
+            rows = [
+                {"_id": f"q{n}", "question": "Who?", "gold_ans": "Ann", "answer_type": types[n % 6]}
+                | {"pred_answer": ("Bo", "Ann")[n % 2]}
+                | {"LLM-judge-generated": f"<ans>CORRECT</ans> <ans>{word}</ans>"}
+                # One judge's files have only its replies.
+                | ({} if judge == "mistral-v0.3" else {"LLM-judge": word})
+                for n, word in enumerate(("INCORRECT", "CORRECT")[v] for v in said[system])
+            ]
+            project.write(f"outputs/judge/{judge}/{system}_drop.json", rows)
+    labels = [
+        {"_id": f"q{n}"} | {f"human_label_{k}": human[s][n] for k, s in enumerate(systems, 1)}
+        for n in range(36)
+    ]
+    project.write("data/human_result.json", labels)
+    project.write("study.yaml", study)
+    found = project.values()
+    expected = sum(pearsonr(human[s], said[s]).statistic for s in systems) / 8
+    assert found["mistral-v0.3/mean_system_pearson/overall"] == pytest.approx(expected)
+    assert Counter(project.table("comparison")["status"] == "not_run") == {False: 15, True: 4}
