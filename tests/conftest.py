@@ -20,8 +20,9 @@ PAPERS = ("llmbar", "peer-rank", "nq301", "pandalm")
 
 
 def pytest_collection_modifyitems(items):
-    """The test on Slurm spends minutes waiting, so it starts first."""
-    items.sort(key=lambda item: "real_slurm" not in item.name)
+    """The longest start first, so that no worker is left alone with one at the end."""
+    files = ("test_cluster", "test_papers", "test_real_models", "test_default", "test_more_papers")
+    items.sort(key=lambda item: [*(f in item.path.name for f in files), True].index(True))
 
 
 @pytest.hookimpl(wrapper=True)

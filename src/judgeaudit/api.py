@@ -12,7 +12,7 @@ from judgeaudit.results.contents import Manifest
 from judgeaudit.results.folder import Results
 from judgeaudit.results.tables import kept_table
 from judgeaudit.study.suites import load_studies
-from judgeaudit.tables.layouts import LAYOUTS, SHOWN, TRIAL_KEY
+from judgeaudit.tables.layouts import LAYOUTS, PLACE, SHOWN, TRIAL_KEY
 from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.suites import gather
 
@@ -40,7 +40,8 @@ class Run:
 
     @property
     def comparison(self) -> pd.DataFrame:
-        return pd.DataFrame(self._results.comparison, columns=LAYOUTS["comparison"].rest)
+        columns = [column for column in LAYOUTS["comparison"].rest if column not in PLACE]
+        return pd.DataFrame(self._results.comparison, columns=columns)
 
     @property
     def verdicts(self) -> pd.DataFrame:

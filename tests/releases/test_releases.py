@@ -20,7 +20,6 @@ from judgeaudit.workflow.workspace import Workspace
 
 RELEASE = ROOT / "tests" / "releases" / "ff6da77"
 STUDIES = ("pairs", "written", "rated", "extended")
-ADDED_SINCE = "_both_orders"
 pytestmark = pytest.mark.xdist_group("releases")
 
 
@@ -73,19 +72,26 @@ def test_the_studies_use_every_key_and_kind(stored):
         assert f"kind: {keys.get('kind', {}).get('const', '')}" in text
 
 
+def released(rows, then):
+    """The rows of the metrics that the release had. Later versions may add others."""
+    known = {row.get("metric") for row in then}
+    return [row for row in rows if row.get("metric") in known] if then else rows
+
+
 @pytest.mark.parametrize("study", STUDIES)
 def test_the_store_serves_every_call_and_the_cells_are_the_same(rerun, study):
     tables = sorted((rerun / "expected" / study).glob("*.csv"))
     assert len(tables) == 6
     for table in tables:
         regenerated = Workspace(study, rerun).draft("leaderboard") / table.name
-        rows = [r for r in read_csv(regenerated) if not r.get("metric", "").endswith(ADDED_SINCE)]
-        assert rows == read_csv(table), table.name
+        assert released(read_csv(regenerated), then := read_csv(table)) == then, table.name
 
 
 def test_a_program_that_uses_every_public_name(rerun):
     printed = subprocess.check_output([sys.executable, RELEASE / "public_names.py"], cwd=rerun)
-    assert lost(expected(rerun, "public"), json.loads(printed)) == []
+    then, now = expected(rerun, "public"), json.loads(printed)
+    now["frames"]["metrics"] = released(now["frames"]["metrics"], then["frames"]["metrics"])
+    assert lost(then, now) == []
 
 
 def test_plan_gives_what_it_gave(rerun):
@@ -125,7 +131,8 @@ def test_the_results_verify_load_and_compare(stored, rerun):
     then, now = (folder / "results" / "pairs" for folder in (stored, rerun))
     found = json.loads(cli(stored, "diff", then, now, "--json").stdout)
     assert not any(found[key] for key in ("removed", "moved", "ranks", "flipped"))
-    assert all(ADDED_SINCE in cell for cell in found["added"])
+    known = set(judgeaudit.load(then).metrics["metric"])
+    assert known.isdisjoint(cell.split("/")[1] for cell in found["added"])
     assert {cause["kind"] for cause in found["causes"]} <= {"code", "version"}
     for frame in ("metrics", "comparison", "verdicts", "labels"):
         old, new = (getattr(judgeaudit.load(folder), frame) for folder in (then, now))

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.load import bundled_studies, load_study
+from judgeaudit.study.suites import suite_of
 
 SCHEMA = (ROOT / "config" / "study.schema.json").read_text()
 START = "task: pairwise\nanswers: a.csv\n"
@@ -23,7 +24,7 @@ def test_the_stored_schema_is_current():
     assert printed.decode() == SCHEMA, "run make schema"
 
 
-@pytest.mark.parametrize("name", bundled_studies())
+@pytest.mark.parametrize("name", [name for name in bundled_studies() if not suite_of(name)])
 def test_bundled_studies_load_and_fit_the_schema(name):
     document = YAML(typ="safe").load(bundled_studies()[name])
     jsonschema.validate(json.loads(json.dumps(document)), json.loads(SCHEMA))

@@ -42,12 +42,13 @@ def plan(study: Study, work: Workspace) -> Plan:
 def _summed(parts: list[Usage]) -> Plan:
     row = {key: sum(getattr(part, key) or 0 for part in parts) for key in _FIGURES}
     unpriced = any(part.cost is None for part in parts) and not row["cost"]
-    return row | {"cost": None if unpriced else float(row["cost"])}
+    return row | ({"cost": None} if unpriced else {})
 
 
 def _calls(study: Study, tally: CallTally) -> Plan:
     usage = {f"judges.{name}": list[Usage]() for name in study.config.judges} | tally.by_account
     each = {name: _summed(parts) for name, parts in usage.items()}
+    each |= {name: row | {"cost": 0.0} for name, row in each.items() if row["cost"] == 0}
     found: Plan = {key: sum(row[key] or 0 for row in each.values()) for key in _FIGURES}
     for row in (found, *each.values()):
         row["tokens"] = row["input_tokens"] + row["output_tokens"]

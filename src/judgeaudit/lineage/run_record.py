@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from judgeaudit.core.cells import Cell, slice_name
+from judgeaudit.core.cells import OVERALL, Cell, slice_name
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection
@@ -95,19 +95,17 @@ class RunRecord:
         criterion, metric = self.slices[cell["slice"]][0], self.metrics[cell["metric"]]
         wanted = cell["judge"], cell["subject"], cell["probe"]
         # A selection's cells, one for each slice, come one after another.
-        whole = metric.name, criterion, wanted
-        if self._last is None or self._last[0] not in (whole, cell["cell"]):
+        if self._last is None or self._last[0] != (metric.name, criterion, wanted):
             evidence = self.evidence(criterion)
             evidence.only = wanted
             found = (s for s in metric.select(evidence) if (s.judge, s.subject, s.probe) == wanted)
-            selection = next(found, None)
-            if selection is None:
+            if (selection := next(found, None)) is None:
                 return None
-            if selection.by_slice:
-                metric = metric if metric.tally_among else replace(metric, terms=PSEUDO_VALUES)
-                tally = metric.tally_within(selection, self.slices[cell["slice"]][1])
-                rest = selection.counts(), metric.reduction(selection)
-                self._last = cell["cell"], Computation(metric, selection, tally, *rest)
-            else:
-                self._last = whole, Computation.of(metric, selection)
-        return self._last[1]
+            self._last = (metric.name, criterion, wanted), Computation.of(metric, selection)
+        whole, piece = self._last[1], self.slices[cell["slice"]][1]
+        if not whole.selection.by_slice:
+            return whole
+        whole.metric = metric if metric.tally_among else replace(metric, terms=PSEUDO_VALUES)
+        if piece.name == OVERALL:
+            return whole
+        return replace(whole, tally=metric.tally_within(whole.selection, piece))

@@ -59,7 +59,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
     sums = statistics.sum(axis=0)
     value = float(reduce(sums))
     left_out = _left_out(computation, piece)
-    involved = np.flatnonzero((computation.counts @ np.ones(2))[piece.items])
+    involved = np.flatnonzero(computation.counts[piece.items] @ np.ones(2))
     changes = value - reduce(sums - statistics[involved]) if len(involved) else np.zeros(0)
     return {
         **cell,

@@ -149,7 +149,7 @@ def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iter
     for piece in slices:
         if piece.parts and not metric.averaged:
             continue
-        if selection.by_slice and piece.name != OVERALL:
+        if selection.by_slice and piece.name != OVERALL and not metric.estimator:
             tally = metric.tally_within(selection, piece)
         if metric.estimator:
             estimate = metric.estimator(selection, piece)

@@ -19,14 +19,15 @@ from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, Manifest
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import write_csv
-from judgeaudit.tables.layouts import records
+from judgeaudit.tables.layouts import PLACE, records
 
 _NOT_DRAWN = ("title", "description", "gate", "budget", "shards", "judges", "generate", "parser")
 
 
 def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest: Manifest) -> None:
     for name, rows in tables.items():
-        rows = rows.drop(columns="position", errors="ignore")
+        unstated = [column for column in PLACE if column in rows and (rows[column] == "").all()]
+        rows = rows.drop(columns=["position", *unstated], errors="ignore")
         write_csv(folder / f"{name}.csv", list(rows.columns), records(rows))
     _write_manifest(folder, manifest)
     results = Results(folder)

@@ -13,7 +13,7 @@ from judgeaudit.report.table import Entry, ReportTable
 from judgeaudit.results.folder import Results
 from judgeaudit.study.suites import Suite
 from judgeaudit.tables.escape import write_csv
-from judgeaudit.tables.layouts import LAYOUTS
+from judgeaudit.tables.layouts import LAYOUTS, PLACE
 
 _COLUMNS = {"metrics": list(Cell.__annotations__), "comparison": LAYOUTS["comparison"].rest}
 TABLES = [f"{name}.csv" for name in _COLUMNS]
@@ -43,7 +43,7 @@ def write_tables(folder: Path, members: Members) -> None:
     """A cell's id here starts with its study's name."""
     for table, columns in _COLUMNS.items():
         rows = [
-            {**row, "cell": f"{name}/{row['cell']}", "study": name}
+            {**dict.fromkeys(PLACE, ""), **row, "cell": f"{name}/{row['cell']}", "study": name}
             for name, results in members.items()
             for row in (results.cells.values() if table == "metrics" else results.comparison)
         ]

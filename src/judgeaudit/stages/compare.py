@@ -12,13 +12,12 @@ from judgeaudit.core.tasks import plain_number, read_number
 from judgeaudit.study.config import Published
 from judgeaudit.study.departures import Departures, departures
 from judgeaudit.study.load import Study
-from judgeaudit.tables.layouts import as_table, records
+from judgeaudit.tables.layouts import PLACE, as_table, records
 from judgeaudit.tables.reading import read_files
 
 UNITS = {"": 1, "fraction": 1, "percent": 100}
-_PLACE = ("table_row", "table_column")
 _REQUIRED = ("judge", "metric", "published")
-_OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note", *_PLACE)
+_OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note", *PLACE)
 
 
 def compare_published(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
@@ -89,5 +88,5 @@ def _compare(
             "recomputed": recomputed,
             "status": status,
             "note": note,
-            **{column: row[column] for column in _PLACE},
+            **{column: row[column] for column in PLACE},
         }

@@ -32,6 +32,8 @@ _VERDICT = "status probabilities value score order_unknown"
 _REPLIES = Layout(_TRIAL, f"{_VERDICT} reply calls source row")
 _ANSWERS = Layout("item system", "answer fields status calls source row")
 _AS_READ = "system probe _repeat rater answer verdict reply status probability _order_unknown"
+PLACE = ("table_row", "table_column")
+"""Of a published value in its table. Results have these only where a study states them."""
 SHOWN, TRIAL_KEY = _SHOWN.split(), _TRIAL.split()
 
 LAYOUTS = {
@@ -56,7 +58,7 @@ LAYOUTS = {
     "biases": Layout("position", "cell criterion judge probe value p p_holm biased"),
     "reliability": Layout("position", "criterion judge source confidence agreement n"),
     "comparison": Layout(
-        "position", "cell source published recomputed status note table_row table_column"
+        "position", f"cell source published recomputed status note {' '.join(PLACE)}"
     ),
 }
 _EMPTY: dict[pa.DataType, Any] = {TEXT: "", WHOLE: 0, NUMBER: float("nan")}

@@ -1,5 +1,6 @@
 """Gathers a suite's results into one folder, which holds a copy of each study's."""
 
+import contextlib
 import json
 import shutil
 
@@ -7,7 +8,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.report import suite as report
 from judgeaudit.results.contents import FILES, SUITE_INDEX
-from judgeaudit.results.folder import Results
+from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.suites import Suite
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.launch import lock
@@ -28,8 +29,9 @@ def gather(suite: Suite) -> bool:
     members = {study.name: Results(Workspace(study.name).results) for study in studies}
     index = {name: hash_file(own.folder / "manifest.json") for name, own in members.items()}
     with lock(suite.name):
-        known = work.results / SUITE_INDEX
-        earlier = json.loads(known.read_bytes()) if known.exists() else {}
+        earlier = {}
+        with contextlib.suppress(InputError):  # Its index is damaged, and is written again.
+            earlier = members_of(work.results)
         with replacing(work.results, {*FILES, SUITE_INDEX, *earlier, *members}) as incoming:
             for name in members:
                 draft, hidden = Workspace(name).draft("report"), shutil.ignore_patterns(".*")
