@@ -26,6 +26,7 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed-ci
 	$(BIN)/python benchmarks/calls.py
+	$(BIN)/python benchmarks/local.py
 	$(BIN)/python benchmarks/reruns.py
 	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/strengths.py

@@ -6,9 +6,11 @@ rule ask_writers:
         temp(touch(asked_for("generate_answers"))),
     log:
         log_of("ask_writers"),
+    threads: studies.threads("generate_answers")
     resources:
         **studies.resources("generate_answers"),
     run:
+        studies.keep_to(threads, "generate_answers", wildcards)
         studies.ask("generate_answers", wildcards, log)
 
 

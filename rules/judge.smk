@@ -6,9 +6,11 @@ rule ask_judges:
         temp(touch(asked_for("collect_replies"))),
     log:
         log_of("ask_judges"),
+    threads: studies.threads("collect_replies")
     resources:
         **studies.resources("collect_replies"),
     run:
+        studies.keep_to(threads, "collect_replies", wildcards)
         studies.ask("collect_replies", wildcards, log)
 
 

@@ -6,9 +6,11 @@ rule list_trials:
         outputs("list_trials"),
     log:
         log_of("list_trials"),
+    threads: studies.threads("list_trials")
     resources:
         **studies.resources("list_trials"),
     params:
         **studies.params("list_trials"),
     run:
+        studies.keep_to(threads, "list_trials", wildcards)
         studies.run(rule, wildcards, log)

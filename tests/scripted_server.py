@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 DROP = object()
 
 
-def completion(text, ending="stop", model="scripted-1", **choice):
+def completion(text, ending="stop", model="scripted-2026-01-01", **choice):
     message = {"role": "assistant", "content": text}
     return {
         "model": model,
@@ -86,7 +86,8 @@ class _Handler(BaseHTTPRequestHandler):
         if answer is DROP:
             self.close_connection = True
             return
-        answer = completion(answer) if isinstance(answer, str) else answer
+        if isinstance(answer, str):
+            answer = completion(answer, model=f"{body['model']}-2026-01-01")
         status, payload, headers = answer if isinstance(answer, tuple) else (200, answer, {})
         data = json.dumps(payload).encode()
         self.send_response(status)

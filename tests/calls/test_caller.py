@@ -24,7 +24,7 @@ def test_a_request_holds_only_what_was_set_and_no_strangers_key(project, server,
     assert found["j/win_rate/a/overall"] == 1
     assert len(server.requests) == server.distinct == 24
     assert server.requests[0].keys() == {"model", "messages", "max_completion_tokens"}
-    assert not any("sk-only" in key for key in server.keys)
+    assert set(server.keys) == {None}
 
 
 def test_identical_requests_are_made_once(project, server):
@@ -127,9 +127,9 @@ def test_label_probabilities_are_kept_and_their_absence_noticed(project, server)
 
 def test_several_model_versions_are_warned_of(project, server):
     live(project, server, 1).run()
-    server.script = lambda body: completion("[[A]]", model="scripted-2")
+    server.script = lambda body: completion("[[A]]", model="scripted-2026-02-02")
     live(project, server, 2).run()
-    assert "scripted-1, scripted-2" in project.notes
+    assert "scripted-2026-01-01, scripted-2026-02-02" in project.notes
 
 
 def test_an_archive_regenerates_a_study_and_overwrites_nothing(project, server, tmp_path):

@@ -13,8 +13,8 @@ import pytest
 from helpers import COMMAND, IN_CI, live
 from scripted_server import DROP, completion, failure, prefers_earlier_letter, tagged
 
-from judgeaudit.calls.backends import chat_server
-from judgeaudit.calls.backends.responses import retry_after
+from judgeaudit.calls import pacing
+from judgeaudit.calls.backends.failures import retry_after
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.core.errors import JudgeauditError
 
@@ -29,7 +29,7 @@ JUDGE_STAGE = [
 
 @pytest.fixture(autouse=True)
 def quick_backoff(monkeypatch):
-    monkeypatch.setattr(chat_server, "FIRST_BACKOFF", 0.01)
+    monkeypatch.setattr(pacing, "FIRST_BACKOFF", 0.01)
 
 
 def stored(project):

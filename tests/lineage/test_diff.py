@@ -26,7 +26,7 @@ def test_diff_pairs_the_items_and_lists_flips_and_ranks(again):
     ] * 12
     assert {"judge": "j", "metric": "ipi", "slice": "overall", "old": 1, "new": 2} in found["ranks"]
     brief = again.cli("diff", *again.work.runs).stdout.strip().splitlines()
-    assert brief[1].startswith("  j/accuracy/overall: 1 → 0.5") and len(brief) < 20
+    assert brief[1].startswith("  j/accuracy/overall: 1 → 0.5") and len(brief) < 22
     assert "j/ipi/overall: 0 → 1" in brief[2]
     assert "item q011" in again.cli("diff", "study.yaml", "--all").stdout
     assert diff(*again.work.runs)["added"] == []

@@ -1,14 +1,17 @@
 """How a stage gets its replies: see what is missing, call for it, and read it all back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from judgeaudit.calls.budget import Spending
-from judgeaudit.calls.endpoint import Conversations, Endpoint, Outcome, Shard
-from judgeaudit.calls.live import Batch, Dispatcher
+from judgeaudit.calls.cautions import cautions, check_models
+from judgeaudit.calls.endpoint import Conversations, Outcome, Request, Shard
+from judgeaudit.calls.live import Dispatcher, Group
 from judgeaudit.calls.replay import CallTally, Replay, replay
+from judgeaudit.calls.sender import Job
+from judgeaudit.calls.stopping import Stop
 from judgeaudit.calls.store.calls import CallStore, merge
 from judgeaudit.core.errors import InputError, JudgeauditError, count
 from judgeaudit.core.events import Event
@@ -36,23 +39,25 @@ class Caller:
     replayed: dict[str, Replay[Any]] = field(default_factory=dict)
     """By endpoint, what `fill` found whole, so that `complete` need not replay it again."""
 
-    def complete(self, name: str, batch: Conversations[Any, Outcome]) -> Replay[Outcome]:
+    def complete(self, name: str, group: Conversations[Any, Outcome]) -> Replay[Outcome]:
         """The outcomes always come from the store, as a rerun would find them."""
-        found = self.replayed.pop(batch.endpoints[0].account, None) or self._replay(batch)
+        found = self.replayed.pop(group.endpoints[0].account, None) or self._replay(group)
         if found.incomplete and not self.tally:
-            self.fill(name, [_narrowed(batch, found.incomplete)])
-            self.replayed.pop(batch.endpoints[0].account, None)  # It would be of those few alone.
-            found = self._replay(batch)
+            self.fill(name, [_narrowed(group, found.incomplete)])
+            self.replayed.pop(group.endpoints[0].account, None)  # It would be of those few alone.
+            found = self._replay(group)
             if found.incomplete:
                 raise JudgeauditError("Another run stored other replies meanwhile. Run again.")
-        self.notes += _warnings(batch.endpoints[0], found)
+        if not self.tally:
+            check_models(group.endpoints, found)
+        self.notes += cautions(group.endpoints, found)
         return found
 
-    def _replay(self, batch: Conversations[Any, Outcome]) -> Replay[Outcome]:
+    def _replay(self, group: Conversations[Any, Outcome]) -> Replay[Outcome]:
         with CallStore.of(self.study, self.cache) as store:
-            return replay(batch, store, self.tally)
+            return replay(group, store, self.tally)
 
-    def fill(self, name: str, batches: Iterable[Batch], shard: Shard = (0, 1)) -> None:
+    def fill(self, name: str, groups: Iterable[Group], shard: Shard = (0, 1)) -> None:
         """Make the calls that the store lacks, to all the models at once.
 
         Every conversation is replayed first, so that a bad prompt costs nothing.
@@ -61,60 +66,63 @@ class Caller:
             return
         with CallStore.of(self.study, self.cache) as store:
             lacking, tally, cached = [], CallTally(), 0
-            for batch in (_share_of(batch, *shard) for batch in batches):
-                found = replay(batch, store)
-                cached += found.cached
+            controls: dict[str, Request] = {}
+            for group in (_share_of(group, *shard) for group in groups):
+                found = replay(group, store)
+                cached, controls = cached + found.cached, found.answered | controls
+                check_models(group.endpoints, found)
                 if found.incomplete:
-                    lacking.append(_narrowed(batch, found.incomplete))
+                    lacking.append(_narrowed(group, found.incomplete))
                     replay(lacking[-1], store, tally)
                 elif shard[1] == 1 and cached <= _MOST_KEPT:
-                    self.replayed[batch.endpoints[0].account] = found
+                    self.replayed[group.endpoints[0].account] = found
             if lacking and self.offline:
                 raise JudgeauditError(_missing_message(self.study, tally))
             if lacking:
                 spending = Spending(self.study.config.budget, self.ledger, name, shard)
                 label = name + f" {shard[0] + 1}/{shard[1]}" * (shard[1] > 1)
                 progress = Event("calls", self.study.name, label)
-                self._call(
-                    Dispatcher(store, spending, progress, tally.missing, cached), lacking, shard
-                )
+                notice = self.ledger / "stopped" if self.ledger and shard[1] > 1 else None
+                job = Job(store, spending, Stop(notice), shard, controls)
+                self._call(Dispatcher(job, progress, tally.missing, cached), lacking)
         merge(self.cache)
 
-    def _call(self, live: Dispatcher, batches: list[Batch], shard: Shard) -> None:
-        study, budget, store = self.study, self.study.config.budget, live.store
-        for endpoint in (endpoint for batch in batches for endpoint in batch.endpoints):
-            spec = endpoint.spec
-            if budget.cost is not None and isinstance(spec, OpenAIModel) and spec.price is None:
+    def _call(self, live: Dispatcher, groups: list[Group]) -> None:
+        study, job = self.study, live.job
+        for endpoint in (endpoint for group in groups for endpoint in group.endpoints):
+            is_paid = isinstance(endpoint.spec, OpenAIModel)
+            if study.config.budget.cost is not None and is_paid and endpoint.tariff is None:
                 raise InputError(
-                    f"{study.path.name}: budget.cost needs a price for {endpoint.name}, as in "
-                    "price: {input: 0.15, output: 0.6} per million tokens. A free one is price: {}."
+                    f"{study.path.name}: budget.cost needs a price for {endpoint.name}, which "
+                    "genai-prices does not list. Write one per million tokens, as in "
+                    "price: {input: 0.15, output: 0.6}. A free model has price: {}."
                 )
         self.before_paying()
-        store.prepare_to_add()
-        live.run(batches, shard)
-        if live.stopped_by or live.failures:
+        job.store.prepare_to_add()
+        live.run(groups)
+        if job.stop.causes or job.failures:
             left = CallTally()
-            store.refresh()
-            for batch in batches:
-                replay(batch, store, left)
-            failed = f"{count(len(live.failures), 'call')} failed, the last with: "
-            raise type(live.stopped_by or JudgeauditError())(
-                f"{live.stopped_by or failed + live.failures[-1]}\n{study.name}: "
-                f"{count(live.spending.calls, 'call')} made, and {count(left.calls_new, 'call')} "
+            job.store.refresh()
+            for group in groups:
+                replay(group, job.store, left)
+            is_input = any(isinstance(cause, InputError) for cause in job.stop.causes.values())
+            raise (InputError if is_input else JudgeauditError)(
+                "\n".join(live.causes()) + f"\n{study.name}: "
+                f"{count(live.made, 'call')} made, and {count(left.calls_new, 'call')} "
                 f"{'at most ' * left.upper_bound}still to make. Stored replies are kept, and the "
                 "same command goes on from here."
             )
-        live.spending.record()
+        job.spending.record()
 
 
-def _narrowed(batch: Batch, places: Iterable[int]) -> Batch:
-    return replace(batch, subjects=[batch.subjects[place] for place in sorted(places)])
+def _narrowed(group: Group, places: Iterable[int]) -> Group:
+    return replace(group, subjects=[group.subjects[place] for place in sorted(places)])
 
 
-def _share_of(batch: Batch, shard: int, shards: int) -> Batch:
-    lots = (seed_from(batch.question_of(subject)) % shards for subject in batch.subjects)
+def _share_of(group: Group, shard: int, shards: int) -> Group:
+    lots = (seed_from(group.question_of(subject)) % shards for subject in group.subjects)
     mine = (place for place, lot in enumerate(lots) if lot == shard)
-    return batch if shards == 1 else _narrowed(batch, mine)
+    return group if shards == 1 else _narrowed(group, mine)
 
 
 def _missing_message(study: Study, tally: CallTally) -> str:
@@ -125,21 +133,3 @@ def _missing_message(study: Study, tally: CallTally) -> str:
         f"({each}), and this run is offline. Run it without --offline, or import an archive of "
         "its calls."
     )
-
-
-def _warnings(endpoint: Endpoint, found: Replay[Any]) -> Iterator[str]:
-    if len(versions := sorted(found.versions - {""})) > 1:
-        yield (
-            f"Warning: the replies of {endpoint.name} come from several model versions: "
-            f"{', '.join(versions)}. Set version: on it to start afresh."
-        )
-    if found.predates_imports:
-        yield (
-            f"Some replies of {endpoint.name} were stored with no record of the modules that it "
-            "imports. If you edited those before upgrading, set version: on it to start afresh."
-        )
-    if found.lacks_probabilities and endpoint.identity.get("parameters", {}).get("logprobs"):
-        yield (
-            f"Warning: {endpoint.name} asks for logprobs, and its server ignored that, so some or "
-            "all of its verdicts have no probabilities."
-        )

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from judgeaudit.calls.prices import Tariff, tariff_of
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.hashing import canonical_json, hash_file, hash_value
@@ -18,6 +19,8 @@ from judgeaudit.tables.records import Messages, Variables
 
 CHARACTERS_PER_TOKEN = 4
 TYPICAL_REPLY_TOKENS = 300
+ANY_NUMBER = ("",)
+"""In place of labels, where a server's verdict may be any number."""
 Subject = TypeVar("Subject")
 Outcome = TypeVar("Outcome")
 Shard = tuple[int, int]
@@ -93,6 +96,26 @@ class Endpoint:
         parameters = {name: value for name, value in parameters.items() if value is not None}
         return identity | {"model": spec.model, "parameters": parameters}
 
+    def parameters(self, labels: tuple[str, ...]) -> dict[str, Any]:
+        """Those of a request. With labels, a local model scores them, and a server picks one."""
+        spec, usual = self.spec, self.identity["parameters"]
+        if not labels:
+            return dict(usual)
+        if not isinstance(spec, OpenAIModel):
+            return {"temperature": usual.get("temperature")}
+        asked = usual | {"response_format": _verdict_format(labels)}
+        if spec.host == "openrouter.ai":  # It could pick a provider that ignores the schema.
+            asked["provider"] = {"require_parameters": True, **usual.get("provider", {})}
+        return dict(asked)
+
+    @cached_property
+    def tariff(self) -> Tariff | None:
+        return tariff_of(self.spec)
+
+    @cached_property
+    def in_batches(self) -> bool:
+        return isinstance(self.spec, OpenAIModel) and self.spec.batch
+
     @property
     def reply_limit(self) -> int | None:
         parameters = self.identity.get("parameters", {})
@@ -102,7 +125,7 @@ class Endpoint:
     def request(
         self, given: Payload | Messages, repeat: int = 0, labels: tuple[str, ...] = ()
     ) -> "Request":
-        """With `labels`, the model scores those in place of writing a reply."""
+        """With `labels`, the verdict is held to one of those."""
         frame = self._frames.get((repeat, labels)) or self._frame(repeat, labels)
         self._frames[repeat, labels] = frame
         payload = given if isinstance(given, Payload) else Payload(list(given).copy)
@@ -113,10 +136,22 @@ class Endpoint:
         name = "argument" if isinstance(self.spec, PythonJudge) else "messages"
         body = {**self.identity, "repeat": repeat}
         if labels:
-            temperature = self.identity["parameters"].get("temperature")
-            body |= {"labels": sorted(labels), "parameters": {"temperature": temperature}}
+            body |= {"labels": sorted(labels), "parameters": self.parameters(labels)}
         head = canonical_json({key: body[key] for key in body if key < name} | {name: 0})
         return head[:-2], "," + canonical_json({key: body[key] for key in body if key > name})[1:]
+
+
+def _verdict_format(labels: tuple[str, ...]) -> dict[str, Any]:
+    """It is in call keys, so it can never change."""
+    verdict = {"type": "number"} if labels == ANY_NUMBER else {"type": "string", "enum": [*labels]}
+    schema = {
+        "type": "object",
+        "properties": {"reason": {"type": "string"}, "verdict": verdict},
+        "required": ["reason", "verdict"],
+        "additionalProperties": False,
+    }
+    described = {"name": "judgement", "strict": True, "schema": schema}
+    return {"type": "json_schema", "json_schema": described}
 
 
 class Request(NamedTuple):
@@ -140,16 +175,11 @@ class Request(NamedTuple):
     @property
     def output_tokens(self) -> int:
         """An estimate, for a model that has not replied yet."""
-        if self.labels or isinstance(self.endpoint.spec, PythonJudge):
-            return int(bool(self.labels))
+        if isinstance(self.endpoint.spec, PythonJudge):
+            return 0
+        if self.labels and isinstance(self.endpoint.spec, LocalModel):
+            return 1
         return min(self.endpoint.reply_limit or TYPICAL_REPLY_TOKENS, TYPICAL_REPLY_TOKENS)
-
-    def cost(self, reply: Reply) -> float:
-        price = self.endpoint.spec.price
-        if price is None:
-            return 0.0
-        written = len(reply.text) // CHARACTERS_PER_TOKEN
-        return price.of(reply.input_tokens or self.input_tokens, reply.output_tokens or written)
 
 
 Ask = Callable[[Request], Awaitable[Reply]]

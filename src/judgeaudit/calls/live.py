@@ -1,156 +1,227 @@
 """Running conversations with an `ask` that makes the calls which the store lacks."""
 
 import asyncio
+import contextlib
 import datetime
 import math
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from judgeaudit.calls.backends import CallFailed, open_backend
+from judgeaudit.calls.backends import CallFailed
+from judgeaudit.calls.batch_api.journal import pending_keys
 from judgeaudit.calls.batching import Batcher
-from judgeaudit.calls.budget import Spending
-from judgeaudit.calls.endpoint import Conversations, Request, Shard
-from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.endpoint import Conversations, Request
+from judgeaudit.calls.first_calls import OPENING, Answered, opening_first
+from judgeaudit.calls.sender import Job, Sender
+from judgeaudit.calls.stopping import Stopped
 from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.reply import Reply
-from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.errors import count
 from judgeaudit.core.events import Event
-from judgeaudit.study.models import LocalModel
+from judgeaudit.study.models import LocalModel, OpenAIModel
 
-Batch = Conversations[Any, Any]
+if TYPE_CHECKING:
+    from judgeaudit.calls.batch_api.queue import BatchQueue
+
+Group = Conversations[Any, Any]
+"""Those of one judge or writer."""
 # Calls that start together come back together, and then all wait for the one thread.
 _RAMP_SLOTS, _RAMP_SECONDS = 256, 0.25
-INTERRUPTED = threading.Event()
-"""Set it on Ctrl-C, which only the main thread hears. No further call is then started."""
+
+
+class _Deferred(Exception):
+    """The reply comes in a batch. The conversation then starts again, and finds it stored."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
 
 
 class Dispatcher:
-    def __init__(
-        self, store: CallStore, spending: Spending, progress: Event, missing: set[str], cached: int
-    ) -> None:
+    def __init__(self, job: Job, progress: Event, missing: set[str], cached: int) -> None:
         """`missing` are keys that the store is known to lack, which saves looking them up again."""
-        self.store, self.spending, self.missing, self.cached = store, spending, missing, cached
+        self.job, self.missing, self.cached, self.made = job, missing, cached, 0
         self.progress = progress._replace(total=len(missing))
-        self.failures: list[str] = []
-        self.stopped_by: JudgeauditError | None = None
+        self.senders: dict[str, Sender] = {}
+        self._queues: dict[str, BatchQueue] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
-        self._failed: dict[str, Exception] = {}
+        self._in_earlier_batches = pending_keys(job.store.folder)
         self._commits = Batcher(self._commit)
         self._disk = ThreadPoolExecutor(1)
 
-    def run(self, batches: Sequence[Batch], shard: Shard) -> None:
+    def run(self, groups: Sequence[Group]) -> None:
         """In a thread of its own, since Snakemake's and Jupyter's have an event loop already."""
         with self._disk, ThreadPoolExecutor(1) as thread:
             try:
-                thread.submit(asyncio.run, self._run(batches, shard)).result()
+                thread.submit(asyncio.run, self._run(groups)).result()
             except KeyboardInterrupt:
-                self.stopped_by = JudgeauditError("It was interrupted.")
+                self.job.stop.interrupted = True
                 raise
 
-    async def _run(self, batches: Sequence[Batch], shard: Shard) -> None:
-        endpoints = {endpoint.name: endpoint for batch in batches for endpoint in batch.endpoints}
+    def causes(self) -> list[str]:
+        """Why calls are still missing, with a line for each endpoint that has failed."""
+        job = self.job
+        lines = [str(cause) for cause in job.stop.causes.values()]
+        lines += [f"{count(len(job.failures), 'call')} failed."] * bool(job.failures)
+        for name, sender in self.senders.items():
+            cause = job.last_failure.get(name) or (sender.pacing and sender.pacing.cause)
+            if cause and name not in job.stop.causes:
+                lines.append(cause)
+        awaited = [batch for queue in self._queues.values() for batch in queue.awaited]
+        return lines + [f"These batches go on at the server: {', '.join(awaited)}."] * bool(awaited)
+
+    async def _run(self, groups: Sequence[Group]) -> None:
+        from judgeaudit.calls.batch_api.queue import BatchQueue  # aiohttp is slow to import.
+
+        endpoints = {endpoint.name: endpoint for group in groups for endpoint in group.endpoints}
         # All are opened first, so that a missing key stops the run before anything is paid for.
-        self._backends = {name: open_backend(e, shard) for name, e in endpoints.items()}
-        self._slots = {name: asyncio.Semaphore(b.concurrency) for name, b in self._backends.items()}
-        local = [b for b in batches if any(isinstance(e.spec, LocalModel) for e in b.endpoints)]
-        remote = [batch for batch in batches if batch not in local]
+        for name, endpoint in endpoints.items():
+            self.senders[name] = sender = Sender(endpoint, self.job, self._store)
+            if isinstance(endpoint.spec, OpenAIModel):
+                self._queues[name] = BatchQueue(endpoint, endpoint.spec, sender, self._announce)
+        local = [g for g in groups if any(isinstance(e.spec, LocalModel) for e in g.endpoints)]
+        remote = [group for group in groups if group not in local]
+        self.job.stop.listen()
         started = time.monotonic()
         ticker = asyncio.create_task(self._tick(started))
         try:
-            await asyncio.gather(self._one_at_a_time(local), *map(self._run_batch, remote))
+            await asyncio.gather(self._one_at_a_time(local), *map(self._run_group, remote))
+            for sender in self.senders.values():
+                with contextlib.suppress(Stopped):
+                    await sender.weigh_first_calls(last=True)
         finally:
             ticker.cancel()
             self._report(started, final=True)
-            await asyncio.gather(*(backend.close() for backend in self._backends.values()))
+            await asyncio.gather(*(sender.backend.close() for sender in self.senders.values()))
+            await asyncio.gather(*(queue.service.close() for queue in self._queues.values()))
 
-    async def _one_at_a_time(self, batches: Sequence[Batch]) -> None:
+    async def _one_at_a_time(self, groups: Sequence[Group]) -> None:
         """Local models take turns, so that only one judge's are in memory."""
-        for batch in batches:
-            await self._run_batch(batch)
-            for endpoint in batch.endpoints:
+        for group in groups:
+            await self._run_group(group)
+            for endpoint in group.endpoints:
                 if isinstance(endpoint.spec, LocalModel):
-                    await self._backends[endpoint.name].close()
+                    await self.senders[endpoint.name].backend.close()
 
-    async def _run_batch(self, batch: Batch) -> None:
-        subjects = iter(batch.subjects)
-        slots = max(self._backends[endpoint.name].concurrency for endpoint in batch.endpoints)
+    async def _run_group(self, group: Group) -> None:
+        on_server = any(endpoint.name in self._queues for endpoint in group.endpoints)
+        subjects = opening_first(group.subjects) if on_server else group.subjects
+        while subjects and not self.job.stop:
+            deferred = await self._converse(group, subjects)
+            await self._send_in_batches([request for _, request in deferred])
+            subjects = [subject for subject, _ in deferred]
+
+    async def _converse(self, group: Group, subjects: Sequence[Any]) -> list[tuple[Any, Request]]:
+        """Take each conversation to its end. Returns those that wait for a batch."""
+        senders, deferred = [self.senders[endpoint.name] for endpoint in group.endpoints], []
+        opening = set(range(min(OPENING, len(subjects))))
+
+        async def work(waiting: Iterator[tuple[int, Any]], start: float) -> None:
+            await asyncio.sleep(start)
+            with contextlib.suppress(Stopped), self.job.stop.on_error():
+                for place, subject in waiting:
+                    try:
+                        await group.converse(subject, self.ask)
+                    except _Deferred as later:
+                        deferred.append((subject, later.request))
+                    except CallFailed:
+                        pass
+                    opening.discard(place)
+                    for sender in senders:
+                        if sender.first_calls.held and not opening:
+                            await sender.weigh_first_calls(last=False)
+
+        waiting, slots = enumerate(subjects), max(s.backend.concurrency for s in senders)
         # Spare workers keep the slots full while some wait on a request that another has made.
         starts = (min(n, slots) / max(slots, _RAMP_SLOTS) * _RAMP_SECONDS for n in range(4 * slots))
-        await asyncio.gather(*(self._work(batch, subjects, start) for start in starts))
-
-    async def _work(self, batch: Batch, subjects: Iterator[object], start: float) -> None:
-        await asyncio.sleep(start)
-        for subject in subjects:
-            try:
-                await batch.converse(subject, self.ask)
-            except CallFailed:
-                continue
-            except JudgeauditError as error:
-                self.stopped_by = self.stopped_by or error
-                return
+        await asyncio.gather(*(work(waiting, start) for start in starts))
+        return deferred
 
     async def ask(self, request: Request) -> Reply:
-        key = request.key
-        if key in self._in_flight:
+        key, store = request.key, self.job.store
+        # A batch that an earlier run submitted is paid for, even if the study no longer wants it.
+        in_batch = request.endpoint.in_batches or key in self._in_earlier_batches
+        while key in self._in_flight:
+            if in_batch:
+                raise _Deferred(request)
             await self._in_flight[key].wait()
         # Trials that share a failed call do not each try it again.
-        if key in self._failed:
-            raise self._failed[key]
-        maybe_stored = key not in self.missing or self.store.has_other_writers
-        if maybe_stored and (reply := self.store.reply(key)):
+        if key in self.job.failures:
+            raise self.job.failures[key].with_traceback(None)
+        for sender in self.senders.values():
+            if key in sender.first_calls.held:
+                return sender.first_calls.held[key][1]
+        maybe_stored = key not in self.missing or store.has_other_writers
+        if maybe_stored and (reply := store.reply(key)):
             return reply
-        self.missing.discard(key)
-        self._in_flight[key] = asyncio.Event()
-        try:
-            return await self._call(request)
-        except Exception as error:
-            self._failed[key] = error
-            raise
-        finally:
-            self._in_flight.pop(key).set()
-
-    async def _call(self, request: Request) -> Reply:
-        name = request.endpoint.name
-        # The slot is held until the reply is on disk, so a crash loses only calls in flight.
-        async with self._slots[name], self.spending.reserve(request):
-            if INTERRUPTED.is_set():
-                raise JudgeauditError("It was interrupted.")
-            if self.stopped_by:
-                raise self.stopped_by
+        if in_batch:
+            raise _Deferred(request)
+        with self._under_way([key]):
             try:
-                reply = await self._backends[name].send(request)
-                self.spending.pay(request, request.cost(reply))
-                now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-                await self._commits.submit(Call.of(request.key, now, reply.as_json(), request.text))
+                return await self.senders[request.endpoint.name].call(request)
             except CallFailed as failure:
-                self.failures.append(str(failure))
-                raise
-            except JudgeauditError as error:
-                self.stopped_by = self.stopped_by or error
-                raise
-        return reply
+                raise self.job.give_up(request, failure) from None
 
-    async def _commit(self, calls: list[Call]) -> list[Call]:
+    @contextlib.contextmanager
+    def _under_way(self, keys: list[str]) -> Iterator[None]:
+        done = asyncio.Event()
+        self._in_flight.update(dict.fromkeys(keys, done))
+        try:
+            yield
+        finally:
+            for key in keys:
+                del self._in_flight[key]
+            done.set()
+
+    async def _send_in_batches(self, requests: list[Request]) -> None:
+        elsewhere = {self._in_flight[r.key] for r in requests if r.key in self._in_flight}
+        own = {r.key: r for r in requests if r.key not in self._in_flight}
+        each = {name: [r for r in own.values() if r.endpoint.name == name] for name in self._queues}
+        with self._under_way(list(own)):
+            await asyncio.gather(*(self._queues[n].send(some) for n, some in each.items() if some))
+        self._in_earlier_batches -= own.keys()
+        for done in elsewhere:
+            await done.wait()
+
+    async def _store(self, answered: list[Answered]) -> None:
+        if answered:
+            now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
+            calls = [Call.of(r.key, now, reply.as_json(), r.text) for r, reply in answered]
+            self.missing.difference_update(call.key for call in calls)
+            # Failures that were held back are in nobody's hands until they are on disk.
+            with self._under_way([call.key for call in calls if call.key not in self._in_flight]):
+                await self._commits.submit(calls)
+            self.made += len(calls)
+
+    async def _commit(self, lists: list[list[Call]]) -> list[list[Call]]:
         """In another thread, so that the loop goes on meanwhile."""
-        await asyncio.get_running_loop().run_in_executor(self._disk, self.store.add, calls)
-        return calls
+        calls = [call for some in lists for call in some]
+        await asyncio.get_running_loop().run_in_executor(self._disk, self.job.store.add, calls)
+        return lists
 
     async def _tick(self, started: float) -> None:
         while True:
             self._report(started, final=False)
             await asyncio.sleep(0.5)
-            self.store.refresh()
+            self.job.stop.listen()
+            self.job.store.refresh()
+
+    def _announce(self, message: str) -> None:
+        self.progress._replace(message=message, done=self.made).emit()
 
     def _report(self, started: float, final: bool) -> None:
-        made, failed, seconds = self.spending.calls, len(self.failures), time.monotonic() - started
+        made, failed, seconds = self.made, len(self.job.failures), time.monotonic() - started
+        spending, total = self.job.spending, self.progress.total
         message = (
-            f"{made:,}/{self.progress.total:,} made, {made / max(seconds, 1e-3):,.1f}/s, "
-            f"{self.cached:,} cached, {failed:,} failed, {self.spending.cost:,.2f} spent"
+            f"{made:,}/{total:,} made, {made / max(seconds, 1e-3):,.1f}/s, {self.cached:,} cached, "
+            f"{failed:,} failed, {spending.cost:,.2f} spent{spending.at_which_prices}"
         )
-        if not final and 0 < (done := made + failed) < self.progress.total:
-            left = math.ceil(seconds * (self.progress.total - done) / done)
+        batches = [counts for queue in self._queues.values() for counts in queue.awaited.values()]
+        if batches and not final:
+            done, sent = map(sum, zip(*batches, strict=True))
+            message = f"{done:,} of {count(sent, 'call')} in batches are done, {message}"
+        elif not final and 0 < (done := made + failed) < total:
+            left = math.ceil(seconds * (total - done) / done)
             message = f"about {datetime.timedelta(seconds=left)} left, {message}"
         self.progress._replace(message=message, done=made + failed, final=final).emit()

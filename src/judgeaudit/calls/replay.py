@@ -1,17 +1,24 @@
 """Running conversations with an `ask` that only reads the store."""
 
 import types
+from collections import defaultdict
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from judgeaudit.calls.earlier_keys import as_stored
-from judgeaudit.calls.endpoint import CHARACTERS_PER_TOKEN, Conversations, Outcome, Request
+from judgeaudit.calls.endpoint import (
+    CHARACTERS_PER_TOKEN,
+    Conversations,
+    Endpoint,
+    Outcome,
+    Request,
+)
+from judgeaudit.calls.prices import Tokens
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.statuses import WRITTEN, Status
-from judgeaudit.study.models import Price
 
 _IN_STEP = 996
 """Conversations that take their turns together, and so share a look-up."""
@@ -21,7 +28,7 @@ _IN_STEP = 996
 class Usage:
     """One endpoint's distinct calls."""
 
-    price: Price | None
+    endpoint: Endpoint
     calls_new: int = 0
     calls_cached: int = 0
     input_tokens: int = 0
@@ -45,9 +52,13 @@ class Usage:
 
     @property
     def cost(self) -> float | None:
-        if self.price is None:
-            return None if self.calls_new else 0.0
-        return self.price.of(self.input_tokens, self.output_tokens, self.calls_new)
+        if not self.calls_new:
+            return 0.0
+        if self.endpoint.tariff is None:
+            return None
+        # A long prompt can have a higher rate, so it is the mean call that is priced.
+        mean = Tokens(self.input_tokens / self.calls_new, self.output_tokens / self.calls_new)
+        return self.calls_new * self.endpoint.tariff.of(mean, self.endpoint.in_batches)
 
 
 @dataclass
@@ -58,7 +69,7 @@ class CallTally:
     """By account and endpoint."""
     by_probe: dict[tuple[str, tuple[str, str]], Usage] = field(default_factory=dict)
     """The part of each endpoint's usage that each probe causes."""
-    keys: set[str] = field(default_factory=set)
+    keys: dict[str, Endpoint] = field(default_factory=dict)
     missing: set[str] = field(default_factory=set)
     upper_bound: bool = False
     """Whether some requests depend on replies that are not there yet."""
@@ -77,12 +88,12 @@ class CallTally:
     def count(self, request: Request, reply: Reply | None, probe: str) -> None:
         if request.key in self.keys:
             return
-        self.keys.add(request.key)
+        self.keys[request.key] = request.endpoint
         if reply is None:
             self.missing.add(request.key)
         name = request.endpoint.account, request.endpoint.name
         if name not in self.usage:
-            self.usage[name] = Usage(request.endpoint.spec.price)
+            self.usage[name] = Usage(request.endpoint)
         usage = self.usage[name]
         usage.add(request, reply)
         if reply is not None and reply.output_tokens is not None:
@@ -90,7 +101,7 @@ class CallTally:
             usage.seen_output_tokens[1] += 1
         if probe != BASELINE:
             if (probe, name) not in self.by_probe:
-                share = Usage(usage.price, seen_output_tokens=usage.seen_output_tokens)
+                share = Usage(usage.endpoint, seen_output_tokens=usage.seen_output_tokens)
                 self.by_probe[probe, name] = share
             self.by_probe[probe, name].add(request, reply)
 
@@ -108,11 +119,21 @@ class Replay(Generic[Outcome]):
     """Of each conversation's calls."""
     incomplete: set[int] = field(default_factory=set)
     """The places of the conversations that lack a reply."""
-    versions: set[str] = field(default_factory=set)
-    """Of the model behind the first endpoint, as its replies name them."""
+    served: dict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The keys of the replies, by endpoint and by the version of the model that they name."""
+    answered: dict[str, Request] = field(default_factory=dict)
+    """By endpoint, one request that has a good reply."""
     lacks_probabilities: bool = False
     predates_imports: bool = False
     cached: int = 0
+
+    def note(self, request: Request, reply: Reply, is_main: bool) -> None:
+        name = request.endpoint.name
+        self.served[name, reply.version].add(request.key)
+        if name not in self.answered and reply.status == Status.OK:
+            self.answered[name] = request
+        if is_main and reply.text and not reply.tokens and reply.status in WRITTEN:
+            self.lacks_probabilities = True
 
 
 @types.coroutine
@@ -152,9 +173,6 @@ def replay(
                     found.incomplete.add(place)
                 else:
                     request.payload.forget()
-                if reply and request.endpoint is main:
-                    found.versions.add(reply.version)
-                    if reply.text and not reply.tokens and reply.status in WRITTEN:
-                        found.lacks_probabilities = True
+                    found.note(request, reply, request.endpoint is main)
                 running.append((place, conversation, reply or _stand_in(request)))
     return found

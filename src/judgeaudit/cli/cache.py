@@ -1,4 +1,4 @@
-"""judgeaudit cache export, import, stats and repair"""
+"""judgeaudit cache export, import, stats, forget and repair"""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,7 @@ from judgeaudit.core.errors import InputError, count
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
-app = typer.Typer(no_args_is_help=True, help="Share, inspect and repair stored calls.")
+app = typer.Typer(no_args_is_help=True, help="Share, inspect, forget and repair stored calls.")
 CACHE = Workspace("").cache
 
 
@@ -48,6 +48,31 @@ def import_(archives: list[Path]) -> None:
                 f"(first key: {found.conflicts[0]}). To use the archive's replies, name it under "
                 "archives: in the study."
             )
+
+
+@app.command("forget", context_settings={"allow_extra_args": True})
+def forget(
+    context: typer.Context,
+    study: StudyName,
+    status: Annotated[
+        list[str], typer.Option(help="Any of refused, error, truncated, empty and other_model.")
+    ],
+    judge: Annotated[list[str] | None, typer.Option(help="Only this judge's calls.")] = None,
+) -> None:
+    """Let a study's stored failures be tried again. A good reply is never removed."""
+    from judgeaudit.commands import forget as forgetting
+
+    loaded = load_study(study)
+    statuses = " ".join([*status, *context.args]).replace(",", " ").casefold().split()
+    found = forgetting.forget(loaded, Workspace.of(loaded), statuses, judge or [])
+    for (name, failure), calls in sorted(found.calls.items()):
+        say(f"{name}: forgot {count(calls, 'call')} with the status {failure}.")
+    if found.calls:
+        say(f"The next run makes them again. To undo this: judgeaudit cache import {found.archive}")
+    if found.pinned:
+        say(f"{count(found.pinned, 'failure')} will still be read from the study's archives.")
+    if not (found.calls or found.pinned):
+        say(f"{loaded.name} has no stored call with the status {' or '.join(statuses)}.")
 
 
 @app.command("repair")

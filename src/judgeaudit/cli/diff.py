@@ -53,6 +53,7 @@ def diff(
     rank = "{judge} on {metric}, {slice}: {old} → {new}"
     show_list("Ranks", [rank.format(**row) for row in ranks], None if every else _MOST_LEADING)
     show_list("Why", [cause["text"] for cause in found["causes"]])
+    show_list("Warnings", found["warnings"], None)
     flipped = "{judge}, item {item}, {first} {second}, {probe}: {old} → {new}"
     lists = {
         "Cells that moved": list(map(_movement, found["moved"])),

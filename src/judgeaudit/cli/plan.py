@@ -29,6 +29,8 @@ def plan(study: StudyName, as_json: AsJson = False) -> None:
     show_list("Cells that can move", sorted(found["cells"], key=lambda c: OVERALL not in c), 6)
     say(f"\nStages to run: {', '.join(found['stages']) or 'none; the results are up to date'}\n")
     _show_calls(found)
+    for warning in found["warnings"]:
+        say(f"Warning: {warning}")
 
 
 def _show_calls(found: "Plan") -> None:
@@ -49,6 +51,12 @@ def _show_calls(found: "Plan") -> None:
     show_table(table)
     if found["calls_new"]:
         say("Tokens and cost are estimates, for the new calls alone.")
+    if listed := found["list_priced"]:
+        whose = ", ".join(listed) if len(listed) <= 3 else f"{len(listed)} models"
+        source = found["price_list"]
+        say(f"The study gives no price for {whose}, so that is in dollars, from {source}.")
+    if found["in_batches"]:
+        say(f"Tokens cost half in the batches of {', '.join(found['in_batches'])}.")
     if found["unpriced"] and found["cost"] is not None:
         say(f"The total leaves out what has no price: {', '.join(found['unpriced'])}.")
     if found["upper_bound"]:

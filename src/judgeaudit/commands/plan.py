@@ -1,9 +1,12 @@
 """What the next run would do, and what it would cost."""
 
 import contextlib
+import datetime
 from typing import Any
 
+from judgeaudit.calls.prices import list_name
 from judgeaudit.calls.replay import CallTally, Usage
+from judgeaudit.calls.retired import retirements
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.changes import (
     cells_that_can_move,
@@ -61,6 +64,14 @@ def _calls(study: Study, tally: CallTally) -> Plan:
     for name, row in each.items():
         section, _, key = name.partition(".")
         found.setdefault(section, {})[key] = row
+    due = {u.endpoint.name: u.endpoint for u in tally.usage.values() if u.calls_new}
+    listed = [
+        name for name, endpoint in due.items() if endpoint.tariff and endpoint.tariff.is_listed
+    ]
+    found["list_priced"], found["price_list"] = listed, list_name() if listed else None
+    found["in_batches"] = [name for name, endpoint in due.items() if endpoint.in_batches]
+    models = {usage.endpoint.name: usage.endpoint.spec for usage in tally.usage.values()}
+    found["warnings"] = list(retirements(models, datetime.date.today()))
     found["by_probe"] = {}
     for probe in study.config.probes:
         names = (probe.name, *probe.trial_names)

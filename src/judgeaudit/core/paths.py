@@ -7,4 +7,5 @@ BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.par
 STUDIES = BUNDLED / "config" / "studies"
 PROMPTS = BUNDLED / "config" / "prompts"
 REFERENCE = BUNDLED / "results" / "reference"
+PROVIDERS = BUNDLED / "config" / "providers"
 FORMATS = BUNDLED / "config" / "formats"

@@ -21,6 +21,8 @@ from judgeaudit.stats import intervals
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import TRIAL_KEY, records
 
+_WARNING = "Warning: "
+
 
 def same(one: float, other: float) -> bool:
     both_undefined = math.isnan(one) and math.isnan(other)
@@ -35,6 +37,7 @@ class Diff(TypedDict):
     ranks: list[Row]
     flipped: list[Row]
     causes: list[Row]
+    warnings: list[str]
 
 
 def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff:
@@ -53,6 +56,7 @@ def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff
         "ranks": [],
         "flipped": [],
         "causes": [],
+        "warnings": [],
     }
     for row in found["moved"]:
         row["difference"] = row["new"] - row["old"]
@@ -63,7 +67,16 @@ def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff
     for row, cells in zip(found["moved"], moved, strict=True):
         row |= pairing.on_shared_items(*cells)
     found["ranks"], found["flipped"] = list(_ranks(old, new)), list(_flipped(*runs))
-    return found | {"causes": _causes(old, new)}
+    return found | {"causes": _causes(old, new), "warnings": _warnings(old, new)}
+
+
+def _warnings(old: Results, new: Results) -> list[str]:
+    """Such as that another model has answered, which no change to the study would show."""
+    then, now = (
+        [note.removeprefix(_WARNING) for note in run.manifest["notes"] if note.startswith(_WARNING)]
+        for run in (old, new)
+    )
+    return [*now, *(f"In the earlier run, {note}" for note in then if note not in now)]
 
 
 def _causes(old: Results, new: Results) -> list[Row]:

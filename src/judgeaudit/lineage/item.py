@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from judgeaudit.calls.prices import Tokens, tariff_of
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.statuses import Status
@@ -58,15 +59,18 @@ def call_row(key: str, store: CallStore | None, models: list[Any]) -> Row:
         return {"key": key, "missing": True}
     request, reply = json.loads(call.request), json.loads(call.reply)
     same = (m for m in models if getattr(m, "model", None) == request.get("model"))
-    price = getattr(next(same, None), "price", None)
+    model: Any = next(same, None)
+    cost = None
     tokens = [reply.get(f"{way}_tokens") for way in ("input", "output")]
+    if getattr(model, "price", None) and (tariff := tariff_of(model)):
+        cost = tariff.of(Tokens(tokens[0] or 0, tokens[1] or 0), getattr(model, "batch", False))
     return {
         "key": key,
         "time": call.time,
         "model_version": reply.get("version", ""),
         "input_tokens": tokens[0],
         "output_tokens": tokens[1],
-        "cost": price.of(tokens[0] or 0, tokens[1] or 0) if price else None,
+        "cost": cost,
         "request": request,
         "reply": reply["text"],
     }

@@ -121,6 +121,32 @@ class Reader:
         return (text[start : mention.end] + text[mention.end :].partition("\n")[0]).strip()
 
 
+class StructuredReader(Reader):
+    """Reads the field that `structured` asks for, or the markers where a server ignored that."""
+
+    def __init__(
+        self, task: Task, parser: Parser | None, markers: Mapping[str, str] | None
+    ) -> None:
+        self._in_prose = Reader(task, parser, markers)
+        usual = markers or {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
+        values = {
+            word: v for spelled in (of_markers(usual)[1], usual) for v, word in spelled.items()
+        }
+        own = parser or Parser()
+        super().__init__(
+            task, Parser(json_field="verdict", values=values | own.values, take=own.take)
+        )
+
+    def _is_json(self, reply: str) -> bool:
+        return bool(re.match(r"\s*(```\w*\s*)?\{", self._spoken(reply)))
+
+    def __call__(self, reply: str) -> Reading:
+        return super().__call__(reply) if self._is_json(reply) else self._in_prose(reply)
+
+    def locate(self, reply: str) -> tuple[float, int] | None:
+        return super().locate(reply) if self._is_json(reply) else self._in_prose.locate(reply)
+
+
 def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
     """`edit` is the trial's, which may have changed the markers."""
     parser, task = config.parser_of(judge), config.task_of(judge)
@@ -132,4 +158,5 @@ def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
         if (twin := read_as.setdefault(folded(name), name)) != name:
             raise InputError(f"classes: in a reply, {twin} and {name} look alike. Rename one.")
     any_number = task.is_numeric and not getattr(config.judges[judge], "markers", None)
-    return Reader(task, parser, None if any_number else markers_under(config, judge, edit))
+    kind = StructuredReader if getattr(config.judges[judge], "structured", False) else Reader
+    return kind(task, parser, None if any_number else markers_under(config, judge, edit))

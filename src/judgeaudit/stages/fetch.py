@@ -1,5 +1,6 @@
 """Brings each pinned file from the cache, the mirror or the network, and checks its hash."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from judgeaudit.study.downloads import Download, downloads_of
 from judgeaudit.study.load import Study
 
 MIRROR_VARIABLE = "JUDGEAUDIT_MIRROR"
+RETRIES = 3
 
 
 def fetch_files(study: Study, cache: Path) -> list[Source]:
@@ -42,8 +44,10 @@ def _from_network(download: Download, cache: Path) -> Path:
 
     pooch.get_logger().setLevel("WARNING")
     path = cache / "downloads" / download.location
+    files = {path.name: f"sha256:{download.sha256}"}
+    source = pooch.Pooch(path.parent, "", files, {path.name: download.url}, retry_if_failed=RETRIES)
     try:
-        pooch.retrieve(download.url, f"sha256:{download.sha256}", path.name, path.parent)
+        source.fetch(path.name)
     except OSError as error:
         raise JudgeauditError(
             f"Could not download {download.url} ({type(error).__name__}). Check the network, or "
@@ -54,4 +58,7 @@ def _from_network(download: Download, cache: Path) -> Path:
             f"{download.url} arrived with the wrong checksum and was not kept: its SHA-256 should "
             f"be {download.sha256}. Try again; a proxy may have changed it."
         ) from error
+    # It was written as a temporary file, which only its owner can read.
+    with contextlib.suppress(OSError):
+        path.chmod(path.parent.stat().st_mode & 0o666)
     return path

@@ -293,7 +293,8 @@ class StudyConfig(Section):
     def parser_of(self, judge: str) -> Parser | None:
         """A judge's own parser; or the study's, unless that would replace the judge's markers."""
         keys = self.judges[judge]
-        displaced = getattr(keys, "markers", {}) and self.parser and self.parser.replaces_markers
+        by_markers = getattr(keys, "markers", {}) or getattr(keys, "structured", False)
+        displaced = by_markers and self.parser and self.parser.replaces_markers
         return getattr(keys, "parser", None) or (None if displaced else self.parser)
 
     def model_of(self, judge: str) -> str:

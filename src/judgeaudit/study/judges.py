@@ -127,6 +127,20 @@ class ChatJudge(LiveJudge, Prompted):
 class OpenAIJudge(ChatJudge, OpenAIModel):
     """Any server that speaks chat completions."""
 
+    structured: bool = unless_given(default=False)
+    """Ask for the verdict by JSON schema, with the reason first."""
+
+    @model_validator(mode="after")
+    def _check_structured(self) -> Self:
+        if self.structured and "response_format" in self.extra:
+            raise ValueError("give either structured or extra.response_format.")
+        if self.structured and self.parser and self.parser.replaces_markers:
+            raise ValueError(
+                "a structured reply needs no regex or json_field. Set markers to the words that "
+                "your prompt asks for."
+            )
+        return self
+
 
 class LocalJudge(ChatJudge, LocalModel):
     """A Hugging Face model, run in this process."""

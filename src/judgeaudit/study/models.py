@@ -1,18 +1,21 @@
 """The keys of a model that is called, as a judge or to write text."""
 
+import ipaddress
+import re
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from judgeaudit.study.base import Section, fold_kind
+from judgeaudit.study.base import Section, fold_kind, unless_given
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPERATIONAL = {
     *("api_key_env", "batch_size", "concurrency", "device", "price", "retries", "timeout"),
-    *("requests_per_minute", "tokens_per_minute"),
+    *("requests_per_minute", "tokens_per_minute", "batch", "headers_env"),
 }
 """The keys of a model that change no reply."""
+_SECRET_NAME = re.compile(r"key|token|secret|pass|auth|^(sig|signature|code)$", re.IGNORECASE)
 
 
 class Price(Section):
@@ -20,13 +23,12 @@ class Price(Section):
 
     input: float = Field(0, ge=0)
     """Per million tokens of prompt."""
+    cached_input: float | None = Field(None, ge=0, exclude_if=lambda price: price is None)
+    """Per million tokens of prompt that the server had cached. By default as input."""
     output: float = Field(0, ge=0)
     """Per million tokens of reply, reasoning included."""
     call: float = Field(0, ge=0)
     """Per call."""
-
-    def of(self, input_tokens: float, output_tokens: float, calls: int = 1) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6 + calls * self.call
 
 
 class Budget(Section):
@@ -42,6 +44,13 @@ class Called(Section):
     price: Price | None = None
 
 
+def _variable_name(name: str) -> str:
+    looks_like_key = len(name) > 24 and not name.isupper() and not name.islower()
+    if not name.isidentifier() or looks_like_key or re.fullmatch(r"[0-9a-f]{24,}", name):
+        raise ValueError("give the name of an environment variable, not the key itself.")
+    return name
+
+
 class OpenAIModel(Called):
     """Any server that speaks chat completions."""
 
@@ -52,6 +61,14 @@ class OpenAIModel(Called):
     """Stands for base_url in call keys, for a server whose port or node changes."""
     api_key_env: str | None = None
     """The name of the variable that holds the key. For OpenAI itself, OPENAI_API_KEY."""
+    headers_env: dict[str, str] = unless_given(default_factory=dict)
+    """More headers: each one's name, then the name of the variable that holds its value."""
+    expected_model: str | None = unless_given(default=None)
+    """The model that replies should name, where model is a deployment or an alias."""
+    require_model: bool = unless_given(default=False)
+    """Stop, and do not only warn, when another model answers."""
+    batch: bool = unless_given(default=False)
+    """Send new calls through the Batch API: half the price, and up to a day's wait."""
     temperature: float | None = Field(None, ge=0)
     """Sent only when it is set, as max_tokens is."""
     max_tokens: int | None = Field(None, ge=1)
@@ -66,23 +83,44 @@ class OpenAIModel(Called):
     requests_per_minute: float | None = Field(None, gt=0)
     tokens_per_minute: float | None = Field(None, gt=0)
 
+    @property
+    def real_model(self) -> str:
+        return self.expected_model or self.model
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).hostname or ""
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the server is on this machine or its network."""
+        try:
+            return ipaddress.ip_address(self.host).is_private
+        except ValueError:
+            return self.host == "localhost"
+
     @field_validator("base_url")
     @classmethod
     def _check_url(cls, url: str) -> str:
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("write a full address, such as http://localhost:8080/v1.")
-        if "@" in parts.netloc or parts.query:
-            raise ValueError("it cannot hold a password or a query. Use api_key_env for a key.")
-        return url.strip().rstrip("/").removesuffix("/chat/completions")
+        if "@" in parts.netloc or any(_SECRET_NAME.search(n) for n, _ in parse_qsl(parts.query)):
+            raise ValueError("it cannot hold a password or a key. Use api_key_env or headers_env.")
+        base, mark, query = url.strip().partition("?")
+        return base.rstrip("/").removesuffix("/chat/completions") + mark + query
 
     @field_validator("api_key_env")
     @classmethod
     def _check_variable(cls, name: str) -> str:
-        looks_like_key = len(name) > 24 and not name.isupper() and not name.islower()
-        if not name.isidentifier() or looks_like_key:
-            raise ValueError("give the name of an environment variable, not the key itself.")
-        return name
+        return _variable_name(name)
+
+    @field_validator("headers_env")
+    @classmethod
+    def _check_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        if not all(re.fullmatch(r"[\w.-]+", header, re.ASCII) for header in headers):
+            raise ValueError("write a header's name and then a variable's, as in api-key: MY_KEY.")
+        return {header: _variable_name(variable) for header, variable in headers.items()}
 
     @model_validator(mode="after")
     def _check_extra(self) -> Self:

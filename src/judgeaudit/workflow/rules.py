@@ -9,13 +9,14 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient, directory
 
-from judgeaudit.calls.live import INTERRUPTED
+from judgeaudit.calls.stopping import INTERRUPTED
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.events import Event
 from judgeaudit.fingerprints.dependencies import plugin_names
@@ -33,6 +34,7 @@ from judgeaudit.workflow.workspace import Workspace, stem
 
 Wildcards = Any
 _ANY_STUDY = Workspace("{study}")
+_CLUSTER_THREADS = 8
 
 
 def _any_step(rule: str) -> Step:
@@ -137,13 +139,32 @@ class Studies:
 
         return {"settings": lambda w: depends_on(w).settings, "code": lambda w: depends_on(w).code}
 
+    def _called(self, rule: str, wildcards: Wildcards, kind: type = Called) -> list[Any]:
+        graph, steps = self._steps(rule, wildcards)
+        return [m for step in steps for m in _models(graph, step) if isinstance(m, kind)]
+
+    def threads(self, rule: str) -> Callable[[Wildcards], int]:
+        """A local model gets what OMP_NUM_THREADS says, or else the machine. --cores caps it."""
+        stated = os.environ.get("OMP_NUM_THREADS", "")
+
+        def of_job(wildcards: Wildcards) -> int:
+            if not self._called(rule, wildcards, LocalModel):
+                return 1
+            if stated.isdecimal() and int(stated):
+                return int(stated)
+            on_cluster = self._workflow.non_local_exec or self._workflow.remote_exec
+            return _CLUSTER_THREADS if on_cluster else os.cpu_count() or 1
+
+        return of_job
+
+    def keep_to(self, threads: int, rule: str, wildcards: Wildcards) -> None:
+        """Left to itself, torch takes all of a machine's physical cores."""
+        if threads < (os.cpu_count() or 1) and self._called(rule, wildcards, LocalModel):
+            os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+
     def resources(self, rule: str) -> dict[str, Callable[[Wildcards], int | None]]:
         """What a job that may make calls asks of a cluster: a day, and a GPU for a local model."""
-
-        def models(wildcards: Wildcards, kind: type = Called) -> list[Any]:
-            graph, steps = self._steps(rule, wildcards)
-            return [m for step in steps for m in _models(graph, step) if isinstance(m, kind)]
-
+        models = partial(self._called, rule)
         return {
             "runtime": lambda w: 24 * 60 if models(w) else 60,
             "mem_mb": lambda w: 32_000 if models(w, LocalModel) else 4_000,

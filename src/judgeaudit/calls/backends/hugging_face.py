@@ -1,43 +1,57 @@
 """A causal or sequence-to-sequence model that writes replies, or scores labels."""
 
 import json
-import math
-import random
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub
 import torch
 import transformers
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, LogitsProcessorList
 
-from judgeaudit.calls.endpoint import Request, shared_length
+from judgeaudit.calls.backends.label_scores import LabelScorer
+from judgeaudit.calls.backends.next_token import NextToken, Tokens, padded
+from judgeaudit.calls.endpoint import Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.statuses import Status
 from judgeaudit.study.models import LocalModel
 from judgeaudit.tables.records import Messages
 
-Tokens = list[int]
+_TOKEN_IDS = ("bos_token_id", "decoder_start_token_id", "forced_bos_token_id")
+
+
+def _commit_of(name: str, revision: str) -> str:
+    """The hub's cache keeps each snapshot in a folder that is named after its commit."""
+    config = huggingface_hub.try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(config).parent.name if isinstance(config, str) else ""
 
 
 class Model:
     def __init__(self, spec: LocalModel, folder: Path) -> None:
         self.spec = spec
-        source = str(folder / spec.model) if (folder / spec.model).is_dir() else spec.model
+        is_folder = (folder / spec.model).is_dir()
+        source = str(folder / spec.model) if is_folder else spec.model
         pinned = {"revision": spec.revision, "trust_remote_code": False}
-        self.config = transformers.AutoConfig.from_pretrained(source, **pinned)
-        self.seq2seq = self.config.is_encoder_decoder
+        config = transformers.AutoConfig.from_pretrained(source, **pinned)
+        self.seq2seq = config.is_encoder_decoder
         kind = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
-        self.device = spec.device or ("cuda" if torch.cuda.is_available() else "cpu")
         self.model = kind.from_pretrained(source, dtype=getattr(torch, spec.dtype), **pinned)
-        self.model.to(self.device).eval()
+        self.model.to(spec.device or ("cuda" if torch.cuda.is_available() else "cpu")).eval()
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **pinned)
-        self.version = getattr(self.config, "_commit_hash", None) or spec.revision
-        ends = self.model.generation_config.eos_token_id
-        listed = ends if isinstance(ends, list) else [ends]
-        self.ends = {self.tokenizer.eos_token_id, *listed} - {None}
-        self.pad = self.tokenizer.pad_token_id or 0
-        positions = getattr(self.config, "max_position_embeddings", None)
+        self.version = "" if Path(source).is_dir() else _commit_of(source, spec.revision)
+        own = self.model.generation_config
+        listed = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+        self.ends = sorted({self.tokenizer.eos_token_id, *listed} - {None})
+        # The model's own penalties and sampling would change replies, and are in no call's key.
+        self.model.generation_config = transformers.GenerationConfig(
+            **{name: getattr(own, name, None) for name in _TOKEN_IDS},
+            eos_token_id=self.ends or None,
+            pad_token_id=self.tokenizer.pad_token_id or 0,
+        )
+        of_text = config if self.seq2seq else config.get_text_config()
+        positions = getattr(of_text, "max_position_embeddings", None)
         self.window = positions or self.tokenizer.model_max_length
+        self._scorer = LabelScorer(NextToken(self.model), self.tokenizer, self.ends, spec)
 
     def answer(self, requests: list[Request]) -> list[Reply]:
         replies: dict[int, Reply] = {}
@@ -57,7 +71,7 @@ class Model:
             seeds = [int(requests[place].key[:15], 16) for place in places]
             batch = [prompts[place] for place in places]
             with torch.inference_mode():
-                done = self._score(batch, labels, seeds) if labels else self._write(batch, seeds)
+                done = self._scorer(batch, labels, seeds) if labels else self._write(batch, seeds)
             replies.update(zip(places, done, strict=True))
         for place, reply in replies.items():
             reply.version, reply.input_tokens = self.version, len(prompts[place])
@@ -79,14 +93,6 @@ class Model:
                 text = text.replace(token.content, f"{token.content[0]} {token.content[1:]}")
         return text
 
-    def _padded(self, prompts: list[Tokens], side: str) -> dict[str, Any]:
-        def padded(rows: list[Any], value: int) -> Any:
-            tensors = [torch.tensor(row) for row in rows]
-            return torch.nn.utils.rnn.pad_sequence(tensors, True, value, side).to(self.device)
-
-        masks = [[1] * len(prompt) for prompt in prompts]
-        return {"input_ids": padded(prompts, self.pad), "attention_mask": padded(masks, 0)}
-
     def _write(self, prompts: list[Tokens], seeds: list[int]) -> list[Reply]:
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
 
@@ -95,13 +101,12 @@ class Model:
             uniform = torch.stack([torch.rand(scores.shape[-1], generator=g) for g in generators])
             return scores / self.spec.temperature - (-uniform.log()).log().to(scores.device)
 
-        batch = self._padded(prompts, "right" if self.seq2seq else "left")
+        batch = padded(self.model, prompts, "right" if self.seq2seq else "left")
         written = self.model.generate(
             **batch,
             do_sample=False,
             num_beams=1,
             max_new_tokens=self.spec.max_tokens,
-            pad_token_id=self.pad,
             logits_processor=LogitsProcessorList([sample] * bool(self.spec.temperature)),
         )
         replies = []
@@ -111,58 +116,3 @@ class Model:
             status = Status.TRUNCATED if end is None else Status.OK
             replies.append(Reply(text, status, output_tokens=len(tokens[:end])))
         return replies
-
-    def _score(
-        self, prompts: list[Tokens], labels: tuple[str, ...], seeds: list[int]
-    ) -> list[Reply]:
-        """The labels' probabilities when the model may write nothing else."""
-        end = min(self.ends)
-        spelled = [(*self.tokenizer.encode(x, add_special_tokens=False), end) for x in labels]
-        if len(set(spelled)) < len(labels):
-            raise ValueError(f"its tokenizer cannot tell the markers {labels} apart. Set markers.")
-        chances = torch.ones(len(prompts), len(labels), dtype=torch.float64)
-        # Only where the labels' spellings part does the model have a choice.
-        for stem in sorted({tokens[:n] for tokens in spelled for n in range(len(tokens))}):
-            follows = {p: t[len(stem)] for p, t in enumerate(spelled) if t[: len(stem)] == stem}
-            choices = sorted(set(follows.values()))
-            if len(choices) > 1:
-                logits = self._next_logits(prompts, list(stem))
-                shares = logits[:, choices].cpu().double().softmax(-1)
-                for place, token in follows.items():
-                    chances[:, place] *= shares[:, choices.index(token)]
-        replies = []
-        for row, seed in zip(chances.tolist(), seeds, strict=True):
-            if not all(map(math.isfinite, row)):
-                raise ValueError(f"its scores overflow in {self.spec.dtype}. Use a wider dtype.")
-            chosen = labels[row.index(max(row))]
-            if self.spec.temperature:
-                weights = [(chance / max(row)) ** (1 / self.spec.temperature) for chance in row]
-                (chosen,) = random.Random(seed).choices(labels, weights)
-            rounded = {label: round(chance, 6) for label, chance in zip(labels, row, strict=True)}
-            replies.append(Reply(chosen, output_tokens=1, probabilities=rounded))
-        return replies
-
-    def _next_logits(self, prompts: list[Tokens], stem: Tokens) -> Any:
-        if self.seq2seq:
-            start = [[self.model.generation_config.decoder_start_token_id, *stem]] * len(prompts)
-            decoded = torch.tensor(start, device=self.device)
-            batch = self._padded(prompts, "right")
-            return self.model(**batch, decoder_input_ids=decoded, use_cache=False).logits[:, -1]
-        prompts = [prompt + stem for prompt in prompts]
-        # Prompts in a batch share their instructions and question, which are read only once.
-        shared = min(shared_length(prompts), min(map(len, prompts)) - 1)
-        cache = None
-        if shared > 0 and len(prompts) > 1:
-            opening = torch.tensor([prompts[0][:shared]], device=self.device)
-            cache = self.model(opening, use_cache=True, logits_to_keep=1).past_key_values
-            cache.batch_repeat_interleave(len(prompts))
-        skipped = 0 if cache is None else shared
-        batch = self._padded(prompts, "right")
-        last = torch.tensor([len(prompt) - skipped - 1 for prompt in prompts], device=self.device)
-        logits = self.model(
-            batch["input_ids"][:, skipped:],
-            attention_mask=batch["attention_mask"],
-            past_key_values=cache,
-            logits_to_keep=last,
-        ).logits
-        return logits.diagonal().T

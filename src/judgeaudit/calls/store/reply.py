@@ -21,9 +21,12 @@ class Reply:
     """[offset in the text, {token: log-probability}]. Older replies have it only at their ends."""
     verdict: str = ""
     """Where a function returned a verdict, and there is nothing to parse."""
+    cached_tokens: int = field(default=0, compare=False)
+    """Those of the input that the server had cached. It prices the call, and is not stored."""
 
     def as_json(self) -> str:
         given = {key: value for key, value in vars(self).items() if value != _BLANK[key]}
+        given.pop("cached_tokens", None)
         return canonical_json(given | {"text": self.text})
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple, cast
 
-from judgeaudit.calls.endpoint import Ask, Endpoint, Payload, Request
+from judgeaudit.calls.endpoint import ANY_NUMBER, Ask, Endpoint, Payload, Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import WRITTEN, Status
@@ -18,7 +18,7 @@ from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables, variables_of
 from judgeaudit.stages.judge.pressure import Challenger, opposite
 from judgeaudit.stats import squad
-from judgeaudit.study.judges import ChatJudge, LiveJudge
+from judgeaudit.study.judges import ChatJudge, LiveJudge, LocalJudge, OpenAIJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.records import (
     Corpus,
@@ -51,7 +51,6 @@ class Conversation:
         self.config, self.name, self.judge, self.corpus = config, name, judge, corpus
         self.endpoint = Endpoint(f"judges.{name}", judge, study.folder)  # type: ignore[arg-type]
         self.task, self.markers = config.task_of(name), config.markers_of(name)
-        self.scores = getattr(judge, "mode", "") == "score"
         self.prompts: dict[str, Prompt] = {}
         self.challengers: dict[str, Challenger] = {}
         self._readers: dict[str | None, Reader] = {}
@@ -86,6 +85,17 @@ class Conversation:
 
     def _markers(self, edit: Edit) -> dict[str, str]:
         return markers_under(self.config, self.name, edit) if "markers" in edit else self.markers
+
+    def _labels(self, edit: Edit) -> tuple[str, ...]:
+        """What its verdict is held to, if anything."""
+        judge, task = self.judge, self.task
+        if isinstance(judge, OpenAIJudge) and judge.structured:
+            # On a scale from 0 to 1 or to 100, the markers are only examples.
+            if task.is_numeric and not judge.markers and not 1 < task.span < len(task.ratings):
+                return ANY_NUMBER
+        elif not (isinstance(judge, LocalJudge) and judge.mode == "score"):
+            return ()
+        return tuple(self._markers(edit).values())
 
     def _reader(self, edit: Edit) -> Reader:
         if (way := edit.get("markers")) not in self._readers:
@@ -124,8 +134,7 @@ class Conversation:
         way = trial.probe, edit.get("prompt", ""), edit.get("markers", ""), *edit.get("scene", ())
         if way not in self._checked:
             self._check_prompt(trial, rubric, way)
-        labels = tuple(self._markers(edit).values()) if self.scores else ()
-        request = self.endpoint.request(payload, edit.get("repeat", 0), labels)
+        request = self.endpoint.request(payload, edit.get("repeat", 0), self._labels(edit))
         if not edit and (twin := self._asked.setdefault(request.key, trial)) is not trial:
             self._check_alike(trial, twin)
         return Turn(request, await ask(request))

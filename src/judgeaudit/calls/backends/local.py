@@ -11,10 +11,8 @@ from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import LocalModel
 
-_GATHER_SECONDS = 0.03
 
-
-class Batches:
+class Local:
     def __init__(self, name: str, spec: LocalModel, folder: Path) -> None:
         if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise InputError(
@@ -25,7 +23,7 @@ class Batches:
         self._spec, self._folder = spec, folder
         self._model: Any = None
         self._batches = Batcher[Request, Reply](
-            lambda batch: asyncio.to_thread(self._answer, batch), _GATHER_SECONDS
+            lambda batch: asyncio.to_thread(self._answer, batch), spec.batch_size
         )
 
     async def close(self) -> None:

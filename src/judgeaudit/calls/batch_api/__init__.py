@@ -1,0 +1,1 @@
+"""OpenAI's Batch API: the same calls at half the price, within a day."""

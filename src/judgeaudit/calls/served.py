@@ -1,0 +1,38 @@
+"""Whether the model that answered is the one that was asked for."""
+
+import re
+from functools import lru_cache
+
+from judgeaudit.study.models import Called, OpenAIModel
+
+AFTER_FALLBACK = " (after a fallback)"
+"""Ends the stored version of a reply that a gateway says it got from another model."""
+_ROUTING = re.compile(r"(\.gguf|[-:]latest|@main|:(free|nitro|floor|online|exacto))+$")
+_SNAPSHOT = re.compile(r"[-@](20\d\d-?\d\d-?\d\d|\d\d-\d\d(?:\d\d)?|[0-2]\d{3}|00\d|\d{6}|\w{40})$")
+
+
+def _parts(name: str) -> tuple[list[str], str]:
+    """The name's path from its end, and the date or revision of its snapshot."""
+    name, *snapshot = _SNAPSHOT.split(_ROUTING.sub("", name.strip().casefold()))
+    return re.split(r"[/\\]", name)[::-1], "".join(snapshot).replace("-", "")
+
+
+@lru_cache(256)
+def same_model(asked: str, served: str) -> bool:
+    """Either name may add a provider or a snapshot that the other leaves out."""
+    (path, snapshot), (served_path, served_snapshot) = _parts(asked), _parts(served)
+    if snapshot and served_snapshot and snapshot != served_snapshot:
+        return False
+    return all(one == other for one, other in zip(path, served_path, strict=False))
+
+
+def is_other_model(spec: Called, version: str) -> bool:
+    """`version` is as a reply stores it. A reply that names no model cannot be told apart."""
+    if not isinstance(spec, OpenAIModel) or not version:
+        return False
+    names = filter(None, (spec.model, spec.expected_model))
+    return not any(same_model(name, version) for name in names)
+
+
+def breaks_requirement(spec: Called, version: str) -> bool:
+    return isinstance(spec, OpenAIModel) and spec.require_model and is_other_model(spec, version)
