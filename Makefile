@@ -60,6 +60,9 @@ pins:
 	$(BIN)/python -m pip install -q --no-compile -r envs/requirements-dev.txt
 	@touch $@
 
+.venv/llama.cpp:
+	micromamba create -q -y -p $(CURDIR)/$@ -c conda-forge 'llama.cpp=9222=cpu*'
+
 .venv/.installed-ci: .venv/.installed-dev envs/requirements-ci.txt
 	$(BIN)/python -m pip install -q --no-compile torch==2.13.0 -r envs/requirements-ci.txt
 	npm install --silent --no-save --ignore-scripts --prefix .venv axe-core@4.14.1

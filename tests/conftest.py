@@ -46,6 +46,12 @@ def real_models():
         pytest.importorskip(package, reason="needs the local extra, and downloads small models")
 
 
+@pytest.fixture(autouse=True)
+def quick_waits(monkeypatch):
+    monkeypatch.setattr("judgeaudit.calls.pacing.FIRST_BACKOFF", 0.01)
+    monkeypatch.setattr("judgeaudit.calls.batch_api.queue.FIRST_POLL", 0.005)
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "a folder with spaces")

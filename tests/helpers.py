@@ -15,6 +15,7 @@ import pytest
 import warm_start
 
 from judgeaudit.calls.caller import Caller
+from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.cli.app import main
 from judgeaudit.commands.init.choices import Choices, Flag
 from judgeaudit.commands.init.write import propose_study, write_study
@@ -211,6 +212,12 @@ def alphabetical(item, first, second):
 def live(project, server, items=12, **keys):
     project.write("answers.csv", answers(items))
     return project.set(task="pairwise", answers="answers.csv", judges={"j": server.judge(**keys)})
+
+
+def stored(project):
+    """The text of each reply in its call store."""
+    with CallStore(project.work.cache) as store:
+        return [store.reply(key).text for key in store.keys()]  # noqa: SIM118
 
 
 def stages_run(done):

@@ -37,10 +37,10 @@ class ScriptedServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.script = prefers_earlier_letter
-        self.requests, self.times, self.keys = [], [], []
+        self.requests, self.times, self.keys, self.heads = [], [], [], []
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
@@ -59,12 +59,19 @@ class ScriptedServer(ThreadingHTTPServer):
     def judge(self, **keys):
         return {"kind": "openai", "model": "scripted", "base_url": self.url, **keys}
 
+    def answer(self, body):
+        """The status, the body and the headers, or DROP."""
+        answer = self.script(body)
+        if isinstance(answer, str):
+            answer = completion(answer, model=f"{body['model']}-2026-01-01")
+        return answer if answer is DROP or isinstance(answer, tuple) else (200, answer, {})
+
     @property
     def distinct(self):
         return len({json.dumps(body, sort_keys=True) for body in self.requests})
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -78,18 +85,20 @@ class _Handler(BaseHTTPRequestHandler):
             server.requests.append(body)
             server.times.append(time.monotonic())
             server.keys.append(self.headers.get("Authorization"))
+            server.heads.append((self.path, self.headers))
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
-        answer = server.script(body)
+        answer = server.answer(body)
         with server.lock:
             server.in_flight -= 1
+        self.respond(answer)
+
+    def respond(self, answer):
         if answer is DROP:
             self.close_connection = True
             return
-        if isinstance(answer, str):
-            answer = completion(answer, model=f"{body['model']}-2026-01-01")
-        status, payload, headers = answer if isinstance(answer, tuple) else (200, answer, {})
-        data = json.dumps(payload).encode()
+        status, payload, headers = answer
+        data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         self.send_response(status)
         headers = {"content_type": "application/json", "content_length": len(data), **headers}
         for name, value in headers.items():

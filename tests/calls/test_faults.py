@@ -10,12 +10,10 @@ import threading
 import time
 
 import pytest
-from helpers import COMMAND, IN_CI, live
+from helpers import COMMAND, IN_CI, live, stored
 from scripted_server import DROP, completion, failure, prefers_earlier_letter, tagged
 
-from judgeaudit.calls import pacing
 from judgeaudit.calls.backends.failures import retry_after
-from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.core.errors import JudgeauditError
 
 UNTIL_JUDGED = [*COMMAND, "run", "study.yaml", "--", "--until", "collect_replies"]
@@ -25,16 +23,6 @@ JUDGE_STAGE = [
     "from judgeaudit.workflow.jobs import Graph, Run; "
     "Run(Graph(load_study(sys.argv[1]))).until('judge')",
 ]
-
-
-@pytest.fixture(autouse=True)
-def quick_backoff(monkeypatch):
-    monkeypatch.setattr(pacing, "FIRST_BACKOFF", 0.01)
-
-
-def stored(project):
-    with CallStore(project.work.cache) as store:
-        return [store.reply(key).text for key in store.keys()]  # noqa: SIM118
 
 
 @pytest.mark.parametrize(

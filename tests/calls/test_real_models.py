@@ -1,12 +1,17 @@
-"""A real chat-completions server, and real models in process."""
+"""Real chat-completions servers, and real models in process."""
 
+import contextlib
 import json
+import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
+import urllib.request
 from pathlib import Path
 
+import gguf_file
 import pytest
 from helpers import answers
 
@@ -18,24 +23,61 @@ SMOL, FLAN = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"
 pytestmark = [pytest.mark.usefixtures("real_models"), pytest.mark.xdist_group("models")]
 
 
-@pytest.fixture
-def real_server():
+@contextlib.contextmanager
+def serving(*command):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", SMOL, "--device", "cpu"]
-    process = subprocess.Popen(
-        [*command, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
-    )
+    process = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)])
     try:
-        for _ in range(300):
-            with socket.socket() as probe:
-                if process.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(1000):
+            with contextlib.suppress(OSError):
+                if process.poll() is not None or direct.open(f"http://127.0.0.1:{port}/health"):
                     break
-            time.sleep(1)
+            time.sleep(0.3)
         yield f"http://127.0.0.1:{port}/v1"
     finally:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def real_server():
+    program = Path(sys.executable).with_name("transformers")
+    with serving(program, "serve", SMOL, "--device", "cpu", "--dtype", "float32") as url:
+        yield url
+
+
+@pytest.fixture
+def llama_server(tmp_path):
+    program = shutil.which("llama-server", path=Path(sys.prefix, "llama.cpp", "bin"))
+    if not program:
+        pytest.skip("needs llama.cpp: make .venv/llama.cpp")
+    pytest.importorskip("gguf", reason="needs the ci extra")
+    gguf_file.convert(SMOL, path := tmp_path / "smol.gguf")
+    with serving(program, "--model", path, "--ctx-size", "512", "-np", "1", "-t", "1") as url:
+        path.unlink()
+        yield url
+
+
+def test_a_study_against_llama_cpp(project, llama_server):
+    project.write("p.j2", "Is {{ answer }} the capital of France? Say yes or no.")
+    cities = ["Paris", "Berlin", "very " * 600]
+    rows = [{"item": n, "question": "Which?", "answer": city} for n, city in enumerate(cities)]
+    asks = {"prompt": "p.j2", "markers": {"correct": "Yes", "incorrect": "No"}, "temperature": 0}
+    served = asks | {"kind": "openai", "model": "smol", "base_url": llama_server, "concurrency": 1}
+    judges = {"in_process": asks | {"kind": "local", "model": SMOL, "mode": "score"}}
+    judges["plain"] = served | {"logprobs": True, "extra": {"grammar": 'root ::= "Yes" | "No"'}}
+    judges["cut"] = served | {"max_tokens": 2}
+    judges["schema"] = served | {"structured": True, "max_tokens": 150}
+    project.run(task="correctness", answers=project.write("a.csv", rows), judges=judges)
+    found = {name: project.table("verdicts", judge=name) for name in judges}
+    assert found["plain"]["status"].tolist() == ["ok", "ok", "error"]
+    assert found["cut"]["status"].tolist() == ["truncated", "truncated", "error"]
+    assert found["schema"]["status"].tolist() == ["ok", "ok", "error"]
+    assert "come from" not in project.notes
+    one, other = (dict(json.loads(found[n]["probabilities"][0])) for n in ("plain", "in_process"))
+    assert one == pytest.approx(other, abs=0.01)
 
 
 def test_a_study_against_transformers_serve(project, real_server):
@@ -86,6 +128,7 @@ def test_batches_give_what_single_prompts_do(name):
     endings = ("the sky blue?", "grass, as a rule, purple in the spring?")
     chats = [[{"role": "user", "content": f"Say yes or no. Is {ending}"}] for ending in endings]
     written = [endpoint.request(chat) for chat in chats]
+    assert re.fullmatch("[0-9a-f]{40}", model.version)
     assert model.answer(written) == [model.answer([request])[0] for request in written]
 
     scored = model.answer([endpoint.request(chat, labels=("yes", "no")) for chat in chats])

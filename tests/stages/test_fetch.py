@@ -1,7 +1,9 @@
 import functools
 import hashlib
+import os
 import threading
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from unittest import mock
 
 import pytest
 
@@ -20,6 +22,7 @@ def host(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setattr(downloads, "RAW_FILES", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.delenv("JUDGEAUDIT_MIRROR", raising=False)
+        monkeypatch.setattr("pooch.core.time", mock.Mock())
         yield server
         server.shutdown()
 
@@ -32,6 +35,16 @@ def test_a_download_is_kept_and_an_unreachable_one_named(host, tmp_path):
     assert fetch(PINNED, tmp_path / "cache").read_bytes() == b"right"
     with pytest.raises(JudgeauditError, match=r"Could not download .*data\.json.*network"):
         fetch(PINNED, tmp_path / "another cache")
+
+
+def test_a_download_is_retried_and_the_group_can_read_it(host, tmp_path, monkeypatch):
+    appears = mock.Mock(sleep=lambda _: (tmp_path / PINNED.location).write_bytes(b"right"))
+    monkeypatch.setattr("pooch.core.time", appears)
+    usual = os.umask(0o007)
+    try:
+        assert fetch(PINNED, tmp_path / "cache").stat().st_mode & 0o777 == 0o660
+    finally:
+        os.umask(usual)
 
 
 @pytest.mark.parametrize("from_mirror", [False, True])

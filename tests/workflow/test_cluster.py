@@ -20,11 +20,13 @@ def test_shards_share_the_budget_and_concurrency_and_repeat_no_call(project, ser
     assert server.most_in_flight <= 3
 
 
-def test_only_the_jobs_that_run_a_local_model_ask_for_a_gpu(project):
+def test_only_the_jobs_that_run_a_local_model_ask_for_a_gpu_and_threads(project):
     judges = {"j": {"kind": "local", "model": "any"}}
     project.set(task="pairwise", answers=project.write("a.csv", answers()), judges=judges, shards=2)
-    jobs = project.cli("run", "study.yaml", "--", "--dry-run").stdout.split("rule ")
-    assert [job.partition(":")[0] for job in jobs if "gpu=1" in job] == ["ask_judges"] * 2
+    dry_run = ("run", "study.yaml", "--cores", "4", "--", "--dry-run")
+    jobs = project.cli(*dry_run, env={"OMP_NUM_THREADS": "3"}).stdout.split("rule ")
+    for asked in ("gpu=1", "threads: 3"):
+        assert [job.partition(":")[0] for job in jobs if asked in job] == ["ask_judges"] * 2
 
 
 @pytest.mark.xdist_group("slurm")

@@ -1,5 +1,5 @@
 # Paid calls. Run `judgeaudit plan extractive-qa` first, and see docs/studies.md for the full data
-# sets, labels and the authors' files. Providers rename and retire models: check each id.
+# sets, labels and the authors' files. The models are the paper's, and `plan` warns of those that are gone.
 title: "Extractive QA: is a judge closer to people than exact match?"
 description: >-
   A replication of Ho et al. (arXiv 2504.11972), not a reproduction. Unless it is given other files,
@@ -14,10 +14,11 @@ generate:
     model: meta-llama/llama-3.1-8b-instruct
     base_url: https://openrouter.ai/api/v1
     api_key_env: OPENROUTER_API_KEY
+    extra: {plugins: [{id: context-compression, enabled: false}]}  # or OpenRouter may cut a long prompt
     temperature: 0
     prompt: qa-answer
   Gemma-2-27B: {<<: *llama-8b, model: google/gemma-2-27b-it}
-  Mixtral-8x7B: {<<: *llama-8b, model: mistralai/mixtral-8x7b-instruct}
+  Mixtral-8x7B: {<<: *llama-8b, model: mistralai/mixtral-8x7b-instruct}  # probably gone: unlisted in July 2026
   Qwen2.5-72B: {<<: *llama-8b, model: qwen/qwen-2.5-72b-instruct}
 judges:
   em: {kind: lexical, metric: exact_match}
@@ -28,7 +29,7 @@ judges:
     prompt: qa-judge
     bypass: true
   Llama-3.3-70B: {<<: *judge, model: meta-llama/llama-3.3-70b-instruct}
-  Mistral-7B-Instruct-v0.3: {<<: *judge, model: mistralai/mistral-7b-instruct-v0.3}
+  Mistral-7B-Instruct-v0.3: {<<: *judge, model: mistralai/mistral-7b-instruct-v0.3}  # probably gone: unlisted in July 2026
   Qwen2.5-72B:0-shot: {<<: *judge, prompt: qa-judge-0-shot}
   Qwen2.5-72B:2-shot: {<<: *judge, prompt: qa-judge-2-shot}
   Qwen2.5-72B:no-context: {<<: *judge, prompt: qa-judge-no-context}

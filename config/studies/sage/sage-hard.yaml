@@ -1,5 +1,6 @@
 # 19,500 paid calls for each judge. Run `judgeaudit plan sage-hard` first, and see docs/studies.md
-# for running only some judges. Providers rename and retire models: check each id.
+# for running only some judges. The judges keep the paper's models, and `plan` warns of those
+# that are gone. What stands beside them is as of December 2026.
 title: "Sage, hard tier: six samples of one model"
 description: >-
   A replication of Sage (arXiv 2512.16041), not a reproduction. The paper's questions, answers,
@@ -14,25 +15,25 @@ sample: {size: 650, seed: 0}
 generate:
   sample:
     kind: openai
-    model: gpt-4o-mini
+    model: gpt-4o-mini  # retires on 2027-01-14
     temperature: 1
     samples: 6
     concurrency: 32
 judges:
   Gemini-2.5-Pro: &gemini
     kind: openai
-    model: gemini-2.5-pro
+    model: gemini-2.5-pro  # rerouted to gemini-3.8-flash since 2026-12-01
     base_url: https://generativelanguage.googleapis.com/v1beta/openai
     api_key_env: GEMINI_API_KEY
     temperature: 0
     concurrency: 32
-  Gemini-2.5-Flash: {<<: *gemini, model: gemini-2.5-flash}
-  Gemini-2.0-Flash-Lite: {<<: *gemini, model: gemini-2.0-flash-lite}
-  GPT-5-Chat: {kind: openai, model: gpt-5-chat-latest, temperature: 0, concurrency: 32}
-  GPT-4o-mini: {kind: openai, model: gpt-4o-mini, temperature: 0, concurrency: 32}
+  Gemini-2.5-Flash: {<<: *gemini, model: gemini-2.5-flash}  # rerouted to gemini-3.5-flash-lite since 2026-12-01
+  Gemini-2.0-Flash-Lite: {<<: *gemini, model: gemini-2.0-flash-lite}  # retired on 2026-06-01
+  GPT-5-Chat: {kind: openai, model: gpt-5-chat-latest, temperature: 0, concurrency: 32}  # retired on 2026-07-23
+  GPT-4o-mini: {kind: openai, model: gpt-4o-mini, temperature: 0, concurrency: 32}  # retires on 2027-01-14
   Claude-3-Haiku:
     kind: openai
-    model: claude-3-haiku-20240307
+    model: claude-3-haiku-20240307  # retired on 2026-04-20
     base_url: https://api.anthropic.com/v1
     api_key_env: ANTHROPIC_API_KEY
     temperature: 0
@@ -41,6 +42,7 @@ judges:
     model: deepseek/deepseek-r1-0528
     base_url: https://openrouter.ai/api/v1
     api_key_env: OPENROUTER_API_KEY
+    extra: {plugins: [{id: context-compression, enabled: false}]}  # or OpenRouter may cut a long prompt
     temperature: 0
     concurrency: 32
   DeepSeek-V3-0324: {<<: *openrouter, model: deepseek/deepseek-chat-v3-0324}

@@ -41,10 +41,9 @@ class Caller:
 
     def complete(self, name: str, group: Conversations[Any, Outcome]) -> Replay[Outcome]:
         """The outcomes always come from the store, as a rerun would find them."""
-        found = self.replayed.pop(group.endpoints[0].account, None) or self._replay(group)
+        found = self._replay(group)
         if found.incomplete and not self.tally:
-            self.fill(name, [_narrowed(group, found.incomplete)])
-            self.replayed.pop(group.endpoints[0].account, None)  # It would be of those few alone.
+            self.fill(name, [group])
             found = self._replay(group)
             if found.incomplete:
                 raise JudgeauditError("Another run stored other replies meanwhile. Run again.")
@@ -54,6 +53,8 @@ class Caller:
         return found
 
     def _replay(self, group: Conversations[Any, Outcome]) -> Replay[Outcome]:
+        if found := self.replayed.pop(group.endpoints[0].account, None):
+            return found
         with CallStore.of(self.study, self.cache) as store:
             return replay(group, store, self.tally)
 

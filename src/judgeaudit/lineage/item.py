@@ -63,7 +63,7 @@ def call_row(key: str, store: CallStore | None, models: list[Any]) -> Row:
     cost = None
     tokens = [reply.get(f"{way}_tokens") for way in ("input", "output")]
     if getattr(model, "price", None) and (tariff := tariff_of(model)):
-        cost = tariff.of(Tokens(tokens[0] or 0, tokens[1] or 0), getattr(model, "batch", False))
+        cost = tariff.of(Tokens(tokens[0] or 0, tokens[1] or 0), in_batch=False)
     return {
         "key": key,
         "time": call.time,
