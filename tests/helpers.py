@@ -17,20 +17,13 @@ import warm_start
 from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.cli.app import main
+from judgeaudit.commands.audit import through_stages
 from judgeaudit.commands.init.choices import Choices, Flag
 from judgeaudit.commands.init.write import propose_study, write_study
 from judgeaudit.fingerprints.steps import STAGES, Step
-from judgeaudit.metrics.stage import compute_metrics
 from judgeaudit.results.folder import Results
-from judgeaudit.stages.combine import combine_verdicts
 from judgeaudit.stages.compare import compare_published
-from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
-from judgeaudit.stages.generate import generate_answers
-from judgeaudit.stages.judge.stage import TrialSet, collect_replies
-from judgeaudit.stages.parse import parse_replies
-from judgeaudit.stages.perturb.stage import list_trials
 from judgeaudit.study.load import load_study
-from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.workflow import launch
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.jobs import Run
@@ -79,31 +72,6 @@ def read_csv(path):
         return list(csv.DictReader(stream))
 
 
-def through_stages(study, caller):
-    """Every table, and the notes, from the stages alone."""
-    config = study.config
-    dataset, notes = build_dataset(study)
-    labels = read_labels(study, dataset, notes)
-    kinds = {name: judge.kind for name, judge in config.judges.items() if judge.kind != "panel"}
-    replies = {n: read_recorded(study, n, dataset, notes) for n in kinds if kinds[n] == "recorded"}
-    answers = generate_answers(study, dataset.items, dataset.given, caller)
-    planned = list_trials(study, dataset.items, answers, caller)
-    asked = TrialSet(dataset.items, answers, planned)
-    replies |= {n: collect_replies(study, n, asked, caller) for n in kinds if n not in replies}
-    parsed = {name: parse_replies(config, name, rows, planned) for name, rows in replies.items()}
-    notes += [note for _, said in parsed.values() for note in said]
-    parsed = {name: rows for name, (rows, _) in parsed.items()}
-    kept = StudyTables(
-        dataset.items, answers, labels, *combine_verdicts(config, labels, planned, parsed)
-    )
-    measured, remarks = compute_metrics(study, kept)
-    tables = vars(kept) | measured._asdict()
-    tables["comparison"] = compare_published(study, measured.metrics)
-    each = [rows.assign(judge=n) for n, rows in sorted(replies.items())]
-    tables["replies"] = pd.concat(each) if each else None
-    return tables, notes + caller.notes + remarks
-
-
 class Project:
     """A folder with a study in it."""
 
@@ -146,8 +114,14 @@ class Project:
     def run(self, **keys):
         """Call the stages directly, and return the cells by id."""
         study = self.set(**keys).study
-        self.tables, notes = through_stages(study, Caller(study, self.work.cache, self.offline))
-        self.notes = " ".join(notes)
+        found = through_stages(study, Caller(study, self.work.cache, self.offline))
+        self.tables, self.notes = (
+            vars(found.tables) | found.measured._asdict(),
+            " ".join(found.notes),
+        )
+        self.tables["comparison"] = compare_published(study, found.measured.metrics)
+        each = [rows.assign(judge=name) for name, rows in sorted(found.replies.items())]
+        self.tables["replies"] = pd.concat(each) if each else None
         return self.table("metrics").set_index("cell").to_dict("index")
 
     def run_jobs(self, until="publish", draw=False, **keys):

@@ -12,12 +12,14 @@ def execute(notebook, folder):
 def test_run_and_a_stage_make_calls_inside_the_kernels_event_loop(project, server):
     cell = """
 import asyncio, judgeaudit
-from helpers import Caller, load_study, through_stages
+from judgeaudit.calls.caller import Caller
+from judgeaudit.commands.audit import through_stages
+from judgeaudit.study.load import load_study
 asyncio.get_running_loop()
 print(judgeaudit.run("study.yaml").metrics.set_index("cell")["value"]["j/win_rate/a/overall"])
 study = load_study("study.yaml")
 study.config.judges["j"].version = "another"
-print(len(through_stages(study, Caller(study))[0]["verdicts"]))
+print(len(through_stages(study, Caller(study)).tables.verdicts))
 """
     cells = [f"import sys; sys.path.append({str(ROOT / 'tests')!r})", cell]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))

@@ -8,7 +8,7 @@ from typing import Any
 
 # Imported on first use, since every job and command starts by importing this package.
 _HOMES = {
-    **dict.fromkeys(("load", "run", "explain"), "api"),
+    **dict.fromkeys(("audit", "load", "run", "explain"), "api"),
     **dict.fromkeys(("JudgeauditError", "InputError"), "core.errors"),
     **dict.fromkeys(("Metric", "each_judge"), "metrics.model"),
     "Dataset": "stages.dataset.model",

@@ -1,23 +1,40 @@
-"""Running, loading and explaining a study from Python. Folders are as for the command."""
+"""Auditing a frame, and running, loading and explaining a study. Folders are as for the command."""
 
+import html
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from judgeaudit.calls.caller import Caller
 from judgeaudit.commands import explain as command
+from judgeaudit.commands.audit import Audited, Columns, Judges, study_of_frame, through_stages
+from judgeaudit.core.cells import BASELINE, HOLDOUT, OVERALL, slice_name
 from judgeaudit.lineage.documents import Lineage
+from judgeaudit.lineage.errors import columns_of, list_errors
+from judgeaudit.lineage.run_record import Record
+from judgeaudit.report.table import in_words
 from judgeaudit.results.contents import Manifest
 from judgeaudit.results.folder import Results
 from judgeaudit.results.tables import kept_table
+from judgeaudit.study.load import Study
 from judgeaudit.study.suites import load_studies
-from judgeaudit.tables.layouts import LAYOUTS, PLACE, SHOWN, TRIAL_KEY
+from judgeaudit.tables.layouts import LAYOUTS, PLACE, SHOWN, TRIAL_KEY, records
 from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.suites import gather
 
 if TYPE_CHECKING:
     from judgeaudit.report.plotting import Plot
+
+
+_ALWAYS = "ipi roc_auc threshold coverage cost_per_1000"
+_LEADING = {
+    False: f"accuracy majority_accuracy false_pass_rate false_fail_rate macro_f1 {_ALWAYS}",
+    True: f"pearson spearman mean_offset {_ALWAYS}",
+}
 
 
 class Run:
@@ -68,6 +85,60 @@ class Explanation:
     labels: pd.DataFrame = field(repr=False)
     details: Lineage = field(repr=False)
     """All that `judgeaudit explain --json` prints."""
+
+
+class Audit:
+    """What `audit` found. A notebook shows it as its `table`."""
+
+    def __init__(self, study: Study, audited: Audited) -> None:
+        self._record = Record(study, audited.tables, audited.replies)
+        self.metrics = audited.measured.metrics.drop(columns="position")
+        self.notes = audited.notes
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """As `judgeaudit errors` lists them."""
+        return pd.DataFrame(
+            list_errors(self._record, None), columns=columns_of(self._record.config)
+        )
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The leading measures of each judge, with their intervals."""
+        config, cells = self._record.config, self.metrics
+        sides = [HOLDOUT] * config.is_revealed
+        slices = [slice_name(c, side) for c in config.each_criterion for side in (OVERALL, *sides)]
+        cells = cells[cells["slice"].isin(slices) & cells["judge"].isin(list(config.judges))]
+        cells = cells[(cells["probe"] == BASELINE) & cells["value"].notna()]
+        rows: dict[str, dict[str, str]] = {}
+        for metric in _LEADING[config.class_task.is_numeric].split():
+            for cell in records(cells[cells["metric"] == metric]):
+                name = cell["judge"] + f", {cell['slice']}" * (len(slices) > 1)
+                rows.setdefault(name, {})[self._record.metrics[metric].title] = in_words(cell)
+        return pd.DataFrame.from_dict(rows, orient="index").fillna("–")
+
+    def __repr__(self) -> str:
+        return "\n".join([self.table.to_string(), *self.notes])
+
+    def _repr_html_(self) -> str:
+        return self.table.to_html() + "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
+
+
+def audit(
+    frame: pd.DataFrame,
+    *,
+    task: str,
+    judges: Judges,
+    labels: Columns | None = None,
+    columns: Mapping[str, str] | None = None,
+    **keys: Any,
+) -> Audit:
+    """Audit verdicts that are columns of a frame, with a row for each answer or pair.
+
+    `judges` and `labels` name columns. `keys` are more keys of a study, such as `scale`.
+    """
+    study = study_of_frame(frame, judges, labels, columns or {}, {"task": task, **keys})
+    return Audit(study, through_stages(study, Caller(study, offline=True)))
 
 
 def load(study: str | Path) -> Run:

@@ -10,13 +10,14 @@ from unittest import mock
 
 import pytest
 from batch_server import BatchServer
-from helpers import answers, live, stored, through_stages
+from helpers import answers, live, stored
 from scripted_server import DROP, completion, failure, prefers_earlier_letter, tagged
 
 from judgeaudit.calls.batch_api import queue
 from judgeaudit.calls.batch_api.journal import Journal
 from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.commands.audit import through_stages
 from judgeaudit.commands.plan import plan
 from judgeaudit.core.errors import JudgeauditError
 

@@ -9,7 +9,8 @@ from helpers import (
 
 from judgeaudit.commands.plan import plan
 from judgeaudit.lineage.changes import Change, cells_that_can_move
-from judgeaudit.lineage.diff import diff, same
+from judgeaudit.lineage.diff import diff
+from judgeaudit.lineage.pairing import same
 
 
 def test_diff_pairs_the_items_and_lists_flips_and_ranks(again):

@@ -14,10 +14,10 @@ from scipy.stats import kendalltau
 
 from judgeaudit.commands.explain import explain
 from judgeaudit.metrics.definitions import built_in_metrics
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.slices import slices_of
 from judgeaudit.report.systems import systems
 from judgeaudit.stats import association, bradley_terry, intervals
+from judgeaudit.tables.evidence import Evidence
 from judgeaudit.tables.layouts import StudyTables
 
 WORDS = {1: "first", 0: "tie", -1: "second"}

@@ -16,7 +16,7 @@ from helpers import (
 
 from judgeaudit.commands.plan import plan
 from judgeaudit.fingerprints.steps import Step
-from judgeaudit.lineage.diff import same
+from judgeaudit.lineage.pairing import same
 from judgeaudit.report import notebook
 from judgeaudit.results.folder import Results
 from judgeaudit.workflow.graph import Graph

@@ -101,6 +101,7 @@ class Caller:
         self.before_paying()
         job.store.prepare_to_add()
         live.run(groups)
+        job.latencies.save(self.cache)
         if job.stop.causes or job.failures:
             left = CallTally()
             job.store.refresh()

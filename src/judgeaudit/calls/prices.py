@@ -1,11 +1,14 @@
 """What calls cost: at the study's price, or else at the one that genai-prices lists."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from importlib import metadata
 from typing import NamedTuple
 
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.statuses import WRITTEN
 from judgeaudit.study.models import Called, OpenAIModel, Price
 
 BATCH_DISCOUNT = 0.5
@@ -53,6 +56,13 @@ def tariff_of(spec: Called) -> Tariff | None:
             continue
         return Tariff(at_list_price, is_listed=True)
     return None
+
+
+def stated_cost(price: Price, reply: Reply) -> float:
+    """From what is stored alone, so with no discount. NaN where a reply's tokens are unknown."""
+    unknown = math.nan if reply.status in WRITTEN and (price.input or price.output) else 0
+    read, written = (unknown if n is None else n for n in (reply.input_tokens, reply.output_tokens))
+    return _at_stated_price(price, Tokens(read, written)) + price.call
 
 
 def _at_stated_price(price: Price, tokens: Tokens) -> float:

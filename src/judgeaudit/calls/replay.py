@@ -14,7 +14,7 @@ from judgeaudit.calls.endpoint import (
     Outcome,
     Request,
 )
-from judgeaudit.calls.prices import Tokens
+from judgeaudit.calls.prices import Tokens, stated_cost
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.cells import BASELINE
@@ -123,6 +123,8 @@ class Replay(Generic[Outcome]):
     """The keys of the replies, by endpoint and by the version of the model that they name."""
     answered: dict[str, Request] = field(default_factory=dict)
     """By endpoint, one request that has a good reply."""
+    costs: dict[str, float] = field(default_factory=dict)
+    """By key, where the study states a price."""
     lacks_probabilities: bool = False
     predates_imports: bool = False
     cached: int = 0
@@ -130,6 +132,8 @@ class Replay(Generic[Outcome]):
     def note(self, request: Request, reply: Reply, is_main: bool) -> None:
         name = request.endpoint.name
         self.served[name, reply.version].add(request.key)
+        if price := request.endpoint.spec.price:
+            self.costs[request.key] = stated_cost(price, reply)
         if name not in self.answered and reply.status == Status.OK:
             self.answered[name] = request
         if is_main and reply.text and not reply.tokens and reply.status in WRITTEN:

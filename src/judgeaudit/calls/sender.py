@@ -14,6 +14,7 @@ from judgeaudit.calls.pacing import Pacing
 from judgeaudit.calls.served import breaks_requirement
 from judgeaudit.calls.stopping import Stop
 from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.store.latency import Latencies, model_of
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.study.models import OpenAIModel
@@ -35,6 +36,7 @@ class Job:
     """By key, the calls that gave nothing to store."""
     last_failure: dict[str, str] = field(default_factory=dict)
     """By endpoint."""
+    latencies: Latencies = field(default_factory=Latencies)
 
     def give_up(self, request: Request, failure: CallFailed) -> CallFailed:
         self.failures[request.key], self.last_failure[request.endpoint.name] = failure, str(failure)
@@ -44,6 +46,7 @@ class Job:
 class Sender:
     def __init__(self, endpoint: Endpoint, job: Job, store: Keep) -> None:
         self.name, self.spec, self.job, self._store = endpoint.name, endpoint.spec, job, store
+        self._model = model_of(endpoint.identity)
         self.backend = open_backend(endpoint, job.shard)
         self._slots, self._weighing = asyncio.Semaphore(self.backend.concurrency), asyncio.Lock()
         self.first_calls = FirstCalls(self.name, job.controls.get(self.name))
@@ -83,6 +86,7 @@ class Sender:
                     spending.pay(request, retry.billed, in_batch=False)
             else:
                 spending.pay(request, reply, in_batch=False)
+                self.job.latencies.add(self._model, time.monotonic() - started)
                 if pacing:
                     pacing.answered()
                 return reply

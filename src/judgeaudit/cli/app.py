@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from judgeaudit.cli import cache, diff, errors, explain, exports, init, listing, plan, run, verify
+from judgeaudit.cli import (
+    cache,
+    check,
+    diff,
+    errors,
+    explain,
+    exports,
+    init,
+    listing,
+    plan,
+    run,
+    verify,
+)
 from judgeaudit.cli.display import err, say
 from judgeaudit.core.collector import collect_seldom
 from judgeaudit.core.errors import JudgeauditError
@@ -20,7 +32,7 @@ app.command("errors")(errors.errors)
 app.command("diff")(diff.diff)
 app.command("verify")(verify.verify)
 app.command("bundle")(verify.bundle)
-app.command("check")(run.check)
+app.command("check")(check.check)
 app.add_typer(exports.trials, name="trials")
 app.add_typer(exports.label, name="label")
 app.add_typer(cache.app, name="cache")

@@ -86,13 +86,14 @@ def repair() -> None:
 
 @app.command("stats")
 def stats(as_json: AsJson = False) -> None:
-    """Count the stored calls of each model."""
+    """Count the stored calls of each model, and show how long they took."""
     found = sharing.statistics(CACHE)
     if as_json:
         print_json(found)
         return
-    table = Table("Model", "Calls", "Refused, cut or too long", "Tokens in", "Tokens out", box=None)
+    counts = "Calls", "Refused, cut or too long", "Tokens in", "Tokens out"
+    table = Table("Model", *counts, "Median seconds", "95th percentile", box=None)
     for model, row in found["models"].items():
-        table.add_row(safe(model), *(f"{number:,}" for number in row.values()))
+        table.add_row(safe(model), *("–" if n is None else f"{n:,}" for n in row.values()))
     show_table(table)
     say(f"{count(found['calls'], 'call')} in {CACHE / 'calls'}, {found['bytes'] / 1e6:,.1f} MB.")

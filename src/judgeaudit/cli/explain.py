@@ -22,7 +22,7 @@ def explain(
 ) -> None:
     """Trace one number back to its evidence."""
     from judgeaudit.commands import explain as command
-    from judgeaudit.lineage.diff import same
+    from judgeaudit.lineage.pairing import same
 
     found = command.explain(study, cell, item, complete=as_json)
     agrees = same(found["value"], found["stored_value"])
@@ -124,6 +124,8 @@ def _shown(row: Row) -> str:
 def _show_verdict(row: Row, role: str) -> None:
     verdict = row["status"] if row["verdict"] is None else row["verdict"]
     heading(f"{role}{row['judge']}, {_shown(row)}, {row['probe']}: {verdict}")
+    for name in (name for name in ("score", "cost") if not math.isnan(row[name])):
+        say(f"  Its {name}: {row[name]:.6g}")
     if row["reason"]:
         say(f"  The reply {row['reason']}.")
     if row.get("left_out"):

@@ -1,25 +1,22 @@
-"""judgeaudit run and check"""
+"""judgeaudit run"""
 
-import shutil
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from judgeaudit.cli.arguments import Cores, Offline, StudyName
-from judgeaudit.cli.display import heading, say, show_findings, show_report_table, show_suite
+from judgeaudit.cli.arguments import Cores, Offline
+from judgeaudit.cli.display import heading, say, show_findings, show_suite
 from judgeaudit.cli.progress import RunProgress
 from judgeaudit.commands.run import (
     edited_since,
     next_command,
     only_prints,
     profile_flags,
-    run_to_gate,
 )
 from judgeaudit.core.events import Event
-from judgeaudit.report import gate
 from judgeaudit.results.folder import Results, members_of
-from judgeaudit.study.load import default_studies, load_study
+from judgeaudit.study.load import default_studies
 from judgeaudit.study.suites import load_studies
 from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.suites import gather
@@ -80,23 +77,3 @@ def run(
         reports = (f"Report: {Workspace(name).results / 'report.html'}" for name in names)
         heading("\n".join(reports))
         say(f"Next: {next_command(chosen[finished[0]])}")
-
-
-def check(
-    study: StudyName,
-    markdown: Annotated[Path | None, typer.Option(help="Also write the Markdown here.")] = None,
-    offline: Offline = False,
-    cores: Cores = None,
-) -> None:
-    """Run the study, and hold it to its gate. Exits 0 (pass), 1 (fail) or 3 (inconclusive)."""
-    loaded = load_study(study)
-    with RunProgress() as progress:
-        checks = run_to_gate(loaded, cores, offline, progress)
-    folder = Workspace(loaded.name).results
-    table = gate.gate_table(Results(folder), checks)
-    heading(table.title)
-    show_report_table(table)
-    if markdown:
-        shutil.copyfile(folder / "gate.md", markdown)
-    say(f"\nMarkdown for a pull request: {markdown or folder / 'gate.md'}")
-    raise typer.Exit(gate.EXIT_STATUS[gate.outcome_of(checks)])

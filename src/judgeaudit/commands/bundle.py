@@ -38,6 +38,8 @@ class Index(BaseModel):
 
 
 def write_bundle(study: Study, work: Workspace, target: Path) -> None:
+    if study.config.holdout and not study.config.holdout.reveal:
+        raise InputError("A bundle holds your files whole, with the holdout. Reveal that first.")
     if Graph(study, work).stale:
         raise InputError(f"The results of {study.name} are not up to date. Run it first.")
     members = {f"study/{study.path.name}": study.path}

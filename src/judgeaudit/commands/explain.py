@@ -44,7 +44,7 @@ def _open(given: str | Path, results: Results, study: Study | None) -> RunRecord
     if not (results.folder / "tables" / "replies").is_dir():
         from judgeaudit.commands.upgrade import recover_replies
 
-        record.recovered = recover_replies(record, work)
+        record.held_replies = recover_replies(record, work)
     return record
 
 

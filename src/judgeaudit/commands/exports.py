@@ -19,6 +19,7 @@ from judgeaudit.tables.records import Corpus, Trial, Variables
 from judgeaudit.workflow.jobs import scratch_run
 from judgeaudit.workflow.workspace import Workspace
 
+SheetKey = tuple[str, ...]
 _ANSWERS = ("answer", "first_answer", "second_answer")
 _FOR_RATERS = ("question", "context", "reference", "rubric", *_ANSWERS)
 
@@ -66,20 +67,28 @@ def trial_rows(study: Study, work: Workspace, offline: bool) -> list[Row]:
     return rows
 
 
-def label_rows(study: Study, work: Workspace, offline: bool, items: int) -> list[Row]:
-    """A random sample of whole items, shuffled, with nothing that tells who wrote an answer."""
+def sheet_key(trial: Trial) -> SheetKey:
+    """The same for both orders of a pair."""
+    return trial.item, trial.criterion, *sorted((trial.first, trial.second))
+
+
+def label_rows(
+    study: Study, work: Workspace, offline: bool, sample: int | set[SheetKey]
+) -> list[Row]:
+    """Shuffled, with nothing that tells who wrote an answer. A number draws whole items."""
     seed, shown = study.config.seed, _shown_trials(study, work, offline, probed=False)
-    ids = sorted({trial.item for trial, _ in shown}, key=partial(seed_from, seed, "raters"))
-    chosen = set(ids[:items])
-    rows: dict[tuple[str, ...], list[tuple[int, Row]]] = {}
+    if isinstance(sample, int):
+        ids = sorted({trial.item for trial, _ in shown}, key=partial(seed_from, seed, "raters"))
+        chosen = set(ids[:sample])
+        sample = {sheet_key(trial) for trial, _ in shown if trial.item in chosen}
+    rows: dict[SheetKey, list[tuple[int, Row]]] = {}
     for trial, variables in shown:
-        if trial.item in chosen:
+        if (key := sheet_key(trial)) in sample:
             code, pair = blind_code(*trial.shown), bool(trial.second)
             texts = {c: v for c, v in _texts(variables, pair).items() if c in _FOR_RATERS}
             texts |= {c: "\n\n".join(texts[c]) for c in ("context", "reference")}
             row = {"code": code, "grade for": variables["criterion"], **texts}
             row |= {"verdict": "", "rater": ""}
-            key = trial.item, trial.criterion, *sorted((trial.first, trial.second))
             rows.setdefault(key, []).append((seed_from(seed, code), row))
     # Of a pair's two orders one is drawn, so that neither system tends to come first.
     drawn = (min(orders, key=lambda entry: entry[0])[1] for orders in rows.values())

@@ -1,4 +1,4 @@
-"""Bringing studies up to date, and holding one to its gate."""
+"""What `run` passes to Snakemake, and says when that has finished."""
 
 import importlib.util
 import os
@@ -11,10 +11,8 @@ from judgeaudit.core.paths import BUNDLED
 from judgeaudit.fingerprints.dependencies import dependencies
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.report.answer import answer_of
-from judgeaudit.report.gate import Check, checks_of
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study, load_study
-from judgeaudit.workflow.launch import OnEvent, launch
 from judgeaudit.workflow.workspace import Workspace
 
 _ONLY_PRINTS = re.compile(r"-[pqkFf]*[nSl][pqkFf]*|--(dry.*|\w*dag|\w+graph|.*summary|lint|list.*)")
@@ -54,11 +52,3 @@ def next_command(study: Study) -> str:
     return shlex.join(
         ["judgeaudit", "explain", name, best["cell"] if best else next(iter(results.cells), "")]
     )
-
-
-def run_to_gate(study: Study, cores: int | None, offline: bool, on_event: OnEvent) -> list[Check]:
-    if not (study.config.gate and study.config.gate.bounds):
-        example = "gate: {accuracy: {min: 0.8}}"
-        raise InputError(f"{study.path.name} has no gate. Add one, such as {example}.")
-    launch([study], cores, (), offline, on_event)
-    return checks_of(Results(Workspace(study.name).results))

@@ -12,7 +12,7 @@ from judgeaudit.core.paths import REFERENCE
 from judgeaudit.core.tasks import read_number
 from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.lineage.changes import changes_between, provenance, worth_telling
-from judgeaudit.lineage.diff import same
+from judgeaudit.lineage.pairing import same
 from judgeaudit.report import suite as gathered
 from judgeaudit.results.contents import CORRECTIONS, CSV_TABLES, Manifest
 from judgeaudit.results.folder import Results, members_of

@@ -4,6 +4,7 @@ from typing import TypedDict
 
 BASELINE = "baseline"
 OVERALL = "overall"
+HOLDOUT = "holdout"
 HUMAN = "human"
 ALL_JUDGES = "all judges"
 ALL_RATERS = "all raters"

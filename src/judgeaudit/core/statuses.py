@@ -9,6 +9,8 @@ class Status(StrEnum):
     REFUSED = "refused"
     TRUNCATED = "truncated"
     ERROR = "error"
+    ABSTAINED = "abstained"
+    """Of a cascade, where no member is confident enough."""
     UNREAD = ""
     """Of a reply that is still to be parsed."""
     MISSING = "missing"

@@ -15,14 +15,14 @@ from judgeaudit.fingerprints.steps import Step, steps_of
 from judgeaudit.study import plugins
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.downloads import downloads_of, paper_readers
-from judgeaudit.study.judges import ChatJudge, PanelJudge, PythonJudge, RecordedJudge
+from judgeaudit.study.judges import DERIVED, ChatJudge, PythonJudge, RecordedJudge
 from judgeaudit.study.load import DOWNLOAD_PREFIX, Study
 from judgeaudit.study.models import OPERATIONAL
 from judgeaudit.study.probes import WORDING
 
 DATASET, GENERATE, PERTURB = Step("build_dataset"), Step("generate_answers"), Step("list_trials")
 METRICS, COMPARE = Step("compute_metrics"), Step("compare_published")
-LABELS, REPORT = Step("read_labels"), Step("write_leaderboard")
+LABELS, COMBINE, REPORT = Step("read_labels"), Step("combine_verdicts"), Step("write_leaderboard")
 
 # The first step to use each key. One that is not listed belongs to the dataset, which is safe.
 _FIRST_USER = {
@@ -34,11 +34,11 @@ _FIRST_USER = {
     **dict.fromkeys(("unparsed", "positional_unparsed", "slice_by", "averages"), METRICS),
     **dict.fromkeys(("systems", "raters", "pooled_scores", "metrics", "skip_metrics"), METRICS),
     **dict.fromkeys(("slices", "round_before_averaging", "alt_test_margin"), METRICS),
+    **dict.fromkeys(("label_sampling", "sampled_by"), METRICS),
 }
-_RULE_OF_KIND = {"recorded": "read_recorded", "panel": "combine_verdicts"}
 _MODULES = {
-    **{stage: f"stages.{stage}" for stage in ("fetch", "generate", "parse", "combine", "compare")},
-    **{stage: f"stages.{stage}.stage" for stage in ("dataset", "perturb", "judge")},
+    **{stage: f"stages.{stage}" for stage in ("fetch", "generate", "parse", "compare")},
+    **{stage: f"stages.{stage}.stage" for stage in ("dataset", "perturb", "judge", "combine")},
     **{stage: f"{stage}.stage" for stage in ("metrics", "report")},
     "publish": "workflow.publish",
 }
@@ -96,8 +96,9 @@ def _model_settings(prefix: str, keys: Any, step: Step) -> Iterator[tuple[Step, 
     for key, value in (keys or {}).items():
         # The manifest shows these, so they rerun the report alone.
         operational = key in OPERATIONAL or (key == "base_url" and keys["served_as"])
-        user = Step("parse_replies", step.judge) if key == "parser" else step
-        yield REPORT if operational else user, f"{prefix}.{key}", value
+        user = REPORT if operational else step
+        later = {"parser": Step("parse_replies", step.judge), "pass_at": COMBINE, "price": step}
+        yield later.get(key, user) if step.judge else user, f"{prefix}.{key}", value
 
 
 def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
@@ -109,8 +110,10 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
     persuaders = {name: probe.pop("persuader") for name, probe in probes.items()}
     judges = resolved.pop("judges")
     for name, keys in judges.items():
-        rule = _RULE_OF_KIND.get(keys["kind"], "collect_replies")
-        step = Step(rule, "" if keys["kind"] == "panel" else name)
+        rule = "read_recorded" if keys["kind"] == "recorded" else "collect_replies"
+        step = COMBINE if isinstance(config.judges[name], DERIVED) else Step(rule, name)
+        if name in config.score_judges:
+            yield step, f"whether {name} gives scores", True
         yield from _model_settings(f"judges.{name}", keys, step)
         if config.parser_of(name) is config.parser:
             yield Step("parse_replies", name), "parser", parser
@@ -138,7 +141,9 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
             yield from _model_settings(f"probes.{name}.{role}", probe.pop(role), PERTURB)
         yield PERTURB, f"probes.{name}", probe
     first_user = _FIRST_USER | ({"seed": PERTURB} if config.probes else {})
-    first_user |= {"pass_at": Step("combine_verdicts")} if config.judges_of(PanelJudge) else {}
+    first_user |= {"seed": DATASET} if config.holdout else {}
+    if config.score_judges or any(isinstance(j, DERIVED) for j in config.judges.values()):
+        first_user |= dict.fromkeys(("pass_at", "label_rule"), COMBINE)
     for key, value in resolved.items():
         yield first_user.get(key, DATASET), key, value
     yield DATASET, "columns of verdicts", study.verdict_columns()

@@ -28,7 +28,7 @@ RULES = {
     "parse_replies": Rule(
         "parse", "recorded replies planned", "parsed", (RecordedJudge, LexicalJudge, *CALLED)
     ),
-    "combine_verdicts": Rule("combine", "answers labels planned parsed", "trials verdicts"),
+    "combine_verdicts": Rule("combine", "items answers labels planned parsed", "trials verdicts"),
     "compute_metrics": Rule("metrics", _KEPT, _MEASURED),
     "compare_published": Rule("compare", "metrics", "comparison"),
     "write_leaderboard": Rule(

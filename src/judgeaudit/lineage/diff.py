@@ -3,30 +3,22 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
-import numpy as np
 import pandas as pd
 
-from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import Status
 from judgeaudit.fingerprints.steps import STAGES
 from judgeaudit.lineage.changes import changes_between, worth_telling
 from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.pairing import Pairing, same
 from judgeaudit.lineage.run_record import RunRecord
-from judgeaudit.metrics.slices import clusters_of
 from judgeaudit.results.folder import Results, View
-from judgeaudit.stats import intervals
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import TRIAL_KEY, records
 
 _WARNING = "Warning: "
-
-
-def same(one: float, other: float) -> bool:
-    both_undefined = math.isnan(one) and math.isnan(other)
-    return both_undefined or math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
 
 
 class Diff(TypedDict):
@@ -63,7 +55,7 @@ def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff
     if not all((results.folder / "tables").is_dir() for results in (old, new)):
         return found | {"causes": [{"text": "unknown: one folder holds only the published tables"}]}
     runs = RunRecord(old, study), RunRecord(new, study)
-    pairing = _Pairing(*runs)
+    pairing = Pairing(*runs)
     for row, cells in zip(found["moved"], moved, strict=True):
         row |= pairing.on_shared_items(*cells)
     found["ranks"], found["flipped"] = list(_ranks(old, new)), list(_flipped(*runs))
@@ -90,43 +82,6 @@ def _causes(old: Results, new: Results) -> list[Row]:
         if (before := old.manifest["versions"].get(package)) != version:
             causes.append({"kind": "version", "text": f"{package} went from {before} to {version}"})
     return causes
-
-
-class _Pairing:
-    """Differences between two runs, on the same resamples of the items that they share."""
-
-    def __init__(self, old: RunRecord, new: RunRecord) -> None:
-        self.runs = old, new
-        self._shared: dict[str, Any] = {}
-
-    def _items_of(self, name: str) -> Any:
-        if name not in self._shared:
-            items = [run.tables.items.iloc[run.slices[name][1].items] for run in self.runs]
-            old, new = (table["item"].to_numpy() for table in items)
-            ids, *places = np.intersect1d(old, new, return_indices=True)
-            seed, clusters = self.runs[1].config.seed, clusters_of(items[1].iloc[places[1]])
-            self._shared[name] = intervals.Resampler(seed, ids.tolist(), clusters), places
-        return self._shared[name]
-
-    def on_shared_items(self, *cells: Cell) -> Row:
-        estimates = []
-        for side, (run, cell) in enumerate(zip(self.runs, cells, strict=True)):
-            computation = run.computation(cell)
-            if computation is None:
-                return {}
-            piece, (resampler, places) = run.slices[cell["slice"]][1], self._items_of(cell["slice"])
-            statistics, reduce = piece.prepare(computation.tally, computation.reduce)
-            # Where a metric's code has changed, today's cannot speak for the old run.
-            if not same(float(reduce(statistics.sum(axis=0))), cell["value"]):
-                return {}
-            statistics = statistics[places[side]]
-            used = statistics.any(axis=1)
-            estimates.append(intervals.estimate(statistics, reduce, resampler, used))
-            bounds = computation.metric.bounds(computation.tally.sum(axis=0))
-        gap = intervals.difference(estimates[1], estimates[0])
-        low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
-        paired = {"shared_items": len(places[0]), "shared_difference": gap.value}
-        return paired | {"low": low, "high": high}
 
 
 def _ranks_of(view: View, metric: str, subject: str, judges: set[str]) -> dict[str, int]:

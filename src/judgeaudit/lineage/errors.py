@@ -8,13 +8,13 @@ import numpy as np
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.listing import Listing
-from judgeaudit.lineage.run_record import Computation, RunRecord
+from judgeaudit.lineage.run_record import Computation, Record
 from judgeaudit.metrics.definitions.accuracy import ACCURACY, CONTINUOUS, against_labels
 from judgeaudit.metrics.definitions.probes import misses_label
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, own_verdicts
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Jury
+from judgeaudit.tables.evidence import Evidence
 
 
 def errors_of(evidence: Evidence, judge: str) -> Computation:
@@ -28,7 +28,7 @@ def disputed_labels(evidence: Evidence) -> Computation:
     """Those that two judges or more gave a verdict on, and none of them ever the label's."""
     config, length = evidence.config, len(evidence.trials)
     disputing, agreed = np.zeros(length), np.zeros(length, bool)
-    for judge in config.judges.keys() - config.judges_of(Jury).keys():
+    for judge in set(config.full_judges) - config.judges_of(Jury).keys():
         selection = against_labels(evidence, judge, unparsed="exclude", as_numbers=True)
         misses = misses_label(selection, selection.verdict)[0][selection.used]
         voted = evidence.voted_on(selection.trial[selection.used])[0]
@@ -47,11 +47,12 @@ def columns_of(config: StudyConfig) -> list[str]:
         ("first second", "first_answer second_answer") if pairwise else ("system", "answer")
     )
     criterion = "criterion" * bool(config.criteria)
+    criterion += " holdout" * config.is_revealed
     texts = f"question context reference {answers} reply"
     return f"judge item {shown} {criterion} label verdict status disputed {texts}".split()
 
 
-def list_errors(record: RunRecord, judge: str | None) -> list[Row]:
+def list_errors(record: Record, judge: str | None) -> list[Row]:
     """By judge and item; of ratings, the farthest from the label first."""
     config = record.config
     if judge is not None and judge not in config.judges:
@@ -61,7 +62,7 @@ def list_errors(record: RunRecord, judge: str | None) -> list[Row]:
     if record.tables.labels.empty:
         raise InputError("The study has no labels, so no verdict can differ from one.")
     listing, columns = Listing(record), columns_of(config)
-    found = (_errors(record.evidence(c), listing, judge) for c in config.each_criterion)
+    found = (_errors(evidence, listing, judge) for evidence in record.evidences())
     return [{column: row[column] for column in columns} for rows in found for row in rows]
 
 
@@ -82,6 +83,7 @@ def _errors(evidence: Evidence, listing: Listing, only: str | None) -> Iterator[
             yield row | {
                 "label": evidence.config.task.as_json(label),
                 "disputed": "yes" if is_disputed else "no",
+                "holdout": "yes" if evidence.of_holdout else "no",
                 "question": item["question"],
                 **{name: "\n".join(item[name]) for name in ("context", "reference")},
                 **{"answer": first, "first_answer": first, "second_answer": second},

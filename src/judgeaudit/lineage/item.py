@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from judgeaudit.calls.prices import Tokens, tariff_of
+from judgeaudit.calls.prices import stated_cost
 from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.statuses import Status
 from judgeaudit.lineage.documents import Row
@@ -46,7 +47,8 @@ def with_calls(verdict: Row, config: StudyConfig, store: CallStore | None) -> Ro
     parsed = ""
     if has_replies(config, verdict["judge"]) and not verdict["parents"]:
         reader = reader_for(config, verdict["judge"], verdict["edit"] or {})
-        parsed = part_read(reader, verdict["reply"], verdict["value"], verdict["status"])
+        value = verdict["score" if verdict["judge"] in config.score_judges else "value"]
+        parsed = part_read(reader, verdict["reply"], value, verdict["status"])
     speakers = [config.judges[name] for name in config.speakers_of(verdict["judge"])]
     models = [*speakers, *(model for probe in config.probes for model in probe.models.values())]
     calls = [call_row(key, store, models) for key in verdict["calls"] or ()]
@@ -57,22 +59,18 @@ def call_row(key: str, store: CallStore | None, models: list[Any]) -> Row:
     call = store.call(key) if store else None
     if call is None:
         return {"key": key, "missing": True}
-    request, reply = json.loads(call.request), json.loads(call.reply)
+    request, reply = json.loads(call.request), Reply(**json.loads(call.reply))
     same = (m for m in models if getattr(m, "model", None) == request.get("model"))
-    model: Any = next(same, None)
-    cost = None
-    tokens = [reply.get(f"{way}_tokens") for way in ("input", "output")]
-    if getattr(model, "price", None) and (tariff := tariff_of(model)):
-        cost = tariff.of(Tokens(tokens[0] or 0, tokens[1] or 0), in_batch=False)
+    price = getattr(next(same, None), "price", None)
     return {
         "key": key,
         "time": call.time,
-        "model_version": reply.get("version", ""),
-        "input_tokens": tokens[0],
-        "output_tokens": tokens[1],
-        "cost": cost,
+        "model_version": reply.version,
+        "input_tokens": reply.input_tokens,
+        "output_tokens": reply.output_tokens,
+        "cost": stated_cost(price, reply) if price else None,
         "request": request,
-        "reply": reply["text"],
+        "reply": reply.text,
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.lineage.documents import Grounds, Row
-from judgeaudit.lineage.run_record import Computation, RunRecord
+from judgeaudit.lineage.run_record import Computation, Record
 from judgeaudit.lineage.summary import reasons
 from judgeaudit.metrics.slices import UNSORTED, Slice, slices_by_item
 from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, records
@@ -17,7 +17,7 @@ from judgeaudit.tables.records import Corpus
 class Listing:
     """With `items`, it lists those items alone."""
 
-    def __init__(self, record: RunRecord, items: list[str] | None = None) -> None:
+    def __init__(self, record: Record, items: list[str] | None = None) -> None:
         self.record, self.config, self.tables = record, record.config, record.tables
         self._items = items
         self._judges: dict[str, dict[int, Row]] = {}
@@ -41,7 +41,10 @@ class Listing:
         said = replies[[*TRIAL_KEY, "reply", "calls", "source", "row"]]
         found = found.merge(said, "left", TRIAL_KEY)
         rows = records(found.fillna({"reply": "", "calls": "", "source": "", "row": 0}))
-        of_pair, of_one = cache(self.config.task.as_json), cache(self.config.task_of(judge).as_json)
+        of_pair, of_one = (
+            cache(self.config.task.as_json),
+            cache(self.config.task_alone(judge).as_json),
+        )
         for row in rows:
             row["verdict"] = (of_pair if row["second"] else of_one)(row["value"])
             row["row"] = int(row["row"]) or None

@@ -10,16 +10,16 @@ import pandas as pd
 
 from judgeaudit.core.cells import OVERALL, Cell, slice_name
 from judgeaudit.metrics.definitions import metrics_of
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.results.folder import Results
 from judgeaudit.results.tables import kept_table, kept_tables
 from judgeaudit.stats.arrays import Array, Reduction
-from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.judges import DERIVED
 from judgeaudit.study.load import Study
 from judgeaudit.study.plugins import is_import_path
-from judgeaudit.tables.layouts import as_table
+from judgeaudit.tables.evidence import Evidence
+from judgeaudit.tables.layouts import StudyTables, as_table
 
 PSEUDO_VALUES = "the verdicts' pseudo-values, verdicts"
 
@@ -52,26 +52,17 @@ class Computation:
         return np.where(selection.trial_used, np.nan_to_num(amounts.astype(float)), 0)
 
 
-class RunRecord:
-    def __init__(self, results: Results, study: Study | None = None) -> None:
-        """`study` says where the user's own metrics are. What a folder names is not imported."""
-        self.results, self.config = results, results.config
-        self.tables = kept_tables(results.folder)
-        built_in = [name for name in self.config.metrics if not is_import_path(name)]
-        without_own = self.config.model_copy(update={"metrics": built_in, "skip_metrics": []})
-        alone = Study(results.manifest["study"], Path(), without_own)
-        self.study = replace(study, config=self.config) if study else alone
-        self.recovered: dict[str, pd.DataFrame] | None = None
-        """The replies, where the folder has none of its own."""
-        self._evidence: dict[str, Evidence] = {}
+class Record:
+    """A study's tables, from which any cell can be computed again."""
+
+    def __init__(self, study: Study, tables: StudyTables, replies: dict[str, pd.DataFrame]) -> None:
+        self.study, self.config, self.tables = study, study.config, tables
+        self.held_replies = replies
+        self._evidence: dict[tuple[str, bool], Evidence] = {}
         self._last: tuple[object, Computation] | None = None
 
     def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
-        if self.recovered is not None:
-            return self.recovered.get(judge, as_table("replies"))
-        if isinstance(self.config.judges[judge], PanelJudge):
-            return as_table("replies")
-        return kept_table(self.results.folder, "replies", judge, items)
+        return self.held_replies.get(judge, as_table("replies"))
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -83,29 +74,52 @@ class RunRecord:
         found = slices_of(self.config, self.tables.items)
         return {slice_name(c, s.name): (c, s) for c in self.config.each_criterion for s in found}
 
-    def evidence(self, criterion: str) -> Evidence:
-        if criterion not in self._evidence:
-            self._evidence[criterion] = Evidence(self.config, self.tables, criterion)
-        return self._evidence[criterion]
+    def evidence(self, criterion: str, of_holdout: bool = False) -> Evidence:
+        if (key := (criterion, of_holdout)) not in self._evidence:
+            self._evidence[key] = Evidence(self.config, self.tables, *key)
+        return self._evidence[key]
+
+    def evidences(self) -> list[Evidence]:
+        """Between them, they hold every trial once."""
+        keys = dict.fromkeys((criterion, s.is_holdout) for criterion, s in self.slices.values())
+        return [self.evidence(*key) for key in keys]
 
     def computation(self, cell: Cell) -> Computation | None:
         """None where this version does not compute the cell."""
         if cell["metric"] not in self.metrics or cell["slice"] not in self.slices:
             return None
-        criterion, metric = self.slices[cell["slice"]][0], self.metrics[cell["metric"]]
+        (criterion, piece), metric = self.slices[cell["slice"]], self.metrics[cell["metric"]]
         wanted = cell["judge"], cell["subject"], cell["probe"]
         # A selection's cells, one for each slice, come one after another.
-        if self._last is None or self._last[0] != (metric.name, criterion, wanted):
-            evidence = self.evidence(criterion)
+        key = metric.name, criterion, piece.is_holdout, wanted
+        if self._last is None or self._last[0] != key:
+            evidence = self.evidence(criterion, piece.is_holdout)
             evidence.only = wanted
             found = (s for s in metric.select(evidence) if (s.judge, s.subject, s.probe) == wanted)
             if (selection := next(found, None)) is None:
                 return None
-            self._last = (metric.name, criterion, wanted), Computation.of(metric, selection)
-        whole, piece = self._last[1], self.slices[cell["slice"]][1]
+            self._last = key, Computation.of(metric, selection)
+        whole = self._last[1]
         if not whole.selection.by_slice:
             return whole
         whole.metric = metric if metric.tally_among else replace(metric, terms=PSEUDO_VALUES)
         if piece.name == OVERALL:
             return whole
         return replace(whole, tally=metric.tally_within(whole.selection, piece))
+
+
+class RunRecord(Record):
+    def __init__(self, results: Results, study: Study | None = None) -> None:
+        """`study` says where the user's own metrics are. What a folder names is not imported."""
+        self.results, config = results, results.config
+        built_in = [name for name in config.metrics if not is_import_path(name)]
+        without_own = config.model_copy(update={"metrics": built_in, "skip_metrics": []})
+        alone = Study(results.manifest["study"], Path(), without_own)
+        own = replace(study, config=config) if study else alone
+        super().__init__(own, kept_tables(results.folder), {})
+        self.config = config
+
+    def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
+        if self.held_replies or isinstance(self.config.judges[judge], DERIVED):
+            return super().replies(judge)
+        return kept_table(self.results.folder, "replies", judge, items)

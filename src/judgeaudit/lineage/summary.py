@@ -16,7 +16,7 @@ from judgeaudit.metrics.model import Metric
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.stage import tidy
 from judgeaudit.stats.arrays import Array
-from judgeaudit.study.judges import Jury
+from judgeaudit.study.judges import CascadeJudge, Jury
 from judgeaudit.study.probes import NEUTRAL
 
 MOVERS = 8
@@ -59,7 +59,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
     sums = statistics.sum(axis=0)
     value = float(reduce(sums))
     left_out = _left_out(computation, piece)
-    involved = np.flatnonzero(computation.counts[piece.items] @ np.ones(2))
+    involved = np.flatnonzero(computation.counts[piece.items] @ np.ones(2) * metric.is_sliced)
     changes = value - reduce(sums - statistics[involved]) if len(involved) else np.zeros(0)
     return {
         **cell,
@@ -138,7 +138,7 @@ def _sibling(record: RunRecord, cell: Cell, **changes: str) -> str:
 def _derived_from(record: RunRecord, cell: Cell, metric: Metric, piece: Slice) -> list[str]:
     config, criterion = record.config, record.slices[cell["slice"]][0]
     judge, subject = config.judges.get(cell["judge"]), cell["subject"]
-    members = judge.members if isinstance(judge, Jury) else []
+    members = judge.members if isinstance(judge, Jury | CascadeJudge) else []
     members = list(config.judges) if cell["judge"] == ALL_JUDGES and subject else members
     sibling = partial(_sibling, record, cell)
     leads = [sibling(slice=slice_name(criterion, part)) for part in piece.parts or ()]

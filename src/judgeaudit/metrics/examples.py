@@ -8,10 +8,10 @@ import numpy as np
 from judgeaudit.metrics.definitions import probes
 from judgeaudit.metrics.definitions.agreement import among_judges, class_counts
 from judgeaudit.metrics.definitions.consistency import violations, with_few_answers
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Selection
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
+from judgeaudit.tables.evidence import Evidence
 from judgeaudit.tables.records import read_edit
 
 PER_JUDGE, SPLITS = 3, 10

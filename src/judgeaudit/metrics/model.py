@@ -7,15 +7,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.cells import BASELINE, OVERALL
 from judgeaudit.core.tasks import Task
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.traits import Traits
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
 from judgeaudit.stats.intervals import Bounds, Estimate
 from judgeaudit.study.probes import NEUTRAL
+from judgeaudit.tables.evidence import Evidence
 
 NO_VERDICT = "the judge gave no verdict"
 
@@ -142,10 +142,14 @@ class Metric(Traits):
     within some items."""
     estimator: Callable[[Selection, Slice], Estimate] | None = None
     """In place of resampling the tally: where many cells can share the work."""
+    interval: Callable[[Estimate, Selection, Slice], Bounds] | None = None
+    """In place of the usual one."""
     in_words: Callable[[Selection, Slice], str] | None = None
     """How the value comes about, where no formula of its sums would show that."""
     is_sampled: bool = True
     """False where it describes the study itself, and so has no interval."""
+    is_sliced: bool = True
+    """False where it has one value for the study, which is then the overall cell."""
     on_request: bool = False
     """It is computed only where the study lists it under `metrics`."""
 
@@ -155,6 +159,9 @@ class Metric(Traits):
     def variant(self, suffix: str, title: str, definition: str, **changes: Any) -> "Metric":
         changes["variant_of"] = self.variant_of or self.name
         return self.like(f"{self.name}_{suffix}", title, definition, **changes)
+
+    def has_cell_in(self, piece: Slice) -> bool:
+        return piece.name == OVERALL or (self.is_sliced and (self.averaged or not piece.parts))
 
     def tally_within(self, selection: Selection, piece: Slice) -> Array:
         """For a selection that is `by_slice`."""
@@ -166,6 +173,35 @@ class Metric(Traits):
 
     def reduction(self, selection: Selection) -> Reduction:
         return self.reducer(selection) if self.reducer else self.reduce
+
+
+def setting(
+    name: str,
+    title: str,
+    definition: str,
+    select: Callable[[Evidence], Iterable[Selection]],
+    value_of: Callable[[Selection], float],
+    in_words: Callable[[Selection, Slice], str],
+) -> Metric:
+    """A number that a judge is given, or that is chosen for it from all of its verdicts."""
+
+    def reducer(selection: Selection) -> Reduction:
+        value = value_of(selection)
+        return lambda sums: np.full(sums.shape[:-1], value)
+
+    return Metric(
+        name,
+        title,
+        definition,
+        select,
+        lambda selection: selection.per_item(1),
+        reducer=reducer,
+        bounds=lambda sums: None,
+        terms="verdicts",
+        in_words=in_words,
+        is_sampled=False,
+        is_sliced=False,
+    )
 
 
 def own_verdicts(evidence: Evidence, judge: str, probe: str = BASELINE) -> Selection:

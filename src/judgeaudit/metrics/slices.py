@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core import limits
-from judgeaudit.core.cells import OVERALL
+from judgeaudit.core.cells import HOLDOUT, OVERALL
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.answer_types import answer_type
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.stats.intervals import Estimate, Resampler, estimate
 from judgeaudit.stats.reductions import MeanOf, rounded
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import clusters_of, in_holdout
 from judgeaudit.tables.user_table import clean_name, column_name, refuse_other_case
 
 UNSORTED = "(none)"
@@ -31,6 +32,7 @@ class Slice:
     """For an average: a mask over `items` for each slice that it is the mean of."""
     decimals: int | None = None
     """To which the parts' values are rounded."""
+    is_holdout: bool = False
 
     def values_of_parts(self, sums: Array, reduce: Reduction) -> Array:
         values = reduce(sums.reshape(*sums.shape[:-1], len(self.parts or ()), -1))
@@ -82,7 +84,8 @@ def _fits(pattern: str, value: str) -> bool:
 def slices_by_item(config: StudyConfig, items: pd.DataFrame) -> list[list[str]]:
     """The slices that each item is in, other than overall and the averages."""
     partitions = [names.tolist() for names in _partitions(config, items)]
-    return [[names[place] for names in partitions] for place in range(len(items))]
+    held = enumerate(in_holdout(config, items))
+    return [[HOLDOUT] if is_held else [names[n] for names in partitions] for n, is_held in held]
 
 
 def _values_of(column: str, items: pd.DataFrame) -> pd.Series:
@@ -106,15 +109,9 @@ def _values_of(column: str, items: pd.DataFrame) -> pd.Series:
     return values
 
 
-def clusters_of(items: pd.DataFrame) -> Array:
-    """A number for each item's group. An item with no group is a group of its own."""
-    keys = ("group " + items["group"]).where(items["group"] != "", "item " + items["item"])
-    return pd.factorize(keys)[0]
-
-
 def _check_gathered(config: StudyConfig, items: pd.DataFrame) -> None:
     """A sample may well lack a value."""
-    if not config.slices or config.sample:
+    if not config.slices or config.sample or config.holdout:
         return
     columns = map(column_name, config.slice_columns)
     values = sorted({value for column in columns for value in _values_of(column, items).unique()})
@@ -124,6 +121,21 @@ def _check_gathered(config: StudyConfig, items: pd.DataFrame) -> None:
 
 
 def slices_of(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
+    """A holdout's items are in the last slice, and in no other."""
+    held = in_holdout(config, items)
+    slices = _slices_within(config, items[~held])
+    for piece in slices:
+        piece.items = np.flatnonzero(~held)[piece.items]
+        if config.holdout and piece.name == HOLDOUT:
+            raise InputError(f"With a holdout, no other slice can be named {HOLDOUT}. Rename it.")
+    if held.any():
+        ids, groups = items["item"][held].tolist(), clusters_of(items[held])
+        resampler = Resampler(config.seed, ids, groups)
+        slices.append(Slice(HOLDOUT, np.flatnonzero(held), resampler, is_holdout=True))
+    return slices
+
+
+def _slices_within(config: StudyConfig, items: pd.DataFrame) -> list[Slice]:
     partitions, by = _partitions(config, items), " and ".join(config.slice_columns)
     if (total := sum(values.nunique() for values in partitions)) > limits.SLICES:
         raise InputError(

@@ -13,13 +13,15 @@ from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.definitions.agreement import raters
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.examples import examples_of
+from judgeaudit.metrics.label_sampling import sampling_notes
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
+from judgeaudit.stages.combine.distributions import source_of
 from judgeaudit.stats import intervals
 from judgeaudit.study.checks import twin_judges
 from judgeaudit.study.load import Study
+from judgeaudit.tables.evidence import Evidence
 from judgeaudit.tables.layouts import StudyTables, as_table
 
 _Rows = dict[str, list[Mapping[str, object]]]
@@ -43,13 +45,14 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     """The tables, and notes for the report."""
     config, metrics, notes = study.config, metrics_of(study).values(), list[str]()
     rows: _Rows = {name: [] for name in MetricTables._fields}
-    slices = slices_of(config, tables.items)
-    for criterion in config.each_criterion:
-        evidence = Evidence(config, tables, criterion, notes=notes)
-        _check_names(evidence)
-        notes += [*_copies_of_the_labels(evidence), *_off_the_scale(evidence)]
+    for evidence, slices in _parts(study, tables, notes):
+        if not evidence.of_holdout:
+            notes += [*_copies_of_the_labels(evidence), *_off_the_scale(evidence)]
+            notes += sampling_notes(evidence)
         for metric in metrics:
             _measure(metric, evidence, slices, rows)
+        if evidence.of_holdout:
+            continue
         rows["examples"] += examples_of(evidence, any(metric.fits_ranking for metric in metrics))
         rows["reliability"] += _reliability(evidence) if any(m.has_bins for m in metrics) else []
     found = {n: as_table(n, pd.DataFrame(r).reset_index(names="position")) for n, r in rows.items()}
@@ -62,35 +65,44 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     return MetricTables(**found), list(dict.fromkeys(notes))
 
 
+def _parts(
+    study: Study, tables: StudyTables, notes: list[str]
+) -> Iterator[tuple[Evidence, list[Slice]]]:
+    """A holdout has evidence of its own, so that revealing it moves no other cell."""
+    slices = slices_of(study.config, tables.items)
+    for criterion in study.config.each_criterion:
+        for is_holdout, some in itertools.groupby(slices, lambda piece: piece.is_holdout):
+            evidence = Evidence(study.config, tables, criterion, is_holdout, notes=notes)
+            if not is_holdout:
+                _check_names(evidence)
+            yield evidence, list(some)
+
+
 def foresee_cells(study: Study, tables: StudyTables, names: list[str]) -> list[dict[str, str]]:
     """The keys of these metrics' cells. It computes no value, and refuses what the stage would."""
-    config, metrics, found = study.config, metrics_of(study), list[dict[str, str]]()
-    slices = slices_of(config, tables.items)
-    for criterion in config.each_criterion:
-        _check_names(evidence := Evidence(config, tables, criterion))
+    metrics, found, notes = metrics_of(study), list[dict[str, str]](), list[str]()
+    for evidence, slices in _parts(study, tables, notes):
         for name in names:
             if name not in metrics:
                 problem = f"this study has no metric {name!r}. {suggest(name, metrics)}"
                 raise InputError(f"{study.path.name}: gate: {problem}")
-            parts = [p.name for p in slices if metrics[name].averaged or not p.parts]
+            parts = [p.name for p in slices if metrics[name].has_cell_in(p)]
             for s, part in itertools.product(metrics[name].select(evidence), parts):
-                key = s.judge, name, s.subject, slice_name(criterion, part), s.probe
+                key = s.judge, name, s.subject, slice_name(evidence.criterion, part), s.probe
                 found.append(dict(zip(CELL_KEY, key, strict=True)))
     for name in sorted(set(names) - {cell["metric"] for cell in found}):
-        lacks = (
-            " ".join(evidence.notes[:1])
-            or "It needs what the study lacks, such as labels or a probe."
-        )
+        lacks = " ".join(notes[:1]) or "It needs what the study lacks, such as labels or a probe."
         raise InputError(f"{study.path.name}: gate: {name} will have no cell. {lacks}")
     return found
 
 
 def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _Rows) -> None:
     rivals: dict[str, list[_Estimated]] = {}
-    for selection in metric.select(evidence):
+    slices = list(filter(metric.has_cell_in, slices))
+    for selection in metric.select(evidence) if slices else ():
         cells = list(_cells_of(metric, selection, slices))
         tables["metrics"] += [cell.row for cell in cells]
-        if metric.tests_bias:
+        if metric.tests_bias and not evidence.of_holdout:
             overall = cells[0]
             p_value = intervals.p_value(overall.estimate)
             tables["biases"].append({**overall.row, "criterion": evidence.criterion, "p": p_value})
@@ -103,7 +115,7 @@ def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _R
 def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
     """The bins behind each judge's calibration error, and where its distribution comes from."""
     for selection in calibration.calibrated(evidence):
-        source = calibration.source_of(evidence, selection.judge)
+        source = source_of(evidence, selection.judge)
         about = {"criterion": evidence.criterion, "judge": selection.judge, "source": source}
         bins = calibration.reliability_tally(selection).sum(axis=0).reshape(3, -1).T
         for confidence, agreeing, n in bins:
@@ -147,8 +159,6 @@ def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iter
     reduce = metric.reduction(selection)
     decisive = metric.rests_on(tally) if metric.rests_on else used
     for piece in slices:
-        if piece.parts and not metric.averaged:
-            continue
         if selection.by_slice and piece.name != OVERALL and not metric.estimator:
             tally = metric.tally_within(selection, piece)
         if metric.estimator:
@@ -158,6 +168,8 @@ def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iter
         bounds = metric.bounds(tally[piece.items].sum(axis=0))
         if not metric.is_sampled:
             low, high = intervals.NO_INTERVAL
+        elif metric.interval:
+            low, high = metric.interval(estimate, selection, piece)
         elif metric.rests_on and bounds:
             low, high = intervals.sparse_interval(estimate, bounds)
         else:

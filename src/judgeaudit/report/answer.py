@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from judgeaudit.core.cells import Cell, slice_name
+from judgeaudit.core.errors import listed
+from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
 from judgeaudit.report.claims import Claim, claims_of
-from judgeaudit.report.findings import Statement, for_criterion, listed
+from judgeaudit.report.findings import for_criterion
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of
 from judgeaudit.report.systems import leading_figure
-from judgeaudit.report.table import in_words, number
+from judgeaudit.report.table import Statement, in_words, number
 from judgeaudit.results.folder import Results, View
+from judgeaudit.study.judges import CascadeJudge
 
 _FAULTS_SHOWN = 3
 
@@ -47,7 +50,7 @@ def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
         figure += f", where always giving the commonest label gets {number(chance['value'])}"
     if math.isnan(best["low"]):
         text = f"There are too few items to trust or rank a judge. {judge} has {figure}."
-    elif len(view.judges) == 1:
+    elif len(view.full_judges) == 1:
         text = f"{judge} {'has' if proven else 'is not shown to be trustworthy: it has'} {figure}."
     elif proven:
         text = f"{judge} is the most trustworthy judge here, with {figure}."
@@ -101,6 +104,15 @@ def _not_measured(view: View) -> Iterator[str]:
         yield "No probe was run, so biases and flips under edits are not measured."
 
 
+def _for_deciding(view: View, best: str) -> Iterator[Statement]:
+    if best:
+        yield from decisions.threshold(view, best)
+        yield from decisions.on_holdout(view, best)
+    yield from decisions.true_rates(view, [best, *view.judges])
+    for name in view.config.judges_of(CascadeJudge):
+        yield from cascades.outcome(view, name)
+
+
 def _gate(checks: list[Check]) -> str:
     outcome = outcome_of(checks)
     judges = dict.fromkeys(check.cell["judge"] for check in checks if check.outcome == outcome)
@@ -128,17 +140,19 @@ def answer_of(results: Results) -> Answer:
     for view in results.views():
         slices = {view.overall, *(slice_name(view.criterion, name) for name in view.slices)}
         own = {j: [c for c in some if c.cell["slice"] in slices] for j, some in claims.items()}
-        if cells := view.ranked("pearson" if view.graded else "accuracy") or view.ranked("ipi"):
+        cells = view.ranked(view.agreement) or view.ranked("ipi")
+        if cells := [cell for cell in cells if cell["judge"] in view.full_judges]:
             part = _choose(view, cells, own)
         else:
             part = Answer([Statement("Nothing here shows that a judge can be trusted.")])
             broken = [(j, c) for j, some in own.items() for c in some if c.outcome == FAIL]
             part.faults += [Statement(f"{j}: {c.text}", c.cell) for j, c in broken[:_FAULTS_SHOWN]]
+        part.trust += _for_deciding(view, part.best["judge"] if part.best else "")
         part.unknown += map(Statement, _not_measured(view))
         whole.best = whole.best or part.best
         for name in ("trust", "faults", "unknown"):
             said = getattr(part, name)
             getattr(whole, name).extend([*(for_criterion(view, s) for s in said[:1]), *said[1:]])
     if checks := checks_of(results):
-        whole.trust.append(Statement(_gate(checks)))
+        whole.trust += [Statement(_gate(checks)), *decisions.cheapest(results.views()[0], checks)]
     return whole

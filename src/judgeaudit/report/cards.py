@@ -9,13 +9,15 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import count
 from judgeaudit.core.statuses import Status
 from judgeaudit.lineage.item import has_replies
+from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.claims import Claim, claims_of
-from judgeaudit.report.findings import Statement
+from judgeaudit.report.findings import for_criterion
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS
-from judgeaudit.report.table import ReportTable, example_table
+from judgeaudit.report.table import ReportTable, Statement, example_table, in_words
 from judgeaudit.results.folder import Results, View
 from judgeaudit.results.tables import kept_table
+from judgeaudit.study.judges import CascadeJudge, OpenAIJudge
 
 BREAKS, HOLDS, UNDECIDED = "Where it breaks", "Where it holds", "Not decided by this much data"
 _HEADINGS = {FAIL: BREAKS, PASS: HOLDS, INCONCLUSIVE: UNDECIDED}
@@ -42,6 +44,7 @@ _FOR_BREAKS = {
 class Card:
     judge: str
     cautions: list[str]
+    facts: list[Statement]
     claims: dict[str, list[Statement]]
     examples: list[ReportTable]
     next_steps: list[Statement]
@@ -58,6 +61,19 @@ def _examples(view: View, judge: str) -> Iterator[ReportTable]:
     yield from example_table(view, "flip", "Verdicts that a probe moved", judge=judge)
     yield from example_table(view, "missed", "Wrong answers that it missed", judge=judge)
     yield from example_table(view, "cycle", "Its worst cycles", judge=judge)
+
+
+def _for_deciding(view: View, judge: str) -> Iterator[Statement]:
+    if judge not in view.full_judges:
+        yield from cascades.outcome(view, judge)
+        yield Statement(cascades.rule_in_words(view, judge))
+        return
+    yield from decisions.threshold(view, judge)
+    for metric, name in (("roc_auc", "ROC AUC"), ("cost_per_1000", "cost per 1,000 verdicts")):
+        if cell := view.cell(judge, metric):
+            yield Statement(f"Its {name} is {in_words(cell)}.", cell)
+    yield from decisions.on_holdout(view, judge)
+    yield from decisions.true_rates(view, [judge])
 
 
 def _more_data(results: Results, claims: list[Claim]) -> Iterator[Statement]:
@@ -100,7 +116,8 @@ def _next_steps(
             "Label about 100 items, which puts an accuracy within about 0.1. "
             "The command judgeaudit label export writes the sheet."
         )
-    if config.task.compares_pairs and not results.rows("ipi", judge=judge):
+    is_cascade = judge in config.judges_of(CascadeJudge)
+    if config.task.compares_pairs and not (is_cascade or results.rows("ipi", judge=judge)):
         yield Statement(
             "Have it judge each pair in both orders: one order cannot show a lean on position."
         )
@@ -108,6 +125,10 @@ def _next_steps(
         yield Statement(
             "Add probes, such as repeat and verbosity, to see whether its verdicts stay put."
         )
+    if config.holdout and not config.holdout.reveal:
+        yield Statement("Once you have chosen and tuned your judge, reveal the holdout, once.")
+    if config.gate and judge in config.judges_of(OpenAIJudge):
+        yield Statement("Stored replies never change, so run judgeaudit check --fresh 50 weekly.")
     if not config.gate and not broken:
         yield Statement("Set a gate, so that judgeaudit check holds it to your own lines.")
 
@@ -124,10 +145,11 @@ def cards_of(results: Results) -> list[Card]:
             ]
             for outcome, heading in _HEADINGS.items()
         }
+        facts = [for_criterion(view, fact) for view in views for fact in _for_deciding(view, judge)]
         cautions = [view.titled(text) for view in views for text in _cautions(view, judge)]
         examples = [table for view in views for table in _examples(view, judge)]
         steps = steps or [
             Statement("Run the study again whenever its model, prompt or data change.")
         ]
-        cards.append(Card(judge, cautions, by_outcome, examples, steps))
+        cards.append(Card(judge, cautions, facts, by_outcome, examples, steps))
     return cards

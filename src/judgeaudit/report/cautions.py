@@ -19,7 +19,7 @@ def flattered(view: View, judge: str) -> str:
         reasons.append("mostly ties")
     if view.value(judge, "coverage") < LOW_COVERAGE:
         reasons.append("many missing verdicts")
-    scores_each = isinstance(keys, LexicalJudge) or view.config.task_of(judge) != view.config.task
+    scores_each = isinstance(keys, LexicalJudge) or view.config.is_pointwise(judge)
     scores_each |= bool(getattr(keys, "score_columns", ()))
     if scores_each and view.config.task.compares_pairs:
         reasons.append("consistent by construction")
@@ -45,6 +45,8 @@ def is_constant(view: View, judge: str) -> bool:
 
 
 def caution(view: View, judge: str) -> str:
+    if judge not in view.full_judges:
+        return "only on the trials that it keeps"
     first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
     sides = {"first": first, "second": 1 - first - tie}
     one_sided = [f"picks the {side} answer" for side, share in sides.items() if share >= ONE_SIDED]

@@ -1,54 +1,23 @@
 """What each figure shows, before it is drawn for the page or for a paper."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 
-from judgeaudit.core.cells import ALL_JUDGES, Cell
+from judgeaudit.core.cells import ALL_JUDGES
+from judgeaudit.report import trade_offs
+from judgeaudit.report.chart_kinds import (
+    MAX_COMPARED,
+    MAX_SERIES,
+    MAX_SYSTEMS,
+    Chart,
+    Dots,
+    Matrix,
+    Panel,
+    Reliability,
+    some,
+)
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.results.folder import Results, View
 from judgeaudit.tables.escape import slug
-
-MAX_SERIES, MAX_SYSTEMS, MAX_COMPARED = 8, 30, 40
-
-
-@dataclass
-class Panel:
-    title: str
-    series: dict[str, list[Cell | None]]
-    """Each has an entry for every row. A lone series has no name."""
-    marks: list[float] = field(default_factory=list)
-    """A value to compare each row with."""
-    from_zero: bool = False
-
-
-@dataclass
-class Chart:
-    name: str
-    section: str
-    caption: str
-    rows: list[str]
-
-
-@dataclass
-class Dots(Chart):
-    panels: list[Panel]
-
-
-@dataclass
-class Matrix(Chart):
-    cells: list[list[Cell | None]]
-
-
-@dataclass
-class Reliability(Chart):
-    bins: list[list[tuple[float, float, float]]]
-    """For each row: the confidence, the agreement, and the share of the trials."""
-    sources: list[str]
-
-
-def _some(names: Sequence[str], most: int, what: str) -> tuple[list[str], str]:
-    left = f" It shows {most} of the {len(names)} {what}; metrics.csv has all."
-    return list(names[:most]), left * (len(names) > most)
 
 
 def _by_judge(view: View, name: str, caption: str, metrics: list[str]) -> Iterator[Chart]:
@@ -97,9 +66,9 @@ def systems(view: View) -> Iterator[Chart]:
     rows = [row for metric in metrics for row in view.rows(metric)]
     cells = {(row["judge"], row["subject"]): row for row in rows}
     judges = list(dict.fromkeys(judge for judge, _ in cells if judge != ALL_JUDGES))
-    judges, fewer = _some(sorted(judges, key=lambda j: j != view.labeller), MAX_SERIES, "scorers")
+    judges, fewer = some(sorted(judges, key=lambda j: j != view.labeller), MAX_SERIES, "scorers")
     first = sorted(rows, key=lambda row: (row["judge"] != judges[0], -row["value"]))
-    names, best = _some(list(dict.fromkeys(r["subject"] for r in first)), MAX_SYSTEMS, "systems")
+    names, best = some(list(dict.fromkeys(r["subject"] for r in first)), MAX_SYSTEMS, "systems")
     if len(names) > 1:
         series = {judge: [cells.get((judge, name)) for name in names] for judge in judges}
         panel = Panel(view.about(metrics[-1]).title, series)
@@ -112,7 +81,7 @@ def probes(view: View) -> Iterator[Chart]:
     for metric, caption in captions.items():
         names = [probe for probe in view.probes(metric) if ":turn-" not in probe]
         judges = list(dict.fromkeys(row["judge"] for row in view.rows(metric)))
-        judges, fewer = _some(judges, MAX_SERIES, "judges")
+        judges, fewer = some(judges, MAX_SERIES, "judges")
         if names:
             series = {judge: [view.cell(judge, metric, probe=p) for p in names] for judge in judges}
             panel = Panel(view.axis_title(metric), series, from_zero=True)
@@ -122,7 +91,7 @@ def probes(view: View) -> Iterator[Chart]:
 
 def agreement(view: View) -> Iterator[Chart]:
     names = [view.labeller] * bool(view.rows("cohen_kappa", subject=view.labeller))
-    judges, fewer = _some(view.judges, MAX_COMPARED - len(names), "judges")
+    judges, fewer = some(view.judges, MAX_COMPARED - len(names), "judges")
     names = judges + names
     cells = [
         [view.cell(a, "cohen_kappa", b) or view.cell(b, "cohen_kappa", a) for b in names]
@@ -152,8 +121,9 @@ def reliability(view: View) -> Iterator[Chart]:
         yield Reliability("reliability", "calibration", caption, judges, bins, sources)
 
 
+CHARTS: list[Callable[[View], Iterator[Chart]]]
 CHARTS = [consistency, against_people, coverage, sources_of_tov, systems, probes, agreement]
-CHARTS += [reliability]
+CHARTS += [reliability, trade_offs.error_curves, trade_offs.costs]
 
 
 def charts_of(results: Results) -> list[Chart]:

@@ -127,7 +127,7 @@ def claims_of(results: Results) -> dict[str, list[Claim]]:
         found[judge] = [
             _claim(views[0], c, of_gate=True) for c in checks if c.cell["judge"] == judge
         ]
-        for view in views:
+        for view in views if judge in views[0].full_judges else ():
             found[judge] += _against_trivial(view, judge)
             found[judge] += [c for c in _by_default(view, judge) if c.cell["cell"] not in gated]
     return found

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from judgeaudit.report.charts import MAX_SERIES, Dots, Matrix, Reliability, charts_of
+from judgeaudit.report.chart_kinds import MAX_SERIES, Dots, Matrix, Reliability, Scatter
+from judgeaudit.report.charts import charts_of
 from judgeaudit.report.plotting import COLOURS, MARKERS, Plot, house_style, new_figure, short
 from judgeaudit.results.folder import Results
 
@@ -79,9 +80,26 @@ def _reliability(chart: Reliability) -> Figure:
     return figure
 
 
+def _scatter(chart: Scatter) -> Figure:
+    figure = new_figure(3.4)
+    axes = figure.subplots()
+    for (name, own), colour, marker in zip(chart.series.items(), COLOURS, MARKERS, strict=False):
+        x, y = own.across["value"], own.up["value"]
+        if own.line:
+            axes.plot(*zip(*own.line, strict=True), color=colour, linewidth=0.9)
+        else:
+            axes.plot([x, x], [own.up["low"], own.up["high"]], color=colour, linewidth=1.2)
+        axes.plot(x, y, marker, color=colour, markersize=6, label=f" {short(name)}", zorder=3)
+    axes.set(xlabel=chart.across, ylabel=chart.up)
+    axes.grid()
+    figure.legend(loc="outside right center")
+    return figure
+
+
 _DRAW: dict[type, Callable[[Any], Figure]] = {
     Dots: _dots,
     Matrix: _matrix,
+    Scatter: _scatter,
     Reliability: _reliability,
 }
 

@@ -1,30 +1,16 @@
 """What the results say, in plain sentences."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from operator import itemgetter
-from typing import NamedTuple
 
 from judgeaudit.core.cells import Cell
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, listed
 from judgeaudit.report.cautions import flattered
 from judgeaudit.report.systems import is_uneven
-from judgeaudit.report.table import in_words, number
+from judgeaudit.report.table import Statement, in_words, number
 from judgeaudit.results.folder import Results, View
-
-
-class Statement(NamedTuple):
-    text: str
-    cell: Cell | None = None
-    """The evidence for it."""
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    names = list(names)
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _standing(view: View, cells: list[Cell]) -> str:
@@ -70,7 +56,7 @@ def _position(view: View) -> Iterator[Statement]:
 def _people(view: View) -> Iterator[Statement]:
     graded = view.graded
     metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
-    cells = view.ranked(metric)
+    cells = [cell for cell in view.ranked(metric) if cell["judge"] in view.full_judges]
     if not cells:
         return
     best = cells[0]
@@ -88,7 +74,8 @@ def _people(view: View) -> Iterator[Statement]:
 
 
 def _missing(view: View) -> Iterator[Statement]:
-    incomplete = [row for row in view.ranked("coverage") if row["value"] < 1]
+    own = (row for row in view.ranked("coverage") if row["judge"] in view.full_judges)
+    incomplete = [row for row in own if row["value"] < 1]
     if not incomplete:
         return
     worst = incomplete[-1]

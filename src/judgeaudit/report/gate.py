@@ -1,8 +1,9 @@
 """The release gate: each bound against the whole interval of each cell that it covers."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
@@ -29,6 +30,11 @@ class Check:
     """About how many would decide it, where that can be said."""
 
 
+class Decision(NamedTuple):
+    outcome: str
+    table: ReportTable
+
+
 def checks_of(results: Results) -> list[Check]:
     gate = results.config.gate or Gate()
     cells, config = list(results.cells.values()), results.config
@@ -36,9 +42,12 @@ def checks_of(results: Results) -> list[Check]:
     return [held_to(results, cell, bound, gate.min_coverage) for cell, bound in held]
 
 
+def worst(outcomes: Iterable[str]) -> str:
+    return min(outcomes, key=[FAIL, INCONCLUSIVE, PASS].index, default=PASS)
+
+
 def outcome_of(checks: list[Check]) -> str:
-    found = {check.outcome for check in checks}
-    return next(outcome for outcome in (FAIL, INCONCLUSIVE, PASS) if outcome in found | {PASS})
+    return worst(check.outcome for check in checks)
 
 
 def covered(cells: list[Any], config: StudyConfig, bound: Bound) -> list[Any]:
@@ -98,6 +107,8 @@ def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     judges = [name for name in (cell["judge"], cell["subject"]) if name in results.judges]
     judges = judges[: 2 if results.about(cell["metric"]).compares_judges else 1] or results.judges
     probe = cell["probe"].partition(":turn-")[0]
+    # A cascade leaves trials to a person by design.
+    judges = [name for name in judges if name in results.config.full_judges]
     found = [row for row in results.rows("coverage", slice=cell["slice"]) if row["judge"] in judges]
     if probe != ALL_PROBES:
         found = [
@@ -130,13 +141,24 @@ def gate_table(results: Results, checks: list[Check]) -> ReportTable:
     return ReportTable(f"Gate: {outcome_of(checks)}", "", header, rows)
 
 
-def gate_markdown(results: Results) -> str:
+def gate_decision(results: Results) -> Decision:
     checks = checks_of(results)
-    if not checks:
-        return "This study has no gate.\n"
-    return (
-        f"## Judge gate for {markdown_text(results.manifest['study'])}: {outcome_of(checks)}\n\n"
-        f"{markdown_table(gate_table(results, checks))}\n\n"
+    caption = (
         "A cell passes when its whole 95% interval is inside the bound, and fails when it is "
-        "wholly outside.\n"
+        "wholly outside."
     )
+    return Decision(outcome_of(checks), replace(gate_table(results, checks), caption=caption))
+
+
+def in_markdown(study: str, decisions: list[Decision]) -> str:
+    parts = [f"## Judge gate for {markdown_text(study)}: {worst(d.outcome for d in decisions)}"]
+    for _, table in decisions:
+        parts += [f"### {markdown_text(table.title)}"] * (len(decisions) > 1)
+        parts += [markdown_table(table), markdown_text(table.caption)]
+    return "\n\n".join(parts) + "\n"
+
+
+def gate_markdown(results: Results) -> str:
+    if not (decision := gate_decision(results)).table.rows:
+        return "This study has no gate.\n"
+    return in_markdown(results.manifest["study"], [decision])

@@ -3,24 +3,25 @@
 import itertools
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
+from judgeaudit.core.cells import Cell
 from judgeaudit.report.addresses import address
-from judgeaudit.report.charts import Panel
+from judgeaudit.report.chart_kinds import Panel, Scatter
 from judgeaudit.report.table import in_words, number
 from judgeaudit.tables.escape import slug
 
 
 class Axis:
-    """Round ticks that take in all of a panel."""
+    """Round ticks that take in some cells' intervals, and some more values."""
 
-    def __init__(self, panel: Panel) -> None:
-        cells = [cell for series in panel.series.values() for cell in series if cell]
-        values = [v for c in cells for v in (c["value"], c["low"], c["high"])] + panel.marks
-        values = [v for v in (*values, *[0.0] * panel.from_zero) if not math.isnan(v)] or [0]
+    def __init__(self, cells: Iterable[Cell | None], more: list[float]) -> None:
+        values = [v for c in filter(None, cells) for v in (c["value"], c["low"], c["high"])]
+        values = [v for v in (*values, *more) if not math.isnan(v)] or [0]
         span = max(values) - min(values) or 1
         unit = 10 ** math.floor(math.log10(span / 4))
         step = next(unit * n for n in (1, 2, 5, 10) if unit * n * 4 >= span)
@@ -31,6 +32,16 @@ class Axis:
     def __call__(self, value: float) -> float:
         """How far along it is, in percent."""
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
+
+
+def axis_of(panel: Panel) -> Axis:
+    return Axis(itertools.chain(*panel.series.values()), panel.marks + [0.0] * panel.from_zero)
+
+
+def axes_of(chart: Scatter) -> tuple[Axis, Axis]:
+    each = chart.series.values()
+    across, up = ([point[side] for own in each for point in own.line] for side in (0, 1))
+    return Axis((own.across for own in each), across), Axis((own.up for own in each), up)
 
 
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
@@ -52,7 +63,12 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters |= {"slug": slug, "in_words": in_words, "number": number, "isolated": isolated}
 TEMPLATES.filters["runs"] = lambda names: [(n, len(list(g))) for n, g in itertools.groupby(names)]
-TEMPLATES.globals |= {"address": address, "Axis": Axis, "isnan": math.isnan}
+TEMPLATES.globals |= {
+    "address": address,
+    "axis_of": axis_of,
+    "axes_of": axes_of,
+    "isnan": math.isnan,
+}
 TEMPLATES.globals["source"] = lambda name: Markup(_LOADER.get_source(TEMPLATES, name)[0])
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from judgeaudit.report import published
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import cards_of
-from judgeaudit.report.charts import Chart, charts_of
+from judgeaudit.report.chart_kinds import Chart
+from judgeaudit.report.charts import charts_of
 from judgeaudit.report.claims import RULES
 from judgeaudit.report.findings import findings
 from judgeaudit.report.gate import checks_of, gate_table
@@ -17,6 +18,7 @@ from judgeaudit.tables.escape import slug
 
 _HEADINGS = {
     "leaderboard": "Leaderboard",
+    "decisions": "Decisions",
     "classes": "Classes",
     "probes": "Probes",
     "slices": "Slices",

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, listed
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.core.tasks import plain_number
 from judgeaudit.report.addresses import address
-from judgeaudit.report.findings import listed
 from judgeaudit.report.table import Entry, ReportTable, cell_name
 from judgeaudit.results.contents import Comparison
 from judgeaudit.results.folder import Results

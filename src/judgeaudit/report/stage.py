@@ -11,6 +11,7 @@ import pandas as pd
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import text_formats
+from judgeaudit.report.cascades import write_rules
 from judgeaudit.report.evidence.index import write_evidence
 from judgeaudit.report.gate import gate_markdown
 from judgeaudit.report.page import write_pages
@@ -31,6 +32,7 @@ def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest
         write_csv(folder / f"{name}.csv", list(rows.columns), records(rows))
     _write_manifest(folder, manifest)
     results = Results(folder)
+    write_rules(results)
     shown = tables_of(results)
     texts = {"leaderboard.md": text_formats.markdown(results.title, shown)}
     texts |= {"leaderboard.tex": text_formats.latex(shown), "gate.md": gate_markdown(results)}

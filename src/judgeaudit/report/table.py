@@ -17,6 +17,12 @@ LEGEND = (
 )
 
 
+class Statement(NamedTuple):
+    text: str
+    cell: Cell | None = None
+    """The evidence for it."""
+
+
 class Entry(NamedTuple):
     text: str = ""
     interval: str = ""

@@ -5,7 +5,7 @@ from functools import partial
 
 from judgeaudit.core.cells import ALL_RATERS, OVERALL
 from judgeaudit.metrics.traits import OWN
-from judgeaudit.report import probe_tables, qa_tables
+from judgeaudit.report import cascades, decisions, probe_tables, qa_tables
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.systems import is_uneven, order_of_systems, systems
 from judgeaudit.report.table import (
@@ -32,7 +32,7 @@ def headline(view: View) -> list[Column]:
     else:
         names = "accuracy majority_accuracy false_pass_rate false_fail_rate ipi"
     names += " macro_f1" * bool(view.config.classes)
-    names += " tov tie_rate pass_rate" * (not view.has_labels) + " coverage"
+    names += " tov tie_rate pass_rate" * (not view.has_labels) + " coverage cost_per_1000"
     return [column for column in columns(names) if view.rows(column.metric)]
 
 
@@ -165,7 +165,7 @@ def about_raters(view: View) -> list[ReportTable]:
 
 
 def missing_verdicts(view: View) -> list[ReportTable]:
-    incomplete = [judge for judge in view.judges if view.value(judge, "coverage") < 1]
+    incomplete = [judge for judge in view.full_judges if view.value(judge, "coverage") < 1]
     if not incomplete:
         return []
     caption = f"Accuracy elsewhere in this report follows unparsed: {view.config.unparsed}."
@@ -218,6 +218,10 @@ SECTIONS: dict[str, Sequence[Builder]] = {
         *(consistency, against_people, verdict_rates),
         *(probe_tables.held_out, alternative_annotator, own_metrics),
     ),
+    "decisions": (
+        *(decisions.holdout_table, decisions.scores_table),
+        *(decisions.cost_table, cascades.cascade_tables),
+    ),
     "classes": (by_class,),
     "probes": (probe_tables.flips, probe_tables.biases, probe_tables.pressure),
     "slices": (by_slice, qa_tables.pearson_by_system),
@@ -225,7 +229,7 @@ SECTIONS: dict[str, Sequence[Builder]] = {
     "agreement": (probe_tables.among_judges, raters, about_raters),
     "calibration": (probe_tables.calibration,),
     "systems": (
-        *(systems, order_of_systems, probe_tables.corrected),
+        *(decisions.estimates_table, systems, order_of_systems, probe_tables.corrected),
         *(qa_tables.underrating, qa_tables.self_preference),
     ),
     "details": (missing_verdicts, classes),

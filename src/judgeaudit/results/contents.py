@@ -23,6 +23,8 @@ FILES = (*_PAGES, "manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
 SUITE_INDEX = "suite.json"
 """In a suite's folder: the name of each study in it, with its manifest's SHA-256."""
 FOLDERS = ("figures", "cards", "evidence", "tables", "leaderboard-tex")
+CASCADES = "cascades"
+"""The folder of their rules, where a study has any."""
 
 
 def table_file(folder: Path, name: str, judge: str = "") -> Path:

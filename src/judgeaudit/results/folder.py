@@ -139,7 +139,7 @@ class View:
     def __init__(self, results: Results, criterion: str) -> None:
         self.results, self.criterion = results, criterion
         self.judges, self.config, self.about = results.judges, results.config, results.about
-        self.labeller = self.config.labeller
+        self.labeller, self.full_judges = self.config.labeller, self.config.full_judges
         self.people = "people" if self.labeller == HUMAN else self.labeller
         self.overall = slice_name(criterion, OVERALL)
 
@@ -147,6 +147,11 @@ class View:
     def graded(self) -> bool:
         """Correlations then lead, since a rating is seldom equal to the raters' mean."""
         return self.config.class_task.is_numeric
+
+    @property
+    def agreement(self) -> str:
+        """The metric that leads, against the labels."""
+        return "pearson" if self.graded else "accuracy"
 
     @property
     def has_labels(self) -> bool:

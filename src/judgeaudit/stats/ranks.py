@@ -59,3 +59,14 @@ def kendall_values(x: Array, y: Array) -> Array:
     tau = divide(net.mean(), scale)
     ties = divide(untied_x, untied_x.mean()) + divide(untied_y, untied_y.mean())
     return tau + 2 * divide(net, scale) - tau * ties
+
+
+def auc_values(scores: Array, labels: Array) -> Array:
+    """Of the area under the ROC curve, for labels of 0 and 1."""
+    place, good = _places(scores), labels == 1
+    beats = divide(_below(place, ~good), (~good).sum())
+    beaten_by = 1 - divide(_below(place, good), good.sum())
+    auc = divide(beats[good].sum(), good.sum())
+    return auc + np.where(
+        good, divide(beats - auc, good.mean()), divide(beaten_by - auc, 1 - good.mean())
+    )

@@ -60,7 +60,7 @@ def majority_by(row: Array, rows: int, votes: Array, classes: Array | None = Non
     return np.where(2 * size > cast, (low + high) / 2, np.nan)
 
 
-def passing(ratings: Array, pass_at: float | None) -> Array:
+def passing(ratings: Array, pass_at: float | Array | None) -> Array:
     """1 and 0 as ratings pass and fail; with no mark, the ratings themselves."""
     if pass_at is None:
         return ratings

@@ -9,6 +9,7 @@ from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS, OVERALL
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.tasks import TASKS, Task, plain_word
 from judgeaudit.study.judges import (
+    DERIVED,
     ChatJudge,
     DebateJudge,
     Jury,
@@ -160,24 +161,25 @@ def _twins(named: Mapping[str, object]) -> str:
 
 def why_not(config: "StudyConfig", probe: Probe, name: str) -> str:
     judge = config.judges[name]
-    if isinstance(judge, PanelJudge):
-        return "a panel is probed through its members"
+    if isinstance(judge, DERIVED):
+        return f"a {judge.kind} is probed through its members"
     if config.task.is_nominal and probe.kind in ("bias", "corrupt"):
         return "no class is better than another, so there is no side to favour or to make wrong"
     if isinstance(judge, DebateJudge):
         reasons = (why_not(config, probe, member) for member in judge.members)
         pressed = "its turns are its members'" * (probe.kind == "pressure")
         return pressed or next(filter(None, reasons), "")
-    if getattr(judge, "strategy", "") == "pointwise":
+    if config.is_pointwise(name):
         return "it never sees a pair. Probe it in a rating study"
     if probe.kind in NEED_A_PROMPT and not isinstance(judge, ChatJudge):
         return "it needs a judge of kind openai or local"
-    if probe.kind == "labels" and config.task.is_numeric:
+    if probe.kind == "labels" and config.task_of(name).is_numeric:
         return "ratings are numbers, with no labels to exchange"
     parser = config.parser_of(name)
     if probe.kind == "labels" and parser and (parser.replaces_markers or parser.values):
         return "it has a parser of its own, which would not know the new markers"
-    if probe.kind == "prompt" and not probe.prompts and getattr(judge, "prompt", None):
+    has_own_prompt = getattr(judge, "prompt", None) or name in config.score_judges
+    if probe.kind == "prompt" and not probe.prompts and has_own_prompt:
         return "it has a prompt of its own, so list other wordings of that under prompts"
     return ""
 
@@ -210,8 +212,10 @@ def _check_live(config: "StudyConfig", name: str, judge: LiveJudge) -> None:
 
 def _can_sit(judge: object, jury: Jury) -> bool:
     if isinstance(jury, DebateJudge):
-        return isinstance(judge, ChatJudge) and judge.strategy != "pointwise"
-    return not isinstance(judge, PanelJudge)
+        return (
+            isinstance(judge, ChatJudge) and judge.strategy != "pointwise" and judge.pass_at is None
+        )
+    return not isinstance(judge, DERIVED)
 
 
 def _check_jury(config: "StudyConfig", name: str, panel: PanelJudge | DebateJudge) -> None:
@@ -220,7 +224,7 @@ def _check_jury(config: "StudyConfig", name: str, panel: PanelJudge | DebateJudg
         if member not in voters:
             problem = f"{member!r} is not a judge that can sit on a {panel.kind}."
             if member in config.judges and isinstance(panel, DebateJudge):
-                problem += " That takes one of kind openai or local, which is not pointwise."
+                problem += " That takes one of kind openai or local, which gives no scores."
             raise ValueError(f"judges.{name}: {problem} {suggest(member, voters)}")
     if len(set(panel.members)) < len(panel.members):
         raise ValueError(f"judges.{name}: a member is listed twice.")

@@ -29,16 +29,19 @@ from judgeaudit.study.base import (
     shorthand,
     unless_given,
 )
+from judgeaudit.study.deciding import HoldoutEntry, check_deciding
 from judgeaudit.study.gate import GateEntry
 from judgeaudit.study.judges import (
     CALLED,
+    DERIVED,
+    CascadeJudge,
     ChatJudge,
     DebateJudge,
     Judge,
-    LiveJudge,
     PanelJudge,
     Parser,
     RecordedJudge,
+    Scoring,
 )
 from judgeaudit.study.models import Budget, Writer
 from judgeaudit.study.probes import Probe, ProbeEntry
@@ -159,6 +162,13 @@ class StudyConfig(Section):
     labels: TableSource | None = None
     labeller: str = Field(HUMAN, min_length=1)
     """What results call the labels. Change it where they do not come from people."""
+    label_sampling: Annotated[Literal["random", "by_verdict", "by_label"], AnyCase] = Field(
+        "random", exclude_if=lambda sampling: sampling == "random"
+    )
+    """How the labelled answers were chosen. The estimates depend on it."""
+    sampled_by: str | None = unless_given(default=None)
+    """Under by_verdict, the judge within whose verdicts they were drawn."""
+    holdout: HoldoutEntry | None = unless_given(default=None)
     judges: dict[str, Judge] = Field(default_factory=dict)
     """Without any, the study reports what its labels say."""
     parser: Parser | None = None
@@ -208,6 +218,7 @@ class StudyConfig(Section):
         self.task = replace(task, scale=self.scale, keeps_off_scale=self.off_scale == "keep")
         checks.check_task(self)
         checks.check_judges(self)
+        check_deciding(self)
         checks.check_probes(self)
         return self
 
@@ -244,7 +255,7 @@ class StudyConfig(Section):
     @property
     def judges_every_answer(self) -> bool:
         """Whether some judge sees every answer or ordered pair, not only those on record."""
-        recorded = (isinstance(j, RecordedJudge | PanelJudge) for j in self.judges.values())
+        recorded = (isinstance(j, (RecordedJudge, *DERIVED)) for j in self.judges.values())
         return bool(self.probes) or not all(recorded)
 
     @property
@@ -256,12 +267,33 @@ class StudyConfig(Section):
         """Debates come last, since their first calls are their members'."""
         return [name for kind in CALLED for name in sorted(self.judges_of(kind))]
 
+    @property
+    def full_judges(self) -> list[str]:
+        """Not the cascades, whose figures are on the trials that they choose to keep."""
+        return [name for name, judge in self.judges.items() if not isinstance(judge, CascadeJudge)]
+
+    @property
+    def is_revealed(self) -> bool:
+        return bool(self.holdout and self.holdout.reveal)
+
+    @property
+    def score_judges(self) -> dict[str, float | str]:
+        """Those whose scores become passes and fails, each with its `pass_at`."""
+        scoring = self.judges_of(Scoring).items()
+        return {name: judge.pass_at for name, judge in scoring if judge.pass_at is not None}
+
+    def is_pointwise(self, judge: str) -> bool:
+        return getattr(self.judges[judge], "strategy", "") == "pointwise"
+
     def task_of(self, judge: str) -> Task:
         """The task of a judge's own replies."""
-        keys = self.judges[judge]
-        if isinstance(keys, LiveJudge) and keys.strategy == "pointwise":
-            return RATING.on(keys.scale)
-        return self.task
+        keys: Any = self.judges[judge]
+        rates = self.is_pointwise(judge) or getattr(keys, "pass_at", None) is not None
+        return RATING.on(keys.scale) if rates else self.task
+
+    def task_alone(self, judge: str) -> Task:
+        """The task of its verdicts on single answers, as the table of verdicts holds them."""
+        return self.task_of(judge) if self.is_pointwise(judge) else self.task
 
     def markers_of(self, judge: str) -> dict[str, str]:
         """What a judge is asked to write for each verdict, in a fixed order."""
@@ -307,9 +339,9 @@ class StudyConfig(Section):
         return list(dict.fromkeys([judge, *written]))
 
     def with_panels(self, judges: set[str]) -> set[str]:
-        """These judges, and the debates and panels that any of them takes part in."""
-        for kind in (DebateJudge, PanelJudge):
-            juries = self.judges_of(kind).items()
+        """These judges, and the debates, panels and cascades that any of them takes part in."""
+        for kind in (DebateJudge, PanelJudge, CascadeJudge):
+            juries: Any = self.judges_of(kind).items()
             judges = judges | {name for name, jury in juries if judges & set(jury.members)}
         return judges
 

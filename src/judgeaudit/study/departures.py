@@ -16,6 +16,7 @@ _DATA = (
     "dataset",
     "questions",
     "sample",
+    "holdout",
     "answers",
     "generate",
     "labels",
@@ -50,9 +51,9 @@ def departures(study: Study) -> Departures:
     names = bundled_studies() if published.path.startswith(BUNDLED_PREFIX) else {}
     bundled = (load_study(name) for name in names if not suite_of(name))
     originals = (other.config for other in bundled if other.config.published == published)
-    # With values of its own, only a sample shows that it has other data than they came from.
-    sampled = config.sample and "replication" not in published.model_fields_set
-    alone = Departures(["sample"] if sampled else [], [], [])
+    # With values of its own, only fewer items show that it has other data than they came from.
+    fewer = [key for key in ("sample", "holdout") if getattr(config, key)]
+    alone = Departures([] if "replication" in published.model_fields_set else fewer, [], [])
     found = [_between(original, config) for original in originals]
     return min(found, key=lambda departed: list(map(len, departed)), default=alone)
 

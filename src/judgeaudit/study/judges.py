@@ -1,10 +1,11 @@
 """The keys of each kind of judge."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from judgeaudit.core.tasks import read_number
 from judgeaudit.study.base import (
     AnyCase,
     Section,
@@ -14,9 +15,24 @@ from judgeaudit.study.base import (
     fold_kind,
     unless_given,
 )
-from judgeaudit.study.models import Called, LocalModel, OpenAIModel, Prompted
+from judgeaudit.study.models import Called, LocalModel, OpenAIModel, Price, Prompted
 
 SCORES = ("first_score", "second_score")
+BEST = "best"
+
+
+def _check_pass_at(given: Any) -> Any:
+    is_best = str(given).strip().casefold() == BEST
+    if not is_best and read_number(str(given)) is None:
+        raise ValueError("give the lowest score that passes, or best.")
+    return BEST if is_best else read_number(str(given))
+
+
+class Scoring(Section):
+    pass_at: Annotated[float | Literal["best"], BeforeValidator(_check_pass_at)] | None = Field(
+        None, exclude_if=lambda pass_at: pass_at is None
+    )
+    """In a correctness study: it gives scores on its scale, and passes from this one up."""
 
 
 class Parser(Section):
@@ -48,7 +64,7 @@ class Parser(Section):
         return self
 
 
-class RecordedJudge(TableOptions):
+class RecordedJudge(TableOptions, Scoring):
     """Verdicts or replies that already exist."""
 
     kind: Literal["recorded"]
@@ -63,10 +79,16 @@ class RecordedJudge(TableOptions):
     order_unknown: bool = unless_given(default=False)
     """True where first and second name the answers, but not the order that the judge saw."""
     parser: Parser | None = None
+    scale: tuple[float, float] | None = unless_given(default=None)
+    """The lowest and the highest score, under pass_at."""
+    price: Price | None = unless_given(default=None)
+    """What one of its verdicts cost, as call."""
 
     @property
     def score_columns(self) -> list[str]:
-        """Those of the file that the mapping names as the two answers' scores."""
+        """Those of the file that hold its scores, or that the mapping names as two answers'."""
+        if self.scale and "verdict" not in self.columns:
+            return self.names_of("score")
         layers = (self.columns, *self.stack)
         return [name for layer in layers for ours in SCORES for name in layer.get(ours, ())]
 
@@ -106,14 +128,23 @@ class DebateJudge(Jury):
     """By default `mean` for ratings, and `majority` otherwise."""
 
 
-class LiveJudge(Called):
+class CascadeJudge(Section):
+    """Asks other judges of the study in turn, and keeps the first verdict that is safe enough."""
+
+    kind: Literal["cascade"]
+    members: Texts = Field(min_length=1)
+    target_accuracy: float = Field(0.9, gt=0, lt=1)
+    """What the kept verdicts are to reach on new items, with 95% confidence."""
+
+
+class LiveJudge(Called, Scoring):
     """A judge that is called."""
 
     parser: Parser | None = None
     strategy: Annotated[Literal["direct", "rubric", "pointwise"], AnyCase] = "direct"
     """rubric: it first writes one for each question. pointwise: it rates each answer alone."""
     scale: tuple[float, float] = (1, 10)
-    """The scale of a pointwise judge."""
+    """The scale of a pointwise judge, or of one with pass_at."""
     bypass: bool = False
     """Make no call for an exact match (correct) or an empty answer (incorrect)."""
 
@@ -159,11 +190,14 @@ class PythonJudge(LiveJudge):
 
 
 CALLED = (LiveJudge, DebateJudge)
+DERIVED = (PanelJudge, CascadeJudge)
+"""They have no replies, since their verdicts are made from other judges'."""
 Judge = Annotated[
     RecordedJudge
     | LexicalJudge
     | PanelJudge
     | DebateJudge
+    | CascadeJudge
     | OpenAIJudge
     | LocalJudge
     | PythonJudge,

@@ -37,6 +37,8 @@ class FoundFile(NamedTuple):
     path: Path
     wildcards: dict[str, str]
     """What each of them stands for in this file's name."""
+    frame: Any = None
+    """Its rows, where they are in memory and there is no file."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,10 @@ class Study:
         if written not in self._found:
             self._found[written] = self._find(written)
         return self._found[written]
+
+    def hold(self, name: str, frame: Any) -> None:
+        """Have a name stand for a DataFrame."""
+        self._found[name] = [FoundFile(name, Path(name), {}, frame)]
 
     def _among_downloads(self, written: str) -> list[FoundFile]:
         pinned = {download.path: download.url for download in downloads_of(self.config)}

@@ -12,7 +12,7 @@ from judgeaudit.core.cells import Cell
 
 TEXT, WHOLE, NUMBER = pa.large_string(), pa.int64(), pa.float64()
 _WHOLE = "trial baseline repeat favours order_unknown position row n n_items excluded"
-_NUMBERS = "value score low high difference p p_holm confidence agreement recomputed"
+_NUMBERS = "value score cost low high difference p p_holm confidence agreement recomputed"
 _TYPES = dict.fromkeys(_WHOLE.split(), WHOLE) | dict.fromkeys(_NUMBERS.split(), NUMBER)
 """A column has one type in all tables. The rest are text, and lists and mappings are JSON."""
 
@@ -28,7 +28,7 @@ class Layout:
 _SHOWN = "item first second criterion"
 _TRIAL = f"{_SHOWN} probe repeat"
 # `order_unknown` is 1 where a file does not say which of the two answers its judge saw first.
-_VERDICT = "status probabilities value score order_unknown"
+_VERDICT = "status probabilities value score cost order_unknown"
 _REPLIES = Layout(_TRIAL, f"{_VERDICT} reply calls source row")
 _ANSWERS = Layout("item system", "answer fields status calls source row")
 _AS_READ = "system probe _repeat rater answer verdict reply status probability _order_unknown"

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from judgeaudit.core import limits
@@ -14,6 +16,7 @@ from judgeaudit.study.base import TableOptions
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.load import FoundFile
 from judgeaudit.tables import formats, grids
+from judgeaudit.tables.layouts import records
 from judgeaudit.tables.mapping import Rows, mapped
 from judgeaudit.tables.packed import unpacked
 from judgeaudit.tables.paths import Record
@@ -40,7 +43,8 @@ def read_files(
     """
     parts = {}
     for file in files:
-        with open_rows(file.path, file.name, options, expected, lenient) as rows:
+        opened = open_rows(file.path, file.name, options, expected, lenient)
+        with opened if file.frame is None else _in_memory(file.frame, file.name) as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
                 cells = mapped(rows, options, lenient)
@@ -64,6 +68,18 @@ def read_files(
             problem = f"{column} is over the limit of {limits.CELL_CHARACTERS:,} characters."
             raise table.error(too_long.idxmax(), problem)
     return table
+
+
+@contextlib.contextmanager
+def _in_memory(frame: pd.DataFrame, shown: str) -> Iterator[Rows]:
+    """As a file of JSON lines would be read. Its first row is number 1."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+    given = frame.astype(object).where(frame.notna(), None).rename(columns=str)
+    entries = [{name: plain(value) for name, value in row.items()} for row in records(given)]
+    yield Rows.of_objects(lambda: enumerate(entries, 1), shown)
 
 
 @contextlib.contextmanager

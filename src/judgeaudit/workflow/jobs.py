@@ -18,7 +18,8 @@ from judgeaudit.fingerprints.steps import RULES, STAGES, Step
 from judgeaudit.metrics import stage as metrics
 from judgeaudit.report import stage as report
 from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, table_file
-from judgeaudit.stages import combine, compare, fetch, generate, parse
+from judgeaudit.stages import compare, fetch, generate, parse
+from judgeaudit.stages.combine import stage as combine
 from judgeaudit.stages.dataset import stage as dataset
 from judgeaudit.stages.judge import stage as judge
 from judgeaudit.stages.judge.lexical import check_references
@@ -199,7 +200,8 @@ def parse_replies(job: Job) -> Tables:
 
 def combine_verdicts(job: Job) -> Tables:
     generate.check_labels(job["answers"], labels := job["labels"])
-    return combine.combine_verdicts(job.study.config, labels, job["planned"], job.each("parsed"))
+    config, parsed = job.study.config, job.each("parsed")
+    return combine.combine_verdicts(config, job["items"], labels, job["planned"], parsed)
 
 
 def compute_metrics(job: Job) -> Tables:

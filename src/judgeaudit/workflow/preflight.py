@@ -8,10 +8,10 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.metrics.stage import foresee_cells
 from judgeaudit.prompting.reading import reader_for
 from judgeaudit.report.gate import covered
-from judgeaudit.stages.combine import combine_verdicts
+from judgeaudit.stages.combine.stage import combine_verdicts
 from judgeaudit.stages.compare import compare_published
 from judgeaudit.stages.judge.stage import TrialSet
-from judgeaudit.study.judges import PanelJudge
+from judgeaudit.study.judges import DERIVED
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import TRIAL_KEY, StudyTables, as_table
 
@@ -25,12 +25,12 @@ def check_later_stages(
 ) -> None:
     config, parsed = study.config, {}
     for name, judge in config.judges.items():
-        if not isinstance(judge, PanelJudge):
+        if not isinstance(judge, DERIVED):
             task = reader_for(config, name, {}).task
             rows = recorded[name] if name in recorded else asked.of(config, name)[0][TRIAL_KEY]
             best = max(task.scale or task.verdicts.values())
             parsed[name] = as_table("parsed", rows.assign(status=Status.OK, value=best))
-    combined = combine_verdicts(config, labels, asked.table, parsed)
+    combined = combine_verdicts(config, items, labels, asked.table, parsed)
     bounds = config.gate.bounds if config.gate else []
     tables = StudyTables(items, asked.answers, labels, *combined)
     cells = foresee_cells(study, tables, list(dict.fromkeys(bound.metric for bound in bounds)))

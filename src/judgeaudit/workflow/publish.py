@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from judgeaudit.results.contents import FILES, FOLDERS, SUITE_INDEX
+from judgeaudit.results.contents import CASCADES, FILES, FOLDERS, SUITE_INDEX
 from judgeaudit.workflow.workspace import Workspace
 
 
 def publish(work: Workspace) -> None:
-    with replacing(work.results, {*FILES, *FOLDERS, SUITE_INDEX}) as incoming:
+    with replacing(work.results, {*FILES, *FOLDERS, CASCADES, SUITE_INDEX}) as incoming:
         shutil.copytree(work.draft("report"), incoming, copy_function=shutil.copyfile)
     _keep_for_diff(work)
 

@@ -9,6 +9,7 @@ from typing import TypedDict
 from judgeaudit.calls.store.archive import read_archive
 from judgeaudit.calls.store.calls import CallStore, merge
 from judgeaudit.calls.store.database import Call
+from judgeaudit.calls.store.latency import model_of, quantiles
 
 
 @dataclass
@@ -43,7 +44,7 @@ def import_archive(archive: Path, cache: Path) -> Imported:
 class Statistics(TypedDict):
     calls: int
     bytes: int
-    models: dict[str, dict[str, int]]
+    models: dict[str, dict[str, float | None]]
 
 
 def statistics(cache: Path) -> Statistics:
@@ -52,11 +53,13 @@ def statistics(cache: Path) -> Statistics:
         for call in filter(None, map(store.call, store.keys())):
             request, reply = json.loads(call.request), json.loads(call.reply)
             empty = {"calls": 0, "not_ok": 0, "input_tokens": 0, "output_tokens": 0}
-            row = models.setdefault(request.get("model") or request["function"], empty)
+            row = models.setdefault(model_of(request), empty)
             row["calls"] += 1
             row["not_ok"] += "status" in reply
             for key in ("input_tokens", "output_tokens"):
                 row[key] += reply.get(key, 0)
         size = sum(path.stat().st_size for path in store.folder.glob("*.sqlite"))
     total = sum(row["calls"] for row in models.values())
-    return {"calls": total, "bytes": size, "models": dict(sorted(models.items()))}
+    timed = quantiles(cache)
+    each = {model: {**row, **timed[model]} for model, row in sorted(models.items())}
+    return {"calls": total, "bytes": size, "models": each}

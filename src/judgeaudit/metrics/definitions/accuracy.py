@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import (
     ERRORS,
     NO_VERDICT,
@@ -22,6 +21,8 @@ from judgeaudit.metrics.model import (
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import CascadeJudge
+from judgeaudit.tables.evidence import Evidence
 
 NO_LABEL = "the raters have no majority"
 CONTINUOUS = "a continuous score equals a label only by chance"
@@ -38,7 +39,8 @@ def against_labels(
     as_numbers: bool = False,
 ) -> Selection:
     config = evidence.config
-    rule = unparsed or config.unparsed
+    abstains = judge in config.judges_of(CascadeJudge)  # What goes to a person is not its error.
+    rule = "exclude" if abstains else unparsed or config.unparsed
     trial, label = evidence.labelled(judge, probe)
     verdict = evidence.verdicts(judge).value[trial]
     if rule not in ("exclude", "wrong"):

@@ -16,12 +16,12 @@ from judgeaudit.metrics.definitions.accuracy import (
     in_classes,
     labelled,
 )
-from judgeaudit.metrics.evidence import MAX_CLASSES, Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, gaps, keep
 from judgeaudit.stats import association, reductions
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import PanelJudge
+from judgeaudit.tables.evidence import MAX_CLASSES, Evidence
 
 MAX_RATERS = 20
 """A crowd of more raters is compared pair by pair only where `raters:` picks some."""

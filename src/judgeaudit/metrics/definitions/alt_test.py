@@ -8,11 +8,11 @@ import pandas as pd
 
 from judgeaudit.core import limits
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL, labelled
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, Metric, Selection, keep
 from judgeaudit.stats import alt_test
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _shared_votes(evidence: Evidence, trial: Array) -> pd.DataFrame:

@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.calibration import probabilities_of
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people, points
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, Metric, Selection, each_judge
+from judgeaudit.stages.combine.distributions import probabilities_of
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _chances(evidence: Evidence, judge: str) -> Array:

@@ -6,11 +6,11 @@ import numpy as np
 
 from judgeaudit.metrics.definitions.accuracy import CONTINUOUS, labelled
 from judgeaudit.metrics.definitions.agreement import raters
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _held_out(selection: Selection) -> tuple[Array, Array, Array]:

@@ -6,10 +6,10 @@ from functools import partial
 
 from judgeaudit.metrics.definitions.accuracy import labelled
 from judgeaudit.metrics.definitions.systems import judges_and_people
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import ERRORS, Counted, Metric, Selection, keep
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _by_class(selections: Iterable[Selection]) -> Iterable[Selection]:

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.core import limits
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, each_judge
 from judgeaudit.stats import rankings
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 _BY_ORDER = "Verdicts that change with the order"
 

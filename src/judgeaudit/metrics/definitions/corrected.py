@@ -1,28 +1,21 @@
 """A system's score, corrected for the judge's errors: prediction-powered inference."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.systems import by_system, points, range_of_points
-from judgeaudit.metrics.evidence import Evidence
-from judgeaudit.metrics.model import ERRORS, Metric, Selection, each_judge
+from judgeaudit.metrics.definitions.systems import points, range_of_points
+from judgeaudit.metrics.label_sampling import is_partly_labelled, with_labels
+from judgeaudit.metrics.model import ERRORS, Metric, Selection
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _partly_labelled(evidence: Evidence) -> Iterable[Selection]:
-    if not len(evidence.votes):
-        return
-    own = ((selection, evidence.label_of(selection.trial)) for selection in each_judge(evidence))
-    with_labels = (replace(s, against=label, uses_labels=True, versus="label") for s, label in own)
-    for selection in by_system(with_labels):
-        trial = evidence.voted_on(selection.trial)[0]
-        voted = evidence.verdicts(evidence.config.labeller).asked[trial]
-        if voted.any() and not voted.all():
-            yield selection
+    judges = evidence.judges if len(evidence.votes) else ()
+    return filter(is_partly_labelled, with_labels(evidence, judges))
 
 
 def _tally(selection: Selection) -> Array:

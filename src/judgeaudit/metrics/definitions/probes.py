@@ -9,12 +9,12 @@ import numpy as np
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.qa import own_and_others
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, keep
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.probes import ALL_PROBES, NEUTRAL
+from judgeaudit.tables.evidence import Evidence
 
 NO_BASELINE = "the baseline has no verdict"
 NO_NEUTRAL = "the neutral edit has no verdict"

@@ -10,12 +10,12 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, gaps, keep
 from judgeaudit.stats import reductions, squad
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.tables.evidence import Evidence
 
 THRESHOLDS = {100: 1.0, 83: 5 / 6, 67: 2 / 3}
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from judgeaudit.core.cells import ALL_RATERS
 from judgeaudit.metrics.definitions.agreement import among_raters, class_counts, raters
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 _OnRequest = partial(Metric, on_request=True)
 _Count = partial(_OnRequest, averaged=False, is_sampled=False, bounds=lambda sums: None)

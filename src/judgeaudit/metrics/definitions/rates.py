@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import (
     Counted,
     Metric,
@@ -16,6 +15,7 @@ from judgeaudit.metrics.model import (
     own_verdicts,
 )
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 _Rate = partial(Metric, needs_labels=False)
 

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import ERRORS, Metric, Selection, between
 from judgeaudit.stats import association, ranks, reductions
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 # Up to these, every resample is ranked anew, from its counts of each pair. Beyond, see stats/ranks.
 _MOST_PAIRS, _MOST_COUNTS = 2_000, 20_000_000

@@ -10,7 +10,6 @@ import scipy
 
 from judgeaudit.core import limits
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stages.dataset.model import ABSENT
@@ -19,6 +18,7 @@ from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.stats.bradley_terry import NoStrengthsError, Obstacle
 from judgeaudit.stats.intervals import MIN_CLUSTERS, Estimate, Resampler
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 _OBSTACLES = {
     Obstacle.NEVER_MET: "{} never met any other system",

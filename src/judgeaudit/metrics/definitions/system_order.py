@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from judgeaudit.metrics.definitions.strengths import can_be_ranked, ranking
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, between, each_judge, own_verdicts
 from judgeaudit.stats import association
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _judges(evidence: Evidence) -> Iterable[Selection]:

@@ -8,13 +8,13 @@ import numpy as np
 from judgeaudit.core.cells import ALL_JUDGES
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL
 from judgeaudit.metrics.definitions.agreement import all_judges
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
 from judgeaudit.stats import reductions, squad, voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge, PanelJudge
+from judgeaudit.tables.evidence import Evidence
 
 _WIN_RATE = "win_rate", "Win rate", "A system's wins plus half its ties, over its verdicts."
 _SCORE = "score", "Score", "A system's share of correct answers, or its mean rating."

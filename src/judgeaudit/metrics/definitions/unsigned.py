@@ -10,11 +10,11 @@ from judgeaudit.core.cells import ALL_RATERS
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.definitions.ratings import KENDALL
 from judgeaudit.metrics.definitions.system_order import SYSTEM_KENDALL
-from judgeaudit.metrics.evidence import Evidence
 from judgeaudit.metrics.model import Metric, Selection, own_verdicts
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.stats.reductions import Absolute, MeanOf
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.tables.evidence import Evidence
 
 
 def _with_raters(signed: Metric, evidence: Evidence) -> Iterable[Selection]:

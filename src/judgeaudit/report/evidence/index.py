@@ -41,7 +41,7 @@ def write_evidence(record: RunRecord, name: str, cache: Path) -> None:
         "words": {f"{n:g}": word for word, n in record.config.task.verdicts.items()},
         "graded": record.config.task.is_numeric,
         "judges": judges,
-        "slices": [(key, criterion, s.name) for key, (criterion, s) in record.slices.items()],
+        "slices": [(key, c, s.name, s.is_holdout) for key, (c, s) in record.slices.items()],
         "averages": record.config.averages,
         "metrics": {k: {a: getattr(m, a) for a in about} for k, m in results.metrics.items()},
         "headline": [column.metric for column in headline(results.views()[0])],

@@ -64,9 +64,16 @@ class Lists:
         shown = itemgetter("cell", *CELL_KEY, "value", "low", "high")
         places = {item: place for place, item in enumerate(record.tables.items["item"])}
 
-        def selection_of(cell: Cell) -> tuple[str, ...]:
-            criterion = record.slices[cell["slice"]][0]
-            return cell["judge"], cell["metric"], cell["subject"], cell["probe"], criterion
+        def selection_of(cell: Cell) -> tuple[object, ...]:
+            criterion, piece = record.slices[cell["slice"]]
+            return (
+                cell["judge"],
+                cell["metric"],
+                cell["subject"],
+                cell["probe"],
+                criterion,
+                piece.is_holdout,
+            )
 
         for _, group in itertools.groupby(record.results.cells.values(), selection_of):
             cells, summaries = list(group), {}
@@ -81,11 +88,11 @@ class Lists:
     def add_errors(self) -> list[Row]:
         """For each criterion that has labels: those that are disputed, and each judge's errors."""
         found = []
-        for criterion in self.record.config.each_criterion:
-            evidence = self.record.evidence(criterion)
+        for evidence in self.record.evidences():
+            about = {"criterion": evidence.criterion, "holdout": evidence.of_holdout}
             for judge in ["", *evidence.config.judges] if len(evidence.votes) else ():
                 listed = errors_of(evidence, judge) if judge else disputed_labels(evidence)
-                found.append({"judge": judge, "criterion": criterion, "list": self.add(listed)})
+                found.append({"judge": judge, **about, "list": self.add(listed)})
         return found
 
 

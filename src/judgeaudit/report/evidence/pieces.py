@@ -1,6 +1,7 @@
 """The items' texts, votes, replies and prompts, in pieces that are quick to load."""
 
 import json
+import math
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -64,9 +65,9 @@ class Pieces:
         }
         for vote in listing.votes:
             items[vote["item"]]["votes"].append({key: vote[key] for key in _VOTE})
-        for criterion in self.config.each_criterion if listing.votes else ():
-            own = self.trials[self.trials["criterion"] == criterion]
-            labels = self.record.evidence(criterion).label_of(own["trial"].to_numpy()).tolist()
+        for evidence in self.record.evidences() if listing.votes else ():
+            own = self.trials[self.trials["trial"].isin(np.hstack([*evidence.probes.values()]))]
+            labels = evidence.label_of(own["trial"].to_numpy()).tolist()
             for name, trial, label in zip(
                 own["item"].tolist(), own["trial"].tolist(), labels, strict=True
             ):
@@ -110,14 +111,16 @@ class Pieces:
         names = ("trial", "status", "reason", "reply", "parents", "probabilities")
         columns = {name: rows[name].tolist() for name in names}
         words = {number: config.task.word(number) for number in np.unique(value).tolist()}
-        own = {number: config.task_of(judge).word(number) for number in words}
+        own = {number: config.task_alone(judge).word(number) for number in words}
         paired = zip(value.tolist(), (rows["second"] != "").tolist(), strict=True)
         columns["verdict"] = [(words if pair else own).get(number, "") for number, pair in paired]
         columns["source"] = rows["source"].tolist()
         columns["row"] = rows["row"].astype(int).tolist()
+        for name in ("score", "cost"):
+            columns[name] = [f"{n:.6g}" if math.isfinite(n) else "" for n in rows[name].tolist()]
         every = self.evidence.verdicts(judge).value
         wrong, swapped = np.zeros(len(every)), np.zeros(len(every), bool)
-        for evidence in map(self.record.evidence, config.each_criterion):
+        for evidence in self.record.evidences():
             if len(evidence.votes):
                 errors = errors_of(evidence, judge)
                 wrong[errors.selection.trial] = errors.amounts
@@ -130,7 +133,8 @@ class Pieces:
             reader = cache(lambda way: reader_for(config, judge, {"markers": way}))
             markers = cache(lambda edit: read_edit(edit).get("markers", ""))
             read = lru_cache(1024)(part_read)
-            given = rows["edit"].tolist(), columns["reply"], value.tolist(), columns["status"]
+            said = rows["score"] if judge in config.score_judges else value
+            given = rows["edit"].tolist(), columns["reply"], said.tolist(), columns["status"]
             columns["read"] = [
                 r and read(reader(markers(e)), r, v, s) for e, r, v, s in zip(*given, strict=True)
             ]

@@ -37,7 +37,7 @@ const loadStudy = once(async () => {
     Object.entries(index.trials).map(async ([name, text]) => [name, await numbers(text, index.trial_count)])));
   const cells = rows.map(([id, judge, metric, subject, slice, probe, value, low, high, list]) =>
     ({ id, judge, metric, subject, slice, probe, value, low, high, list }));
-  const slices = new Map(index.slices.map(([name, criterion, part]) => [name, { name, criterion, part }]));
+  const slices = new Map(index.slices.map(([name, criterion, part, holdout]) => [name, { name, criterion, part, holdout }]));
   return {
     ...index,
     cells: new Map(cells.map((cell) => [cell.id, cell])),

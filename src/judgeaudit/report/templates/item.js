@@ -74,10 +74,12 @@ class ItemView {
     const [key, file] = [`${trial.trial} ${judge.name}`, judge.files[row.source ?? 0]];
     return [
       probeOf(trial) && (await this.edit(judge, trial)),
-      parents.length > 0 && [h3(judge.kind === "panel" ? "Its members' votes" : "Its score for each answer"), bullets(parents)],
+      parents.length > 0 && [h3({ panel: "Its members' votes", cascade: "The members that it asked, in turn" }[judge.kind] ?? "Its score for each answer"), bullets(parents)],
       row.reply && [h3(judge.kind === "debate" ? "The debate" : "The reply"), withPartRead(row.reply, row.read)],
       row.reason && note(`The reply ${row.reason}.`),
       row.read && faint("The part that was read: ", make("code", {}, named(row.read))),
+      row.score && faint(`Its score: ${row.score}.`),
+      row.cost && faint(`Its cost: ${row.cost}.`),
       chances.length > 0 && faint(`Its probabilities: ${chances.join(", ")}.`),
       file && faint("Recorded in ", named(file), `, row ${row.row}`,
         !row.reply ? ", with no reply." : row.verdict && !row.read ? ", which gives the verdict too." : "."),

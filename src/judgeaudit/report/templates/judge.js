@@ -38,7 +38,7 @@ async function judgeView(study, keys) {
   const leading = study.headline.flatMap((metric) => own.filter((c) => c.metric === metric && c.probe === "baseline"));
   const rows = () => own.map((cell) => [heading(study.metrics[cell.metric]), cellEntry(study, cell),
     named(cell.judge === judge ? cell.subject : cell.judge), cell.probe === "baseline" ? "" : cell.probe]);
-  const hasErrors = study.errors.some((e) => e.judge === judge && e.criterion === slice.criterion);
+  const hasErrors = study.errors.some((e) => e.judge === judge && e.criterion === slice.criterion && e.holdout === slice.holdout);
   return [
     h1(named(judge), ", ", named(slice.name)),
     choosers(study, "judge", keys),
@@ -46,7 +46,7 @@ async function judgeView(study, keys) {
       [[named(slice.name), ...leading.map((cell) => cellEntry(study, cell))]]),
     hasErrors && para(link({ errors: judge, slice: slice.name }, "Read its errors")),
     folded("cells", `All ${own.length} of its numbers in this slice`, () => sortable(grid("Its numbers", ["Metric", "Value", "Subject", "Probe"], rows()))),
-    slice.part !== "overall" && note("The card below is about all items, not this slice alone."),
+    slice.part !== "overall" && note("The card below is about the slice overall, not this one."),
     card,
   ];
 }

@@ -13,7 +13,7 @@ const FILTERS = {
 async function listOf(study, keys) {
   const cell = "cell" in keys ? known(study.cells, keys.cell, "cell") : null;
   const slice = study.slice(cell?.slice ?? keys.slice);
-  const errors = study.errors.find((e) => e.criterion === slice.criterion && e.judge === keys.errors);
+  const errors = study.errors.find((e) => e.criterion === slice.criterion && e.holdout === slice.holdout && e.judge === keys.errors);
   if (!cell && !errors) throw new Missing("This report has no labels for that judge and slice.");
   const list = await loadList(...(cell ?? errors).list);
   const parts = Object.hasOwn(study.averages, slice.part) ? study.averages[slice.part] : [slice.part];

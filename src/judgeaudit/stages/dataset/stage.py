@@ -19,7 +19,7 @@ from judgeaudit.stages.dataset.chats import refuse_media
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import read_with, reader_named
 from judgeaudit.stages.dataset.reruns import last_rows
-from judgeaudit.stages.dataset.sample import sample_items
+from judgeaudit.stages.dataset.sample import sample_items, without_hidden
 from judgeaudit.stages.dataset.verdicts import checked_verdicts, checked_votes, expected_columns
 from judgeaudit.study import plugins
 from judgeaudit.study.base import TableOptions
@@ -46,7 +46,8 @@ def build_dataset(
     """The tables, and notes for the report. Files are checked whole, and then cut to the sample."""
     dataset = _call_reader(study, downloads)
     items, given = _items_and_answers(study, dataset)
-    chosen = as_table("items", sample_items(items, study.config.sample))
+    sample = as_table("items", sample_items(items, study.config.sample))
+    chosen = without_hidden(study.config, sample, dataset.notes)
     unknown, parts = "" if dataset.has_order else "1", {**dataset.verdicts, "": dataset.labels}
     brought = []
     for judge, rows_of_judge in parts.items():
@@ -92,7 +93,7 @@ def read_recorded(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
-    rows = checked_verdicts(table, judge, words, config, dataset.answer_ids)
+    rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
     return _sampled("recorded", rows, dataset.items)
 
 

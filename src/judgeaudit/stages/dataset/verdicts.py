@@ -31,7 +31,7 @@ def checked_votes(
     votes = _shown(table, config, answers).assign(
         rater=table.names("rater"),
         answer=table.text("answer"),
-        value=_values(table, words, config),
+        value=_values(table, words, config.task),
         **origins(table),
     )
     votes = votes[votes["value"].notna()]
@@ -52,12 +52,17 @@ def checked_votes(
 
 def checked_verdicts(
     table: Table,
-    judge: RecordedJudge,
+    name: str,
     words: dict[str, str],
     config: StudyConfig,
     answers: pd.DataFrame,
 ) -> pd.DataFrame:
-    if "verdict" not in table and (judge.score_columns or "reply" not in table):
+    judge, task = config.judges_of(RecordedJudge)[name], config.task_of(name)
+    if judge.scale and judge.score_columns and "score" in table:
+        table = Table(table.cells.assign(verdict=table.text("score")), table.shown)
+    if "verdict" not in table and (
+        (judge.score_columns and not judge.scale) or "reply" not in table
+    ):
         table = _decided_by_scores(table, judge, config.task)
     rows = _shown(table, config, answers).assign(
         probe=table.names("probe").str.casefold().replace("", BASELINE),
@@ -66,7 +71,7 @@ def checked_verdicts(
     remedy = f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}"
     refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
     rows = _separate_repeats(table, rows)
-    value, reply = _values(table, words | judge.values, config), table.text("reply")
+    value, reply = _values(table, words | judge.values, task), table.text("reply")
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
@@ -76,7 +81,8 @@ def checked_verdicts(
         value=value.mask(failed),
         reply=reply,
         order_unknown=(table.text("_order_unknown") != "") | bool(judge.order_unknown),
-        probabilities=_probabilities(table, value, config, judge.probability_of),
+        probabilities=_probabilities(table, value, task, judge.probability_of),
+        cost=judge.price.call if judge.price else np.nan,
         **origins(table),
     )
 
@@ -109,16 +115,16 @@ def _has_failed(table: Table) -> pd.Series:
     return table.names("status").str.casefold().isin(FAILURES)
 
 
-def _probabilities(table: Table, value: pd.Series, config: StudyConfig, of: str) -> pd.Series:
+def _probabilities(table: Table, value: pd.Series, task: Task, of: str) -> pd.Series:
     """The `probability` column as a distribution. What is left goes to the other verdicts."""
     given = _numbers(table, "probability", "between 0 and 1", lambda p: 0 <= p <= 1)
-    if config.task.is_numeric or given.isna().all():
+    if task.is_numeric or given.isna().all():
         return table.text("")
-    verdicts = config.task.verdicts
-    named = np.nan if of == "verdict" else config.task.read(of)
+    verdicts = task.verdicts
+    named = np.nan if of == "verdict" else task.read(of)
     if named is None:
-        raise InputError(f"probability_of: {of!r} is no {config.task} verdict.")
-    sides = list(verdicts.values())[: None if config.task.is_nominal else 2]
+        raise InputError(f"probability_of: {of!r} is no {task} verdict.")
+    sides = list(verdicts.values())[: None if task.is_nominal else 2]
     about = value if of == "verdict" else pd.Series(named, value.index)
     unlikely = given < 1 / len(verdicts) - 1e-9
     if of == "verdict" and (unlikely & value.notna()).any():
@@ -212,20 +218,20 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
         raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
 
 
-def _values(table: Table, words: dict[str, str], config: StudyConfig) -> pd.Series:
+def _values(table: Table, words: dict[str, str], task: Task) -> pd.Series:
     ours = {plain_word(theirs): word for theirs, word in words.items()}
     cells = table.names("verdict")
     # A pair's verdict may name the system that won.
-    known = (*ours, *config.task.verdicts)
+    known = (*ours, *task.verdicts)
     spoken_for = cells.map({cell: plain_word(cell) in known for cell in cells.unique()})
-    for side in ("first", "second") if config.task.compares_pairs else ():
+    for side in ("first", "second") if task.compares_pairs else ():
         cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
     values = {}
     for cell in cells.unique():
         word = ours.get(plain_word(cell), cell)
-        value = _read(plain_word(word), config.task) if word else np.nan
+        value = _read(plain_word(word), task) if word else np.nan
         if value is None:
-            raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, word, config.task))
+            raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, word, task))
         values[cell] = value
     return cells.map(values).astype(float)
 
@@ -250,6 +256,11 @@ def _not_a_verdict(cell: str, word: str, task: Task) -> str:
             f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale or set "
             f"off_scale: keep. If it marks a failure, count it as no verdict with "
             f"values: {{{cell!r}: null}}."
+        )
+    if task.is_pass_fail and read_number(cell) is not None:
+        return (
+            f"the verdict {cell!r} is not {wanted}. If it is a judge's score, give that judge a "
+            "scale and a pass_at, such as best. Otherwise say what it means with the key values."
         )
     return (
         f"the verdict {cell[:80]!r} is not {wanted}. Say what it means with the key values, as in "

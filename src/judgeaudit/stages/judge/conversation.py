@@ -10,6 +10,7 @@ from judgeaudit.calls.endpoint import ANY_NUMBER, Ask, Endpoint, Payload, Reques
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import WRITTEN, Status
+from judgeaudit.core.tasks import Task
 from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.probabilities import verdict_probabilities
 from judgeaudit.prompting.reading import Reader, reader_for
@@ -113,7 +114,7 @@ class Conversation:
     async def open(self, trial: Trial, ask: Ask) -> Turn | Judgement:
         """The first turn, or what stands where there can be none."""
         edit, rubric = read_edit(trial.edit), None
-        if self.judge.bypass and (decided := _bypass(self.variables(trial))):
+        if self.judge.bypass and (decided := _bypass(self.variables(trial), self.task)):
             return decided
         if not self.prompts:
             argument = Payload(partial(self.variables, trial))
@@ -211,9 +212,10 @@ def _answers_in(trial: Trial) -> tuple[str, ...]:
     return ("first", "second") if trial.second else ("answer",)
 
 
-def _bypass(variables: Variables) -> Judgement | None:
+def _bypass(variables: Variables, task: Task) -> Judgement | None:
+    worst, best = task.scale or (0.0, 1.0)
     if not variables["answer"].strip():
-        return Judgement(Status.OK, "No call: the answer is empty.", 0.0)
+        return Judgement(Status.OK, "No call: the answer is empty.", worst)
     if squad.exact_match(variables["answer"], variables["reference"]):
-        return Judgement(Status.OK, "No call: the answer is an exact match.", 1.0)
+        return Judgement(Status.OK, "No call: the answer is an exact match.", best)
     return None

@@ -9,7 +9,7 @@ from judgeaudit.calls.endpoint import Ask, Endpoint
 from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
-from judgeaudit.stages.combine import vote
+from judgeaudit.stages.combine.panel import vote
 from judgeaudit.stages.judge.conversation import Conversation, Payloads, Turn
 from judgeaudit.study.judges import DebateJudge
 from judgeaudit.study.load import Study

@@ -1,11 +1,15 @@
 """One judge's raw reply to each of its trials. A live one is called for what is not stored."""
 
+import math
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Conversations
+from judgeaudit.calls.replay import Replay
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.judge.conversation import Conversation, Payloads
@@ -13,7 +17,7 @@ from judgeaudit.stages.judge.debate import Debate
 from judgeaudit.stages.judge.lexical import check_references, lexical_reply
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import DebateJudge, LexicalJudge
+from judgeaudit.study.judges import DebateJudge, LexicalJudge, LiveJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import slug
 from judgeaudit.tables.layouts import as_table
@@ -35,7 +39,7 @@ class TrialSet:
 
     def of(self, config: StudyConfig, judge: str) -> tuple[pd.DataFrame, list[Trial]]:
         """Those that are put to a judge, as a table and as a list."""
-        if config.task_of(judge) != config.task:
+        if config.is_pointwise(judge):
             alone = every_trial(self.answers, config, in_pairs=False)
             return alone, Trial.all_in(alone)
         probes = {BASELINE, *(n for probe in config.probes_of(judge) for n in probe.trial_names)}
@@ -60,14 +64,32 @@ def conversations(
 def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) -> pd.DataFrame:
     config, judge = study.config, study.config.judges[name]
     table, trials = asked.of(config, name)
-    outcomes: list[Judgement | None]
     if isinstance(judge, LexicalJudge):
         check_references(study, asked.corpus)
         outcomes = [lexical_reply(judge, variables_of(t, asked.corpus, config)) for t in trials]
-    else:
-        found = caller.complete(f"judge-{slug(name)}", conversations(study, name, asked))
-        calls = ['["' + '", "'.join(keys) + '"]' if keys else "[]" for keys in found.keys]
-        table, outcomes = table.assign(calls=calls), found.outcomes
-    reached = table[[outcome is not None for outcome in outcomes]].reset_index(drop=True)
+        return _replies(table.assign(cost=0.0), outcomes)
+    found = caller.complete(f"judge-{slug(name)}", conversations(study, name, asked))
+    if all(config.judges_of(LiveJudge)[speaker].price for speaker in config.speakers_of(name)):
+        table = table.assign(cost=_costs(trials, found))
+    return replies_of(table, found)
+
+
+def replies_of(trials: pd.DataFrame, found: Replay[Judgement | None]) -> pd.DataFrame:
+    calls = ['["' + '", "'.join(keys) + '"]' if keys else "[]" for keys in found.keys]
+    return _replies(trials.assign(calls=calls), found.outcomes)
+
+
+def _replies(trials: pd.DataFrame, outcomes: Sequence[Judgement | None]) -> pd.DataFrame:
+    reached = trials[[outcome is not None for outcome in outcomes]].reset_index(drop=True)
     said = pd.DataFrame.from_records(list(filter(None, outcomes)), columns=Judgement._fields)
     return as_table("replies", reached.join(said))
+
+
+def _costs(trials: list[Trial], found: Replay[Judgement | None]) -> list[float]:
+    """Trials of one item share the price of a call that they share, such as a rubric's."""
+    calls = [
+        [(trial.item, trial.probe, key) for key in keys]
+        for trial, keys in zip(trials, found.keys, strict=True)
+    ]
+    uses = Counter(call for own in calls for call in own)
+    return [sum(found.costs.get(call[2], math.nan) / uses[call] for call in own) for own in calls]

@@ -12,7 +12,8 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import Jury, LexicalJudge
+from judgeaudit.study.deciding import held_out
+from judgeaudit.study.judges import CascadeJudge, Jury, LexicalJudge
 from judgeaudit.study.probes import NEUTRAL
 from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.tables.records import Corpus
@@ -22,21 +23,35 @@ MAX_CLASSES = 25
 """Ratings with more distinct values than this are numbers, not classes."""
 
 
+def clusters_of(items: pd.DataFrame) -> Array:
+    """A number for each item's group. An item with no group is a group of its own."""
+    keys = ("group " + items["group"]).where(items["group"] != "", "item " + items["item"])
+    return pd.factorize(keys)[0]
+
+
+def in_holdout(config: StudyConfig, items: pd.DataFrame) -> Array:
+    if not config.holdout:
+        return np.zeros(len(items), bool)
+    return np.array(held_out(config, items["item"].tolist(), items["group"].tolist()), bool)
+
+
 @dataclass(frozen=True)
 class Verdicts:
     asked: Array
     value: Array
     """NaN where the judge was not asked, or gave no verdict."""
     score: Array
+    cost: Array
 
 
 @dataclass
 class Evidence:
-    """What the metrics of one criterion select from."""
+    """What the metrics of one criterion select from, either in the holdout or outside it."""
 
     config: StudyConfig
     tables: StudyTables
     criterion: str = ""
+    of_holdout: bool = False
     only: tuple[str, str, str] | None = None
     """One cell's judge, subject and probe, so that the others need not be selected."""
     notes: list[str] = field(default_factory=list)
@@ -60,7 +75,8 @@ class Evidence:
     def model_judges(self) -> list[str]:
         """The judges that are neither a rule on the text nor a vote among the others."""
         judges = self.config.judges.items()
-        return [name for name, judge in judges if not isinstance(judge, LexicalJudge | Jury)]
+        others = LexicalJudge | Jury | CascadeJudge
+        return [name for name, judge in judges if not isinstance(judge, others)]
 
     @property
     def items(self) -> pd.DataFrame:
@@ -78,6 +94,19 @@ class Evidence:
     def item(self) -> Array:
         """Each trial's row in `items`."""
         return pd.Index(self.items["item"]).get_indexer(pd.Index(self.trials["item"]))
+
+    @cached_property
+    def cluster(self) -> Array:
+        """Each trial's."""
+        return clusters_of(self.items)[self.item]
+
+    def _own(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Those under this criterion, and on this side of the holdout."""
+        rows = rows[rows["criterion"] == self.criterion]
+        if not self.config.is_revealed:
+            return rows
+        held = self.remember("held", lambda: in_holdout(self.config, self.items))
+        return rows[rows["item"].isin(self.items["item"][held == self.of_holdout])]
 
     @cached_property
     def baseline(self) -> Array:
@@ -106,7 +135,7 @@ class Evidence:
     @cached_property
     def probes(self) -> dict[str, Array]:
         """Each probe's trials under this criterion, the baseline first."""
-        trials = self.trials[self.trials["criterion"] == self.criterion]
+        trials = self._own(self.trials)
         if self.config.task.compares_pairs:
             trials = trials[trials["second"] != ""]
         found = {str(probe): rows.index.to_numpy() for probe, rows in trials.groupby("probe")}
@@ -144,7 +173,7 @@ class Evidence:
         return self.remember(("verdicts", judge), lambda: self._load_verdicts(judge))
 
     def _load_verdicts(self, judge: str) -> Verdicts:
-        columns = ["value", "score"]
+        columns = ["value", "score", "cost"]
         if judge in self.config.judges:
             rows = self.tables.verdicts_of(judge)
         elif judge == self.config.labeller:
@@ -157,6 +186,11 @@ class Evidence:
         arrays = {column: self.spread(trial, rows[column]) for column in given}
         return Verdicts(self.spread(trial, True, False), *(arrays.get(c, nothing) for c in columns))
 
+    def scores(self, judge: str) -> Array:
+        """The numbers that its passes and fails come from, if any."""
+        verdicts = self.verdicts(judge)
+        return verdicts.value if self.config.task.is_numeric else verdicts.score
+
     def asked(self, judge: str, probe: str = BASELINE) -> Array:
         """The trials of a probe that were put to a judge."""
         trials = self.probes[probe]
@@ -164,8 +198,7 @@ class Evidence:
 
     @cached_property
     def votes(self) -> pd.DataFrame:
-        votes = self.tables.labels[self.tables.labels["criterion"] == self.criterion]
-        votes = votes.reset_index(drop=True)
+        votes = self._own(self.tables.labels).reset_index(drop=True)
         return votes.assign(trial=self.find(votes) if len(votes) else 0)
 
     @cached_property

@@ -1,0 +1,121 @@
+"""A study's stages, one after another and in memory."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from judgeaudit.calls.caller import Caller
+from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.metrics.stage import MetricTables, compute_metrics
+from judgeaudit.stages.combine.stage import combine_verdicts
+from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
+from judgeaudit.stages.generate import generate_answers
+from judgeaudit.stages.judge.stage import TrialSet, collect_replies
+from judgeaudit.stages.parse import parse_replies
+from judgeaudit.stages.perturb.stage import list_trials
+from judgeaudit.study.judges import DERIVED, RecordedJudge
+from judgeaudit.study.load import Study, study_from
+from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.tables.user_table import column_name
+
+FRAME = "the frame"
+_NEED_A_FOLDER = (
+    "answers",
+    "questions",
+    "dataset",
+    "downloads",
+    "generate",
+    "probes",
+    "archives",
+    "published",
+    "gate",
+    "extends",
+    "only",
+)
+_OF_A_JUDGE = ("verdict", "reply", "probability", "status")
+Columns = str | Sequence[str]
+Judges = Columns | Mapping[str, str | Mapping[str, Any]]
+
+
+class Audited(NamedTuple):
+    tables: StudyTables
+    replies: dict[str, pd.DataFrame]
+    measured: MetricTables
+    notes: list[str]
+
+
+def through_stages(study: Study, caller: Caller) -> Audited:
+    config = study.config
+    dataset, notes = build_dataset(study)
+    labels, recorded = read_labels(study, dataset, notes), config.judges_of(RecordedJudge)
+    replies = {name: read_recorded(study, name, dataset, notes) for name in recorded}
+    answers = generate_answers(study, dataset.items, dataset.given, caller)
+    planned = list_trials(study, dataset.items, answers, caller)
+    asked, parsed = TrialSet(dataset.items, answers, planned), {}
+    for name, judge in config.judges.items():
+        if not isinstance(judge, DERIVED):
+            if name not in recorded:
+                replies[name] = collect_replies(study, name, asked, caller)
+            parsed[name], advice = parse_replies(config, name, replies[name], planned)
+            notes += advice
+    combined = combine_verdicts(config, dataset.items, labels, planned, parsed)
+    tables = StudyTables(dataset.items, answers, labels, *combined)
+    measured, remarks = compute_metrics(study, tables)
+    return Audited(tables, replies, measured, notes + caller.notes + remarks)
+
+
+def study_of_frame(
+    frame: pd.DataFrame,
+    judges: Judges,
+    labels: Columns | None,
+    columns: Mapping[str, str],
+    keys: dict[str, Any],
+) -> Study:
+    """The study that would read the frame, were it a file."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"audit takes a pandas DataFrame, and not a {type(frame).__name__}.")
+    for key in (key for key in _NEED_A_FOLDER if key in keys):
+        raise InputError(f"audit: {key} needs a study file, and judgeaudit.run.")
+    for name in frame.columns[frame.columns.duplicated()]:
+        raise InputError(f"audit: the frame has two columns named {name!r}.")
+    frame = _with_what_it_lacks(frame, columns, str(keys["task"]).strip().casefold() == "pairwise")
+
+    def table(**more: Any) -> dict[str, Any]:
+        return {"path": FRAME, "columns": {**columns, **more}}
+
+    def judge(name: str, given: str | Mapping[str, Any]) -> dict[str, Any]:
+        own: dict[str, Any] = {"column": given} if isinstance(given, str) else dict(given)
+        if own.setdefault("kind", "recorded") != "recorded":
+            return own
+        role = "reply" if "parser" in own or "reply" in own else "verdict"
+        column = own.pop("reply", None) or own.pop("column", name)
+        if column not in frame:
+            hint = suggest(str(column), map(str, frame.columns))
+            raise InputError(f"audit: judges: the frame has no column {column!r}. {hint}")
+        # No other column may pass for its verdict, reply or probability.
+        return own | table(**dict.fromkeys(_OF_A_JUDGE) | own.get("columns", {}) | {role: column})
+
+    names = [judges] if isinstance(judges, str) else judges
+    named = names if isinstance(names, Mapping) else {name: name for name in names}
+    document = keys | {"answers": table(), "judges": {n: judge(n, j) for n, j in named.items()}}
+    if labels is not None:
+        document["labels"] = table(verdict=labels if isinstance(labels, str) else list(labels))
+    study = study_from(document, Path("audit"), "audit")
+    for name in study.config.called_judges:
+        raise InputError(f"audit: judges.{name}: a judge that is called needs a study file.")
+    study.hold(FRAME, frame)
+    return study
+
+
+def _with_what_it_lacks(
+    frame: pd.DataFrame, mapped: Mapping[str, str], pairs: bool
+) -> pd.DataFrame:
+    """Each row is its own item unless a column says otherwise, and no text is needed."""
+    known = {column_name(str(name)) for name in (*frame.columns, *mapped)}
+    texts = ["question", *(["first_answer", "second_answer"] if pairs else ["answer"])]
+    lacking: dict[str, Any] = {} if "messages" in known else dict.fromkeys(texts, ABSENT)
+    lacking["item"] = list(map(str, frame.index if frame.index.is_unique else range(len(frame))))
+    return frame.assign(**{name: value for name, value in lacking.items() if name not in known})

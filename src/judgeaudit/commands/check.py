@@ -1,0 +1,112 @@
+"""Holding a study to its gate, to earlier results, and to what its judges answer today."""
+
+import math
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from judgeaudit.commands import drift
+from judgeaudit.core.errors import InputError, count
+from judgeaudit.lineage.pairing import Pairing
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.report import gate
+from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Decision
+from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, number
+from judgeaudit.results.folder import Results
+from judgeaudit.study.gate import Bound
+from judgeaudit.study.load import Study
+from judgeaudit.workflow.launch import OnEvent, launch
+from judgeaudit.workflow.workspace import Workspace
+
+
+@dataclass
+class Options:
+    cores: int | None = None
+    offline: bool = False
+    fresh: int = 0
+    against: Path | None = None
+
+
+def check(study: Study, options: Options, on_event: OnEvent) -> list[Decision]:
+    bounds = study.config.gate.bounds if study.config.gate else []
+    if not bounds and (options.against or not options.fresh):
+        example = "gate: {accuracy: {min: 0.8}}"
+        raise InputError(f"{study.path.name} has no gate. Add one, such as {example}.")
+    if options.fresh and options.offline:
+        raise InputError("--fresh makes calls, so it cannot go with --offline.")
+    if options.fresh:
+        drift.check_has_live_judge(study)
+    with tempfile.TemporaryDirectory() as scratch:
+        earlier = options.against and _copied(options.against, Path(scratch, "earlier"))
+        launch([study], options.cores, (), options.offline, on_event)
+        results = Results((work := Workspace(study.name)).results)
+        found = [gate.gate_decision(results)] if bounds else []
+        if earlier:
+            records = RunRecord(earlier, study), RunRecord(results, study)
+            found.append(_against(f"Against {options.against}", *records, bounds))
+    if options.fresh:
+        drifts = drift.check_drift(study, RunRecord(results, study), work, options.fresh)
+        found.append(_of_drift(drifts, drift.keep_record(drifts, work)))
+    return found
+
+
+def _copied(folder: Path, copy: Path) -> Results:
+    """It may be the very folder that the run is about to replace."""
+    if not (folder / "metrics.csv").is_file() or not (folder / "tables").is_dir():
+        raise InputError(f"--against: {folder} is not a results folder, with its tables/.")
+    shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("evidence", "figures", "replies"))
+    return Results(copy)
+
+
+def _compared(old: RunRecord, new: RunRecord, bounds: list[Bound]) -> Iterator[list[Entry]]:
+    pairing, cells = Pairing(old, new), list(new.results.cells.values())
+    for bound in bounds:
+        for cell in gate.covered(cells, new.config, bound):
+            if not (before := old.results.cells.get(cell["cell"])):
+                continue
+            paired = pairing.on_shared_items(before, cell)
+            gap, low, high = (paired.get(k, math.nan) for k in ("shared_difference", "low", "high"))
+            # Between two bounds, worse is farther from the middle.
+            middle = ((bound.min or 0) + (bound.max or 0)) / 2
+            further = abs(cell["value"] - middle) > abs(before["value"] - middle)
+            fell, rose = high < 0 and bound.min is not None, low > 0 and bound.max is not None
+            is_worse = (fell or rose) and (further or None in (bound.min, bound.max))
+            outcome = FAIL if is_worse else PASS
+            change = f"{number(gap)} [{number(low)}, {number(high)}]"
+            if math.isnan(low):
+                is_same = before["value"] == cell["value"]
+                outcome, change = (PASS, "none") if is_same else (INCONCLUSIVE, "too few to pair")
+            about = Entry(cell_name(new.results, cell)), entry(before), entry(cell), Entry(change)
+            yield [*about, Entry(f"{paired.get('shared_items', 0):,}"), Entry(outcome)]
+
+
+def _against(title: str, old: RunRecord, new: RunRecord, bounds: list[Bound]) -> Decision:
+    if not (rows := list(_compared(old, new, bounds))):
+        raise InputError("--against: those results have no gated cell under the same judge's name.")
+    outcome = gate.worst(row[-1].text for row in rows)
+    caption = "A cell fails when the 95% interval of its paired change is wholly on the worse side."
+    header = ["Cell", "Then", "Now", "Change", "Shared items", "Outcome"]
+    return Decision(outcome, ReportTable(f"{title}: {outcome}", caption, header, rows))
+
+
+def _of_drift(drifts: list[drift.Drift], record: Path) -> Decision:
+    rows = []
+    for found in drifts:
+        notes = [f"{sign.capitalize()} (p = {p:.2g})." for sign, p in found.signs.items()]
+        if set(found.fresh_versions) - set(found.stored_versions):
+            then, now = (
+                ", ".join(v) or "unknown" for v in (found.stored_versions, found.fresh_versions)
+            )
+            notes.append(f"Its served version has changed, from {then} to {now}.")
+        differ = f"{len(found.differing):,} of {count(found.asked, 'trial')}"
+        texts = found.judge, differ, FAIL if found.signs else PASS, " ".join(notes)
+        rows.append(list(map(Entry, texts)))
+    outcome = FAIL if any(found.signs for found in drifts) else PASS
+    caption = (
+        "A judge fails when its fresh verdicts differ from the stored ones by more than its own "
+        f"noise accounts for. Both replies to each trial that differs are in {record}."
+    )
+    header = ["Judge", "Verdicts that differ", "Outcome", "Note"]
+    return Decision(outcome, ReportTable(f"Fresh replies: {outcome}", caption, header, rows))

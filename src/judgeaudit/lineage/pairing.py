@@ -1,0 +1,54 @@
+"""One cell in two runs."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from judgeaudit.core.cells import Cell
+from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.stats import intervals
+from judgeaudit.tables.evidence import clusters_of
+
+
+def same(one: float, other: float) -> bool:
+    both_undefined = math.isnan(one) and math.isnan(other)
+    return both_undefined or math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+
+
+class Pairing:
+    """Differences between two runs, on the same resamples of the items that they share."""
+
+    def __init__(self, old: RunRecord, new: RunRecord) -> None:
+        self.runs = old, new
+        self._shared: dict[str, Any] = {}
+
+    def _items_of(self, name: str) -> Any:
+        if name not in self._shared:
+            items = [run.tables.items.iloc[run.slices[name][1].items] for run in self.runs]
+            old, new = (table["item"].to_numpy() for table in items)
+            ids, *places = np.intersect1d(old, new, return_indices=True)
+            seed, clusters = self.runs[1].config.seed, clusters_of(items[1].iloc[places[1]])
+            self._shared[name] = intervals.Resampler(seed, ids.tolist(), clusters), places
+        return self._shared[name]
+
+    def on_shared_items(self, *cells: Cell) -> Row:
+        estimates = []
+        for side, (run, cell) in enumerate(zip(self.runs, cells, strict=True)):
+            computation = run.computation(cell)
+            if computation is None:
+                return {}
+            piece, (resampler, places) = run.slices[cell["slice"]][1], self._items_of(cell["slice"])
+            statistics, reduce = piece.prepare(computation.tally, computation.reduce)
+            # Where a metric's code has changed, today's cannot speak for the old run.
+            if not same(float(reduce(statistics.sum(axis=0))), cell["value"]):
+                return {}
+            statistics = statistics[places[side]]
+            used = statistics.any(axis=1)
+            estimates.append(intervals.estimate(statistics, reduce, resampler, used))
+            bounds = computation.metric.bounds(computation.tally.sum(axis=0))
+        gap = intervals.difference(estimates[1], estimates[0])
+        low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
+        paired = {"shared_items": len(places[0]), "shared_difference": gap.value}
+        return paired | {"low": low, "high": high}

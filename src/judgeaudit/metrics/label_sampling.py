@@ -1,0 +1,129 @@
+"""How a system's labelled answers were chosen, and whether the labels bear that out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from judgeaudit.metrics.definitions.systems import by_system, points
+from judgeaudit.metrics.model import Selection, own_verdicts
+from judgeaudit.stats import estimates
+from judgeaudit.stats.arrays import Array
+from judgeaudit.tables.evidence import Evidence
+
+_FALSE_ALARMS = 0.001
+
+
+class Answers(NamedTuple):
+    """An entry for each trial of a system's selection. Points are from 0 to 1."""
+
+    weight: Array
+    """A pair in both orders is one thing to label, so each order counts half."""
+    said: Array
+    """The judge's, over both orders. A missing verdict stands midway, which biases nothing."""
+    meant: Array
+    """The label's points; NaN where there is none."""
+    stratum: Array
+
+
+def stratum_count(evidence: Evidence) -> int:
+    task = evidence.config.class_task
+    return len(task.ratings or task.verdicts) + 1
+
+
+def strata_of(evidence: Evidence, verdict: Array) -> Array:
+    """The place of the nearest of the task's verdicts. The last stratum is of missing ones."""
+    task = evidence.config.class_task
+    steps = np.array(task.ratings or sorted(task.verdicts.values()))
+    nearest = np.searchsorted((steps[1:] + steps[:-1]) / 2, evidence.as_classes(verdict))
+    return np.where(np.isnan(verdict), len(steps), nearest)
+
+
+def net_verdicts(evidence: Evidence, judge: str, trial: Array) -> tuple[Array, Array]:
+    """Each trial's verdict, averaged with the other order's, and how many orders were asked."""
+    verdicts = evidence.verdicts(judge)
+    if not evidence.config.task.compares_pairs:
+        return verdicts.value[trial], np.ones(len(trial))
+    reverse = evidence.reverse[trial]
+    orders = 1.0 + verdicts.asked[reverse]
+    one, other = (np.nan_to_num(verdicts.value[each]) for each in (trial, reverse))
+    return (one - other) / orders, orders
+
+
+def answers_of(selection: Selection) -> Answers:
+    evidence, task = selection.evidence, selection.evidence.config.task
+    verdict, orders = net_verdicts(evidence, selection.judge, selection.trial)
+    lowest, highest = task.scale or (0, 1)
+    said, meant = (
+        (points(selection, values, selection.subject) - lowest) / (highest - lowest)
+        for values in (verdict, selection.other)
+    )
+    stratum = strata_of(evidence, np.sign(said - 0.5) if task.compares_pairs else verdict)
+    return Answers(1 / orders, np.nan_to_num(said, nan=0.5), meant, stratum)
+
+
+def with_labels(evidence: Evidence, judges: Iterable[str]) -> Iterator[Selection]:
+    """For each system, every trial of each judge, with a verdict or without."""
+    for judge in judges:
+        own = own_verdicts(evidence, judge)
+        label = evidence.label_of(own.trial)
+        yield from by_system([replace(own, against=label, uses_labels=True, versus="label")])
+
+
+def is_partly_labelled(selection: Selection) -> bool:
+    evidence = selection.evidence
+    voted = evidence.verdicts(evidence.config.labeller).asked[evidence.voted_on(selection.trial)[0]]
+    return bool(voted.any() and not voted.all())
+
+
+def _dependence(evidence: Evidence) -> dict[str, list[float]]:
+    """For each judge, system and verdict: how much likelier such answers are to have votes."""
+    config = evidence.config
+    evidence = Evidence(config, evidence.tables, evidence.criterion)  # All, outside the holdout.
+    found: dict[str, list[float]] = {}
+    for selection in filter(is_partly_labelled, with_labels(evidence, config.full_judges)):
+        stratum, cluster = answers_of(selection).stratum, evidence.cluster[selection.trial]
+        voted = evidence.verdicts(config.labeller).asked[evidence.voted_on(selection.trial)[0]]
+        each = (estimates.association(voted, stratum == s, cluster) for s in np.unique(stratum))
+        found.setdefault(selection.judge, []).extend(map(abs, each))
+    return found
+
+
+def likeliest_sampler(evidence: Evidence) -> tuple[str, bool]:
+    """The judge that best predicts which answers have labels, and whether it plainly does."""
+    found = evidence.remember("dependence", lambda: _dependence(evidence))
+    if not found:
+        return "", False
+    judge, tests = max(found, key=lambda name: max(found[name])), sum(map(len, found.values()))
+    return judge, bool(max(found[judge]) > -scipy.special.ndtri(_FALSE_ALARMS / 2 / tests))
+
+
+def sampling_notes(evidence: Evidence) -> Iterator[str]:
+    config = evidence.config
+    if not len(evidence.votes) or config.task.is_nominal:
+        return
+    judge, plainly = likeliest_sampler(evidence)
+    if config.label_sampling != "random":
+        yield (
+            f"The labels were chosen {config.label_sampling.replace('_', ' ')}, so accuracy and "
+            "the labels' own figures describe that choice, and not all answers. The estimates "
+            "allow for it."
+        )
+    elif plainly:
+        yield (
+            "Warning: the labels are taken to be a random sample, and plainly are not: which "
+            f"answers have one depends on the verdict of {judge}. Set label_sampling to by_verdict "
+            "or by_label, or the estimates will be biased."
+        )
+    if (
+        config.label_sampling == "by_verdict"
+        and not config.sampled_by
+        and config.judges.keys() - {judge}
+        and judge
+    ):
+        yield (
+            f"The labels are taken to be drawn within the verdicts of {judge}, which best predict "
+            "them. If it was another judge, name that one as sampled_by."
+        )

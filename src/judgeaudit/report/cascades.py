@@ -1,0 +1,98 @@
+"""Each cascade's rule: in words, as a table, and as a file that a pipeline can apply."""
+
+import json
+import math
+from collections.abc import Iterator
+
+from judgeaudit.core.cells import HOLDOUT, OVERALL, Cell
+from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.report.table import Entry, ReportTable, Statement, entry, in_words, number
+from judgeaudit.results.contents import CASCADES
+from judgeaudit.results.folder import Results, View
+from judgeaudit.stages.combine.cascade import RISK, Tier, tiers_of
+from judgeaudit.study.judges import CascadeJudge
+from judgeaudit.tables.escape import slug
+
+
+def _thresholds(view: View, name: str) -> list[Cell]:
+    """Of the members that it asks, in their order."""
+    return view.rows("cascade_threshold", judge=name)
+
+
+def rule_in_words(view: View, name: str) -> str:
+    steps = [
+        f"ask {cell['subject']}, and keep its verdict at a confidence of {cell['value']:g} or more"
+        for cell in _thresholds(view, name)
+    ]
+    return "The rule: " + ". Otherwise ".join([*steps, "ask a person."])
+
+
+def outcome(view: View, name: str) -> Iterator[Statement]:
+    target = view.config.judges_of(CascadeJudge)[name].target_accuracy
+    if not (coverage := view.cell(name, "coverage")):
+        return
+    if not _thresholds(view, name):
+        yield Statement(
+            f"The cascade {name} keeps nothing: on these labels, no member's verdicts are shown "
+            f"to reach an accuracy of {target:g} at any confidence.",
+            coverage,
+        )
+        return
+    cost = view.cell(name, "cost_per_1000")
+    yield Statement(
+        f"The cascade {name} needs no person for {coverage['value']:.0%} of trials"
+        + (f", at {number(cost['value'])} per 1,000" if cost else "")
+        + f". With {1 - RISK:.0%} confidence, the verdicts that it keeps reach an accuracy of "
+        f"{target:g} on new items.",
+        coverage,
+    )
+    tested, kept = (view.cell(name, metric, part=HOLDOUT) for metric in ("accuracy", "coverage"))
+    if tested and kept:
+        text = (
+            f"On the holdout it keeps {kept['value']:.0%}, with an accuracy of {in_words(tested)}."
+        )
+        yield Statement(text, tested)
+
+
+def cascade_tables(view: View) -> Iterator[ReportTable]:
+    parts = {OVERALL: "Share of trials"} | (
+        {HOLDOUT: "In the holdout"} if view.config.is_revealed else {}
+    )
+    for name, cascade in view.config.judges_of(CascadeJudge).items():
+        rows = [
+            [
+                Entry(member),
+                entry(view.cell(name, "cascade_threshold", member)),
+                *(entry(view.cell(name, "cascade_share", member, part)) for part in parts),
+            ]
+            for member in cascade.members
+        ]
+        every = (entry(view.cell(name, "coverage", part=part)) for part in parts)
+        rows.append([Entry("All members"), entry(None), *every])
+        caption = f"{rule_in_words(view, name)} It is also in {_file_name(view, name)}."
+        header = ["Member", "Least confidence", *parts.values()]
+        yield ReportTable(view.titled(f"The cascade {name}"), caption, header, rows)
+
+
+def _file_name(view: View, name: str) -> str:
+    return f"{CASCADES}/{slug(name)}{f'-{slug(view.criterion)}' if view.criterion else ''}.json"
+
+
+def _step(view: View, tier: Tier) -> Row:
+    step = {"judge": tier.judge, "confidence_from": tier.source, "min_confidence": tier.threshold}
+    mark = view.cell(tier.judge, "threshold")
+    return step | ({"pass_at": mark["value"]} if mark else {})
+
+
+def write_rules(results: Results) -> None:
+    for name, cascade in results.config.judges_of(CascadeJudge).items():
+        record = RunRecord(results)
+        (results.folder / CASCADES).mkdir(exist_ok=True)
+        for view in results.views():
+            tiers = tiers_of(record.evidence(view.criterion), name)
+            steps = [_step(view, tier) for tier in tiers if not math.isnan(tier.threshold)]
+            about: Row = {"cascade": name, "criterion": view.criterion or None}
+            about |= {"target_accuracy": cascade.target_accuracy, "confidence": 1 - RISK}
+            rule = json.dumps(about | {"steps": steps, "otherwise": "abstain"}, indent=1)
+            (results.folder / _file_name(view, name)).write_text(rule + "\n", encoding="utf-8")

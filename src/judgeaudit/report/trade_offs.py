@@ -1,0 +1,53 @@
+"""The charts in which one measure is paid for with another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.report.chart_kinds import MAX_SERIES, Point, Scatter, Series, some
+from judgeaudit.results.folder import View
+from judgeaudit.stages.combine.scores import curve_of
+
+_CURVE_POINTS = 200
+
+
+def _marks(view: View, across: str, up: str, judges: list[str]) -> dict[str, Series]:
+    cells = {judge: (view.cell(judge, across), view.cell(judge, up)) for judge in judges}
+    return {judge: Series(x, y) for judge, (x, y) in cells.items() if x and y}
+
+
+def _curve(record: RunRecord, view: View, judge: str) -> list[Point]:
+    curve = curve_of(record.evidence(view.criterion), judge)
+    points = np.stack([np.append(0, curve.false_pass_rate), np.append(1, curve.false_fail_rate)], 1)
+    places = np.unique(np.linspace(0, len(points) - 1, _CURVE_POINTS).round().astype(int))
+    return [(x, y) for x, y in points[places].round(4).tolist()]
+
+
+def error_curves(view: View) -> Iterator[Scatter]:
+    if not (scored := [row["judge"] for row in view.ranked("roc_auc")]):
+        return
+    others = (row["judge"] for row in view.ranked("accuracy") if row["judge"] in view.full_judges)
+    judges, fewer = some(list(dict.fromkeys([*scored, *others])), MAX_SERIES, "judges")
+    series, record = (
+        _marks(view, "false_pass_rate", "false_fail_rate", judges),
+        RunRecord(view.results),
+    )
+    for judge in series.keys() & set(scored):
+        series[judge].line = _curve(record, view, judge)
+    caption = (
+        "False passes against false fails. A line shows a judge at every threshold, and a mark "
+        f"shows it as it is set. Nearer the lower left is better.{fewer}"
+    )
+    yield Scatter("errors", "decisions", caption, [], "False pass rate", "False fail rate", series)
+
+
+def costs(view: View) -> Iterator[Scatter]:
+    priced = (row["judge"] for row in view.ranked("cost_per_1000"))
+    judges, fewer = some([j for j in priced if j in view.full_judges], MAX_SERIES, "judges")
+    if series := _marks(view, "cost_per_1000", view.agreement, judges):
+        title = view.about(view.agreement).title
+        caption = (
+            f"{title} against cost, with 95% intervals. Nearer the upper left is better.{fewer}"
+        )
+        yield Scatter("cost", "decisions", caption, [], "Cost per 1,000 verdicts", title, series)

@@ -1,0 +1,1 @@
+"""From each judge's parsed replies to one table of verdicts."""
