@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 import warm_start
@@ -177,6 +178,34 @@ def singles(verdict, items=12, systems="ab"):
         for i in range(items)
         for s in systems
     ]
+
+
+def traces(items=400, seed=0):
+    """Simulated answers with labels, two judges' verdicts, and a third's scores."""
+    draw = np.random.default_rng(seed)
+    good, sure = draw.random(items) < 0.7, draw.uniform(0.5, 1, items).round(2)
+    table = pd.DataFrame({"item": [f"t{n:04}" for n in range(items)], "human": good})
+    return table.assign(
+        question="Question " + table["item"],
+        answer="Answer " + table["item"],
+        category=draw.choice(["x", "y"], items),
+        cheap=good ^ (draw.random(items) > sure),
+        sure=sure,
+        strong=good ^ (draw.random(items) < 0.04),
+        points=(10 * draw.beta(2 + 3 * good, 4 - 2 * good)).round(1),
+    )
+
+
+def column(name, **keys):
+    """A judge whose verdicts are a column of traces.csv."""
+    columns = {"verdict": name, **keys.pop("columns", {})}
+    return {"kind": "recorded", "path": "traces.csv", "columns": columns, **keys}
+
+
+def of_traces(project, table, **judges):
+    project.write("traces.csv", table.to_csv(index=False))
+    labels = {"path": "traces.csv", "columns": {"verdict": "human"}}
+    return project.set(task="correctness", answers="traces.csv", labels=labels, judges=judges)
 
 
 def alphabetical(item, first, second):

@@ -10,6 +10,7 @@ from statistics import fmean
 
 import krippendorff
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 from metrics.test_alt_test import SCORES, by_the_recipe
 from scipy.spatial.distance import jensenshannon
@@ -137,6 +138,8 @@ class Cell:
             r"bradley_terry.*": self.strength,
             r"system_kendall": self.order_of_systems,
             r"advantage_probability|alt_test_winning_rate": self.alt_test,
+            r"roc_auc": self.roc_auc,
+            r"estimated_.*": self.estimate,
             r"accuracy_net": self.net_accuracy,
             r"expected_win_rate": self.expected_win_rate,
             r"coverage|(first|tie|pass)_rate|panel_voters_\d+": self.rates,
@@ -150,6 +153,31 @@ class Cell:
             r".*": self.against_labels,
         }
         return next(f for pattern, f in families.items() if re.fullmatch(pattern, self.metric))()
+
+    def roc_auc(self):
+        scores = grouped(self.ok, self.label)
+        pairs = itertools.product(scores.get(1, []), scores.get(0, []))
+        return mean((1 + np.sign(good["score"] - bad["score"])) / 2 for good, bad in pairs)
+
+    def estimate(self):
+        """With the weight that least squares gives, over the items."""
+        rows = []
+        for orders in grouped(self.rows, lambda r: min(shown(r), swapped(r))).values():
+            said = (self.points(r, self.subject) if r["status"] == "ok" else 0.5 for r in orders)
+            label = self.label(row := orders[0])
+            meant = math.nan if label is None else self.points(row | {"value": label}, self.subject)
+            rows.append((row["item"], mean(said), meant))
+        table = pd.DataFrame(rows, columns=["item", "said", "meant"])
+        there = table.dropna()
+        if there.empty:
+            return math.nan
+
+        gaps = (there[["said", "meant"]] - there[["said", "meant"]].mean()).groupby(there["item"])
+        x, y = gaps.sum().to_numpy().T
+        slope = x @ y / (x @ x) if x @ x > 1e-6 else 0
+        weight = np.clip(slope, 0, len(table) / max(len(table) - len(there), 1e-9))
+        shift = weight * (table["said"].mean() - there["said"].mean())
+        return np.clip(there["meant"].mean() + shift, 0, 1)
 
     def rates(self):
         if self.metric.startswith("panel"):

@@ -2,7 +2,7 @@
 
 import nbformat
 import papermill
-from helpers import ROOT, live
+from helpers import live
 
 
 def execute(notebook, folder):
@@ -21,12 +21,11 @@ study = load_study("study.yaml")
 study.config.judges["j"].version = "another"
 print(len(through_stages(study, Caller(study)).tables.verdicts))
 """
-    cells = [f"import sys; sys.path.append({str(ROOT / 'tests')!r})", cell]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
     nbformat.write(notebook, live(project, server).folder / "mine.ipynb")
     done = execute(project.folder / "mine.ipynb", project.folder)
-    assert "".join(output.text for output in done.cells[1].outputs).split() == ["1.0", "24"]
+    assert "".join(output.text for output in done.cells[0].outputs).split() == ["1.0", "24"]
     assert len(server.requests) == 48
 
 

@@ -19,6 +19,7 @@ from judgeaudit.stages.perturb.stage import list_trials
 from judgeaudit.study.judges import DERIVED, RecordedJudge
 from judgeaudit.study.load import Study, study_from
 from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.tables.reading import cells_of
 from judgeaudit.tables.user_table import column_name
 
 FRAME = "the frame"
@@ -79,8 +80,6 @@ def study_of_frame(
         raise InputError(f"audit takes a pandas DataFrame, and not a {type(frame).__name__}.")
     for key in (key for key in _NEED_A_FOLDER if key in keys):
         raise InputError(f"audit: {key} needs a study file, and judgeaudit.run.")
-    for name in frame.columns[frame.columns.duplicated()]:
-        raise InputError(f"audit: the frame has two columns named {name!r}.")
     frame = _with_what_it_lacks(frame, columns, str(keys["task"]).strip().casefold() == "pairwise")
 
     def table(**more: Any) -> dict[str, Any]:
@@ -106,7 +105,7 @@ def study_of_frame(
     study = study_from(document, Path("audit"), "audit")
     for name in study.config.called_judges:
         raise InputError(f"audit: judges.{name}: a judge that is called needs a study file.")
-    study.hold(FRAME, frame)
+    study.hold(FRAME, cells_of(frame, FRAME))
     return study
 
 

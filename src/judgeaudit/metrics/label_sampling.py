@@ -81,7 +81,8 @@ def is_partly_labelled(selection: Selection) -> bool:
 def _dependence(evidence: Evidence) -> dict[str, list[float]]:
     """For each judge, system and verdict: how much likelier such answers are to have votes."""
     config = evidence.config
-    evidence = Evidence(config, evidence.tables, evidence.criterion)  # All, outside the holdout.
+    if evidence.only or evidence.of_holdout:
+        evidence = Evidence(config, evidence.tables, evidence.criterion)
     found: dict[str, list[float]] = {}
     for selection in filter(is_partly_labelled, with_labels(evidence, config.full_judges)):
         stratum, cluster = answers_of(selection).stratum, evidence.cluster[selection.trial]

@@ -1,5 +1,7 @@
 """Agreement and rank statistics as functions of sums. See `reductions` for the convention."""
 
+from functools import partial
+
 import numpy as np
 
 from judgeaudit.stats import reductions
@@ -51,14 +53,22 @@ def _midranks(totals: Array) -> Array:
 def _totals(counts: Array, values: Array) -> tuple[Array, Array]:
     """The count of each distinct value, in order; and which of them each of `values` is."""
     distinct, place = np.unique(values, return_inverse=True)
-    return counts @ np.eye(len(distinct))[place], place
+    order = np.argsort(place, kind="stable")
+    starts = np.searchsorted(place[order], np.arange(len(distinct)))
+    return np.add.reduceat(counts.take(order, axis=-1), starts, axis=-1), place
 
 
 def rank_sums(pairs: Array, counts: Array) -> Array:
     """The `pearson_terms` of the ranks. `counts` says how often each distinct (x, y) occurs."""
-    x, y = (_midranks(total)[..., place] for total, place in (_totals(counts, v) for v in pairs.T))
-    terms = reductions.pearson_terms(x, y)
-    return np.stack([(counts * term).sum(axis=-1) for term in terms], axis=-1)
+    totals, places = zip(*(_totals(counts, values) for values in pairs.T), strict=True)
+    x, y = map(_midranks, totals)
+    dot = partial(np.einsum, "...i,...i,...i->...")
+    joint = dot(counts, x.take(places[0], axis=-1), y.take(places[1], axis=-1))
+    n = counts.sum(axis=-1)
+    # Ranks run from 0 to n, so their mean is half of that.
+    return np.stack(
+        [n, n * n / 2, n * n / 2, dot(totals[0], x, x), dot(totals[1], y, y), joint], -1
+    )
 
 
 def spearman(pairs: Array, counts: Array) -> Array:

@@ -4,17 +4,19 @@ Each estimator has the terms that an item adds to its sums, and a reduction of t
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import scipy
 
-from judgeaudit.stats.arrays import Array, Reduction, divide
+from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.stats.intervals import Bounds
 
-_UPPER = np.triu_indices(5)
+Fraction = Callable[[Array], tuple[Array, Array | int]]
+_UPPER = np.triu_indices(3)
 _MOST_UNLABELLED = 0.01
 """The share of answers that may lie in strata with no label."""
-_CLEARLY_INFORMATIVE = 2.5
+_CLEARLY_INFORMATIVE = 3
 """In standard errors."""
 
 
@@ -26,22 +28,14 @@ def with_products(sums: Array) -> Array:
 def tuned_parts(sums: Array) -> tuple[Array, Array, Array, Array]:
     """The labels' mean, the weight, and the judge's mean on all answers and on the labelled ones.
 
-    The weight is the one with the least variance over items, as in PPI++ (arXiv 2311.01453).
+    The weight is tuned for the least variance, as in PPI++ (arXiv 2311.01453). It is the slope of
+    the labelled items' labels on their verdicts.
     """
-    meant, labels, said_there, said, answers = np.moveaxis(sums[..., :5], -1, 0)
+    meant, labels, said_there, said, answers, _, yn, yf, nn, nf, ff = np.moveaxis(sums, -1, 0)
     mean, there, overall = divide(meant, labels), divide(said_there, labels), divide(said, answers)
-    per_label, per_answer, zero = divide(1, labels), divide(1, answers), np.zeros_like(mean)
-    # An item's part in the labels' mean, and in the gap between the judge's two means.
-    in_mean = np.stack([per_label, -mean * per_label, zero, zero, zero], -1)
-    in_gap = np.stack([zero, there * per_label, -per_label, per_answer, -overall * per_answer], -1)
-
-    def covariance(one: Array, other: Array) -> Array:
-        row, column = _UPPER
-        both = one[..., row] * other[..., column] + one[..., column] * other[..., row]
-        return (both * sums[..., 5:] / np.where(row == column, 2, 1)).sum(axis=-1)
-
-    spread = covariance(in_gap, in_gap)
-    slope = divide(-covariance(in_mean, in_gap), np.where(spread > 1e-12, spread, 0))
+    covariance = yf - there * yn - mean * nf + mean * there * nn
+    spread = ff - 2 * there * nf + there * there * nn
+    slope = divide(covariance, np.where(spread > 1e-6, spread, 0))
     most = np.nan_to_num(divide(answers, answers - labels))
     return mean, np.clip(np.nan_to_num(slope), 0, most), overall, there
 
@@ -65,36 +59,44 @@ def rogan_gladen_parts(sums: Array) -> Array:
     return np.moveaxis(divide(*np.split(sums, 2, axis=-1)), -1, 0)
 
 
-def rogan_gladen_unchecked(sums: Array) -> Array:
+def rogan_gladen_fraction(sums: Array) -> tuple[Array, Array]:
     overall, on_good, on_bad = rogan_gladen_parts(sums)
-    return divide(overall - on_bad, on_good - on_bad)
+    return overall - on_bad, on_good - on_bad
 
 
 def rogan_gladen(sums: Array) -> Array:
     """Undefined unless the judge clearly passes more good answers than bad ones."""
-    _, on_good, on_bad = rogan_gladen_parts(sums)
+    above_bad, gap = rogan_gladen_fraction(sums)
     good, bad = sums[..., 4], sums[..., 5]
     pooled = divide(sums[..., 1] + sums[..., 2], good + bad)
     variance = pooled * (1 - pooled) * divide(good + bad, good * bad)
-    clear = on_good - on_bad > _CLEARLY_INFORMATIVE * np.sqrt(np.maximum(variance, 0))
-    return np.where(clear, rogan_gladen_unchecked(sums), np.nan)
+    clear = gap > _CLEARLY_INFORMATIVE * np.sqrt(np.maximum(variance, 0))
+    return np.where(clear, divide(above_bad, gap), np.nan)
 
 
 def smoothed_interval(
-    units: Array, unseen: Array, weight: float, reduce: Reduction, clusters: int
+    units: Array, unseen: Array, weight: float, fraction: Fraction, clusters: int
 ) -> Bounds:
-    """A jackknife interval, with a part of a label added for each outcome, as Agresti and Coull do.
+    """Fieller's interval from the jackknife, which over a constant is a plain t interval.
 
-    `units` has the sums of each cluster, and `unseen` those of a label of each kind. Among a few
-    labels, a good judge's errors may not have shown at all.
+    Among a few labels, a good judge's errors may not have shown at all. So `weight` of a label of
+    each kind is added, as Agresti and Coull do. `unseen` has their sums; `units`, each cluster's.
     """
+
+    def parts(sums: Array) -> Array:
+        return np.stack(np.broadcast_arrays(*fraction(sums)), axis=-1)
+
     total = units.sum(axis=0) + weight * unseen.sum(axis=0)
-    centre = float(reduce(total))
-    influence = np.nan_to_num(centre - reduce(total - units))
-    slopes = np.nan_to_num(reduce(total + 1e-4 * unseen) - centre) / 1e-4
-    error = math.sqrt((influence**2).sum() + weight * (slopes**2).sum())
-    half = float(scipy.special.stdtrit(clusters - 1, 0.975)) * error
-    return centre - half, centre + half
+    centre = parts(total)
+    influence = np.nan_to_num(centre - parts(total - units))
+    slopes = np.nan_to_num(parts(total + 1e-4 * unseen) - centre) / 1e-4
+    moves = np.vstack([influence, math.sqrt(weight) * slopes])
+    t = scipy.special.stdtrit(clusters - 1, 0.975)
+    (top, both), (_, bottom) = np.outer(centre, centre) - t * t * np.einsum("ij,ik", moves, moves)
+    if bottom <= 0:
+        return -math.inf, math.inf
+    reach = math.sqrt(max(both * both - top * bottom, 0))
+    return (both - reach) / bottom, (both + reach) / bottom
 
 
 def association(one: Array, other: Array, cluster: Array) -> float:

@@ -1,5 +1,6 @@
 """95% intervals from resampling whole clusters. docs/metrics.md explains the method."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from judgeaudit.core.hashing import seed_from
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
 
 RESAMPLES = 1_000
+_AT_ONCE, _FEW_COLUMNS = 50, 16
 MIN_CLUSTERS = 10
 Z = 1.959963984540054
 # Beyond this many, clusters are resampled in fixed bundles, which bounds time and memory.
@@ -32,14 +34,32 @@ class Resampler:
         groups = np.arange(len(items)) if clusters is None else clusters
         self.cluster = np.unique(groups, return_inverse=True)[1]
         self.units = min(int(self.cluster.max(initial=-1)) + 1, _MAX_UNITS)
+        self._sums: dict[bytes, Array] = {}
 
     @cached_property
     def weights(self) -> Array:
         """How often each unit (a row) is drawn in each resample. BLAS is quickest so."""
         # RandomState's stream is frozen, where Generator's may change between NumPy releases.
         random = np.random.RandomState(self._seed)
-        picks = (random.randint(self.units, size=self.units, dtype="i8") for _ in range(RESAMPLES))
-        return np.stack([np.bincount(p, minlength=self.units) for p in picks], axis=1, dtype=float)
+        counts = np.empty((self.units, RESAMPLES))
+        for start in range(0, RESAMPLES, _AT_ONCE):
+            picks = random.randint(self.units, size=(_AT_ONCE, self.units), dtype="i8")
+            places = picks * _AT_ONCE + np.arange(_AT_ONCE)[:, None]
+            drawn = np.bincount(places.ravel(), minlength=picks.size)
+            counts[:, start : start + _AT_ONCE] = drawn.reshape(self.units, _AT_ONCE)
+        return counts
+
+    def resampled(self, units: Array) -> Array:
+        """Each resample's sums, in a row. Many metrics have columns in common, such as a count."""
+        columns = np.ascontiguousarray(np.round(units.T / _GRID) * _GRID)
+        if len(columns) > _FEW_COLUMNS:
+            return np.ascontiguousarray((columns @ self.weights).T)
+        if len(self._sums) > 4 * _FEW_COLUMNS:
+            self._sums.clear()
+        keys = [hashlib.sha256(column).digest() for column in columns]
+        if new := [place for place, key in enumerate(keys) if key not in self._sums]:
+            self._sums.update(zip((keys[n] for n in new), columns[new] @ self.weights, strict=True))
+        return np.stack([self._sums[key] for key in keys], axis=1)
 
     def by_unit(self, statistics: Array) -> Array:
         if len(statistics) == self.units and (self.cluster == np.arange(self.units)).all():
@@ -66,8 +86,7 @@ def estimate(statistics: Array, reduce: Reduction, resampler: Resampler, used: A
     if clusters < MIN_CLUSTERS or math.isnan(value):
         return Estimate(value, clusters)
     units = resampler.by_unit(statistics)
-    sums = np.ascontiguousarray(np.round(units.T / _GRID) * _GRID) @ resampler.weights
-    draws = reduce(np.ascontiguousarray(sums.T))
+    draws = reduce(resampler.resampled(units))
     if np.isnan(draws).mean() > 0.05:
         return Estimate(value, clusters)
     return Estimate(value, clusters, draws, np.nan_to_num(value - reduce(total - units)))

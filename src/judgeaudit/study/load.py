@@ -37,8 +37,8 @@ class FoundFile(NamedTuple):
     path: Path
     wildcards: dict[str, str]
     """What each of them stands for in this file's name."""
-    frame: Any = None
-    """Its rows, where they are in memory and there is no file."""
+    cells: Any = None
+    """Its table of text, where they are in memory and there is no file."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ class Study:
             self._found[written] = self._find(written)
         return self._found[written]
 
-    def hold(self, name: str, frame: Any) -> None:
-        """Have a name stand for a DataFrame."""
-        self._found[name] = [FoundFile(name, Path(name), {}, frame)]
+    def hold(self, name: str, cells: Any) -> None:
+        """Have a name stand for a table in memory."""
+        self._found[name] = [FoundFile(name, Path(name), {}, cells)]
 
     def _among_downloads(self, written: str) -> list[FoundFile]:
         pinned = {download.path: download.url for download in downloads_of(self.config)}

@@ -15,7 +15,7 @@ from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.deciding import held_out
 from judgeaudit.study.judges import CascadeJudge, Jury, LexicalJudge
 from judgeaudit.study.probes import NEUTRAL
-from judgeaudit.tables.layouts import StudyTables
+from judgeaudit.tables.layouts import StudyTables, among
 from judgeaudit.tables.records import Corpus
 
 T = TypeVar("T")
@@ -106,7 +106,7 @@ class Evidence:
         if not self.config.is_revealed:
             return rows
         held = self.remember("held", lambda: in_holdout(self.config, self.items))
-        return rows[rows["item"].isin(self.items["item"][held == self.of_holdout])]
+        return rows[among(rows["item"], self.items["item"][held == self.of_holdout])]
 
     @cached_property
     def baseline(self) -> Array:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from judgeaudit.core.cells import Cell
+from judgeaudit.stats.arrays import Array
 
 TEXT, WHOLE, NUMBER = pa.large_string(), pa.int64(), pa.float64()
 _WHOLE = "trial baseline repeat favours order_unknown position row n n_items excluded"
@@ -102,6 +103,11 @@ class StudyTables:
     def verdicts_of(self, judge: str) -> pd.DataFrame:
         judges = self.verdicts["judge"].array
         return self.verdicts.iloc[bisect_left(judges, judge) : bisect_right(judges, judge)]
+
+
+def among(names: pd.Series, known: pd.Series | list[str]) -> Array:
+    """As `isin`, which takes 20 µs for each known text."""
+    return pd.Index(known, dtype="str").unique().get_indexer(pd.Index(names, dtype="str")) >= 0
 
 
 def records(frame: pd.DataFrame) -> list[Any]:

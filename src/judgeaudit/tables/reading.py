@@ -16,7 +16,6 @@ from judgeaudit.study.base import TableOptions
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.load import FoundFile
 from judgeaudit.tables import formats, grids
-from judgeaudit.tables.layouts import records
 from judgeaudit.tables.mapping import Rows, mapped
 from judgeaudit.tables.packed import unpacked
 from judgeaudit.tables.paths import Record
@@ -43,8 +42,8 @@ def read_files(
     """
     parts = {}
     for file in files:
-        opened = open_rows(file.path, file.name, options, expected, lenient)
-        with opened if file.frame is None else _in_memory(file.frame, file.name) as rows:
+        held = file.cells is not None and contextlib.nullcontext(Rows.of_cells(file.cells, shown))
+        with held or open_rows(file.path, file.name, options, expected, lenient) as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
                 cells = mapped(rows, options, lenient)
@@ -70,16 +69,19 @@ def read_files(
     return table
 
 
-@contextlib.contextmanager
-def _in_memory(frame: pd.DataFrame, shown: str) -> Iterator[Rows]:
-    """As a file of JSON lines would be read. Its first row is number 1."""
+def cells_of(frame: pd.DataFrame, shown: str) -> pd.DataFrame:
+    """A frame as the text cells that a file of it would give. Its first row is number 1."""
 
     def plain(value: Any) -> Any:
         return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
-    given = frame.astype(object).where(frame.notna(), None).rename(columns=str)
-    entries = [{name: plain(value) for name, value in row.items()} for row in records(given)]
-    yield Rows.of_objects(lambda: enumerate(entries, 1), shown)
+    cells = {}
+    for name, column in frame.items():
+        if column_name(str(name)) in cells:
+            raise InputError(f"{shown} has two columns named {name!r}. Rename one.")
+        pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
+        cells[column_name(str(name))] = ["" if na else formats.as_text(plain(v)) for v, na in pairs]
+    return pd.DataFrame(cells, range(1, len(frame) + 1), dtype="str")
 
 
 @contextlib.contextmanager

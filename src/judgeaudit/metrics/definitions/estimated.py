@@ -25,7 +25,6 @@ from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.evidence import Evidence
 
-_UNSEEN_WEIGHT = 0.5
 _OUTCOMES = list(itertools.product((0, 1), repeat=2))
 """Of a label and a verdict."""
 
@@ -37,10 +36,12 @@ class Method(NamedTuple):
     terms: str
     tally: Callable[[Selection, Answers], Array]
     reduce: Reduction
-    smooth: Reduction
-    """The same, defined for sums nearby too."""
+    fraction: estimates.Fraction
+    """The same as a numerator and a denominator, and defined for sums nearby too."""
     unseen: Callable[[Array], Array]
     """Given the sums, those of one more label of each kind."""
+    unseen_weight: float
+    """Enough to keep the coverage above 93%, by simulation."""
     labels: Reduction
     """How many labels the sums hold."""
     in_words: Callable[[Array], str]
@@ -107,8 +108,9 @@ METHODS = {
         "products",
         _tuned_tally,
         estimates.prediction_powered,
-        estimates.prediction_powered,
+        lambda sums: (estimates.prediction_powered(sums), 1),
         lambda _: estimates.with_products(np.array([[y, 1, f, f, 1.0] for y, f in _OUTCOMES])),
+        0.3,
         lambda sums: sums[..., 1],
         _tuned_in_words,
     ),
@@ -117,8 +119,9 @@ METHODS = {
         "for each verdict, the labels' points; then the labels; then the answers",
         _stratified_tally,
         estimates.stratified,
-        estimates.stratified,
+        lambda sums: (estimates.stratified(sums), 1),
         _unseen_in_strata,
+        0.4,
         lambda sums: np.split(sums, 3, axis=-1)[1].sum(axis=-1),
         _stratified_in_words,
     ),
@@ -127,8 +130,9 @@ METHODS = {
         "the judge's points on all, on good and on bad answers; then how many there are of each",
         _by_label_tally,
         estimates.rogan_gladen,
-        estimates.rogan_gladen_unchecked,
+        estimates.rogan_gladen_fraction,
         lambda _: np.array([[0, f * y, f * (1 - y), 0, y, 1.0 - y] for y, f in _OUTCOMES]),
+        0.5,
         lambda sums: sums[..., 4] + sums[..., 5],
         _by_label_in_words,
     ),
@@ -172,9 +176,9 @@ def _interval(
         return intervals.NO_INTERVAL
     config, units = selection.evidence.config, _tally(method, selection)[piece.items]
     # On a scale, what may not have shown is an error of one step, and not of the whole scale.
-    weight = _UNSEEN_WEIGHT / max(len(config.task.ratings) - 1, 1) ** 2
+    weight = method.unseen_weight / max(len(config.task.ratings) - 1, 1) ** 2
     given = piece.resampler.by_unit(units), method.unseen(units.sum(axis=0)), weight
-    ends = estimates.smoothed_interval(*given, method.smooth, found.clusters)
+    ends = estimates.smoothed_interval(*given, method.fraction, found.clusters)
     low, high = _on_scale(config, np.array(ends)).tolist()
     return min(low, found.value), max(high, found.value)
 

@@ -24,6 +24,8 @@ def exact_matches(evidence: Evidence) -> Array:
     """For each trial, 1 or 0; NaN where the item has no reference."""
 
     def compute() -> Array:
+        if (evidence.items["reference"] == "[]").all():
+            return evidence.spread(np.zeros(0, int), [])
         trial, corpus = evidence.probes[BASELINE], evidence.corpus
         shown = evidence.trials.iloc[trial]
         matches = [

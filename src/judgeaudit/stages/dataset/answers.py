@@ -8,7 +8,7 @@ from judgeaudit.core.errors import suggest
 from judgeaudit.stages.dataset.chats import as_json, chat_of, transcript
 from judgeaudit.stages.dataset.model import Row
 from judgeaudit.study.base import OF_ANSWERS, OF_ITEMS
-from judgeaudit.tables.layouts import records
+from judgeaudit.tables.layouts import among, records
 from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, refuse_other_case
 
@@ -132,7 +132,7 @@ def read_answers(table: Table, items: list[Row]) -> pd.DataFrame:
         item["item"]: {**json.loads(item["fields"]), "context": json.loads(item["context"])}
         for item in items
     }
-    unknown = ~keys["item"].isin(list(shared))
+    unknown = pd.Series(~among(keys["item"], list(shared)), keys.index)
     if unknown.any():
         item = keys["item"][unknown].iloc[0]
         raise table.error(unknown.idxmax(), f"unknown item {item!r}. {suggest(item, shared)}")

@@ -26,7 +26,7 @@ from judgeaudit.study.base import TableOptions
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.formats import as_text
-from judgeaudit.tables.layouts import as_table
+from judgeaudit.tables.layouts import among, as_table
 from judgeaudit.tables.reading import read_files
 from judgeaudit.tables.user_table import Table
 
@@ -103,7 +103,7 @@ def _long(table: Table, spec: TableOptions, notes: list[str] | None) -> Table:
 
 
 def _sampled(table: str, rows: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
-    return as_table(table, rows[rows["item"].isin(items["item"])])
+    return as_table(table, rows[among(rows["item"], items["item"])])
 
 
 def _call_reader(study: Study, downloads: Sequence[Source]) -> Dataset:

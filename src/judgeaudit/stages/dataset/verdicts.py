@@ -13,7 +13,7 @@ from judgeaudit.core.tasks import Task, plain_word, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import SCORES, RecordedJudge
-from judgeaudit.tables.layouts import SHOWN
+from judgeaudit.tables.layouts import SHOWN, among
 from judgeaudit.tables.user_table import Table
 
 _BOOLEANS = {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}
@@ -208,7 +208,7 @@ def _criteria(table: Table, config: StudyConfig) -> pd.Series:
 
 
 def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str]) -> None:
-    unknown = ~names.isin(known)
+    unknown = pd.Series(~among(names, known), names.index)
     if unknown.any():
         name = names[unknown].iloc[0]
         number = read_number(name)

@@ -13,7 +13,7 @@ from judgeaudit.stages.perturb.probing import probe_trials
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import Study
 from judgeaudit.tables.evidence import in_holdout
-from judgeaudit.tables.layouts import as_table
+from judgeaudit.tables.layouts import among, as_table
 from judgeaudit.tables.records import Corpus, Trial
 
 
@@ -38,7 +38,7 @@ def _probed(
 ) -> Iterator[Trial]:
     """A holdout is probed by itself, so that revealing it changes no other trial."""
     for _, part in items.groupby(in_holdout(study.config, items)):
-        own, plain = (rows[rows["item"].isin(part["item"])] for rows in (answers, trials))
+        own, plain = (rows[among(rows["item"], part["item"])] for rows in (answers, trials))
         yield from probe_trials(study, Corpus.of(part, own), Trial.all_in(plain), caller)
 
 

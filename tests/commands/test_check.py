@@ -1,0 +1,81 @@
+"""check --fresh and --against"""
+
+import itertools
+import json
+import shutil
+
+import pytest
+from helpers import column, of_traces, traces
+from scripted_server import completion, tagged
+
+from judgeaudit.commands.drift import check_drift
+from judgeaudit.lineage.run_record import RunRecord
+
+SAYS = ("<ans>INCORRECT</ans>", "<ans>CORRECT</ans>")
+
+
+def following(table, name, model="scripted-2026-01-01"):
+    said = table.set_index("answer")[name]
+    return lambda body: completion(SAYS[int(said[tagged(body, "answer")])], model=model)
+
+
+def test_fresh_replies_catch_a_changed_judge_and_change_no_result(project, server):
+    table = traces(60).assign(opposite=lambda rows: ~rows["strong"])
+    server.script = following(table, "strong")
+    of_traces(project, table, j=server.judge()).run_jobs(gate={"accuracy": {"min": 0.7}})
+    before = (project.work.results / "metrics.csv").read_bytes()
+    server.script = following(table, "strong", "scripted-2026-09-09")
+    said = project.cli("check", "study.yaml", "--fresh", 20).stdout
+    assert "scripted-2026-09-09" in said and len(server.requests) == 80
+    server.script = following(table, "opposite")
+    project.cli("check", "study.yaml", "--fresh", 20, "--markdown", "gate.md", status=1)
+    assert "20 of 20 trials" in (project.folder / "gate.md").read_text()
+    (kept,) = json.loads(max((project.work.cache / "fresh").iterdir()).read_text())
+    assert {kept["differing"][0][when]["reply"] for when in ("stored", "fresh")} == set(SAYS)
+    assert json.loads(project.cli("cache", "stats", "--json").stdout)["calls"] == 120
+    project.run_jobs()
+    assert (project.work.results / "metrics.csv").read_bytes() == before
+    assert (
+        "--offline"
+        in project.cli("check", "study.yaml", "--fresh", 5, "--offline", status=2).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("replies", "sign"),
+    [
+        ([SAYS[0], SAYS[1], SAYS[1], SAYS[0], SAYS[0]], "farther from the labels"),
+        (["Hm."], "no verdict"),
+    ],
+)
+def test_a_judge_that_turns_noisy_or_unreadable_is_caught(project, server, replies, sign):
+    server.script = following(table := traces(80), "human")
+    results = of_traces(project, table, j=server.judge()).leaderboard()
+    turns = itertools.cycle(replies)
+    server.script = lambda body: next(turns)
+    (found,) = check_drift(project.study, RunRecord(results), project.work, 500)
+    assert found.asked == 80 and any(sign in text for text in found.signs)
+
+
+def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):
+    table = traces(300)
+    of_traces(project, table, j=column("strong")).run_jobs(gate={"accuracy": {"min": 0.6}})
+    shutil.copytree(project.work.results, project.folder / "good")
+    assert (
+        "no judge that can be called"
+        in project.cli("check", "study.yaml", "--fresh", 5, status=2).stderr
+    )
+    slightly = table["strong"] ^ (table.index < 2)
+    of_traces(project, table.assign(strong=slightly), j=column("strong")).run_jobs()
+    project.cli("check", "study.yaml", "--against", "good")
+    of_traces(project, table, j=column("cheap")).set()
+    said = project.cli("check", "study.yaml", "--against", "results/study", status=1).stdout
+    assert "Gate: pass" in said and "Against results/study: fail" in said
+    shutil.copytree(project.work.results, project.folder / "bad")
+    of_traces(project, table, j=column("strong")).run_jobs()
+    project.cli("check", "study.yaml", "--against", "bad")
+    of_traces(project, table, k=column("strong")).run_jobs()
+    assert (
+        "same judge's name"
+        in project.cli("check", "study.yaml", "--against", "good", status=2).stderr
+    )

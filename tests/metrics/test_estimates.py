@@ -1,0 +1,104 @@
+"""The true rate, from a judge and some labels. tests/stats has the simulations."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from helpers import alphabetical, answers, column, of_traces, pairs, read_csv, traces
+
+CELL = "strong/estimated_score/system/overall"
+
+
+def labelled(table, by, each=60):
+    chosen = table.groupby(table[by] if by else np.zeros(len(table))).head(each).index
+    return table.assign(human=table["human"].where(table.index.isin(chosen)))
+
+
+def test_random_labels_agree_with_ppi_python_and_raise_no_warning(project):
+    ppi = pytest.importorskip("ppi_py", reason="needs the ci extra")
+    table = labelled(traces(1000), None, 200)
+    cell = of_traces(project, table, strong=column("strong")).run()[CELL]
+    has, said = table["human"].notna(), table["strong"].to_numpy(float)
+    given = table["human"][has].to_numpy(float), said[has], said[~has]
+    assert cell["value"] == pytest.approx(ppi.ppi_mean_pointestimate(*given)[0], abs=0.003)
+    assert [cell["low"], cell["high"]] == pytest.approx(
+        np.ravel(ppi.ppi_mean_ci(*given, alpha=0.05)), abs=0.006
+    )
+    assert "Warning" not in project.notes
+
+
+def test_labels_drawn_by_verdict_are_stratified_by_the_judge_that_drew_them(project):
+    table = labelled(traces(1000), "strong")
+    of_traces(project, table, cheap=column("cheap"), strong=column("strong")).run()
+    assert "plainly are not" in project.notes
+    found = project.values(label_sampling="by_verdict")
+    means = table["human"].astype(float).groupby(table["strong"]).transform("mean")
+    assert found[CELL] == pytest.approx(means.mean())
+    assert CELL.replace("strong", "cheap") not in found and "verdicts of strong" in project.notes
+
+
+def test_labels_rich_in_failures_need_a_judge_that_tells_them_apart(project):
+    table = labelled(whole := traces(1000).assign(coin=np.arange(1000) % 2), "human")
+    of_traces(project, table, strong=column("strong"), coin=column("coin")).run()
+    assert "plainly are not" in project.notes
+    found, rates = project.run(label_sampling="by_label"), table.groupby("human")["strong"].mean()
+    expected = (table["strong"].mean() - rates[False]) / (rates[True] - rates[False])
+    assert found[CELL]["value"] == pytest.approx(expected)
+    assert found[CELL]["low"] < whole["human"].mean() < found[CELL]["high"]
+    assert math.isnan(found[CELL.replace("strong", "coin")]["value"])
+
+
+@pytest.mark.parametrize("sampling", ["random", "by_verdict"])
+def test_answers_with_no_verdict_still_count(project, sampling):
+    """The judge fails on most bad answers, so the rest would give too high a rate."""
+    table = traces(1000)
+    table["strong"] = table["strong"].where(table["human"] | (table.index % 5 == 0))
+    of_traces(project, labelled(table, None, 300), strong=column("strong"))
+    found = project.values(label_sampling=sampling)
+    assert found[CELL] == pytest.approx(table["human"].mean(), abs=0.04)
+    assert found["strong/score/system/overall"] > 0.85
+
+
+@pytest.mark.parametrize("sampling", ["random", "by_verdict", "by_label"])
+def test_a_perfect_judge_of_pairs_gives_the_true_win_rate(project, sampling):
+    def winner(item, first, second):
+        return alphabetical(
+            item, *((second, first) if item % 4 == 0 or item < 20 else (first, second))
+        )
+
+    project.write("labels.csv", pairs(winner, 60, ordered=False))
+    judges = {"j": project.recorded("j", pairs(winner, 200))}
+    project.set(task="pairwise", answers=project.write("a.csv", answers(200)), labels="labels.csv")
+    found = project.values(judges=judges, label_sampling=sampling)
+    assert found["j/estimated_win_rate/a/overall"] == pytest.approx(found["j/win_rate/a/overall"])
+
+
+def test_a_sheet_drawn_by_verdict_comes_back_as_an_estimate_of_the_stated_width(project):
+    table = traces(1500)
+    of_traces(project, table.drop(columns="human"), strong=column("strong")).set(labels=None)
+    export = (
+        "label",
+        "export",
+        "study.yaml",
+        "sheet.csv",
+        "--sampling",
+        "by_verdict",
+        "--items",
+        200,
+    )
+    assert "Run study.yaml first" in project.cli(*export, status=2).stderr
+    project.run_jobs()
+    assert "sampled_by: strong" in project.cli(*export).stdout
+    rows, truth = read_csv(project.folder / "sheet.csv"), table.set_index("answer")
+    assert truth["strong"][[row["answer"] for row in rows]].sum() == 100 == len(rows) / 2
+    filled = [{"code": r["\ufeffcode"], "verdict": truth["human"][r["answer"]]} for r in rows]
+    project.run_jobs(labels=project.write("sheet.csv", filled), label_sampling="by_verdict")
+    cell = project.stored("metrics").set_index("cell").loc[CELL]
+    assert cell["low"] < table["human"].mean() < cell["high"]
+    assert (
+        "would give all the answers a score of"
+        in (project.work.results / "report.html").read_text()
+    )
+    said = project.cli(*export[:3], "more.csv", "--width", cell["high"] - cell["low"]).stdout
+    assert int(re.search(r"About (\d+) labels", said)[1]) == pytest.approx(200, rel=0.2)

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+from helpers import column, of_traces, traces
+
+from judgeaudit.core.errors import InputError
+
+CASCADE = {"kind": "cascade", "members": ["cheap", "strong"], "target_accuracy": 0.85}
+
+
+def two_members(project, table, **more):
+    cheap = column("cheap", columns={"probability": "sure"}, price={"call": 0.001})
+    of_traces(project, table, cheap=cheap, strong=column("strong", price={"call": 0.01}), **more)
+    return project.set(holdout={"share": 0.3, "reveal": True})
+
+
+def test_its_file_gives_its_verdicts_shares_and_cost_and_the_report_tells_them(project):
+    table = traces(1200)
+    table["strong"] = table["strong"].where(table.index % 10 > 0)
+    two_members(project, table, c=CASCADE, s=column("points", scale=[0, 10], pass_at="best"))
+    project.run_jobs(
+        draw=True, unparsed="wrong", gate={"accuracy": {"min": 0.7}, "min_coverage": 0.8}
+    )
+    folder, found = project.work.results, project.values()
+    rule = json.loads((folder / "cascades" / "c.json").read_text())
+    assert [step["judge"] for step in rule["steps"]] == ["cheap", "strong"]
+    first = table["sure"] >= rule["steps"][0]["min_confidence"]
+    expected = table["cheap"].where(first, table["strong"]).astype(float)
+    verdicts = project.table("verdicts", judge="c")
+    assert verdicts["value"].equals(expected.rename("value"))
+    assert set(verdicts["status"][expected.isna()]) == {"abstained"}
+
+    def whole(name):
+        cells = (
+            project.table("metrics", cell=f"c/{name}/{s}").iloc[0] for s in ("overall", "holdout")
+        )
+        return sum(cell["value"] * cell["n"] for cell in cells)
+
+    assert whole("cascade_share/cheap") == pytest.approx(first.sum())
+    assert whole("cost_per_1000") == pytest.approx(1200 + 10 * (~first).sum())
+    assert whole("accuracy") == pytest.approx((expected == table["human"]).sum())
+    assert found["c/accuracy/holdout"] > 0.85
+    page = (folder / "report.html").read_text()
+    assert (
+        "Otherwise ask strong" in page
+        and "The cheapest judge that passes the gate is cheap" in page
+    )
+    assert {"errors.svg", "cost.svg"} <= {path.name for path in (folder / "figures").iterdir()}
+    said = project.cli("explain", "study.yaml", "c/cascade_threshold/cheap/overall").stdout
+    assert "shown to reach 0.85" in said
+
+
+def test_where_no_threshold_will_do_it_keeps_nothing_and_says_so(project):
+    two_members(project, traces(200), c=CASCADE | {"target_accuracy": 0.99}).run_jobs()
+    assert project.values()["c/coverage/overall"] == 0
+    assert "The cascade c keeps nothing" in (project.work.results / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"holdout": None}, "needs a holdout"),
+        ({"labels": None}, "needs labels"),
+        ({"label_sampling": "by_label"}, "only under label_sampling: random"),
+        ({"judges": {"c": CASCADE}}, "'cheap' is no judge that it can ask"),
+    ],
+    ids=range(4),
+)
+def test_what_it_needs_is_named(project, keys, cause):
+    with pytest.raises(InputError, match=cause):
+        two_members(project, traces(20), c=CASCADE).run(**keys)
+
+
+def test_on_real_verdicts_agreeing_with_oneself_is_not_enough(project, mirror):
+    """ChatGPT:Swap_CoT is mostly wrong where its two orders agree, and GPT-4 mostly right."""
+    cascades = {
+        name: {"kind": "cascade", "members": [member], "target_accuracy": 0.7}
+        for name, member in (("weak", "ChatGPT:Swap_CoT"), ("good", "GPT-4:Metrics"))
+    }
+    only = [*cascades, "ChatGPT:Swap_CoT", "GPT-4:Metrics"]
+    project.set(
+        extends="llmbar", judges=cascades, only=only, holdout={"share": 0.4, "reveal": True}
+    )
+    project.run_jobs("metrics")
+    found = project.stored("metrics").set_index("cell")["value"]
+    assert found["weak/coverage/overall"] == 0
+    assert found["good/coverage/holdout"] > 0.8 and found["good/accuracy/holdout"] > 0.7

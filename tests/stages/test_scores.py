@@ -1,0 +1,98 @@
+"""Judges that give scores in a correctness study, and what verdicts cost."""
+
+import json
+
+import pytest
+from helpers import answers, column, live, of_traces, traces
+from scripted_server import completion, tagged
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from judgeaudit.core.errors import InputError
+
+
+def test_each_judge_passes_from_its_own_threshold(project):
+    table = traces(200).assign(score=lambda rows: rows["points"] / 10)
+    by_name = {"kind": "recorded", "path": "traces.csv", "scale": [0, 1], "pass_at": "Best"}
+    of_traces(project, table, fixed=column("points", scale=[0, 10], pass_at="5,5"), best=by_name)
+    found, (human, score) = project.values(), (table["human"], table["score"])
+    best = max(set(score), key=lambda t: (round(balanced_accuracy_score(human, score >= t), 9), t))
+    assert (found["fixed/threshold/overall"], found["best/threshold/overall"]) == (
+        5.5,
+        pytest.approx(best),
+    )
+    assert found["fixed/accuracy/overall"] == ((table["points"] >= 5.5) == human).mean()
+    assert found["best/accuracy/overall"] == ((score >= best) == human).mean()
+    own = table[table["category"] == "x"]
+    assert found["best/roc_auc/x"] == pytest.approx(roc_auc_score(own["human"], own["score"]))
+    assert "score" not in project.table("items")["fields"][0]
+
+
+def test_ratings_under_the_studys_pass_at_have_an_auc(project):
+    table = traces(100).assign(human=lambda rows: rows["human"] * 6 + 2)
+    found = of_traces(project, table, j=column("points")).values(
+        task="rating", scale=[0, 10], pass_at=5
+    )
+    assert found["j/roc_auc/overall"] == pytest.approx(
+        roc_auc_score(table["human"], table["points"])
+    )
+
+
+def test_a_live_judge_rates_and_another_threshold_costs_no_call(project, server):
+    server.script = lambda body: f"So [[{int(tagged(body, 'answer')[-1]) % 5 + 1}]]"
+    judge = server.judge(scale=[1, 5], pass_at=4, bypass=True)
+    table = traces(20).assign(reference="Answer t0000")
+    assert of_traces(project, table, j=judge).values()["j/pass_rate/overall"] == 9 / 20
+    project.keys["judges"]["j"]["pass_at"] = 2
+    project.run_jobs()
+    assert len(server.requests) == 19
+    cell = "study.yaml", "j/roc_auc/overall", "--item", "t0002", "--json"
+    (row,) = json.loads(project.cli("explain", *cell).stdout)["verdicts"]
+    assert (row["score"], row["verdict"]) == (3, "correct") and "[[3]]" in row["parsed"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({}, "give that judge a scale"),
+        ({"scale": [0, 10]}, "give pass_at too"),
+        ({"pass_at": 5}, "lowest and highest score"),
+        ({"scale": [0, 10], "pass_at": 50}, "on its scale"),
+        ({"scale": [0, 10], "pass_at": "good"}, "lowest score that passes, or best"),
+        ({"scale": [0, 1], "pass_at": 0.5}, "not a rating from 0 to 1"),
+        ({"scale": [0, 10], "pass_at": "best"}, "others that are labelled incorrect"),
+    ],
+    ids=range(7),
+)
+def test_mistakes_are_named(project, keys, cause):
+    with pytest.raises(InputError, match=cause):
+        of_traces(project, traces(20).assign(human=True), j=column("points", **keys)).run()
+
+
+def test_cost_comes_from_stored_tokens_and_the_studys_price(project, server):
+    server.script = lambda body: "[[7]]" if "Rate how" in str(body) else "[[A]]"
+    priced, call = {"price": {"input": 2, "output": 10}}, (100 * 2 + 10 * 10) / 1e6
+    judges = {"direct": server.judge(**priced), "rubric": server.judge(strategy="rubric", **priced)}
+    judges |= {
+        "alone": server.judge(strategy="pointwise", **priced),
+        "free": server.judge(model="f"),
+    }
+    judges |= {"panel": {"kind": "panel", "members": ["direct", "rubric"]}}
+    judges |= {"partly": {"kind": "panel", "members": ["direct", "free"]}}
+    found = project.values(
+        task="pairwise", answers=project.write("a.csv", answers(12, "abc")), judges=judges
+    )
+    costs = {cell.split("/")[0]: value for cell, value in found.items() if "cost_per" in cell}
+    calls = {"direct": 1, "rubric": 7 / 6, "alone": 3 / 6, "panel": 13 / 6}
+    assert costs == pytest.approx({judge: 1000 * call * n for judge, n in calls.items()})
+
+
+def test_a_reply_with_no_count_of_tokens_is_left_out_and_latency_is_in_the_stats(project, server):
+    server.script = lambda body: (
+        completion("[[A]]") | {"usage": None}
+        if tagged(body, "question") == "Question 0?"
+        else "[[A]]"
+    )
+    cell = live(project, server, price={"input": 10}).run()["j/cost_per_1000/overall"]
+    assert [cell[key] for key in ("value", "low", "high", "n", "excluded")] == [1, 1, 1, 22, 2]
+    stats = json.loads(project.cli("cache", "stats", "--json").stdout)["models"]["scripted"]
+    assert 0 < stats["median_seconds"] <= stats["p95_seconds"]
