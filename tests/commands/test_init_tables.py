@@ -202,6 +202,11 @@ ASKED = {
         "--pass-at 0.5",
         {"score/accuracy/overall": 0.75},
     ),
+    "scores with no known mark": (
+        TEXTS | {"label": said(HUMAN), "score": [0.3 + passed / 4 for passed in HUMAN]},
+        "--pass-at best",
+        {"score/threshold/overall": 0.55, "score/accuracy/overall": 1},
+    ),
     "two scales": (
         TEXTS | {"human_score": STARS, "judge_score": [2 * n for n in STARS], "llm_rating": STARS},
         "--ignore judge_score",

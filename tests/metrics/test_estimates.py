@@ -96,9 +96,6 @@ def test_a_sheet_drawn_by_verdict_comes_back_as_an_estimate_of_the_stated_width(
     project.run_jobs(labels=project.write("sheet.csv", filled), label_sampling="by_verdict")
     cell = project.stored("metrics").set_index("cell").loc[CELL]
     assert cell["low"] < table["human"].mean() < cell["high"]
-    assert (
-        "would give all the answers a score of"
-        in (project.work.results / "report.html").read_text()
-    )
+    assert "puts the true score at" in (project.work.results / "report.html").read_text()
     said = project.cli(*export[:3], "more.csv", "--width", cell["high"] - cell["low"]).stdout
     assert int(re.search(r"About (\d+) labels", said)[1]) == pytest.approx(200, rel=0.2)

@@ -79,6 +79,8 @@ def show_findings(results: Results, alone: bool) -> None:
     say(f"\n{results.title}", "bold underline")
     said = [*answer.trust, *answer.faults, *answer.unknown] if alone else answer.trust[:1]
     say(" ".join([*reproduction(values_of(results)), *(statement.text for statement in said)]))
+    if alone and answer.deciding:
+        say("\n" + " ".join(statement.text for statement in answer.deciding))
     for view in results.views():
         for table in brief_leaderboard(view, max((8 if alone else 3) // len(results.views()), 2)):
             if alone or view.criterion:

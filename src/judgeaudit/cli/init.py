@@ -27,7 +27,7 @@ def init(
     value: Annotated[Many, Option(help="THEIRS=OURS, such as ok=correct; ok= is none.")] = None,
     scale: Annotated[str | None, Option(help="The lowest and highest rating: 1,5.")] = None,
     classes: Annotated[bool, Option("--classes", help="Verdicts are classes.")] = False,
-    pass_at: Annotated[str | None, Option(help="The rating from which an answer passes.")] = None,
+    pass_at: Annotated[str | None, Option(help="The lowest score that passes, or best.")] = None,
     repeated: Annotated[str | None, Option(help="last: later rows replace earlier ones.")] = None,
     records: Annotated[Many, Option(help="JMESPath to the rows.")] = None,
     kind: Annotated[str | None, Option("--format", help="Where the suffix does not tell.")] = None,

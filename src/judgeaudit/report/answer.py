@@ -24,6 +24,7 @@ class Answer:
     trust: list[Statement] = field(default_factory=list)
     faults: list[Statement] = field(default_factory=list)
     unknown: list[Statement] = field(default_factory=list)
+    deciding: list[Statement] = field(default_factory=list)
     best: Cell | None = None
     """The cell that the first criterion's judge was chosen by."""
 
@@ -92,7 +93,7 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
         better = f"{top['judge']} scores better, {in_words(top)}, but {aside[top['judge']]}."
         trust.append(Statement(better, top))
     unknown = list(map(Statement, _unknown(view, fit, own)))
-    return Answer(trust, list(_faults(best, own)), unknown, best)
+    return Answer(trust, list(_faults(best, own)), unknown, best=best)
 
 
 def _not_measured(view: View) -> Iterator[str]:
@@ -130,7 +131,7 @@ def _of_labels_alone(results: Results) -> Answer:
             whose = f"The {most} {name} is {cell['subject']}'s," if cells[1:] else f"The {name} is"
             trust.append(for_criterion(view, Statement(f"{whose} {in_words(cell)}.", cell)))
     unknown = [Statement("Name a judge under judges in the study file, to audit it against them.")]
-    return Answer(trust, [], unknown, trust[-1].cell)
+    return Answer(trust, [], unknown, best=trust[-1].cell)
 
 
 def answer_of(results: Results) -> Answer:
@@ -147,12 +148,13 @@ def answer_of(results: Results) -> Answer:
             part = Answer([Statement("Nothing here shows that a judge can be trusted.")])
             broken = [(j, c) for j, some in own.items() for c in some if c.outcome == FAIL]
             part.faults += [Statement(f"{j}: {c.text}", c.cell) for j, c in broken[:_FAULTS_SHOWN]]
-        part.trust += _for_deciding(view, part.best["judge"] if part.best else "")
+        part.deciding += _for_deciding(view, part.best["judge"] if part.best else "")
         part.unknown += map(Statement, _not_measured(view))
         whole.best = whole.best or part.best
-        for name in ("trust", "faults", "unknown"):
+        for name in ("trust", "faults", "unknown", "deciding"):
             said = getattr(part, name)
             getattr(whole, name).extend([*(for_criterion(view, s) for s in said[:1]), *said[1:]])
     if checks := checks_of(results):
-        whole.trust += [Statement(_gate(checks)), *decisions.cheapest(results.views()[0], checks)]
+        whole.trust.append(Statement(_gate(checks)))
+        whole.deciding[:0] = decisions.cheapest(results.views()[0], checks)
     return whole

@@ -70,7 +70,7 @@ def cascade_tables(view: View) -> Iterator[ReportTable]:
         ]
         every = (entry(view.cell(name, "coverage", part=part)) for part in parts)
         rows.append([Entry("All members"), entry(None), *every])
-        caption = f"{rule_in_words(view, name)} It is also in {_file_name(view, name)}."
+        caption = f"{rule_in_words(view, name)} The file {_file_name(view, name)} says the same."
         header = ["Member", "Least confidence", *parts.values()]
         yield ReportTable(view.titled(f"The cascade {name}"), caption, header, rows)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgeaudit.core.cells import HOLDOUT, OVERALL, Cell
+from judgeaudit.core.cells import HOLDOUT, Cell
 from judgeaudit.core.errors import listed
 from judgeaudit.report.gate import PASS, Check
 from judgeaudit.report.table import (
@@ -61,26 +61,25 @@ def true_rates(view: View, judges: list[str]) -> Iterator[Statement]:
     own: list[Cell] = sorted((c for c in cells if c["judge"] == judge), key=lambda c: -c["value"])
     for cell in own[: 1 if own[_SYSTEMS_SHOWN:] else None]:
         plain = cell["metric"].removeprefix("estimated_")
-        whose = f"{cell['subject']}" if own[1:] else "all the answers"
-        whose += ", the best system," * bool(own[_SYSTEMS_SHOWN:])
+        whose = f" of {cell['subject']}" * bool(own[1:]) + ", the best," * bool(
+            own[_SYSTEMS_SHOWN:]
+        )
         text = (
-            f"From {judge} and the labels, {view.people} would give {whose} a "
-            f"{plain.replace('_', ' ')} of {in_words(cell)}. The judge alone says "
-            f"{number(view.value(judge, plain, cell['subject']))}."
+            f"Corrected by the labels, {judge} puts the true {plain.replace('_', ' ')}{whose} at "
+            f"{in_words(cell)}. Alone, it says {number(view.value(judge, plain, cell['subject']))}."
         )
         yield Statement(text, cell)
 
 
 def estimates_table(view: View) -> list[ReportTable]:
     name = ESTIMATES[view.config.task.compares_pairs]
-    title = f"What {view.people} would give all the answers"
-    return system_table(view, title, view.about(name).definition, [name])
+    return system_table(view, "The true rate, estimated", view.about(name).definition, [name])
 
 
 def holdout_table(view: View) -> list[ReportTable]:
     metrics = [view.agreement, "false_pass_rate", "false_fail_rate", "coverage"]
-    sides = {HOLDOUT: "Holdout", OVERALL: "The other items"}
-    shown = [Column(m, slice=part, group=name) for part, name in sides.items() for m in metrics]
+    shown = [Column(metric, slice=HOLDOUT, group="Holdout") for metric in metrics]
+    shown.append(Column(view.agreement, group="Other items"))
     caption = "Report the holdout's figures. Whatever was chosen on the other items flatters those."
     return judge_table(view, "The holdout", caption, shown) if view.config.is_revealed else []
 

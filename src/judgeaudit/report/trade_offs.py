@@ -4,12 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import listed
 from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.report.cautions import LOW_COVERAGE
 from judgeaudit.report.chart_kinds import MAX_SERIES, Point, Scatter, Series, some
 from judgeaudit.results.folder import View
 from judgeaudit.stages.combine.scores import curve_of
 
 _CURVE_POINTS = 200
+
+
+def _comparable(view: View, ranked: list[Cell]) -> tuple[list[str], str]:
+    """A judge that leaves the hard trials out would look the best."""
+    judges = list(dict.fromkeys(cell["judge"] for cell in ranked))
+    partial = [judge for judge in judges if view.value(judge, "coverage") < LOW_COVERAGE]
+    shown, fewer = some([judge for judge in judges if judge not in partial], MAX_SERIES, "judges")
+    return shown, fewer + (f" Left out, for low coverage: {listed(partial)}." if partial else "")
 
 
 def _marks(view: View, across: str, up: str, judges: list[str]) -> dict[str, Series]:
@@ -27,8 +38,7 @@ def _curve(record: RunRecord, view: View, judge: str) -> list[Point]:
 def error_curves(view: View) -> Iterator[Scatter]:
     if not (scored := [row["judge"] for row in view.ranked("roc_auc")]):
         return
-    others = (row["judge"] for row in view.ranked("accuracy") if row["judge"] in view.full_judges)
-    judges, fewer = some(list(dict.fromkeys([*scored, *others])), MAX_SERIES, "judges")
+    judges, fewer = _comparable(view, view.ranked("roc_auc") + view.ranked("accuracy"))
     series, record = (
         _marks(view, "false_pass_rate", "false_fail_rate", judges),
         RunRecord(view.results),
@@ -39,12 +49,14 @@ def error_curves(view: View) -> Iterator[Scatter]:
         "False passes against false fails. A line shows a judge at every threshold, and a mark "
         f"shows it as it is set. Nearer the lower left is better.{fewer}"
     )
-    yield Scatter("errors", "decisions", caption, [], "False pass rate", "False fail rate", series)
+    if series:
+        yield Scatter(
+            "errors", "decisions", caption, [], "False pass rate", "False fail rate", series
+        )
 
 
 def costs(view: View) -> Iterator[Scatter]:
-    priced = (row["judge"] for row in view.ranked("cost_per_1000"))
-    judges, fewer = some([j for j in priced if j in view.full_judges], MAX_SERIES, "judges")
+    judges, fewer = _comparable(view, view.ranked("cost_per_1000"))
     if series := _marks(view, "cost_per_1000", view.agreement, judges):
         title = view.about(view.agreement).title
         caption = (

@@ -79,7 +79,11 @@ class Choices:
     @property
     def pass_at(self) -> float | None:
         given = self.last("pass-at")
-        return None if given is None else self._number("pass-at", given)
+        return None if given is None or self.wants_best else self._number("pass-at", given)
+
+    @property
+    def wants_best(self) -> bool:
+        return (self.last("pass-at") or "").strip().casefold() == "best"
 
     @staticmethod
     def _number(flag: str, text: str) -> float:

@@ -9,6 +9,7 @@ from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.core.errors import InputError
 from judgeaudit.core.tasks import (
     CLASSIFICATION,
     CORRECTNESS,
@@ -66,6 +67,11 @@ def settle_task(
             graders.drop(grader, "its words are classes, and no grades")
     passing = [grader for grader in worded if grader in graders.found]
     _ask_about_sentinels(rated, choices)
+    if _can_find_thresholds(rated, passing, choices):
+        _ask_about_faults(passing, choices)
+        return CORRECTNESS
+    if choices.wants_best:
+        raise InputError("--pass-at best needs a judge's scores, and labels of pass and of fail.")
     if rated and passing and choices.pass_at is None:
         rated = _of_one_task(graders, rated, passing, choices)
     if not rated and not choices.scale:
@@ -90,6 +96,22 @@ def _is_a_score(grader: Grader, rated: list[Grader]) -> bool:
     return of_one_side and all(max(other.column.numbers or [2]) < 1.001 for other in rated)
 
 
+def _can_find_thresholds(rated: list[Grader], passing: list[Grader], choices: Choices) -> bool:
+    """Unasked, only where the scores would otherwise be left out."""
+    labels = [grader for grader in passing if grader.by_people and len(grader.column.words) > 1]
+    if not (rated and labels) or any(g.by_people or g.criterion or g.system for g in rated):
+        return False
+    has_other_judge = any(not grader.by_people for grader in passing)
+    return choices.wants_best or (has_other_judge and choices.pass_at is None and not choices.scale)
+
+
+def own_scale(columns: list[Column], task: Task, choices: Choices) -> Scale | None:
+    """Of a judge that gives scores, where the labels are passes and fails."""
+    if not (task.is_pass_fail and columns[0].numbers and _ratings(columns[0], choices)):
+        return None
+    return choices.scale or _scale_of(columns[0], choices)
+
+
 def _of_one_task(
     graders: Graders, rated: list[Grader], passing: list[Grader], choices: Choices
 ) -> list[Grader]:
@@ -97,8 +119,14 @@ def _of_one_task(
     sides = [len({grader.by_people for grader in kind}) for kind in (rated, passing)]
     if max(sides) < len({grader.by_people for grader in graders.found}):
         scores, passes = (", ".join(g.column.name for g in kind) for kind in (rated, passing))
+        judges_alone = not any(grader.by_people for grader in rated)
         answers = {
             "from this one up": [Flag("pass-at", "…")],
+            **(
+                {"those that fit the labels best": [Flag("pass-at", "best")]}
+                if judges_alone
+                else {}
+            ),
             f"leave out {scores}": [Flag("ignore", grader.column.name) for grader in rated],
             f"leave out {passes}": [Flag("ignore", grader.column.name) for grader in passing],
         }

@@ -9,8 +9,9 @@ from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposa
 from judgeaudit.commands.init.columns import Column, filtered, literal
 from judgeaudit.commands.init.graders import Grader, Graders, names_a_model
 from judgeaudit.commands.init.texts import PAIR, Roles
-from judgeaudit.core.tasks import Task, plain_word
+from judgeaudit.core.tasks import RATING, Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
+from judgeaudit.study.judges import BEST
 
 _ABOUT = ("item", "system", *SIDES, "criterion")
 _OUR_NAMES = (*_ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
@@ -73,8 +74,14 @@ class VerdictFiles:
             columns |= {ours: theirs for ours, theirs in layers.pop().items() if ours != theirs}
         elif by_people and all(layer.keys() <= {"verdict", "rater"} for layer in layers):
             columns, layers = columns | {"verdict": [layer["verdict"] for layer in layers]}, []
-        values = scales.values_of(read, self.task, self.choices, self.proposal, self._winners())
-        return file | {k: v for k, v in (("columns", columns), ("stack", layers)) if v} | values
+        scale = None if by_people else scales.own_scale(read, self.task, self.choices)
+        task = RATING.on(scale) if scale else self.task
+        more = scales.values_of(read, task, self.choices, self.proposal, self._winners())
+        if scale:
+            more |= {"scale": list(scale), "pass_at": BEST}
+            remark = f"{names[0]} holds scores. It passes from the one that fits the labels best."
+            self.proposal.remarks.append(remark)
+        return file | {k: v for k, v in (("columns", columns), ("stack", layers)) if v} | more
 
     def _winners(self) -> dict[str, str]:
         """A verdict may name the system that won. Which is A is clear only if the columns say."""
