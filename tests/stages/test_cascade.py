@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import column, of_traces, traces
+from helpers import alphabetical, answers, column, of_traces, pairs, traces
 
 from judgeaudit.core.errors import InputError
 
@@ -85,3 +85,15 @@ def test_on_real_verdicts_agreeing_with_oneself_is_not_enough(project, mirror):
     found = project.stored("metrics").set_index("cell")["value"]
     assert found["weak/coverage/overall"] == 0
     assert found["good/coverage/holdout"] > 0.8 and found["good/accuracy/holdout"] > 0.7
+
+
+def test_ties_that_are_often_wrong_go_to_a_person(project):
+    def said(item, first, second):
+        return "tie" if item % 3 == 0 else alphabetical(item, first, second)
+
+    judges = {"j": project.recorded("j", pairs(said, 200)), "c": CASCADE | {"members": ["j"]}}
+    labels = project.write("labels.csv", pairs(alphabetical, 200, ordered=False))
+    rows = project.write("answers.csv", answers(200))
+    found = project.values(task="pairwise", answers=rows, labels=labels, judges=judges, holdout=0.3)
+    assert found["c/accuracy/overall"] == found["c/cascade_threshold/j/overall"] == 1
+    assert found["c/coverage/overall"] == pytest.approx(1 - found["j/tie_rate/overall"])

@@ -2,6 +2,9 @@
 
 import random
 import re
+import shlex
+import shutil
+import subprocess
 from collections import Counter
 
 import pytest
@@ -47,3 +50,36 @@ def test_the_extractive_qa_authors_files(project):
     expected = sum(pearsonr(human[s], said[s]).statistic for s in systems) / 8
     assert found["mistral-v0.3/mean_system_pearson/overall"] == pytest.approx(expected)
     assert Counter(project.table("comparison")["status"] == "not_run") == {False: 15, True: 4}
+
+
+def test_the_walk_through_prints_what_it_says(project):
+    shutil.copy(ROOT / "examples" / "traces.csv", project.folder)
+    study, printed, quoted = "", "", 0
+    page = (ROOT / "docs" / "walkthrough.md").read_text()
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)[1:]:
+        if language == "yaml":
+            project.write("study.yaml", study := study + block)
+        for line in block.splitlines():
+            if language == "text":
+                assert line in printed
+                quoted += 1
+            elif line.startswith("judgeaudit"):
+                printed = project.cli(*shlex.split(line)[1:]).stdout
+            elif language == "sh":
+                subprocess.run(shlex.split(line), cwd=project.folder, check=True)
+    assert quoted > 5 and (project.work.results / "cascades" / "safe.json").exists()
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-") for text in headings}
+
+    for page in (ROOT / "README.md", ROOT / "config" / "README.md", *ROOT.glob("docs/*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (
+                page,
+                path,
+                anchor,
+            )

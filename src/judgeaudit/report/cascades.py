@@ -3,27 +3,46 @@
 import json
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
-from judgeaudit.core.cells import HOLDOUT, OVERALL, Cell
+from judgeaudit.core.cells import HOLDOUT, OVERALL
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report.table import Entry, ReportTable, Statement, entry, in_words, number
 from judgeaudit.results.contents import CASCADES
 from judgeaudit.results.folder import Results, View
-from judgeaudit.stages.combine.cascade import RISK, Tier, tiers_of
+from judgeaudit.stages.combine.cascade import RISK, tiers_of
 from judgeaudit.study.judges import CascadeJudge
 from judgeaudit.tables.escape import slug
 
 
-def _thresholds(view: View, name: str) -> list[Cell]:
-    """Of the members that it asks, in their order."""
-    return view.rows("cascade_threshold", judge=name)
+@lru_cache(1)
+def _record_of(results: Results) -> RunRecord:
+    return RunRecord(results)
+
+
+def _steps(view: View, name: str) -> list[Row]:
+    """One for each member that it asks."""
+    evidence, steps = _record_of(view.results).evidence(view.criterion), []
+    for tier in evidence.remember(("tiers", name), lambda: tiers_of(evidence, name)):
+        if not math.isnan(tier.threshold):
+            step: Row = {"judge": tier.judge, "confidence_from": tier.source}
+            step["min_confidence"] = tier.least_confidence
+            if view.config.task.compares_pairs:
+                step["ties_need_more"] = not tier.keeps_ties
+            if mark := view.cell(tier.judge, "threshold"):
+                step["pass_at"] = mark["value"]
+            steps.append(step)
+    return steps
 
 
 def rule_in_words(view: View, name: str) -> str:
     steps = [
-        f"ask {cell['subject']}, and keep its verdict at a confidence of {cell['value']:g} or more"
-        for cell in _thresholds(view, name)
+        "ask {judge}, and keep its verdict at a confidence of {min_confidence:g} or more".format(
+            **s
+        )
+        + " (but not a tie at just that)" * s.get("ties_need_more", False)
+        for s in _steps(view, name)
     ]
     return "The rule: " + ". Otherwise ".join([*steps, "ask a person."])
 
@@ -32,7 +51,7 @@ def outcome(view: View, name: str) -> Iterator[Statement]:
     target = view.config.judges_of(CascadeJudge)[name].target_accuracy
     if not (coverage := view.cell(name, "coverage")):
         return
-    if not _thresholds(view, name):
+    if not _steps(view, name):
         yield Statement(
             f"The cascade {name} keeps nothing: on these labels, no member's verdicts are shown "
             f"to reach an accuracy of {target:g} at any confidence.",
@@ -79,20 +98,13 @@ def _file_name(view: View, name: str) -> str:
     return f"{CASCADES}/{slug(name)}{f'-{slug(view.criterion)}' if view.criterion else ''}.json"
 
 
-def _step(view: View, tier: Tier) -> Row:
-    step = {"judge": tier.judge, "confidence_from": tier.source, "min_confidence": tier.threshold}
-    mark = view.cell(tier.judge, "threshold")
-    return step | ({"pass_at": mark["value"]} if mark else {})
-
-
 def write_rules(results: Results) -> None:
     for name, cascade in results.config.judges_of(CascadeJudge).items():
-        record = RunRecord(results)
         (results.folder / CASCADES).mkdir(exist_ok=True)
         for view in results.views():
-            tiers = tiers_of(record.evidence(view.criterion), name)
-            steps = [_step(view, tier) for tier in tiers if not math.isnan(tier.threshold)]
             about: Row = {"cascade": name, "criterion": view.criterion or None}
             about |= {"target_accuracy": cascade.target_accuracy, "confidence": 1 - RISK}
-            rule = json.dumps(about | {"steps": steps, "otherwise": "abstain"}, indent=1)
+            rule = json.dumps(
+                about | {"steps": _steps(view, name), "otherwise": "abstain"}, indent=1
+            )
             (results.folder / _file_name(view, name)).write_text(rule + "\n", encoding="utf-8")

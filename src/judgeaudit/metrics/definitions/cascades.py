@@ -79,6 +79,6 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "The confidence from which a cascade keeps this member's verdict. It is chosen outside the "
         "holdout, and is undefined where none will do.",
         _tested,
-        lambda s: _tier(s).threshold,
+        lambda s: _tier(s).least_confidence,
         _threshold_in_words,
     )

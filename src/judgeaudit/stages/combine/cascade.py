@@ -16,6 +16,8 @@ from judgeaudit.study.judges import CascadeJudge, PanelJudge
 from judgeaudit.tables.evidence import Evidence
 
 RISK = 0.05
+_DIGITS, _TIE_HANDICAP = 6, 1e-7
+"""Ties are often wrong, so they rank just under winners of the same confidence."""
 VOTE = "its members' votes"
 
 
@@ -25,6 +27,15 @@ class Tier(NamedTuple):
     """Of its confidence."""
     threshold: float
     """NaN where it is not asked, since none would do."""
+
+    @property
+    def least_confidence(self) -> float:
+        return round(self.threshold, _DIGITS)
+
+    @property
+    def keeps_ties(self) -> bool:
+        """Those at exactly the least confidence."""
+        return self.threshold < self.least_confidence
 
 
 def _confidence(evidence: Evidence, judge: str, trial: Array, source: str) -> Array:
@@ -39,7 +50,8 @@ def _confidence(evidence: Evidence, judge: str, trial: Array, source: str) -> Ar
         agrees = evidence.as_classes(verdict) == own[row]
         share = divide(*sum_by(row, len(trial), weight * agrees, weight).T)
         share[distributions.lacking(row, len(trial), source)] = np.nan
-    return np.where(np.isnan(own), np.nan, share.round(6))
+    is_tie = (own == 0) & evidence.config.task.compares_pairs
+    return np.where(np.isnan(own), np.nan, share.round(_DIGITS) - _TIE_HANDICAP * is_tie)
 
 
 def _trials_of(evidence: Evidence, cascade: CascadeJudge) -> Array:
