@@ -25,6 +25,7 @@ lint: .venv/.installed-dev
 	$(BIN)/snakemake --lint
 
 bench: .venv/.installed-ci
+	$(BIN)/python benchmarks/audit.py
 	$(BIN)/python benchmarks/calls.py
 	$(BIN)/python benchmarks/local.py
 	$(BIN)/python benchmarks/reruns.py

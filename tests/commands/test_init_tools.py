@@ -217,3 +217,15 @@ def test_the_wrong_reader_is_named(project):
     dataset = {"reader": "deepeval", "files": project.write("r.json", content("promptfoo"))}
     with pytest.raises(InputError, match=r"deepeval cannot read r\.json.*right reader"):
         project.run(task="correctness", dataset=dataset)
+
+
+def test_a_tools_scores_are_held_against_its_labels_of_pass_and_fail(project):
+    tasks = content("label-studio")
+    for task in tasks:
+        for result in (r for prediction in task["predictions"] for r in prediction["result"]):
+            passed = result["value"] == {"choices": ["Correct"]}
+            result |= {"type": "number", "value": {"number": 0.3 + 0.4 * passed}}
+    start_and_run(project, project.write("export.json", tasks), ("pass-at", "best"))
+    found, (expected,) = cells(project), case("label-studio")[0]["accuracy"]
+    assert found["heron-large/accuracy/overall"]["value"] == pytest.approx(expected["value"])
+    assert found["heron-large/roc_auc/overall"]["value"] > 0.5

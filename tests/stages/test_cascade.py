@@ -40,6 +40,8 @@ def test_its_file_gives_its_verdicts_shares_and_cost_and_the_report_tells_them(p
     assert whole("cost_per_1000") == pytest.approx(1200 + 10 * (~first).sum())
     assert whole("accuracy") == pytest.approx((expected == table["human"]).sum())
     assert found["c/accuracy/holdout"] > 0.85
+    # The answers that it keeps are no sample of a system's.
+    assert not [cell for cell in found if cell.startswith("c/score")]
     page = (folder / "report.html").read_text()
     assert (
         "Otherwise ask strong" in page

@@ -51,6 +51,22 @@ def test_nothing_of_it_is_called_or_written_until_it_is_revealed(project, server
     )
 
 
+def test_paraphrases_of_both_sides_are_read_and_kept(project, server):
+    def reply(body):
+        text = body["messages"][-1]["content"]
+        return f"Put in another way: {text}" if body["model"] == "writer" else "<ans>CORRECT</ans>"
+
+    server.script = reply
+    of_traces(project, table := traces(12), live=server.judge())
+    mine = project.write("mine.csv", [{"item": i, "text": f"Of {i}?"} for i in table["item"]])
+    project.run(holdout=HIDDEN, probes=[{"name": "paraphrase", "variants": mine}])
+    assert project.values()["live/flip_rate/overall@paraphrase"] == 0
+
+    writer = server.judge() | {"model": "writer"}
+    project.run(holdout=REVEALED, probes=[{"name": "paraphrase", "writer": writer}])
+    assert re.findall(r"of (\d+) paraphrases", project.notes) == ["12"]
+
+
 def _scores_and_cascade(project):
     scores = column("points", scale=[0, 10], pass_at="best")
     cascade = {"kind": "cascade", "members": ["cheap"], "target_accuracy": 0.8}

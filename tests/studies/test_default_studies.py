@@ -67,3 +67,4 @@ def test_the_example_notebook(minis, tmp_path):
 def test_a_terminal_that_has_only_ascii(tmp_path):
     shown = cli(tmp_path, "list", "metrics", env={"PYTHONIOENCODING": "ascii"}).stdout
     assert "Cohen's \\u03ba" in shown
+    assert "cost_per_1000" in shown and "cascade_share" in shown

@@ -32,8 +32,13 @@ def _metrics() -> Iterator[tuple[str, ...]]:
         | {"scale": [1, 5] if t.is_numeric else None, "classes": ["a", "b"] * t.is_nominal}
         for t in TASKS.values()
     ]
-    any_study = {"answers": "", "judges": {"any": {"kind": "recorded", "path": "any"}}}
-    configs = [StudyConfig.model_validate({**any_study, **task}) for task in tasks]
+    judges = {"any": {"kind": "recorded", "path": "any", "price": {"call": 1}}}
+    cascade = {"cascade": {"kind": "cascade", "members": ["any"], "target_accuracy": 0.9}}
+    studies = [{"judges": judges, **task} for task in tasks]
+    studies.append(
+        {"task": "correctness", "judges": judges | cascade, "labels": "any", "holdout": 0.4}
+    )
+    configs = [StudyConfig.model_validate({"answers": "", **study}) for study in studies]
     for name, metric in {k: v for c in configs for k, v in built_in_metrics(c).items()}.items():
         yield name, metric.better, metric.definition + " On request." * metric.on_request
 

@@ -107,6 +107,8 @@ def held_out(view: View) -> list[ReportTable]:
 
 
 def corrected(view: View) -> list[ReportTable]:
+    if view.config.label_sampling != "random":
+        return []
     caption = (
         "Each judge's figure, plus its mean error on the answers that have labels. This holds only "
         "if the labelled items are a random sample of all items."

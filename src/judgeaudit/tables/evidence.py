@@ -72,6 +72,10 @@ class Evidence:
         return [name for name in self.config.judges if self.wants(name)]
 
     @property
+    def full_judges(self) -> list[str]:
+        return [name for name in self.config.full_judges if self.wants(name)]
+
+    @property
     def model_judges(self) -> list[str]:
         """The judges that are neither a rule on the text nor a vote among the others."""
         judges = self.config.judges.items()

@@ -14,6 +14,7 @@ from judgeaudit.core.errors import InputError, count
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import READERS, read_with
 from judgeaudit.stages.dataset.readers.mapped import tool_formats
+from judgeaudit.study.judges import BEST
 from judgeaudit.tables.formats import as_text, json_objects
 from judgeaudit.tables.paths import search
 
@@ -37,16 +38,20 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
     criteria = list(dict.fromkeys(grader.criterion for grader in graders.found if grader.criterion))
     if {row.get("criterion") for row in dataset.labels} - {"", None, *criteria}:
         options["criteria"] = criteria
-    columns = [grader.column for grader in graders.found]
+    judges: Keys = {}
+    for grader in graders.judges:
+        scale = scales.own_scale([grader.column], task, choices)
+        scored = {"scale": list(scale), "pass_at": BEST} if scale else {}
+        judges[grader.column.name.partition("\n")[0]] = {"kind": "recorded"} | scored
+    columns = [g.column for g in graders.found if "scale" not in judges.get(g.column.name, {})]
     source: Keys = {"reader": reader, "files": [written]} | (
         {"options": options} if options else {}
     )
     source |= scales.values_of(columns, task, choices, proposal, {})
-    names = dict.fromkeys(grader.column.name.partition("\n")[0] for grader in graders.judges)
     proposal.keys = scales.task_keys(task, choices) | (
         {"criteria": criteria} if criteria[1:] else {}
     )
-    proposal.keys |= {"dataset": source, "judges": {name: {"kind": "recorded"} for name in names}}
+    proposal.keys |= {"dataset": source, "judges": judges}
     said = f"{count(len(dataset.answers), 'answer')}, from {reader}"
     first = Column(
         "", pd.Series([as_text(row["answer"]) for row in dataset.answers[:9]], dtype="str")

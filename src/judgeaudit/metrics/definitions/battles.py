@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people, points
-from judgeaudit.metrics.model import Counted, Metric, Selection, each_judge
+from judgeaudit.metrics.model import Counted, Metric, Selection, own_verdicts
 from judgeaudit.stages.combine.distributions import probabilities_of
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
@@ -30,7 +30,8 @@ def _chances(evidence: Evidence, judge: str) -> Array:
 
 
 def _with_probabilities(evidence: Evidence) -> Iterable[Selection]:
-    for selection in each_judge(evidence):
+    for judge in evidence.full_judges:
+        selection = own_verdicts(evidence, judge)
         lacking = np.isnan(_chances(evidence, selection.judge)[selection.trial, 0])
         if not lacking.all():
             left_out = selection.left_out | {"it has no probabilities": lacking}

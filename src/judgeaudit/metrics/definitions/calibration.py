@@ -39,8 +39,7 @@ def distributions(selection: Selection) -> tuple[Array, Array] | None:
 
 
 def calibrated(evidence: Evidence) -> Iterable[Selection]:
-    judges = filter(evidence.wants, evidence.config.full_judges)
-    for judge in judges if len(evidence.votes) else ():
+    for judge in evidence.full_judges if len(evidence.votes) else ():
         trial = evidence.labelled(judge)[0]
         trial = trial[np.unique(evidence.votes_on(trial)[0])]
         verdict, source = evidence.verdicts(judge).value[trial], source_of(evidence, judge)

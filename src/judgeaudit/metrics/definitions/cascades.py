@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.accuracy import against_labels
+from judgeaudit.metrics.definitions.accuracy import NO_LABEL, against_labels
 from judgeaudit.metrics.model import Counted, Metric, Selection, own_verdicts, setting
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stages.combine.cascade import RISK, Tier, tiers_of
@@ -37,7 +37,7 @@ def _is_kept(selection: Selection) -> Array:
 def _tested(evidence: Evidence) -> Iterable[Selection]:
     for name, member in _members(evidence):
         own = against_labels(evidence, name)
-        left_out = {"the raters have no majority": np.isnan(own.other)}
+        left_out = {NO_LABEL: np.isnan(own.other)}
         yield replace(own, subject=member, left_out=left_out, related=[(member, own.trial)])
 
 

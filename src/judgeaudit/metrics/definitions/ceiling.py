@@ -6,7 +6,15 @@ import numpy as np
 
 from judgeaudit.metrics.definitions.accuracy import CONTINUOUS, labelled
 from judgeaudit.metrics.definitions.agreement import raters
-from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
+from judgeaudit.metrics.model import (
+    NO_VERDICT,
+    Counted,
+    Metric,
+    Selection,
+    between,
+    keep,
+    own_verdicts,
+)
 from judgeaudit.stats import voting
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
@@ -40,7 +48,7 @@ def _scored(evidence: Evidence, as_numbers: bool) -> Iterable[Selection]:
     for selection in (*people, *labelled(evidence, as_numbers)):
         scored = np.bincount(_held_out(selection)[0], minlength=len(selection.trial)) > 0
         missing = np.isnan(selection.verdict) & (selection.judge in evidence.config.judges)
-        left_out = {"the other raters give no label": ~scored, "the judge gave no verdict": missing}
+        left_out = {"the other raters give no label": ~scored, NO_VERDICT: missing}
         if not as_numbers and evidence.is_continuous(selection.judge):
             left_out[CONTINUOUS] = scored
         yield keep(selection, np.arange(len(scored)), left_out=left_out, uses_labels=True)

@@ -14,7 +14,7 @@ from judgeaudit.tables.evidence import Evidence
 
 
 def _partly_labelled(evidence: Evidence) -> Iterable[Selection]:
-    judges = evidence.judges if len(evidence.votes) else ()
+    judges = evidence.full_judges if len(evidence.votes) else ()
     return filter(is_partly_labelled, with_labels(evidence, judges))
 
 

@@ -141,7 +141,7 @@ METHODS = {
 
 def _selections(evidence: Evidence) -> Iterable[Selection]:
     config = evidence.config
-    judges = list(filter(evidence.wants, config.full_judges))
+    judges = evidence.full_judges
     if not len(evidence.votes):
         return
     if config.label_sampling == "by_verdict":

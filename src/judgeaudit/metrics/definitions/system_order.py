@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from judgeaudit.metrics.definitions.strengths import can_be_ranked, ranking
-from judgeaudit.metrics.model import Metric, Selection, between, each_judge, own_verdicts
+from judgeaudit.metrics.model import Metric, Selection, between, own_verdicts
 from judgeaudit.stats import association
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -17,7 +17,8 @@ def _judges(evidence: Evidence) -> Iterable[Selection]:
     if len(evidence.votes) and len(evidence.systems) > 1 and can_be_ranked(evidence):
         labeller, fitted = evidence.config.labeller, evidence.config.task.compares_pairs
         related = [(labeller, evidence.asked(labeller))]
-        for selection in each_judge(evidence):
+        for judge in evidence.full_judges:
+            selection = own_verdicts(evidence, judge)
             yield replace(selection, related=related, uses_labels=True, by_slice=fitted)
 
 

@@ -33,7 +33,7 @@ def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
 
 
 def judges_and_people(evidence: Evidence) -> Iterable[Selection]:
-    yield from (own_verdicts(evidence, judge) for judge in evidence.judges)
+    yield from (own_verdicts(evidence, judge) for judge in evidence.full_judges)
     if len(evidence.votes) and evidence.wants(evidence.config.labeller):
         people = own_verdicts(evidence, evidence.config.labeller)
         yield replace(people, left_out={NO_LABEL: ~people.used}, uses_labels=True)

@@ -112,7 +112,7 @@ def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> P
     found: Paraphrases = {}
     columns = table.cells.index, table.names("item"), table.names("system"), table.text("text")
     for row, item, system, text in zip(*columns, strict=True):
-        if item not in corpus.items and not study.config.sample:
+        if item not in corpus.items and not (study.config.sample or study.config.holdout):
             raise table.error(row, f"unknown item {item!r}. {suggest(item, corpus.items)}")
         if system and probe.of == "question":
             remedy = f"give {probe.name} the option of: answers"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import compress
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.core.errors import InputError, count
@@ -10,6 +11,8 @@ from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.perturb.edits import EDITORS, Case
 from judgeaudit.stages.perturb.paraphrases import paraphrases
 from judgeaudit.study import plugins
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.deciding import held_out
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe
 from judgeaudit.tables.records import Corpus, Trial
@@ -18,9 +21,11 @@ from judgeaudit.tables.records import Corpus, Trial
 def probe_trials(
     study: Study, corpus: Corpus, baseline: list[Trial], caller: Caller
 ) -> Iterator[Trial]:
-    others = _other_answers(corpus)
-    for probe in study.config.probes:
-        trials = _sample(baseline, probe, study.config.seed)
+    config, sides = study.config, _sides(study.config, corpus)
+    others = {item: other for side in sides for item, other in _other_answers(corpus, side).items()}
+    for probe in config.probes:
+        own = ([trial for trial in baseline if trial.item in side] for side in sides)
+        trials = [trial for part in own for trial in _sample(part, probe, config.seed)]
         rewritten = {}
         if probe.kind == "paraphrase":
             rewritten = paraphrases(study, probe, trials, corpus, caller)
@@ -42,6 +47,13 @@ def probe_trials(
             )
 
 
+def _sides(config: StudyConfig, corpus: Corpus) -> list[set[str]]:
+    """A holdout is probed by itself, so that revealing it changes no other trial."""
+    hidden = held_out(config, corpus.items, (row["group"] for row in corpus.items.values()))
+    held = set(compress(corpus.items, hidden))
+    return [side for side in (corpus.items.keys() - held, held) if side]
+
+
 def _sample(trials: list[Trial], probe: Probe, seed: int) -> list[Trial]:
     """Probes of the same sample size get the same trials, so that they can be compared."""
     if probe.sample is None:
@@ -55,13 +67,13 @@ def _sample(trials: list[Trial], probe: Probe, seed: int) -> list[Trial]:
     return sorted(trials, key=lot)[: int(probe.sample)]
 
 
-def _other_answers(corpus: Corpus) -> dict[str, str]:
+def _other_answers(corpus: Corpus, among: set[str]) -> dict[str, str]:
     """For each item, an answer to the nearest earlier item that asks something else.
 
     Adding a question whose id sorts last then changes no other item's.
     """
     answers = {item: row["answer"] for (item, _), row in reversed(corpus.answers.items())}
-    items = sorted(answers)
+    items = sorted(answers.keys() & among)
     question = {item: corpus.items[item]["question"] for item in items}
     donor = next((item for item in items if question[item] != question[items[0]]), "")
     found, previous = {}, items[0]

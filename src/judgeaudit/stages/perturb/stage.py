@@ -1,7 +1,6 @@
 """Lists the trials that judges are to be asked: the baseline, and each probe's variants of it."""
 
 import itertools
-from collections.abc import Iterator
 
 import pandas as pd
 
@@ -12,8 +11,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.stages.perturb.probing import probe_trials
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import Study
-from judgeaudit.tables.evidence import in_holdout
-from judgeaudit.tables.layouts import among, as_table
+from judgeaudit.tables.layouts import as_table
 from judgeaudit.tables.records import Corpus, Trial
 
 
@@ -26,20 +24,11 @@ def list_trials(
         return as_table("planned")
     trials = every_trial(answers, config, config.task.compares_pairs)
     if config.probes:
-        varied = _probed(study, items, answers, trials, caller)
+        varied = probe_trials(study, Corpus.of(items, answers), Trial.all_in(trials), caller)
         probed = list(itertools.islice(varied, limits.TRIALS + 1))
         trials = as_table("planned", pd.concat([trials, pd.DataFrame(probed)]))
     check_count(len(trials))
     return trials
-
-
-def _probed(
-    study: Study, items: pd.DataFrame, answers: pd.DataFrame, trials: pd.DataFrame, caller: Caller
-) -> Iterator[Trial]:
-    """A holdout is probed by itself, so that revealing it changes no other trial."""
-    for _, part in items.groupby(in_holdout(study.config, items)):
-        own, plain = (rows[among(rows["item"], part["item"])] for rows in (answers, trials))
-        yield from probe_trials(study, Corpus.of(part, own), Trial.all_in(plain), caller)
 
 
 def check_count(trials: int) -> None:

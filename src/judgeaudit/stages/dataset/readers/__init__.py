@@ -22,21 +22,22 @@ from judgeaudit.study.load import Study
 from judgeaudit.tables.paths import search
 
 Reader = Callable[..., Dataset]
+_TOOLS = {
+    "inspect": inspect_logs,
+    "alpaca-eval": alpaca_eval,
+    "fastchat": fastchat,
+    "promptfoo": promptfoo,
+    "openai-evals": openai_evals,
+}
 READERS: dict[str, Reader] = {
-    "inspect": inspect_logs.read,
-    "alpaca-eval": alpaca_eval.read,
-    "fastchat": fastchat.read,
-    "promptfoo": promptfoo.read,
-    "openai-evals": openai_evals.read,
+    **{name: module.read for name, module in _TOOLS.items()},
     **{path.stem: partial(mapped.read, path.stem) for path in sorted(FORMATS.glob("*.yaml"))},
 }
 
 
 def tool_of(first_row: Row) -> str | None:
     """The reader of the tool that writes files which start like this."""
-    modules = {"inspect": inspect_logs, "alpaca-eval": alpaca_eval, "fastchat": fastchat}
-    modules |= {"promptfoo": promptfoo, "openai-evals": openai_evals}
-    signs = {name: module.KNOWN_BY for name, module in modules.items()}
+    signs = {name: module.KNOWN_BY for name, module in _TOOLS.items()}
     signs |= {name: tool.known_by for name, tool in mapped.tool_formats().items()}
     return next((name for name, sign in signs.items() if search(sign, first_row)), None)
 
