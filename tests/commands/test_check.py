@@ -41,6 +41,33 @@ def test_fresh_replies_catch_a_changed_judge_and_change_no_result(project, serve
     )
 
 
+def test_explain_shows_the_latest_fresh_check_of_the_replies_that_the_judge_has(project, server):
+    table = traces(30).assign(opposite=lambda rows: ~rows["strong"])
+    server.script = following(table, "strong")
+    of_traces(project, table, j=server.judge(), k=column("cheap")).run_jobs()
+    for page in ("report.html", "cards/j.html"):
+        assert "check --fresh" in (project.work.results / page).read_text()
+
+    def explained(*words):
+        return json.loads(project.cli("explain", "study.yaml", *words, "--json").stdout)
+
+    assert "fresh_check" not in explained("j accuracy")
+    project.cli("check", "study.yaml", "--fresh", 30)
+    assert explained("j accuracy")["fresh_check"]["differ"] == 0
+    server.script = following(table, "opposite")
+    project.cli("check", "study.yaml", "--fresh", 30, status=1)
+    project.write("cache/fresh/study-99999999-999999-999999.json", '[{"judge": "j", "ti')
+    check = explained("j accuracy", "--item", "t0003")["fresh_check"]
+    (row,) = check["differing"]
+    assert (check["asked"], check["differ"], row["item"]) == (30, 30, "t0003")
+    assert row["fresh"]["reply"] == SAYS[int(table["opposite"][3])]
+    said = project.cli("explain", "study.yaml", "j accuracy", "--item", "t0003").stdout
+    assert "j had changed" in said and all(reply in said for reply in SAYS)
+    assert "fresh_check" not in explained("k accuracy")
+    of_traces(project, table, j=server.judge(version="2")).run_jobs()
+    assert "fresh_check" not in explained("j accuracy")
+
+
 @pytest.mark.parametrize(
     ("replies", "sign"),
     [
@@ -54,7 +81,7 @@ def test_a_judge_that_turns_noisy_or_unreadable_is_caught(project, server, repli
     turns = itertools.cycle(replies)
     server.script = lambda body: next(turns)
     (found,) = check_drift(project.study, RunRecord(results), project.work, 500)
-    assert found.asked == 80 and any(sign in text for text in found.signs)
+    assert len(found.asked) == 80 and any(sign in text for text in found.signs)
 
 
 def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):

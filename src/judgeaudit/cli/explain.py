@@ -31,6 +31,8 @@ def explain(
     else:
         _show_cell(found, agrees)
         (_show_lineage if item is None else _show_item)(found)
+        if "fresh_check" in found:
+            _show_fresh_check(found["fresh_check"], in_full=item is not None)
     raise typer.Exit(0 if agrees else 1)
 
 
@@ -115,6 +117,18 @@ def _show_item(found: Lineage) -> None:
     for rows, role in zip(lists, ("", "Compared with ", "Parent: "), strict=True):
         for row in rows:
             _show_verdict(row, role)
+
+
+def _show_fresh_check(check: Row, in_full: bool) -> None:
+    outcome = "had changed" if check["signs"] else "showed no change beyond its own noise"
+    heading(f"Asked anew at {check['time']}, {check['judge']} {outcome}")
+    say(f"  {check['differ']:,} of {check['asked']:,} verdicts differed. {check['remarks']}")
+    if not in_full:
+        items = list(dict.fromkeys(row["item"] for row in check["differing"]))
+        show_list("Items with another verdict (see one with --item)", items)
+    for row in check["differing"] if in_full else ():
+        for when, title in (("stored", "Stored"), ("fresh", "Fresh"), ("again", "Once more")):
+            _quote(f"{title}, on {_shown(row)}: {row[when]['verdict']}", row[when]["reply"])
 
 
 def _shown(row: Row) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from judgeaudit.commands import drift
 from judgeaudit.core.errors import InputError, count
+from judgeaudit.lineage.fresh_checks import Drift, keep_record
 from judgeaudit.lineage.pairing import Pairing
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import gate
@@ -48,7 +49,7 @@ def check(study: Study, options: Options, on_event: OnEvent) -> list[Decision]:
             found.append(_against(f"Against {options.against}", *records, bounds))
     if options.fresh:
         drifts = drift.check_drift(study, RunRecord(results, study), work, options.fresh)
-        found.append(_of_drift(drifts, drift.keep_record(drifts, work)))
+        found.append(_of_drift(drifts, keep_record(drifts, work.cache, work.name)))
     return found
 
 
@@ -91,22 +92,17 @@ def _against(title: str, old: RunRecord, new: RunRecord, bounds: list[Bound]) ->
     return Decision(outcome, ReportTable(f"{title}: {outcome}", caption, header, rows))
 
 
-def _of_drift(drifts: list[drift.Drift], record: Path) -> Decision:
+def _of_drift(drifts: list[Drift], record: Path) -> Decision:
     rows = []
     for found in drifts:
-        notes = [f"{sign.capitalize()} (p = {p:.2g})." for sign, p in found.signs.items()]
-        if set(found.fresh_versions) - set(found.stored_versions):
-            then, now = (
-                ", ".join(v) or "unknown" for v in (found.stored_versions, found.fresh_versions)
-            )
-            notes.append(f"Its served version has changed, from {then} to {now}.")
-        differ = f"{len(found.differing):,} of {count(found.asked, 'trial')}"
-        texts = found.judge, differ, FAIL if found.signs else PASS, " ".join(notes)
+        differ = f"{len(found.differing):,} of {count(len(found.asked), 'trial')}"
+        texts = found.judge, differ, FAIL if found.signs else PASS, found.remarks
         rows.append(list(map(Entry, texts)))
     outcome = FAIL if any(found.signs for found in drifts) else PASS
     caption = (
         "A judge fails when its fresh verdicts differ from the stored ones by more than its own "
-        f"noise accounts for. Both replies to each trial that differs are in {record}."
+        f"noise accounts for. Both replies to each trial that differs are in {record}, and "
+        "judgeaudit explain shows them."
     )
     header = ["Judge", "Verdicts that differ", "Outcome", "Note"]
     return Decision(outcome, ReportTable(f"Fresh replies: {outcome}", caption, header, rows))

@@ -6,8 +6,7 @@ import json
 import random
 import tempfile
 import time
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +17,7 @@ from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.fresh_checks import Drift
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.stages.combine.distributions import REPEATS, other_trials
 from judgeaudit.stages.judge.stage import TrialSet, conversations, replies_of
@@ -35,18 +35,6 @@ RISK = 0.05
 """Of failing a check in which no judge has changed."""
 
 
-@dataclass
-class Drift:
-    judge: str
-    asked: int
-    signs: dict[str, float]
-    """Each sign of a change that chance cannot account for, with its p-value."""
-    stored_versions: list[str]
-    fresh_versions: list[str]
-    differing: list[Row]
-    """The trials whose fresh verdict is not the stored one, with both replies and their calls."""
-
-
 def check_drift(study: Study, record: RunRecord, work: Workspace, size: int) -> list[Drift]:
     """The fresh calls are stored under repeat numbers that no study uses."""
     # Nobody waits a day for a check.
@@ -62,14 +50,6 @@ def check_drift(study: Study, record: RunRecord, work: Workspace, size: int) -> 
 def check_has_live_judge(study: Study) -> None:
     if not study.config.judges_of(LiveJudge):
         raise InputError(f"--fresh: {study.path.name} has no judge that can be called again.")
-
-
-def keep_record(found: list[Drift], work: Workspace) -> Path:
-    now = datetime.datetime.now(datetime.UTC)
-    path = work.cache / "fresh" / f"{work.name}-{now:%Y%m%d-%H%M%S-%f}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(list(map(asdict, found)), indent=1), encoding="utf-8")
-    return path
 
 
 class _Retest:
@@ -96,12 +76,12 @@ class _Retest:
         trials, asked = Trial.all_in(planned), TrialSet(tables.items, tables.answers, planned)
         group = replace(conversations(self._caller.study, self._judge, asked), subjects=trials)
         found = self._caller.complete(f"fresh-{slug(self._judge)}-{next(self._rounds)}", group)
-        self._versions |= self._versions_of(keys[-1] for keys in found.keys)
+        self._versions |= self._versions_of(found.keys)
         return self._parsed(replies_of(planned, found))
 
-    def _versions_of(self, keys: Iterable[str]) -> set[str]:
+    def _versions_of(self, calls: list[list[str]]) -> set[str]:
         with CallStore.of(self._caller.study, self._caller.cache) as store:
-            return {reply.version for reply in store.replies(list(keys)).values()}
+            return {r.version for r in store.replies([keys[-1] for keys in calls]).values()} - {""}
 
     def _on_record(self, rows: pd.DataFrame) -> tuple[Array, Array]:
         """Each trial's label, on the judge's own scale, and its verdict in a stored repeat."""
@@ -129,15 +109,16 @@ class _Retest:
         again[differs] = third["value"]
         replies = drift.Replies(then, now, again, *self._on_record(stored))
         signs = drift.signs_of_change(replies, self._task.is_nominal, risk)
-        before = self._versions_of(json.loads(calls)[-1] for calls in stored["calls"])
+        asked = list(map(json.loads, stored["calls"]))
         each = zip(*map(records, (stored[differs], fresh[differs], third)), strict=True)
         differing = [
             {key: rows[0][key] for key in SHOWN}
             | dict(zip(("stored", "fresh", "again"), map(self._said, rows), strict=True))
             for rows in each
         ]
-        versions = (sorted(found - {""}) for found in (before, self._versions))
-        return Drift(self._judge, len(stored), signs, next(versions), next(versions), differing)
+        before, after = sorted(self._versions_of(asked)), sorted(self._versions)
+        today = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
+        return Drift(self._judge, today, signs, before, after, differing, asked)
 
     def _said(self, row: Row) -> Row:
         verdict = self._task.word(row["value"]) or row["status"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage import explain as lineage
 from judgeaudit.lineage.documents import Lineage
+from judgeaudit.lineage.fresh_checks import latest_check
 from judgeaudit.lineage.item import stored_calls
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.results.folder import Results, members_of
@@ -63,4 +64,7 @@ def explain(given: str | Path, cell: str, item: str | None, complete: bool = Tru
     record, cell = _record_of(given, cell)
     cache = Workspace(record.results.manifest["study"]).cache
     with contextlib.nullcontext() if item is None else stored_calls(record.study, cache) as store:
-        return lineage.explain(record, cell, item, complete, store)
+        found = lineage.explain(record, cell, item, complete, store)
+    if fresh := latest_check(record, cache, found["judge"], item):
+        found["fresh_check"] = fresh
+    return found

@@ -51,3 +51,5 @@ class Lineage(Summary, Grounds, total=False):
     answers: list[Row]
     ranking: list[list[str]]
     broken_by: list[Row]
+    fresh_check: Row
+    """The judge's latest `check --fresh`, if it has had one here."""

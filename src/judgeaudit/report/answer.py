@@ -14,7 +14,7 @@ from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, o
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import Statement, in_words, number
 from judgeaudit.results.folder import Results, View
-from judgeaudit.study.judges import CascadeJudge
+from judgeaudit.study.judges import CascadeJudge, OpenAIJudge
 
 _FAULTS_SHOWN = 3
 
@@ -154,6 +154,9 @@ def answer_of(results: Results) -> Answer:
         for name in ("trust", "faults", "unknown", "deciding"):
             said = getattr(part, name)
             getattr(whole, name).extend([*(for_criterion(view, s) for s in said[:1]), *said[1:]])
+    if served := results.config.judges_of(OpenAIJudge):
+        stored = f"The replies of {listed(served)} are stored, so a later change to a model"
+        whole.unknown.append(Statement(f"{stored} shows only in judgeaudit check --fresh."))
     if checks := checks_of(results):
         whole.trust.append(Statement(_gate(checks)))
         whole.deciding[:0] = decisions.cheapest(results.views()[0], checks)

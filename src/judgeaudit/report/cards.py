@@ -127,8 +127,11 @@ def _next_steps(
         )
     if config.holdout and not config.holdout.reveal:
         yield Statement("Once you have chosen and tuned your judge, reveal the holdout, once.")
-    if config.gate and judge in config.judges_of(OpenAIJudge):
-        yield Statement("Stored replies never change, so run judgeaudit check --fresh 50 weekly.")
+    if judge in config.judges_of(OpenAIJudge):
+        yield Statement(
+            "Run judgeaudit check --fresh 50 each week, since stored replies never show that the "
+            "model has changed. judgeaudit explain then shows the latest outcome."
+        )
     if not config.gate and not broken:
         yield Statement("Set a gate, so that judgeaudit check holds it to your own lines.")
 
