@@ -106,3 +106,13 @@ def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):
         "same judge's name"
         in project.cli("check", "study.yaml", "--against", "good", status=2).stderr
     )
+
+
+def test_against_fails_a_dearer_price_though_it_does_not_vary(project):
+    def priced(call):
+        return of_traces(project, traces(40), j=column("strong", price={"call": call}))
+
+    priced(0.001).run_jobs(gate={"cost_per_1000": {"max": 5}})
+    priced(0.002).set()
+    said = project.cli("check", "study.yaml", "--against", "results/study", status=1).stdout
+    assert "1.000 [1.000, 1.000]" in said

@@ -18,7 +18,7 @@ from judgeaudit.workflow.jobs import count_calls
 from judgeaudit.workflow.launch import lock
 from judgeaudit.workflow.workspace import Workspace
 
-FAILURES: dict[str, Callable[[Called, Reply], bool]] = {
+FORGETTABLE: dict[str, Callable[[Called, Reply], bool]] = {
     "refused": lambda _, reply: reply.status == Status.REFUSED,
     "error": lambda _, reply: reply.status == Status.ERROR,
     "truncated": lambda _, reply: reply.status == Status.TRUNCATED,
@@ -41,9 +41,9 @@ class Forgotten(NamedTuple):
 def forget(
     study: Study, work: Workspace, statuses: Sequence[str], judges: Sequence[str]
 ) -> Forgotten:
-    for status in (status for status in statuses if status not in FAILURES):
+    for status in (status for status in statuses if status not in FORGETTABLE):
         raise InputError(
-            f"--status {status}: only failures can be forgotten ({', '.join(FAILURES)}). An "
+            f"--status {status}: only failures can be forgotten ({', '.join(FORGETTABLE)}). An "
             "unparsed reply is a good one, which another parser can read."
         )
     for judge in (judge for judge in judges if judge not in study.config.judges):
@@ -54,7 +54,7 @@ def forget(
         endpoints = {k: e for k, e in tally.keys.items() if not judges or e.account in accounts}
 
         def status_of(key: str, reply: Reply) -> str:
-            return next((s for s in statuses if FAILURES[s](endpoints[key].spec, reply)), "")
+            return next((s for s in statuses if FORGETTABLE[s](endpoints[key].spec, reply)), "")
 
         def failures(keys: list[str]) -> dict[str, str]:
             with CallStore.of(study, work.cache) as store:

@@ -1,4 +1,4 @@
-"""Sizes beyond which input is refused. docs/files.md lists them."""
+"""Sizes beyond which input is refused, or a result is left out. docs/files.md lists them."""
 
 FILE_BYTES = 2 * 1024**3
 CELL_CHARACTERS = 1_000_000
@@ -12,6 +12,8 @@ STUDY_VALUES = 100_000
 REPLY_MARKERS = 1_000
 REPLY_OBJECTS = 200
 LOOSE_JSON_CHARACTERS = 20_000
+MIN_CLUSTERS = 10
+"""Fewer items or groups than this get no interval."""
 TRIALS = 5_000_000
 SLICES = 2_000
 TOV_ANSWERS = 12

@@ -77,6 +77,10 @@ class Task:
         return sorted({*self.scale, *whole[:: max(len(whole) // 10, 1)]})
 
     @property
+    def usual_markers(self) -> Mapping[str, str]:
+        return self.markers or {f"{rating:g}": f"[[{rating:g}]]" for rating in self.ratings}
+
+    @property
     def voting_rule(self) -> str:
         """How several votes become one, unless the study says otherwise."""
         return "mean" if self.is_numeric else "majority"

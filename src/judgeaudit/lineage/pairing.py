@@ -50,5 +50,7 @@ class Pairing:
             bounds = computation.metric.bounds(computation.tally.sum(axis=0))
         gap = intervals.difference(estimates[1], estimates[0])
         low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
+        if all(cell["low"] == cell["high"] for cell in cells):  # Such as a price for each call.
+            low = high = gap.value
         paired = {"shared_items": len(places[0]), "shared_difference": gap.value}
         return paired | {"low": low, "high": high}

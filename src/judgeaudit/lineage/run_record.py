@@ -1,7 +1,7 @@
 """A finished run, opened again with the config that it had then."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,7 @@ from judgeaudit.core.cells import OVERALL, Cell, slice_name
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
-from judgeaudit.results.folder import Results
+from judgeaudit.results.folder import Results, View
 from judgeaudit.results.tables import kept_table, kept_tables
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.judges import DERIVED
@@ -123,3 +123,11 @@ class RunRecord(Record):
         if self.held_replies or isinstance(self.config.judges[judge], DERIVED):
             return super().replies(judge)
         return kept_table(self.results.folder, "replies", judge, items)
+
+
+_opened = lru_cache(1)(RunRecord)
+
+
+def evidence_of(view: View) -> Evidence:
+    """Outside the holdout. The parts of one report share it."""
+    return _opened(view.results).evidence(view.criterion)

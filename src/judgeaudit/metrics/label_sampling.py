@@ -73,8 +73,7 @@ def with_labels(evidence: Evidence, judges: Iterable[str]) -> Iterator[Selection
 
 
 def is_partly_labelled(selection: Selection) -> bool:
-    evidence = selection.evidence
-    voted = evidence.verdicts(evidence.config.labeller).asked[evidence.voted_on(selection.trial)[0]]
+    voted = selection.evidence.has_votes(selection.trial)
     return bool(voted.any() and not voted.all())
 
 
@@ -86,7 +85,7 @@ def _dependence(evidence: Evidence) -> dict[str, list[float]]:
     found: dict[str, list[float]] = {}
     for selection in filter(is_partly_labelled, with_labels(evidence, config.full_judges)):
         stratum, cluster = answers_of(selection).stratum, evidence.cluster[selection.trial]
-        voted = evidence.verdicts(config.labeller).asked[evidence.voted_on(selection.trial)[0]]
+        voted = evidence.has_votes(selection.trial)
         each = (estimates.association(voted, stratum == s, cluster) for s in np.unique(stratum))
         found.setdefault(selection.judge, []).extend(map(abs, each))
     return found

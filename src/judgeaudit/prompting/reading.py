@@ -39,9 +39,8 @@ class Reader:
         self._finder: Pattern | JsonField
         markers = None if self.parser.replaces_markers else markers
         self._any_number = task.is_numeric and not markers
-        usual = task.markers or {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
-        self._finder, words = of_markers(markers or usual)
-        written = (markers or usual).values()
+        self._finder, words = of_markers(markers or task.usual_markers)
+        written = (markers or task.usual_markers).values()
         self._framed = not self.parser.replaces_markers and all(m[:1] in "[<" for m in written)
         self._read_line = lru_cache(256)(self._read)
         known = {word: verdict for verdict, word in words.items()}
@@ -128,7 +127,7 @@ class StructuredReader(Reader):
         self, task: Task, parser: Parser | None, markers: Mapping[str, str] | None
     ) -> None:
         self._in_prose = Reader(task, parser, markers)
-        usual = markers or {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
+        usual = markers or task.usual_markers
         values = {
             word: v for spelled in (of_markers(usual)[1], usual) for v, word in spelled.items()
         }

@@ -3,11 +3,10 @@
 import json
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 
 from judgeaudit.core.cells import HOLDOUT, OVERALL
 from judgeaudit.lineage.documents import Row
-from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.run_record import evidence_of
 from judgeaudit.report.table import Entry, ReportTable, Statement, entry, in_words, number
 from judgeaudit.results.contents import CASCADES
 from judgeaudit.results.folder import Results, View
@@ -16,15 +15,10 @@ from judgeaudit.study.judges import CascadeJudge
 from judgeaudit.tables.escape import slug
 
 
-@lru_cache(1)
-def _record_of(results: Results) -> RunRecord:
-    return RunRecord(results)
-
-
 def _steps(view: View, name: str) -> list[Row]:
     """One for each member that it asks."""
-    evidence, steps = _record_of(view.results).evidence(view.criterion), []
-    for tier in evidence.remember(("tiers", name), lambda: tiers_of(evidence, name)):
+    evidence, steps = evidence_of(view), []
+    for tier in tiers_of(evidence, name):
         if not math.isnan(tier.threshold):
             step: Row = {"judge": tier.judge, "confidence_from": tier.source}
             step["min_confidence"] = tier.least_confidence

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
+from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry
 from judgeaudit.report.text_formats import markdown_table
 from judgeaudit.results.folder import Results
@@ -17,7 +18,6 @@ from judgeaudit.tables.escape import markdown_text
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
 EXIT_STATUS = {PASS: 0, FAIL: 1, INCONCLUSIVE: 3}
-MIN_ITEMS = 10
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,10 @@ def held_to(results: Results, cell: Cell, bound: Bound, min_coverage: float = 0)
     least = -math.inf if bound.min is None else bound.min
     most = math.inf if bound.max is None else bound.max
     words = " and ".join(f"{w} {n:g}" for w, n in (("≥", least), ("≤", most)) if math.isfinite(n))
-    if math.isnan(cell["value"]) and cell["n_items"] >= MIN_ITEMS:
+    if math.isnan(cell["value"]) and cell["n_items"] >= MIN_CLUSTERS:
         return Check(cell, words, INCONCLUSIVE, "It is undefined for these verdicts and labels.")
     if math.isnan(cell["low"]):
-        lacking = MIN_ITEMS - cell["n_items"]
+        lacking = MIN_CLUSTERS - cell["n_items"]
         enough = f"at least {count(lacking, 'more item')} would give one"
         more = enough if lacking > 0 else "it needs more items or groups"
         return Check(cell, words, INCONCLUSIVE, f"It has no interval: {more}.", max(lacking, 0))

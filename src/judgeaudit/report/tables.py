@@ -87,8 +87,7 @@ def against_people(view: View) -> list[ReportTable]:
     kappa = Column("cohen_kappa", view.labeller)
     if view.config.task.compares_pairs:
         shown = [*columns("accuracy majority_accuracy macro_f1"), kappa]
-        shown += columns("positional_agreement")
-        shown += columns("accuracy_net")
+        shown += columns("positional_agreement accuracy_net")
     elif view.config.classes:
         shown = [*columns("accuracy majority_accuracy macro_f1"), kappa]
     elif view.rows("pass_rate"):
@@ -116,10 +115,10 @@ def by_slice(view: View) -> list[ReportTable]:
         f"Accuracy against {view.people}": [] if view.graded else ["accuracy"],
         f"Pearson r with {view.people}": [] if pairwise else ["pearson"],
     }
-    tables: list[ReportTable] = []
+    tables, by = list[ReportTable](), " and ".join(view.config.slice_columns).replace("_", " ")
     for title, metrics in titles.items():
         if metrics and len(view.slices) > _WIDEST and view.rows(metrics[0]):
-            tables.append(_a_row_for_each_slice(view, title, metrics))
+            tables.append(_a_row_for_each_slice(view, f"{title}, by {by}", by, metrics))
         elif metrics and view.slices and view.rows(metrics[0]):
             shown = [
                 Column(metric, slice=name, **{"group" if metrics[1:] else "title": heading})
@@ -127,22 +126,20 @@ def by_slice(view: View) -> list[ReportTable]:
                 for metric in metrics
             ]
             order = [row["judge"] for row in view.ranked(metrics[0])]
-            by = " and ".join(view.config.slice_columns).replace("_", " ")
             (table,) = judge_table(view, f"{title}, by {by}", "", shown, judges=order)
             table.rows.sort(key=lambda row: order.index(row[0].text))
             tables.append(table)
     return tables
 
 
-def _a_row_for_each_slice(view: View, title: str, metrics: list[str]) -> ReportTable:
-    by = " and ".join(view.config.slice_columns).replace("_", " ")
+def _a_row_for_each_slice(view: View, title: str, by: str, metrics: list[str]) -> ReportTable:
     shown = [(metric, row["judge"]) for metric in metrics for row in view.ranked(metric)]
     rows = [
         [Entry(part), *(entry(view.cell(judge, metric, part=part)) for metric, judge in shown)]
         for part in (*view.slices, OVERALL)
     ]
     header, groups = [by.capitalize(), *(j for _, j in shown)], [view.heading(m) for m, _ in shown]
-    return ReportTable(view.titled(f"{title}, by {by}"), "", header, rows, ["", *groups])
+    return ReportTable(view.titled(title), "", header, rows, ["", *groups])
 
 
 def by_class(view: View) -> Iterator[ReportTable]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import listed
-from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.run_record import evidence_of
 from judgeaudit.report.cautions import LOW_COVERAGE
 from judgeaudit.report.chart_kinds import MAX_SERIES, Point, Scatter, Series, some
 from judgeaudit.results.folder import View
@@ -28,8 +28,8 @@ def _marks(view: View, across: str, up: str, judges: list[str]) -> dict[str, Ser
     return {judge: Series(x, y) for judge, (x, y) in cells.items() if x and y}
 
 
-def _curve(record: RunRecord, view: View, judge: str) -> list[Point]:
-    curve = curve_of(record.evidence(view.criterion), judge)
+def _curve(view: View, judge: str) -> list[Point]:
+    curve = curve_of(evidence_of(view), judge)
     points = np.stack([np.append(0, curve.false_pass_rate), np.append(1, curve.false_fail_rate)], 1)
     places = np.unique(np.linspace(0, len(points) - 1, _CURVE_POINTS).round().astype(int))
     return [(x, y) for x, y in points[places].round(4).tolist()]
@@ -39,12 +39,9 @@ def error_curves(view: View) -> Iterator[Scatter]:
     if not (scored := [row["judge"] for row in view.ranked("roc_auc")]):
         return
     judges, fewer = _comparable(view, view.ranked("roc_auc") + view.ranked("accuracy"))
-    series, record = (
-        _marks(view, "false_pass_rate", "false_fail_rate", judges),
-        RunRecord(view.results),
-    )
+    series = _marks(view, "false_pass_rate", "false_fail_rate", judges)
     for judge in series.keys() & set(scored):
-        series[judge].line = _curve(record, view, judge)
+        series[judge].line = _curve(view, judge)
     caption = (
         "False passes against false fails. A line shows a judge at every threshold, and a mark "
         f"shows it as it is set. Nearer the lower left is better.{fewer}"

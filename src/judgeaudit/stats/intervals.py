@@ -10,11 +10,11 @@ import numpy as np
 import scipy  # It imports scipy.special at first use, which explain never comes to.
 
 from judgeaudit.core.hashing import seed_from
+from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
 
 RESAMPLES = 1_000
 _AT_ONCE, _FEW_COLUMNS = 50, 16
-MIN_CLUSTERS = 10
 Z = 1.959963984540054
 # Beyond this many, clusters are resampled in fixed bundles, which bounds time and memory.
 _MAX_UNITS = 10_000

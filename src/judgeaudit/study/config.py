@@ -303,7 +303,7 @@ class StudyConfig(Section):
             return {word: markers[word] for word in task.verdicts if word in markers}
         if own:
             return dict(sorted(own.items(), key=lambda entry: float(entry[0])))
-        return {f"{rating:g}": f"[[{rating:g}]]" for rating in task.ratings}
+        return dict(task.usual_markers)
 
     def prompting_of(self, judge: str) -> tuple[object, ...]:
         """Chat judges that agree in this open a trial with the same messages."""

@@ -226,6 +226,9 @@ class Evidence:
         as_voted = self.verdicts(self.config.labeller).asked[plain]
         return np.where(as_voted, plain, self.reverse[plain]), np.where(as_voted, 1.0, -1.0)
 
+    def has_votes(self, trial: Array) -> Array:
+        return self.verdicts(self.config.labeller).asked[self.voted_on(trial)[0]]
+
     def label_of(self, trial: Array) -> Array:
         """In the order shown; NaN where there is none."""
         voted, sign = self.voted_on(trial)
@@ -234,7 +237,7 @@ class Evidence:
     def labelled(self, judge: str, probe: str = BASELINE) -> tuple[Array, Array]:
         """A judge's trials that have votes, and their labels."""
         trial = self.asked(judge, probe)
-        trial = trial[self.verdicts(self.config.labeller).asked[self.voted_on(trial)[0]]]
+        trial = trial[self.has_votes(trial)]
         return trial, self.label_of(trial)
 
     def votes_on(self, trial: Array) -> tuple[Array, pd.DataFrame]:

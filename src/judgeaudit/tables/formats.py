@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
-from judgeaudit.tables.packed import unpacked
+from judgeaudit.tables.packed import check_unpacked, unpacked
 
 Grid = Iterator[tuple[int, list[str]]]
 """Rows of cells, with their numbers as the user sees them. The header is among them."""
@@ -73,8 +73,7 @@ def open_workbook(path: Path, shown: str) -> Iterator[Any]:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
-                raise InputError(f"{shown} unpacks to over {limits.FILE_BYTES:,} bytes. Split it.")
+            check_unpacked(sum(entry.file_size for entry in archive.infolist()), shown)
         # Given a name, it would insist on the suffix.
         content = io.BytesIO(path.read_bytes())
         book = openpyxl.load_workbook(content, read_only=True, data_only=True)
@@ -97,8 +96,7 @@ def parquet_objects(path: Path, shown: str) -> Objects:
     try:
         table = pyarrow.parquet.ParquetFile(path)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
-        if sum(group.total_byte_size for group in groups) > limits.FILE_BYTES:
-            raise InputError(f"{shown} unpacks to over {limits.FILE_BYTES:,} bytes. Split it.")
+        check_unpacked(sum(group.total_byte_size for group in groups), shown)
         rows = (row for batch in table.iter_batches(5_000) for row in batch.to_pylist())
         yield from enumerate(rows, 1)
     except pyarrow.ArrowException as error:

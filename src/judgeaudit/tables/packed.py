@@ -43,11 +43,14 @@ _OPENERS: dict[str, Callable[[Path], Any]] = {
 }
 
 
-def _check_size(size: int, path: Path, shown: str) -> None:
-    by_ratio = max(limits.PACKED_FREE_BYTES, limits.PACKED_RATIO * path.stat().st_size)
+def check_unpacked(size: int, shown: str) -> None:
     if size > limits.FILE_BYTES:
         raise InputError(f"{shown} unpacks to over {limits.FILE_BYTES:,} bytes. Split it.")
-    if size > by_ratio:
+
+
+def _check_size(size: int, path: Path, shown: str) -> None:
+    check_unpacked(size, shown)
+    if size > max(limits.PACKED_FREE_BYTES, limits.PACKED_RATIO * path.stat().st_size):
         raise InputError(
             f"{shown} unpacks to over the limit of {limits.PACKED_RATIO} times its size. If that "
             "is as it should be, unpack it and name the result."

@@ -27,6 +27,10 @@ class Flag(NamedTuple):
         return f"--{self.name}" + f"{joint}{shlex.quote(self.value)}" * bool(self.value)
 
 
+def scale_flag(scale: Scale) -> Flag:
+    return Flag("scale", "{:g},{:g}".format(*scale))
+
+
 @dataclass(frozen=True)
 class Choices:
     """The command's flags. An answer at the terminal is one more."""

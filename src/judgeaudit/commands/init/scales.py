@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from judgeaudit.commands.init import vocabulary
-from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
+from judgeaudit.commands.init.choices import scale_flag, Choices, Doubt, Flag, Keys, Proposal, UnsettledError
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.core.errors import InputError
@@ -155,7 +155,7 @@ def _common_scale(
     for one, other in ((a, b) for a in scales for b in scales if a.by_people and not b.by_people):
         if one.criterion == other.criterion and scales[one][1] != scales[other][1]:
             answers = {
-                "yes": [Flag("scale", "{:g},{:g}".format(*_widest([scales[one], scales[other]])))],
+                "yes": [scale_flag(_widest([scales[one], scales[other]]))],
                 f"no, so leave out {other.column.name}": [Flag("ignore", other.column.name)],
             }
             ends = (
@@ -179,9 +179,7 @@ def _ask_about_sentinels(rated: list[Grader], choices: Choices) -> None:
             if all(0 <= number <= 100 for number in numbers - {mark}):
                 answers = {
                     "it marks a missing verdict": [Flag("value", f"{mark:g}=")],
-                    "it is a rating": [
-                        Flag("scale", "{:g},{:g}".format(*_scale_of(grader.column, choices)))
-                    ],
+                    "it is a rating": [scale_flag(_scale_of(grader.column, choices))],
                 }
                 raise UnsettledError(Doubt(f"What is {mark:g} in {grader.column.name}?", answers))
 

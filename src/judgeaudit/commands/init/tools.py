@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from judgeaudit.commands.init import scales
-from judgeaudit.commands.init.choices import Choices, Flag, Keys, Proposal, Reading
+from judgeaudit.commands.init.choices import scale_flag, Choices, Keys, Proposal, Reading
 from judgeaudit.commands.init.columns import Column, columns_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import PAIR, roles_of
@@ -29,11 +29,10 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
     if not graders.found:
         raise InputError(f"{written} is a file of {reader}'s, and holds no verdict and no label.")
     in_pairs = any("first" in row for row in chain(dataset.labels, *dataset.verdicts.values()))
-    always_scores = dataset.scale and reader != "promptfoo" and not choices.scale
-    ends = "{:g},{:g}".format(*dataset.scale or (0, 1))
     numbers = [number for grader in graders.found for number in grader.column.numbers]
-    if always_scores and dataset.scale and numbers and not set(numbers) - {0, 1} and not in_pairs:
-        choices = choices.also([Flag("scale", ends)])
+    # A tool's scores are scores, even where all of them are 0 or 1.
+    if dataset.scale and numbers and {*numbers} <= {0, 1} and not (in_pairs or choices.scale):
+        choices = choices.also([scale_flag(dataset.scale)])
     task = scales.settle_task(graders, choices, in_pairs, dataset.scale)
     criteria = list(dict.fromkeys(grader.criterion for grader in graders.found if grader.criterion))
     if {row.get("criterion") for row in dataset.labels} - {"", None, *criteria}:

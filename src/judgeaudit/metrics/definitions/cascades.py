@@ -42,8 +42,7 @@ def _tested(evidence: Evidence) -> Iterable[Selection]:
 
 
 def _tier(selection: Selection) -> Tier:
-    evidence, name = selection.evidence, selection.judge
-    tiers = evidence.remember(("tiers", name), lambda: tiers_of(evidence, name))
+    tiers = tiers_of(selection.evidence, selection.judge)
     return next(tier for tier in tiers if tier.judge == selection.subject)
 
 

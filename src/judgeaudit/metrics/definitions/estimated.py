@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.metrics.definitions.systems import range_of_points
 from judgeaudit.metrics.label_sampling import (
     Answers,
@@ -172,7 +173,7 @@ def _tally(method: Method, selection: Selection) -> Array:
 def _interval(
     method: Method, found: intervals.Estimate, selection: Selection, piece: Slice
 ) -> intervals.Bounds:
-    if found.clusters < intervals.MIN_CLUSTERS or math.isnan(found.value):
+    if found.clusters < MIN_CLUSTERS or math.isnan(found.value):
         return intervals.NO_INTERVAL
     config, units = selection.evidence.config, _tally(method, selection)[piece.items]
     # On a scale, what may not have shown is an error of one step, and not of the whole scale.

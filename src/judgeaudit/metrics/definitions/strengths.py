@@ -16,7 +16,7 @@ from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.stats import bradley_terry
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.stats.bradley_terry import NoStrengthsError, Obstacle
-from judgeaudit.stats.intervals import MIN_CLUSTERS, Estimate, Resampler
+from judgeaudit.stats.intervals import Estimate, Resampler
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.evidence import Evidence
 
@@ -66,7 +66,7 @@ class Ranking:
         own = own_items[np.isin(own_items, piece.items, kind="table")]
         clusters = len(np.unique(resampler.cluster[place(own)]))
         value = np.nan if self.fit is None else float(self.fit.strengths[system])
-        if self.fit is None or np.isnan(value) or clusters < MIN_CLUSTERS:
+        if self.fit is None or np.isnan(value) or clusters < limits.MIN_CLUSTERS:
             return Estimate(value, clusters)
         if self._resampled is None or self._resampled[0] is not resampler:
             unit = resampler.cluster[place(self.item)] % resampler.units

@@ -61,6 +61,10 @@ def _trials_of(evidence: Evidence, cascade: CascadeJudge) -> Array:
 
 def tiers_of(evidence: Evidence, name: str) -> list[Tier]:
     """`evidence` is from outside the holdout. Each member is tested on what reaches it."""
+    return evidence.remember(("tiers", name), lambda: _choose_tiers(evidence, name))
+
+
+def _choose_tiers(evidence: Evidence, name: str) -> list[Tier]:
     config, tiers = evidence.config, []
     cascade = config.judges_of(CascadeJudge)[name]
     trial = _trials_of(evidence, cascade)

@@ -6,11 +6,11 @@ import sys
 import zipfile
 from collections.abc import Iterator
 
-from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_values
+from judgeaudit.tables.packed import check_unpacked
 
 KNOWN_BY = "eval.task && eval.model"
 GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "false"), "incorrect")
@@ -54,8 +54,7 @@ def _open_log(source: Source) -> tuple[Row, list[Row]]:
         if sys.version_info < (3, 14):
             import zipfile_zstd  # noqa: F401  (it teaches zipfile the compression that Inspect uses)
         with zipfile.ZipFile(source.path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > limits.FILE_BYTES:
-                raise InputError(f"{source.name} unpacks to over {limits.FILE_BYTES:,} bytes.")
+            check_unpacked(sum(entry.file_size for entry in archive.infolist()), source.name)
             names = dict.fromkeys(archive.namelist())
             start = "header.json" if "header.json" in names else "_journal/start.json"
             header = json.loads(archive.read(start))["eval"]

@@ -38,7 +38,7 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
     if not results:
         raise ValueError("it finds no results")
     several_prompts = len({_prompt_of(result) for result, _ in results}) > 1
-    dataset, items, failed = Dataset(scale=(0, 1)), {}, 0
+    dataset, items, failed = Dataset(scale=(0, 1) if verdict == "score" else None), {}, 0
     for result, where in results:
         test = result.get("testCase") or {}
         variables = result.get("vars") or test.get("vars") or {}
