@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Mapping
 
 from judgeaudit.commands.init import vocabulary
-from judgeaudit.commands.init.choices import scale_flag, Choices, Doubt, Flag, Keys, Proposal, UnsettledError
+from judgeaudit.commands.init.choices import (
+    Choices,
+    Doubt,
+    Flag,
+    Keys,
+    Proposal,
+    UnsettledError,
+    scale_flag,
+)
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.core.errors import InputError

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from judgeaudit.commands.init import scales
-from judgeaudit.commands.init.choices import scale_flag, Choices, Keys, Proposal, Reading
+from judgeaudit.commands.init.choices import Choices, Keys, Proposal, Reading, scale_flag
 from judgeaudit.commands.init.columns import Column, columns_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import PAIR, roles_of
