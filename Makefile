@@ -12,7 +12,7 @@ install: .venv/.installed
 run: .venv/.installed
 	$(BIN)/judgeaudit run $(STUDY)
 
-# The tests already run one to a core, so more threads would only spin.
+# The tests already fill the cores, so more threads would only spin.
 test: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 

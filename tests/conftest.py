@@ -19,6 +19,12 @@ collect_seldom()
 PAPERS = ("llmbar", "peer-rank", "nq301", "pandalm")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests often wait for a server, a disk or Slurm."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores + 1
+
+
 def pytest_collection_modifyitems(items):
     """The longest start first, so that no worker is left alone with one at the end."""
     files = ("test_cluster", "test_papers", "test_real_models", "test_default", "test_more_papers")

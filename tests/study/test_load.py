@@ -22,12 +22,13 @@ def test_the_stored_schema_is_current():
     command = [sys.executable, "-m", "judgeaudit.study.schema"]
     printed = subprocess.check_output(command, env=os.environ | {"JUDGEAUDIT_SCHEMA": "1"})
     assert printed.decode() == SCHEMA, "run make schema"
+    jsonschema.Draft202012Validator.check_schema(json.loads(SCHEMA))
 
 
 @pytest.mark.parametrize("name", [name for name in bundled_studies() if not suite_of(name)])
 def test_bundled_studies_load_and_fit_the_schema(name):
     document = YAML(typ="safe").load(bundled_studies()[name])
-    jsonschema.validate(json.loads(json.dumps(document)), json.loads(SCHEMA))
+    jsonschema.Draft202012Validator(json.loads(SCHEMA)).validate(json.loads(json.dumps(document)))
     assert load_study(name).config.title
 
 

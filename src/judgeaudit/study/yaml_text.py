@@ -1,5 +1,7 @@
 """YAML 1.2, where `no` stays a word and a repeated key is an error, within stated limits."""
 
+import copy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +34,8 @@ _AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.construct_whole_numbe
 def read_yaml(path: Path, shown: str) -> Any:
     if path.stat().st_size > limits.STUDY_BYTES:
         raise InputError(f"{shown} is over the limit of {limits.STUDY_BYTES:,} bytes for a study.")
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _AsTyped
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        _check_size(text, shown)
-        return yaml.load(text)
+        return copy.deepcopy(_parsed(path.read_text(encoding="utf-8-sig"), shown))
     except UnicodeDecodeError as error:
         raise InputError(f"{shown} is not UTF-8 text. Save it as UTF-8.") from error
     except (YAMLError, ValueError) as error:
@@ -49,6 +47,15 @@ def read_yaml(path: Path, shown: str) -> Any:
             problem = str(problem).partition(" with value")[0]
         hint = " Indent with spaces, not tabs." if "\\t" in str(problem) else ""
         raise InputError(f"{shown}{where}: {problem}.{hint}") from None
+
+
+@lru_cache(64)
+def _parsed(text: str, shown: str) -> Any:
+    """One command reads its study several times, and the parser is slow."""
+    _check_size(text, shown)
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _AsTyped
+    return yaml.load(text)
 
 
 def _check_size(text: str, shown: str) -> None:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -84,8 +85,15 @@ def to_arrow(name: str, frame: pd.DataFrame) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
+@cache
+def _empty(name: str) -> pd.DataFrame:
+    return LAYOUTS[name].schema.empty_table().to_pandas()
+
+
 def as_table(name: str, rows: pd.DataFrame | Sequence[Mapping[str, object]] = ()) -> pd.DataFrame:
     """Rows in a table's columns and order. An absent text is empty, and an absent number NaN."""
+    if not len(rows):
+        return _empty(name).copy(deep=False)
     table = to_arrow(name, rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows)))
     return table.sort_by([(key, "ascending") for key in LAYOUTS[name].key]).to_pandas()
 
