@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PIP_FLAGS ?=
 BIN := .venv/bin
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
@@ -53,7 +54,7 @@ pins:
 .venv/.installed: pyproject.toml envs/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "judgeaudit needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -q -r envs/requirements.txt -e .
+	$(BIN)/python -m pip install -q $(PIP_FLAGS) -r envs/requirements.txt -e .
 	$(BIN)/python -m compileall -q src
 	@touch $@
 

@@ -17,6 +17,11 @@ settings.load_profile("quick")
 collect_seldom()
 
 PAPERS = ("llmbar", "peer-rank", "nq301", "pandalm")
+SLOW_FILES = [
+    *("test_cluster", "test_papers", "test_real_models", "test_default_studies"),
+    *("test_more_papers", "test_browser", "test_releases", "test_launch", "test_recipes"),
+    *("test_api", "test_faults", "test_invariance", "test_reruns"),
+]
 
 
 def pytest_xdist_auto_num_workers():
@@ -27,8 +32,7 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     """The longest start first, so that no worker is left alone with one at the end."""
-    files = ("test_cluster", "test_papers", "test_real_models", "test_default", "test_more_papers")
-    items.sort(key=lambda item: [*(f in item.path.name for f in files), True].index(True))
+    items.sort(key=lambda item: [*SLOW_FILES, item.path.stem].index(item.path.stem))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,6 +9,7 @@ from helpers import column, of_traces, traces
 from scripted_server import completion, tagged
 
 from judgeaudit.commands.drift import check_drift
+from judgeaudit.lineage.pairing import Pairing
 from judgeaudit.lineage.run_record import RunRecord
 
 SAYS = ("<ans>INCORRECT</ans>", "<ans>CORRECT</ans>")
@@ -108,11 +109,12 @@ def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):
     )
 
 
-def test_against_fails_a_dearer_price_though_it_does_not_vary(project):
+def test_a_price_that_does_not_vary_has_an_exact_change(project):
     def priced(call):
         return of_traces(project, traces(40), j=column("strong", price={"call": call}))
 
-    priced(0.001).run_jobs(gate={"cost_per_1000": {"max": 5}})
-    priced(0.002).set()
-    said = project.cli("check", "study.yaml", "--against", "results/study", status=1).stdout
-    assert "1.000 [1.000, 1.000]" in said
+    old = RunRecord(priced(0.001).leaderboard())
+    new = RunRecord(priced(0.002).leaderboard())
+    cells = (record.results.cells["j/cost_per_1000/overall"] for record in (old, new))
+    paired = Pairing(old, new).on_shared_items(*cells)
+    assert (paired["low"], paired["high"]) == pytest.approx((1, 1))

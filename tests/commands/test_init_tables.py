@@ -7,7 +7,7 @@ import subprocess
 
 import pandas as pd
 import pytest
-from helpers import COMMAND, start_and_run
+from helpers import COMMAND, IN_CI, start_and_run
 
 from judgeaudit.commands.init.choices import UnsettledError
 from judgeaudit.core.errors import InputError
@@ -158,7 +158,7 @@ RIGHT = {
 }
 
 
-@pytest.mark.parametrize("name", ["data.csv", "data.jsonl"])
+@pytest.mark.parametrize("name", ["data.csv", *["data.jsonl"] * IN_CI])
 @pytest.mark.parametrize("shape", RIGHT)
 def test_it_is_right(project, shape, name):
     columns, right = RIGHT[shape]

@@ -6,7 +6,7 @@ import json
 import shutil
 
 import pytest
-from helpers import ROOT, start_and_run
+from helpers import IN_CI, ROOT, start_and_run
 
 from judgeaudit.core.errors import InputError
 
@@ -32,7 +32,7 @@ def statuses(project, judge):
     return project.table("verdicts", judge=judge)["status"].value_counts().to_dict()
 
 
-@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("packed", [False, *[True] * IN_CI])
 @pytest.mark.parametrize("name", sorted(path.name for path in FORMATS.iterdir()))
 def test_each_format_gives_its_right_values_with_no_edit(project, name, packed):
     expected, path = case(name)

@@ -42,10 +42,13 @@ def edit_a_reply(project):
     ids=["a number", "a leaderboard", "a label", "an answer", "a cached reply", "a kept reply"],
 )
 def test_verify_names_what_was_edited(again, tamper, stage, named):
-    assert verify(again.study, again.work, again.work.results).problems == []
     tamper(again)
     found = verify(again.study, again.work, again.work.results)
     assert found.first_stage == stage and named in " ".join(found.problems)
+
+
+def test_untouched_results_verify(again):
+    assert verify(again.study, again.work, again.work.results).problems == []
 
 
 def test_explain_notices_an_edited_number(again):

@@ -87,8 +87,8 @@ def test_a_wheel_runs_outside_the_checkout(mirror, tmp_path):
     )
     empty.mkdir()
     installed = {"PYTHONPATH": str(target)}
-    cli(empty, "run", "pandalm", "qa-mini", env=installed)
-    assert str(target) in (empty / ".snakemake" / "judgeaudit" / "pandalm.log").read_text()
-    for study in ("pandalm", "qa-mini"):
-        found = empty / "results" / study / "metrics.csv"
-        assert read_csv(found) == read_csv(ROOT / "results" / "reference" / study / "metrics.csv")
+    assert str(target) in cli(empty, "verify", "pandalm", env=installed).stdout
+    cli(empty, "run", "qa-mini", env=installed)
+    assert str(target) in (empty / ".snakemake" / "judgeaudit" / "qa-mini.log").read_text()
+    committed = ROOT / "results" / "reference" / "qa-mini" / "metrics.csv"
+    assert read_csv(empty / "results" / "qa-mini" / "metrics.csv") == read_csv(committed)

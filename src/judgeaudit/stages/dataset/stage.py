@@ -135,10 +135,11 @@ def _as_text(rows: list[Row], what: str) -> Table:
 
 
 def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
-    rows = dataset.reader_rows[dataset.reader_rows["judge"] == judge].set_index("position")
-    rows = rows.rename(columns={"_repeat": "repeat"})
+    if not (own := dataset.reader_rows["judge"] == judge).any():
+        return None
+    rows = dataset.reader_rows[own].set_index("position").rename(columns={"_repeat": "repeat"})
     given = [column for column in rows if column == "verdict" or (rows[column] != "").any()]
-    return Table(rows[given], f"the dataset reader's {what}") if len(rows) else None
+    return Table(rows[given], f"the dataset reader's {what}")
 
 
 def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.DataFrame]:
