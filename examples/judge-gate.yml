@@ -26,15 +26,19 @@ jobs:
         env:
           SOURCE: ${{ vars.JUDGEAUDIT_SOURCE }}
 
-      # This brings the calls that are paid for, and the last results that passed on main. GitHub drops
-      # a cache that goes unused for a week. To keep the calls for good, commit an archive of them.
-      - uses: actions/cache/restore@v4
+      # GitHub drops a cache that goes unused for a week. To keep the calls for good, commit an archive.
+      - name: Restore the calls that are paid for
+        uses: actions/cache/restore@v4
         with:
-          path: |
-            cache
-            results
-          key: judgeaudit-${{ github.run_id }}
-          restore-keys: judgeaudit-
+          path: cache
+          key: calls-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: calls-
+      - name: Restore the last results that passed on main
+        uses: actions/cache/restore@v4
+        with:
+          path: results
+          key: results-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: results-
 
       - name: Check the gate
         env:
@@ -45,13 +49,18 @@ jobs:
           if [ "$GITHUB_EVENT_NAME" = schedule ]; then flags+=(--fresh 50); fi
           judgeaudit check study.yaml --markdown "$GITHUB_STEP_SUMMARY" "${flags[@]}"
 
-      - uses: actions/cache/save@v4
+      - name: Keep the calls, even if the gate failed
+        uses: actions/cache/save@v4
+        if: always()
+        with:
+          path: cache
+          key: calls-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Keep results that passed on main
+        uses: actions/cache/save@v4
         if: github.event_name != 'pull_request'
         with:
-          path: |
-            cache
-            results
-          key: judgeaudit-${{ github.run_id }}
+          path: results
+          key: results-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v4
         if: always()
         with:
