@@ -4,7 +4,7 @@ import datetime
 import json
 
 import pytest
-from helpers import live
+from helpers import answers, live
 from scripted_server import completion
 
 from judgeaudit.calls.backends.responses import interpret
@@ -51,6 +51,13 @@ def test_plan_and_budget_use_list_prices_and_say_so_and_results_do_not(project, 
 def test_a_model_on_ones_own_server_has_no_list_price(project, server):
     with pytest.raises(InputError, match="needs a price"):
         live(project, server, model="gpt-4o-mini").run(budget={"cost": 1})
+
+
+def test_the_judge_that_init_suggests_is_not_one_that_plan_warns_of(project):
+    project.cli("init", project.write("answers.csv", answers()))
+    judges = project.study.config.judges
+    assert judges["mini"].kind == "openai" and tariff_of(judges["mini"])
+    assert not list(retirements(judges, datetime.date(2027, 1, 1)))
 
 
 def test_plan_warns_of_models_that_are_gone(project, server):

@@ -43,7 +43,7 @@ def from_table(columns: list[Column], file: Keys, choices: Choices) -> Proposal:
     labels, judges = files.labels_and_judges(file)
     judges |= _baselines(roles, task)
     if not (judges or labels):
-        judges["mini"] = {"kind": "openai", "model": "gpt-4o-mini", "temperature": 0}
+        judges["mini"] = {"kind": "openai", "model": "gpt-5.4-mini", "temperature": 0}
         warning = "The file has no verdicts, so the judge is a live one, which costs money."
         proposal.remarks.append(warning)
     in_rows = [name for column in roles["criterion"] for name in column.filled]

@@ -24,7 +24,7 @@ _COMMENTS = {
     "judges": "What is to be audited.",
 }
 _ENDING = """\
-  # mini: {kind: openai, model: gpt-4o-mini, temperature: 0}  # reads OPENAI_API_KEY
+  # mini: {kind: openai, model: gpt-5.4-mini, temperature: 0}  # reads OPENAI_API_KEY
 
 # probes: [repeat, noise, format]  # for a live judge; see `judgeaudit list probes`
 # gate: {accuracy: {min: 0.8}}     # for `judgeaudit check`
