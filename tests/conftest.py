@@ -30,8 +30,12 @@ def pytest_xdist_auto_num_workers():
     return cores + 1
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The longest start first, so that no worker is left alone with one at the end."""
+    for item in items:
+        if "first_run" in item.fixturenames:  # Each worker would make that run anew.
+            item.add_marker(pytest.mark.xdist_group("first run"))
     items.sort(key=lambda item: [*SLOW_FILES, item.path.stem].index(item.path.stem))
 
 

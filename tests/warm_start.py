@@ -12,7 +12,12 @@ from judgeaudit.report import figures
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["snakemake.cli", "judgeaudit.workflow.rules", "judgeaudit.report.notebook"]
+    [
+        *("snakemake.cli", "judgeaudit.workflow.rules", "judgeaudit.report.notebook"),
+        # A run imports these only when it comes to them.
+        *("snakemake.report", "smart_open", "black", "matplotlib.pyplot", "jsonschema"),
+        *("judgeaudit.calls.batch_api.queue", "scipy.special", "scipy.sparse.csgraph"),
+    ]
 )
 
 

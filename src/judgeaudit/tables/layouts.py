@@ -70,6 +70,8 @@ def _as_column(values: pd.Series, kind: pa.DataType) -> pa.Array:
     if kind == TEXT:
         text = values if values.dtype == "str" else values.astype("str")
         return pa.array(text.array, kind).fill_null("")
+    if values.dtype == kind.to_pandas_dtype():
+        return pa.array(values.to_numpy(), from_pandas=False)
     numbers = values.to_numpy(float, na_value=_EMPTY[kind])
     return pa.array(numbers, from_pandas=False).cast(kind)
 
