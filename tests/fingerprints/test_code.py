@@ -1,4 +1,5 @@
 import ast
+import functools
 
 import pytest
 
@@ -9,11 +10,17 @@ from judgeaudit.fingerprints.steps import STAGES
 from judgeaudit.study.load import load_study
 
 
+@functools.cache
+def imports_in(source):
+    nodes = ast.walk(ast.parse(source.read_text()))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_stages_code_hash_covers_all_that_it_imports(stage):
     steps = dependencies(load_study("nq301"))
     covered = sources_of(*next(steps[step].modules for step in steps if step.stage == stage))
-    for node in (node for source in covered for node in ast.walk(ast.parse(source.read_text()))):
+    for node in (node for source in covered for node in imports_in(source)):
         if isinstance(node, ast.Import):
             assert not any(name.name.startswith("judgeaudit") for name in node.names)
         if isinstance(node, ast.ImportFrom):

@@ -56,7 +56,7 @@ def test_it_is_planned_cached_and_traced(debate, server):
 
     debate.keys["judges"]["a debate"]["rounds"] = 3
     assert planned(debate.set()) == {"a debate": 4 * 3}
-    debate.cli("run", "study.yaml")
+    debate.run_jobs()
     assert len(server.requests) == 4 * 3 * 4
     debate.cli("verify", "study.yaml")
 

@@ -50,7 +50,7 @@ def test_wildcards_become_columns_and_paths_reach_into_rows(project):
 
 
 def test_a_new_file_under_a_wildcard_is_seen_and_a_bundle_holds_them_all(project):
-    runs(project).cli("run", "study.yaml")
+    runs(project).run_jobs()
     project.write("runs/c/dev_eval.txt", (project.folder / "runs/b/dev_eval.txt").read_text())
     project.cli("run", "study.yaml")
     assert "j/score/c/overall" in (project.folder / "results/study/metrics.csv").read_text()
