@@ -82,6 +82,14 @@ def test_bad_usage_exits_with_2(project, arguments, message):
     assert message in project.cli(*arguments, status=2).stderr
 
 
+def test_the_launcher_shows_results_without_importing_pandas(again):
+    """Every command would pay for that import, which is most of the time that it takes to start."""
+    done = again.cli("run", "study.yaml", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert "IPI" in done.stdout and "typer" in imported
+    assert not imported & {"pandas", "numpy", "snakemake"}
+
+
 def test_list(project):
     listed = project.cli("list").stdout
     assert "peer-rank" in listed and "fleiss_kappa" in listed

@@ -3,14 +3,16 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rich.prompt import IntPrompt
 from rich.table import Table
 from typer import Argument, Option, prompt
 
 from judgeaudit.cli.display import safe, say, show_table
-from judgeaudit.commands.init.choices import BLANK, Choices, Doubt, Flag, Proposal, UnsettledError
+
+if TYPE_CHECKING:
+    from judgeaudit.commands.init.choices import Doubt, Flag, Proposal
 
 Many = list[str] | None
 
@@ -35,6 +37,7 @@ def init(
     sheet: Annotated[str | None, Option(help="Of a workbook that has several.")] = None,
 ) -> None:
     """Write a short study of FILE, and ask about what its names and values leave in doubt."""
+    from judgeaudit.commands.init.choices import Choices, Flag, UnsettledError
     from judgeaudit.commands.init.write import propose_study, write_study
 
     many = {"column": column, "label": label, "judge": judge, "ignore": ignore, "value": value}
@@ -67,7 +70,9 @@ def init(
     say(f"Read it over, then: judgeaudit run {shlex.quote(str(output))}")
 
 
-def _ask(doubt: Doubt) -> list[Flag]:
+def _ask(doubt: "Doubt") -> list["Flag"]:
+    from judgeaudit.commands.init.choices import BLANK, Flag
+
     say(doubt.question, "bold")
     for number, answer in enumerate(doubt.answers, 1):
         say(f"  {number}. {answer}")
@@ -80,7 +85,7 @@ def _ask(doubt: Doubt) -> list[Flag]:
     ]
 
 
-def _show(proposal: Proposal) -> None:
+def _show(proposal: "Proposal") -> None:
     for used, title in ((True, "Taken for"), (False, "Left unused")):
         table = Table("Column", title, "Example", box=None, pad_edge=False)
         for reading in (reading for reading in proposal.readings if reading.used == used):

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 
 from judgeaudit.core.cells import HOLDOUT, OVERALL
 from judgeaudit.lineage.documents import Row
-from judgeaudit.lineage.run_record import evidence_of
 from judgeaudit.report.table import Entry, ReportTable, Statement, entry, in_words, number
 from judgeaudit.results.contents import CASCADES
 from judgeaudit.results.folder import Results, View
-from judgeaudit.stages.combine.cascade import RISK, tiers_of
-from judgeaudit.study.judges import CascadeJudge
+from judgeaudit.study.judges import CASCADE_RISK, CascadeJudge
 from judgeaudit.tables.escape import slug
 
 
 def _steps(view: View, name: str) -> list[Row]:
     """One for each member that it asks."""
+    # These need pandas, which the terminal's summary of any other study does without.
+    from judgeaudit.lineage.run_record import evidence_of
+    from judgeaudit.stages.combine.cascade import tiers_of
+
     evidence, steps = evidence_of(view), []
     for tier in tiers_of(evidence, name):
         if not math.isnan(tier.threshold):
@@ -56,8 +58,8 @@ def outcome(view: View, name: str) -> Iterator[Statement]:
     yield Statement(
         f"The cascade {name} needs no person for {coverage['value']:.0%} of trials"
         + (f", at {number(cost['value'])} per 1,000" if cost else "")
-        + f". With {1 - RISK:.0%} confidence, the verdicts that it keeps reach an accuracy of "
-        f"{target:g} on new items.",
+        + f". With {1 - CASCADE_RISK:.0%} confidence, the verdicts that it keeps reach an "
+        f"accuracy of {target:g} on new items.",
         coverage,
     )
     tested, kept = (view.cell(name, metric, part=HOLDOUT) for metric in ("accuracy", "coverage"))
@@ -97,7 +99,7 @@ def write_rules(results: Results) -> None:
         (results.folder / CASCADES).mkdir(exist_ok=True)
         for view in results.views():
             about: Row = {"cascade": name, "criterion": view.criterion or None}
-            about |= {"target_accuracy": cascade.target_accuracy, "confidence": 1 - RISK}
+            about |= {"target_accuracy": cascade.target_accuracy, "confidence": 1 - CASCADE_RISK}
             rule = json.dumps(
                 about | {"steps": _steps(view, name), "otherwise": "abstain"}, indent=1
             )

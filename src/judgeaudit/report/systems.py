@@ -11,7 +11,7 @@ _UNEVEN = "The systems met different opponents, so win rates can put them in the
 
 
 def is_uneven(view: View) -> bool:
-    return view.config.task.compares_pairs and not view.results.has_even_pairings
+    return view.results.manifest.get("uneven_pairings", False)
 
 
 def leading_figure(view: View) -> str:

@@ -73,6 +73,7 @@ class Manifest(Provenance):
     notes: list[str]
     slices: list[str]
     metrics: dict[str, dict[str, JsonValue]]
+    uneven_pairings: NotRequired[bool]
     figures: NotRequired[list[dict[str, str]]]
 
 

@@ -112,12 +112,6 @@ class Results:
     def differ(self, one: Cell, other: Cell) -> bool:
         return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart
 
-    @cached_property
-    def has_even_pairings(self) -> bool:
-        from judgeaudit.results.tables import has_even_pairings
-
-        return has_even_pairings(self.folder)
-
     def views(self) -> list["View"]:
         return [View(self, criterion) for criterion in self.config.each_criterion]
 

@@ -19,6 +19,8 @@ from judgeaudit.study.models import Called, LocalModel, OpenAIModel, Price, Prom
 
 SCORES = ("first_score", "second_score")
 BEST = "best"
+CASCADE_RISK = 0.05
+"""The most that a cascade may risk missing its target."""
 
 
 def _check_pass_at(given: Any) -> Any:

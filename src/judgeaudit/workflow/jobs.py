@@ -142,6 +142,10 @@ class Job:
         return self.each(name)[""]
 
     @property
+    def kept(self) -> StudyTables:
+        return StudyTables(*(self[name] for name in KEPT_TABLES))
+
+    @property
     def dataset(self) -> dataset.DatasetTables:
         return dataset.DatasetTables(*(self[name] for name in dataset.DatasetTables._fields))
 
@@ -205,8 +209,7 @@ def combine_verdicts(job: Job) -> Tables:
 
 
 def compute_metrics(job: Job) -> Tables:
-    kept = StudyTables(*(job[name] for name in KEPT_TABLES))
-    tables, job.caller.notes[:] = metrics.compute_metrics(job.study, kept)
+    tables, job.caller.notes[:] = metrics.compute_metrics(job.study, job.kept)
     return tables
 
 
@@ -222,7 +225,7 @@ def write_leaderboard(job: Job) -> None:
         if by.judge or name in KEPT_TABLES:
             kept = table_file(folder / "tables", "replies" if by.judge else name, by.judge)
             shutil.copyfile(job.work.table(name, by.judge), kept)
-    manifest = manifest_of(job.graph, job["items"])
+    manifest = manifest_of(job.graph, job.kept)
     report.write_leaderboard(folder, {name: job[name] for name in CSV_TABLES}, manifest)
 
 

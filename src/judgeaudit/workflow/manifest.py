@@ -4,20 +4,20 @@ import platform
 from dataclasses import asdict
 from importlib import metadata
 
-import pandas as pd
-
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.metrics.definitions import metrics_of
+from judgeaudit.metrics.pairings import has_even_pairings
 from judgeaudit.metrics.slices import slices_of
 from judgeaudit.results.contents import CORRECTIONS, Manifest, metric_info
+from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.workflow.graph import Graph
 
 FORMAT = 1
 PACKAGES = ("judgeaudit", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "snakemake")
 
 
-def manifest_of(graph: Graph, items: pd.DataFrame) -> Manifest:
+def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
     study, found, notes = graph.study, provenance(graph.steps), list[str]()
     parts: dict[str, dict[str, str]] = {}
     for step in graph.steps:
@@ -37,7 +37,8 @@ def manifest_of(graph: Graph, items: pd.DataFrame) -> Manifest:
         "versions": {"python": platform.python_version(), **versions},
         **found,
         "notes": notes,
-        "slices": [piece.name for piece in slices_of(study.config, items)],
+        "slices": [piece.name for piece in slices_of(study.config, tables.items)],
+        "uneven_pairings": study.config.task.compares_pairs and not has_even_pairings(tables),
         "metrics": {name: asdict(metric_info(m)) for name, m in metrics_of(study).items()},
     }
 

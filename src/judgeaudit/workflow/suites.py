@@ -6,7 +6,6 @@ import shutil
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_file
-from judgeaudit.report import suite as report
 from judgeaudit.results.contents import FILES, SUITE_INDEX
 from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.suites import Suite
@@ -18,6 +17,8 @@ from judgeaudit.workflow.workspace import Workspace
 
 def gather(suite: Suite) -> bool:
     """False, with nothing written, while some study's results are out of date."""
+    from judgeaudit.report import suite as report
+
     studies, work = suite.members, Workspace(suite.name)
     if any(Graph(study).stale for study in studies):
         return False

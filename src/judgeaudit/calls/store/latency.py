@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 _FOLDER = "latency"
 _QUANTILES = {"median_seconds": 0.5, "p95_seconds": 0.95}
 
@@ -35,6 +33,8 @@ class Latencies:
 
 def quantiles(cache: Path) -> defaultdict[str, dict[str, float | None]]:
     """By model. One whose calls were imported, or made in batches, has none."""
+    import numpy as np
+
     counts = defaultdict[str, Counter[str]](Counter)
     for path in (cache / _FOLDER).glob("*.json"):
         with contextlib.suppress(OSError, ValueError):  # A killed run may leave half of one.

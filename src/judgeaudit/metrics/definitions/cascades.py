@@ -10,10 +10,10 @@ import numpy as np
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL, against_labels
 from judgeaudit.metrics.model import Counted, Metric, Selection, own_verdicts, setting
 from judgeaudit.metrics.slices import Slice
-from judgeaudit.stages.combine.cascade import RISK, Tier, tiers_of
+from judgeaudit.stages.combine.cascade import Tier, tiers_of
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import CascadeJudge
+from judgeaudit.study.judges import CASCADE_RISK, CascadeJudge
 from judgeaudit.tables.evidence import Evidence
 
 
@@ -49,7 +49,7 @@ def _tier(selection: Selection) -> Tier:
 def _threshold_in_words(selection: Selection, piece: Slice) -> str:
     tier, kept = _tier(selection), _is_kept(selection) & selection.used
     cascade = selection.evidence.config.judges_of(CascadeJudge)[selection.judge]
-    risk = RISK / len(cascade.members)
+    risk = CASCADE_RISK / len(cascade.members)
     shown = f"shown to reach {cascade.target_accuracy:g}, at a risk of {risk:.3g}"
     if math.isnan(tier.threshold):
         return f"at no confidence (from {tier.source}) are its verdicts {shown}."

@@ -130,7 +130,7 @@ def _uses(selection: Selection, amounts: Array) -> tuple[list[Any], Array]:
     against = selection.other if selection.versus else nothing
     columns = [reason, verdict, against, np.isnan(given) & ~np.isnan(verdict), amounts]
     use = np.zeros(len(reason), int)
-    for column in columns:
+    for column in (column for column in columns if column is not nothing and column.any()):
         codes, distinct = pd.factorize(column)
         use = pd.factorize(use * (len(distinct) + 1) + codes)[0]
     example = np.zeros(use.max(initial=-1) + 1, int)

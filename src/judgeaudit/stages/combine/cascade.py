@@ -12,10 +12,9 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.stages.combine import distributions
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.stats.thresholds import safe_threshold
-from judgeaudit.study.judges import CascadeJudge, PanelJudge
+from judgeaudit.study.judges import CASCADE_RISK, CascadeJudge, PanelJudge
 from judgeaudit.tables.evidence import Evidence
 
-RISK = 0.05
 _DIGITS, _TIE_HANDICAP = 6, 1e-7
 """Ties are often wrong, so they rank just under winners of the same confidence."""
 VOTE = "its members' votes"
@@ -76,7 +75,9 @@ def _choose_tiers(evidence: Evidence, name: str) -> list[Tier]:
         both = evidence.verdicts(judge).value[trial], evidence.label_of(trial)
         right, given = np.equal(*map(evidence.as_classes, both)), ~np.isnan(confidence)
         tested = confidence[given], right[given], evidence.cluster[trial[given]]
-        threshold = safe_threshold(*tested, cascade.target_accuracy, RISK / len(cascade.members))
+        threshold = safe_threshold(
+            *tested, cascade.target_accuracy, CASCADE_RISK / len(cascade.members)
+        )
         tiers.append(Tier(judge, source, threshold))
         trial = trial[~(confidence >= threshold)]
     return tiers
