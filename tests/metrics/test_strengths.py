@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,22 @@ def test_strengths_are_those_of_a_logistic_regression_in_each_slice(project):
             assert ours == pytest.approx(regression(rows, who, "length" in metric), abs=1e-7)
         tau = kendalltau(regression(rows, "j"), regression(rows, "people")).statistic
         assert found[f"j/system_kendall/{part}"] == pytest.approx(tau)
+
+
+def test_a_large_study_keeps_few_fits_and_gives_the_same_cells(project, monkeypatch):
+    whole = study_of(project, arena(0, 300)).run()
+    made, most, fit = [], [], bradley_terry.fit
+
+    def watched(*arguments):
+        most.append(sum(earlier() is not None for earlier in made))
+        made.append(weakref.ref(found := fit(*arguments)))
+        return found
+
+    monkeypatch.setattr(bradley_terry, "fit", watched)
+    monkeypatch.setattr("judgeaudit.metrics.definitions.strengths._BATTLES_KEPT", 300)
+    assert str(project.run()) == str(whole)
+    assert len(made) > 12 and max(most) <= 2
+    assert not any(earlier() for earlier in made)
 
 
 def test_uneven_pairings_lead_with_strengths_which_win_rates_get_wrong(project):

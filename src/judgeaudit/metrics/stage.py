@@ -76,6 +76,7 @@ def _parts(
             if not is_holdout:
                 _check_names(evidence)
             yield evidence, list(some)
+            evidence.forget()
 
 
 def foresee_cells(study: Study, tables: StudyTables, names: list[str]) -> list[dict[str, str]]:

@@ -63,6 +63,10 @@ class Evidence:
             self._remembered[key] = compute()
         return self._remembered[key]
 
+    def forget(self) -> None:
+        """What it remembers refers back to it, and would wait for the garbage collector."""
+        self._remembered.clear()
+
     def wants(self, judge: str, subject: str | None = None, probe: str | None = None) -> bool:
         parts = zip((judge, subject, probe), self.only or (), strict=False)
         return all(part in (None, wanted) for part, wanted in parts)

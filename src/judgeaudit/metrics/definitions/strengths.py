@@ -1,6 +1,7 @@
 """Systems' Bradley–Terry strengths, which allow for whom each one met."""
 
-from collections.abc import Iterable, Iterator
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -27,6 +28,7 @@ _OBSTACLES = {
     Obstacle.COVARIATE: "length cannot be told apart from strength, or alone decides the verdicts",
 }
 _NAMES_SHOWN = 5
+_BATTLES_KEPT = 1_100_000
 
 
 @dataclass
@@ -80,6 +82,22 @@ class Ranking:
         return Estimate(value, clusters, value + moves[system].round(9), influence.round(12))
 
 
+class _RecentFits:
+    """A fit takes about 100 bytes a battle, so a large study cannot keep every judge's."""
+
+    def __init__(self) -> None:
+        self._fits, self._battles = OrderedDict[Hashable, Ranking](), 0
+
+    def get(self, key: Hashable, compute: Callable[[], Ranking]) -> Ranking:
+        if key not in self._fits:
+            while self._battles > _BATTLES_KEPT:
+                self._battles -= len(self._fits.popitem(last=False)[1].item)
+            self._fits[key] = compute()
+            self._battles += len(self._fits[key].item)
+        self._fits.move_to_end(key)
+        return self._fits[key]
+
+
 def _lengths(evidence: Evidence) -> Array:
     """For each trial, the difference in characters over their sum; NaN where a text is absent."""
     return evidence.remember("lengths", partial(_compare_lengths, evidence))
@@ -128,7 +146,8 @@ def ranking(evidence: Evidence, judge: str, by_length: bool, items: Array | None
         return replace(found, fit=fit, why_not="")
 
     where = None if whole or items is None else items.tobytes()
-    return evidence.remember(("ranking", judge, by_length, where), compute)
+    key, fits = (judge, by_length, where), evidence.remember("fits", _RecentFits)
+    return fits.get(key, compute)
 
 
 def can_be_ranked(evidence: Evidence) -> bool:
