@@ -98,6 +98,8 @@ def _snakemake(
         "PYTHONSAFEPATH": "1",
         # Our matrices are small, and more threads would only spin.
         "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
+        # Jobs take turns on several threads, and glibc would keep each one's freed memory apart.
+        "MALLOC_ARENA_MAX": os.environ.get("MALLOC_ARENA_MAX", "1"),
         **({OFFLINE_VARIABLE: "1"} if offline else {}),
     }
     failures = []

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pyarrow
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient, directory
 
@@ -176,6 +177,8 @@ class Studies:
         waits = step.stage == "fetch" or (rule not in ASKS and bool(_models(graph, step)))
         with self._job(graph, step.stage, waits, Path(log[0])):
             self.runs[wildcards.study].do(step)
+        # Arrow keeps freed memory for the thread that used it, and the next job may get another.
+        pyarrow.default_memory_pool().release_unused()
         Event("finished", wildcards.study, rule).emit()
 
     def ask(self, rule: str, wildcards: Wildcards, log: list[str]) -> None:
