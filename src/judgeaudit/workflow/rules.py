@@ -177,8 +177,6 @@ class Studies:
         waits = step.stage == "fetch" or (rule not in ASKS and bool(_models(graph, step)))
         with self._job(graph, step.stage, waits, Path(log[0])):
             self.runs[wildcards.study].do(step)
-        # Arrow keeps freed memory for the thread that used it, and the next job may get another.
-        pyarrow.default_memory_pool().release_unused()
         Event("finished", wildcards.study, rule).emit()
 
     def ask(self, rule: str, wildcards: Wildcards, log: list[str]) -> None:
@@ -197,6 +195,8 @@ class Studies:
             with ending_with_launcher(), contextlib.nullcontext() if free else self._one_at_a_time:
                 Event("started", study, stage).emit()
                 yield
+            # Arrow keeps freed memory for the thread that used it. The next job may get another.
+            pyarrow.default_memory_pool().release_unused()
             return
         except JudgeauditError as error:
             message, status = str(error), error.exit_status
