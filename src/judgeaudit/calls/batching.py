@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
 _GATHER_SECONDS = 0.03
+_RELEASED_AT_ONCE = 4
 Given = TypeVar("Given")
 Served = TypeVar("Served")
 
@@ -42,5 +43,8 @@ class Batcher(Generic[Given, Served]):
                 for _, served in batch:
                     served.set_exception(error)
             else:
-                for (_, served), result in zip(batch, results, strict=True):
+                for done, ((_, served), result) in enumerate(zip(batch, results, strict=True), 1):
                     served.set_result(result)
+                    # Callers that go on together send together, and then all queue for the loop.
+                    if done % _RELEASED_AT_ONCE == 0:
+                        await asyncio.sleep(0)
