@@ -43,6 +43,8 @@ def _check_connected(first: Array, second: Array, points: Array, players: int) -
     beat = np.zeros((players, players), bool)
     beat[first[points > 0], second[points > 0]] = True
     beat[second[points < 1], first[points < 1]] = True
+    if (beat | np.eye(players, dtype=bool)).all():
+        return
     for connection in ("weak", "strong"):
         number, group = scipy.sparse.csgraph.connected_components(beat, connection=connection)
         if number == 1:
@@ -61,8 +63,8 @@ def fit(
     first: Array, second: Array, points: Array, players: int, covariate: Array | None = None
 ) -> Fit:
     """`points` are the first player's: 1, a half or 0. `covariate` adds a term to the log-odds."""
-    present, place = np.unique(np.concatenate([first, second]), return_inverse=True)
-    one, other = np.split(place, 2)
+    is_present = np.bincount(np.concatenate([first, second])) > 0
+    present, (one, other) = np.flatnonzero(is_present), (is_present.cumsum() - 1)[[first, second]]
     try:
         _check_connected(one, other, points, len(present))
     except NoStrengthsError as error:
@@ -81,7 +83,13 @@ def fit(
     response[present] = inverse[: len(present)]
     among = inverse[column[:, :, None], column[:, None, :]]
     leverage = weight * np.einsum("bi,bij,bj->b", value, among, value)
-    return Fit(strengths, (design * residual[:, None]).tocsr(), response, leverage)
+    return Fit(strengths, _scaled(design, residual), response, leverage)
+
+
+def _scaled(design: "scipy.sparse.csr_array", by_row: Array) -> "scipy.sparse.csr_array":
+    """All rows have as many entries, so this is several times quicker than SciPy's product."""
+    values = design.data.reshape(len(by_row), -1) * by_row[:, None]
+    return scipy.sparse.csr_array((values.ravel(), design.indices, design.indptr))
 
 
 def _newton(
@@ -96,18 +104,19 @@ def _newton(
         odds = design @ at
         return float((np.logaddexp(0, odds) - points * odds).sum())
 
-    coefficients = np.zeros(design.shape[1])
+    coefficients, by_column = np.zeros(design.shape[1]), design.T.tocsr()
+    before = loss(coefficients)
     for _ in range(_STEPS):
-        wins, losses = (scipy.special.expit(sign * (design @ coefficients)) for sign in (1, -1))
+        odds = design @ coefficients
+        wins, losses = scipy.special.expit(odds), scipy.special.expit(-odds)
         residual, weight = points * losses - (1 - points) * wins, wins * losses
-        information = (design.T @ (design * weight[:, None])).toarray() + centring
+        information = (by_column @ _scaled(design, weight)).toarray() + centring
         if np.linalg.eigvalsh(information)[0] < _SINGULAR:
             break
         step = np.linalg.solve(information, design.T @ residual)
         if np.abs(step).max() < _CONVERGED:
             return coefficients + step, residual, weight, np.linalg.inv(information) - centring
-        before = loss(coefficients)
-        while loss(coefficients + step) > before * (1 + 1e-12):
+        while (after := loss(coefficients + step)) > before * (1 + 1e-12):
             step /= 2
-        coefficients = coefficients + step
+        coefficients, before = coefficients + step, after
     raise NoStrengthsError(Obstacle.COVARIATE, np.zeros(0, int))
