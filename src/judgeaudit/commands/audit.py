@@ -8,6 +8,7 @@ import pandas as pd
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.tasks import TASKS
 from judgeaudit.metrics.stage import MetricTables, compute_metrics
 from judgeaudit.stages.combine.stage import combine_verdicts
 from judgeaudit.stages.dataset.model import ABSENT
@@ -80,7 +81,8 @@ def study_of_frame(
         raise InputError(f"audit takes a pandas DataFrame, and not a {type(frame).__name__}.")
     for key in (key for key in _NEED_A_FOLDER if key in keys):
         raise InputError(f"audit: {key} needs a study file, and judgeaudit.run.")
-    frame = _with_what_it_lacks(frame, columns, str(keys["task"]).strip().casefold() == "pairwise")
+    task = TASKS.get(str(keys["task"]).strip().casefold())
+    frame = _with_what_it_lacks(frame, columns, bool(task and task.compares_pairs))
 
     def table(**more: Any) -> dict[str, Any]:
         return {"path": FRAME, "columns": {**columns, **more}}

@@ -30,6 +30,13 @@ class Cell(TypedDict):
     excluded: int
 
 
+class Measured(TypedDict):
+    """What is kept of a cell that a study skips. An undefined value is None, as JSON needs."""
+
+    value: float | None
+    n: int
+
+
 def slice_name(criterion: str, name: str) -> str:
     return f"{criterion}:{name}" if criterion else name
 

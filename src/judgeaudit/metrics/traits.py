@@ -15,6 +15,12 @@ class Traits:
     """The metric of the cells that it is a mean of: a panel's members', or else the systems'."""
     bounded_by: tuple[str, ...] = ()
     """The metrics that give the least and the most that it could be, with no verdict missing."""
+    trivial_baseline: str = ""
+    """The metric that gives what a judge with one verdict for everything would score on it."""
+    rewards_not_deciding: bool = False
+    """Ties, missing verdicts and scoring each answer alone all make it look good."""
+    is_safeguard: bool = False
+    """A warning or a cascade's rule needs it, so it is measured even where a study skips it."""
     needs_labels: bool = True
     needs_other_judges: bool = False
     compares_judges: bool = False

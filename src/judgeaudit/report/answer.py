@@ -8,7 +8,7 @@ from judgeaudit.core.cells import Cell, slice_name
 from judgeaudit.core.errors import listed
 from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
-from judgeaudit.report.claims import Claim, claims_of
+from judgeaudit.report.claims import JUDGED_BY, Claim, claims_of
 from judgeaudit.report.findings import for_criterion
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of
 from judgeaudit.report.systems import leading_figure
@@ -36,7 +36,7 @@ def _set_aside(view: View, cell: Cell, claims: list[Claim]) -> str:
         return "it fails the gate"
     if view.value(judge, "coverage") < LOW_COVERAGE:
         return "it often gives no verdict"
-    if cell["metric"] == "ipi" and (reason := flattered(view, judge)):
+    if view.about(cell["metric"]).rewards_not_deciding and (reason := flattered(view, judge)):
         return f"that is no sign of quality ({reason})"
     return "it always gives one verdict" * is_constant(view, judge)
 
@@ -47,8 +47,8 @@ def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
     proven = set(own) == {PASS} and not _set_aside(view, best, claims)
     by = {"ipi": "an IPI", "pearson": "a Pearson r"}.get(best["metric"], "an accuracy")
     figure = f"{by} of {in_words(best)}"
-    if best["metric"] == "accuracy" and (chance := view.cell(judge, "majority_accuracy")):
-        figure += f", where always giving the commonest label gets {number(chance['value'])}"
+    if not math.isnan(chance := view.by_chance(judge, best["metric"])):
+        figure += f", where always giving the commonest label gets {number(chance)}"
     if math.isnan(best["low"]):
         text = f"There are too few items to trust or rank a judge. {judge} has {figure}."
     elif len(view.full_judges) == 1:
@@ -97,11 +97,14 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
 
 
 def _not_measured(view: View) -> Iterator[str]:
+    skipped = view.results.skipped
+    if unchecked := skipped(*JUDGED_BY):
+        yield f"The study skips {listed(unchecked, 9)}, so a fault there may not show."
     if not view.has_labels:
         yield "There are no labels, so nothing here shows that a verdict is right."
-    if view.config.task.compares_pairs and not view.rows("ipi"):
+    if view.config.task.compares_pairs and not (view.rows("ipi") or skipped("ipi")):
         yield "No pair was judged in both orders, so a lean on position would not show."
-    if not (view.rows("flip_rate") or view.rows("detection_rate")):
+    if not any(view.rows(name) or skipped(name) for name in ("flip_rate", "detection_rate")):
         yield "No probe was run, so biases and flips under edits are not measured."
 
 

@@ -26,8 +26,8 @@ def _steps(view: View, name: str) -> list[Row]:
             step["min_confidence"] = tier.least_confidence
             if view.config.task.compares_pairs:
                 step["ties_need_more"] = not tier.keeps_ties
-            if mark := view.cell(tier.judge, "threshold"):
-                step["pass_at"] = mark["value"]
+            if not math.isnan(mark := view.value(tier.judge, "threshold")):
+                step["pass_at"] = mark
             steps.append(step)
     return steps
 

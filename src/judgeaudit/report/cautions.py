@@ -2,7 +2,6 @@
 
 import math
 
-from judgeaudit.core.cells import cell_id
 from judgeaudit.results.folder import View
 from judgeaudit.study.judges import LexicalJudge
 
@@ -27,9 +26,9 @@ def flattered(view: View, judge: str) -> str:
 
 
 def _has_no_correlation(view: View, judge: str) -> bool:
-    row = view.results.cells.get(cell_id(judge, "pearson", "", view.overall))
-    labels_vary = view.rows("pearson") or view.cell(judge, "majority_accuracy")
-    return bool(row and row["n"] > 1 and math.isnan(row["value"]) and labels_vary)
+    row, varies = view.measured(judge, "pearson"), view.value(judge, "majority_accuracy") < 1
+    varies |= any(not math.isnan(view.value(other, "pearson")) for other in view.judges)
+    return bool(row and row["n"] > 1 and math.isnan(view.value(judge, "pearson")) and varies)
 
 
 def is_constant(view: View, judge: str) -> bool:
@@ -38,7 +37,7 @@ def is_constant(view: View, judge: str) -> bool:
         return False
     if view.graded:
         return _has_no_correlation(view, judge)
-    if any(row["value"] == 1 for row in view.rows("class_rate", judge=judge)):
+    if any(view.value(judge, "class_rate", name) == 1 for name in view.config.classes or ()):
         return True
     first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
     return 1 in (first, tie) or first + tie == 0 or view.value(judge, "pass_rate") in (0, 1)

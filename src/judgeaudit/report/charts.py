@@ -24,7 +24,7 @@ def _by_judge(view: View, name: str, caption: str, metrics: list[str]) -> Iterat
     judges, panels = [row["judge"] for row in view.ranked(metrics[0])], []
     judges += [judge for judge in view.judges if judges and judge not in judges]
     for metric in filter(view.ranked, metrics):
-        chance = [view.value(j, "majority_accuracy") for j in judges] * (metric == "accuracy")
+        chance = [view.by_chance(j, metric) for j in judges if view.about(metric).trivial_baseline]
         cells = [view.cell(judge, metric) for judge in judges]
         panels.append(Panel(view.axis_title(metric), {"": cells}, chance))
     if judges:

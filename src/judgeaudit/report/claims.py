@@ -32,6 +32,7 @@ _LINES = [
     Bound(metric="pull", min=-_MOST_PULL, max=_MOST_PULL),
     Bound(metric="flip_rate", max=0.2),
 ]
+JUDGED_BY = ("accuracy", "mean_offset", *(line.metric for line in _LINES))
 _TRIVIALLY_GOOD = ("false_pass_rate", "false_fail_rate", "mean_offset", "ipi", "pull", "flip_rate")
 _MOST_SLICES = 20
 """Among more, some would fall below the line by chance."""
@@ -75,8 +76,10 @@ def _claim(view: View, check: Check, of_gate: bool = False) -> Claim:
 def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
     if constant := is_constant(view, judge):
         rates = (view.cell(judge, metric) for metric in ("pass_rate", "tie_rate", "coverage"))
+        others = (row for m in view.results.metrics for row in view.rows(m, judge=judge))
         text = "It gives the same verdict to everything, as a trivial judge does."
-        yield Claim(FAIL, "verdict", text, next(filter(None, rates)), against_trivial=True)
+        if shows_it := next(filter(None, rates), None) or next(others, None):
+            yield Claim(FAIL, "verdict", text, shows_it, against_trivial=True)
     chance = view.value(judge, "majority_accuracy")
     if view.graded or math.isnan(chance) or not (cell := view.cell(judge, "accuracy")):
         return
@@ -113,7 +116,8 @@ def _by_default(view: View, judge: str) -> Iterator[Claim]:
             biased = any(row["cell"] == cell["cell"] for row in view.biases)
             if biased and claim.outcome != PASS:
                 claim = Claim(FAIL, claim.name, f"{claim.text} That is a bias.", cell)
-            flatters = idle or (line.metric == "ipi" and flattered(view, judge))
+            undecided = view.about(line.metric).rewards_not_deciding and flattered(view, judge)
+            flatters = idle or undecided
             if not (flatters and line.metric in _TRIVIALLY_GOOD and claim.outcome != FAIL):
                 yield claim
 

@@ -66,8 +66,10 @@ def true_rates(view: View, judges: list[str]) -> Iterator[Statement]:
         )
         text = (
             f"Corrected by the labels, {judge} puts the true {plain.replace('_', ' ')}{whose} at "
-            f"{in_words(cell)}. Alone, it says {number(view.value(judge, plain, cell['subject']))}."
+            f"{in_words(cell)}."
         )
+        if alone := view.cell(judge, plain, cell["subject"]):
+            text += f" Alone, it says {number(alone['value'])}."
         yield Statement(text, cell)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from pydantic import JsonValue
 
+from judgeaudit.core.cells import Measured
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.metrics.traits import OWN, Traits
 from judgeaudit.tables.escape import slug
@@ -74,6 +75,7 @@ class Manifest(Provenance):
     slices: list[str]
     metrics: dict[str, dict[str, JsonValue]]
     uneven_pairings: NotRequired[bool]
+    skipped_safeguards: NotRequired[dict[str, Measured]]
     figures: NotRequired[list[dict[str, str]]]
 
 

@@ -1,6 +1,7 @@
 """A results folder, read back for presentation. Nothing here computes a statistic."""
 
 import csv
+import itertools
 import json
 import math
 import re
@@ -8,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, cell_id, slice_name
+from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, Measured, cell_id, slice_name
 from judgeaudit.core.errors import InputError
 from judgeaudit.results.contents import SUITE_INDEX, Comparison, Manifest, MetricInfo, metric_info
 from judgeaudit.study.config import StudyConfig
@@ -66,13 +67,17 @@ class Results:
     def metrics(self) -> dict[str, MetricInfo]:
         stored: Any = self.manifest["metrics"]
         found = {name: MetricInfo(**about) for name, about in stored.items()}
-        if not all("family" in about for about in stored.values()):
-            # The first release stored no traits.
+        if any(about.keys() < MetricInfo.__dataclass_fields__.keys() for about in stored.values()):
+            # An earlier release stored fewer traits.
             from judgeaudit.metrics.definitions import built_in_metrics
 
             known = built_in_metrics(self.config)
             found |= {name: metric_info(known[name]) for name in found if name in known}
         return found
+
+    def skipped(self, *metrics: str) -> list[str]:
+        """Those that the study leaves out. That they have no cell then says nothing of its data."""
+        return [m for m in metrics if m in self.config.skip_metrics and m not in self.metrics]
 
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)
@@ -149,7 +154,9 @@ class View:
 
     @property
     def has_labels(self) -> bool:
-        return any(map(self.rows, ("accuracy", "mean_offset")))
+        on_labels = itertools.product(self.judges, ("majority_accuracy", "pearson"))
+        known = any(not math.isnan(self.value(*key)) for key in on_labels)
+        return known or any(map(self.rows, ("accuracy", "mean_offset")))
 
     @property
     def slices(self) -> list[str]:
@@ -202,9 +209,20 @@ class View:
         row = self.results.cells.get(name)
         return None if row is None or math.isnan(row["value"]) else row
 
-    def value(self, judge: str, metric: str, subject: str = "", probe: str = BASELINE) -> float:
-        row = self.cell(judge, metric, subject, probe=probe)
-        return row["value"] if row else math.nan
+    def measured(self, judge: str, metric: str, subject: str = "") -> Cell | Measured | None:
+        """The overall cell, or what stands for it where the study skips a safeguard."""
+        name = cell_id(judge, metric, subject, self.overall)
+        skipped = self.results.manifest.get("skipped_safeguards", {})
+        return self.results.cells.get(name) or skipped.get(name)
+
+    def value(self, judge: str, metric: str, subject: str = "") -> float:
+        found = self.measured(judge, metric, subject)
+        return math.nan if found is None or found["value"] is None else found["value"]
+
+    def by_chance(self, judge: str, metric: str) -> float:
+        """What one verdict for everything would score; NaN where the metric has no such figure."""
+        baseline = self.about(metric).trivial_baseline
+        return self.value(judge, baseline) if baseline else math.nan
 
     def rows(self, metric: str, **wanted: str) -> list[Cell]:
         return self.results.rows(metric, slice=self.overall, **wanted)

@@ -8,6 +8,7 @@ from judgeaudit.core.hashing import hash_value
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.pairings import has_even_pairings
+from judgeaudit.metrics.safeguards import skipped_safeguards
 from judgeaudit.metrics.slices import slices_of
 from judgeaudit.results.contents import CORRECTIONS, Manifest, metric_info
 from judgeaudit.tables.layouts import StudyTables
@@ -39,6 +40,7 @@ def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
         "notes": notes,
         "slices": [piece.name for piece in slices_of(study.config, tables.items)],
         "uneven_pairings": study.config.task.compares_pairs and not has_even_pairings(tables),
+        "skipped_safeguards": skipped_safeguards(study, tables),
         "metrics": {name: asdict(metric_info(m)) for name, m in metrics_of(study).items()},
     }
 

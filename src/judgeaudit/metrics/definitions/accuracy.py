@@ -149,7 +149,7 @@ def accuracy_of(config: StudyConfig) -> Metric:
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
     accuracy = accuracy_of(config)
-    yield accuracy
+    yield replace(accuracy, trivial_baseline="majority_accuracy")
     yield Metric(
         "majority_accuracy",
         "Commonest label",
@@ -158,6 +158,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(*(s.other == c for c in classes_of(s))),
         reductions.commonest_share,
         terms="labels in each class",
+        is_safeguard=True,
     )
     for rule, word in (("exclude", "excluded"), ("wrong", "wrong")):
         title = f"{accuracy.title}, missing {word}"
@@ -207,7 +208,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             terms="net verdicts equal to the label, pairs",
         )
     if not config.task.is_nominal:
-        yield PEARSON
+        yield replace(PEARSON, is_safeguard=True)
         yield from _confusion(config)
 
 

@@ -51,6 +51,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(_is_subject(s), 1),
         terms="those in the class, all",
         counted=Counted("Those in the class", _is_subject),
+        is_safeguard=True,
     )
     precision = Metric(
         "precision",

@@ -136,6 +136,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         better="lower",
         terms="the items' shares, items",
         counted=Counted(_BY_ORDER, _disagree),
+        rewards_not_deciding=True,
         needs_labels=False,
     )
     tov = Metric(
@@ -150,6 +151,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="verdicts to change, items, the most that could have to change",
         needs_labels=False,
         fits_ranking=True,
+        rewards_not_deciding=True,
         counted=Counted("Items whose verdicts must change to fit a ranking"),
     )
     yield from (replace(m, bounded_by=(f"{m.name}_min", f"{m.name}_max")) for m in (ipi, tov))

@@ -17,7 +17,7 @@ from judgeaudit.metrics.model import (
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.evidence import Evidence
 
-_Rate = partial(Metric, needs_labels=False)
+_Rate = partial(Metric, needs_labels=False, is_safeguard=True)
 
 
 def _every_trial(evidence: Evidence) -> Iterable[Selection]:

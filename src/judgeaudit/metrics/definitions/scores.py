@@ -79,7 +79,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         in_words=_auc_in_words,
         counted=ERRORS,
     )
-    yield setting(
+    threshold = setting(
         "threshold",
         "Threshold",
         "The lowest score that passes. Under pass_at: best, it is the score that gives the highest "
@@ -88,3 +88,4 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         lambda s: threshold_of(s.evidence, s.judge),
         _threshold_in_words,
     )
+    yield replace(threshold, is_safeguard=True)

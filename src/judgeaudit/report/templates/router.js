@@ -51,7 +51,7 @@ async function show(event) {
 
 let resting;
 history.scrollRestoration = "manual";
-document.querySelectorAll("table.board").forEach(sortAndFilter);
+document.querySelectorAll("table.sortable").forEach(sortAndFilter);
 addEventListener("click", ({ target }) => target.closest("a") && remember(target.closest("a").hash));
 addEventListener("scroll", () => {
   clearTimeout(resting);
