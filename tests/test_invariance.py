@@ -135,6 +135,15 @@ def up_to_the_leaderboard(project, work):
     return Results(folder).manifest, (folder / "leaderboard.md").read_text()
 
 
+def test_a_new_gate_brings_back_the_coverage_that_was_skipped(tmp_path):
+    project = study_of(tmp_path, "rating", random_files("rating", random.Random(0)))
+    before, _ = up_to_the_leaderboard(project.set(skip_metrics=["coverage"]), project.work)
+    project.set(gate={"pearson": {"min": 0}})
+    scratch = up_to_the_leaderboard(project, Workspace("study", tmp_path / "scratch"))
+    assert up_to_the_leaderboard(project, project.work) == scratch
+    assert scratch[0]["tables"]["metrics"] != before["tables"]["metrics"]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_after_any_edits_a_rerun_equals_a_run_from_scratch(tmp_path, seed):
     draw = random.Random(seed)

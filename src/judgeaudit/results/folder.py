@@ -77,7 +77,7 @@ class Results:
 
     def skipped(self, *metrics: str) -> list[str]:
         """Those that the study leaves out. That they have no cell then says nothing of its data."""
-        return [m for m in metrics if m in self.config.skip_metrics and m not in self.metrics]
+        return [name for name in metrics if name in self.config.skipped_metrics]
 
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)

@@ -242,6 +242,11 @@ class StudyConfig(Section):
         return list(self.criteria) or [""]
 
     @property
+    def skipped_metrics(self) -> list[str]:
+        """Those of `skip_metrics` that it can do without: a gate holds cells to their coverage."""
+        return [name for name in self.skip_metrics if not (self.gate and name == "coverage")]
+
+    @property
     def slice_columns(self) -> list[str]:
         return [self.slice_by] if isinstance(self.slice_by, str) else self.slice_by
 

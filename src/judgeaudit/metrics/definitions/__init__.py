@@ -85,6 +85,5 @@ def metrics_of(study: Study) -> dict[str, Metric]:
         if name not in found:
             problem = f"this study has no metric {name!r}. {suggest(name, found)}"
             raise InputError(f"{study.path.name}: skip_metrics: {problem}")
-    # A gate holds every cell to its coverage.
-    skipped = set(config.skip_metrics) - ({"coverage"} if config.gate else set())
+    skipped = set(config.skipped_metrics)
     return {name: m for name, m in found.items() if skipped.isdisjoint((name, m.variant_of))}
