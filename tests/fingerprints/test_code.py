@@ -29,4 +29,5 @@ def test_a_stages_code_hash_covers_all_that_it_imports(stage):
                 path = PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
                 assert path in covered or not path.exists()
     assert (PACKAGE / "stats" / "rankings.py" in covered) == (stage in ("metrics", "report"))
+    assert (PACKAGE / "metrics" / "safeguards.py" in covered) == (stage == "report")
     assert any(path.name == "nq301.py" for path in covered) == (stage == "dataset")

@@ -71,12 +71,13 @@ class Dependencies:
 
 def dependencies(study: Study) -> dict[Step, Dependencies]:
     reader = paper_readers().get(study.config.reader.reader) if study.config.reader else None
-    more_modules = {"dataset": [reader] if reader else []}
+    more_modules: dict[str, list[str | Path]]
+    more_modules = {"dataset": [reader] if reader else [], "report": ["workflow.manifest"]}
     writing = [PROMPTS / f"{name}.j2" for name in ("paraphrase", "same-meaning", "persuade")]
     shown = [BUNDLED / "notebooks" / "report.ipynb", *sorted(PACKAGE.glob("report/templates/*"))]
     assets = {"generate": sorted(PROMPTS.glob("_*.j2")), "perturb": [WORDING, *writing]}
     assets["dataset"] = sorted(FORMATS.glob("*.yaml"))
-    assets["report"] = [PACKAGE / "api.py", PACKAGE / "workflow" / "manifest.py", *shown]
+    assets["report"] = [PACKAGE / "api.py", *shown]
     found = {
         step: Dependencies(
             (_MODULES[step.stage], "tables.parquet", *more_modules.get(step.stage, ())),
