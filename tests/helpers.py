@@ -68,6 +68,10 @@ def without_figures():
     return mock.patch("judgeaudit.report.figures.charts_of", lambda results: [])
 
 
+def said(statements):
+    return " ".join(statement.text for statement in statements)
+
+
 def read_csv(path):
     with Path(path).open(newline="", encoding="utf-8") as stream:
         return list(csv.DictReader(stream))

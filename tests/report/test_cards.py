@@ -1,7 +1,7 @@
 """The cards, and the answer at the top of the report."""
 
 import pytest
-from helpers import alphabetical, answers, pairs, singles
+from helpers import alphabetical, answers, pairs, said, singles
 
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
@@ -28,10 +28,6 @@ def audited(project, judges, items=200, **keys):
 
 def right(item):
     return WORDS[item % 10 > 0]
-
-
-def said(statements):
-    return " ".join(statement.text for statement in statements)
 
 
 def test_each_judge_gets_its_own_faults_and_next_step(project):

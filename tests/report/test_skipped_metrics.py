@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
+from helpers import alphabetical, answers, column, of_traces, pairs, said, singles, traces
 
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.report.answer import answer_of
@@ -36,10 +36,6 @@ def with_idle_judges(project, task):
     }
     recorded = {name: project.recorded(name, rows(says, ITEMS)) for name, says in judges.items()}
     project.set(task=task, answers=project.write("a.csv", answers(ITEMS)), judges=recorded, **keys)
-
-
-def said(statements):
-    return " ".join(statement.text for statement in statements)
 
 
 @pytest.mark.parametrize("task", ["pairwise", *TASKS])

@@ -3,20 +3,20 @@
 import math
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Measured, cell_id, slice_name
-from judgeaudit.metrics.definitions import built_in_metrics, metrics_of
+from judgeaudit.metrics.definitions import built_in_metrics
 from judgeaudit.metrics.stage import tidy
-from judgeaudit.study.load import Study
+from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.evidence import Evidence
 from judgeaudit.tables.layouts import StudyTables
 
 
-def skipped_safeguards(study: Study, tables: StudyTables) -> dict[str, Measured]:
+def skipped_safeguards(config: StudyConfig, tables: StudyTables) -> dict[str, Measured]:
     """By the ids that their overall cells would have."""
-    config, shown, found = study.config, metrics_of(study), dict[str, Measured]()
-    skipped = [m for name, m in built_in_metrics(config).items() if name not in shown]
+    metrics, found = built_in_metrics(config).values(), dict[str, Measured]()
+    skipped = [m for m in metrics if m.is_safeguard and m.name in config.skipped_metrics]
     for criterion in config.each_criterion:
         evidence, overall = Evidence(config, tables, criterion), slice_name(criterion, OVERALL)
-        for metric in (metric for metric in skipped if metric.is_safeguard):
+        for metric in skipped:
             for own in (s for s in metric.select(evidence) if s.probe == BASELINE):
                 value = tidy(float(metric.reduction(own)(metric.tally(own).sum(axis=0))))
                 name = cell_id(own.judge, metric.name, own.subject, overall)

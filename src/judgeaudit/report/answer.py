@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from judgeaudit.core.cells import Cell, slice_name
 from judgeaudit.core.errors import listed
@@ -97,14 +98,14 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
 
 
 def _not_measured(view: View) -> Iterator[str]:
-    skipped = view.results.skipped
-    if unchecked := skipped(*JUDGED_BY):
+    lacks = partial(view.results.lacks, slice=view.overall)
+    if unchecked := [name for name in JUDGED_BY if name in view.config.skipped_metrics]:
         yield f"The study skips {listed(unchecked, 9)}, so a fault there may not show."
     if not view.has_labels:
         yield "There are no labels, so nothing here shows that a verdict is right."
-    if view.config.task.compares_pairs and not (view.rows("ipi") or skipped("ipi")):
+    if view.config.task.compares_pairs and lacks("ipi"):
         yield "No pair was judged in both orders, so a lean on position would not show."
-    if not any(view.rows(name) or skipped(name) for name in ("flip_rate", "detection_rate")):
+    if lacks("flip_rate") and lacks("detection_rate"):
         yield "No probe was run, so biases and flips under edits are not measured."
 
 

@@ -93,9 +93,6 @@ def _more_data(results: Results, claims: list[Claim]) -> Iterator[Statement]:
 def _next_steps(
     results: Results, judge: str, claims: list[Claim], statuses: Counter[str]
 ) -> Iterator[Statement]:
-    def lacks(metric: str) -> bool:
-        return not (results.rows(metric, judge=judge) or results.skipped(metric))
-
     config = results.config
     replies = has_replies(config, judge)
     coverages = (c for view in results.views() for c in view.rows("coverage", judge=judge))
@@ -120,11 +117,11 @@ def _next_steps(
             "The command judgeaudit label export writes the sheet."
         )
     is_cascade = judge in config.judges_of(CascadeJudge)
-    if config.task.compares_pairs and not is_cascade and lacks("ipi"):
+    if config.task.compares_pairs and not is_cascade and results.lacks("ipi", judge=judge):
         yield Statement(
             "Have it judge each pair in both orders: one order cannot show a lean on position."
         )
-    if replies and lacks("flip_rate"):
+    if replies and results.lacks("flip_rate", judge=judge):
         yield Statement(
             "Add probes, such as repeat and verbosity, to see whether its verdicts stay put."
         )

@@ -75,9 +75,9 @@ class Results:
             found |= {name: metric_info(known[name]) for name in found if name in known}
         return found
 
-    def skipped(self, *metrics: str) -> list[str]:
-        """Those that the study leaves out. That they have no cell then says nothing of its data."""
-        return [name for name in metrics if name in self.config.skipped_metrics]
+    def lacks(self, metric: str, **wanted: str) -> bool:
+        """Whether the data give no such cell. That a skipped metric has none says nothing."""
+        return metric not in self.config.skipped_metrics and not self.rows(metric, **wanted)
 
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)

@@ -43,6 +43,7 @@ def _check_connected(first: Array, second: Array, points: Array, players: int) -
     beat = np.zeros((players, players), bool)
     beat[first[points > 0], second[points > 0]] = True
     beat[second[points < 1], first[points < 1]] = True
+    # Where everyone has scored against everyone, there is no need to search.
     if (beat | np.eye(players, dtype=bool)).all():
         return
     for connection in ("weak", "strong"):

@@ -40,7 +40,7 @@ def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
         "notes": notes,
         "slices": [piece.name for piece in slices_of(study.config, tables.items)],
         "uneven_pairings": study.config.task.compares_pairs and not has_even_pairings(tables),
-        "skipped_safeguards": skipped_safeguards(study, tables),
+        "skipped_safeguards": skipped_safeguards(study.config, tables),
         "metrics": {name: asdict(metric_info(m)) for name, m in metrics_of(study).items()},
     }
 
