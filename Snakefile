@@ -4,7 +4,7 @@
 # it does is the function of its name in src/judgeaudit/workflow/jobs.py.
 from snakemake.utils import min_version
 
-from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
+from judgeaudit.workflow.rules import Studies, asked_for, cancel_timers, log_of, outputs
 
 min_version("9.0")
 
@@ -23,6 +23,11 @@ onstart:
 
 onsuccess:
     studies.end_run()
+    cancel_timers()
+
+
+onerror:
+    cancel_timers()
 
 
 rule all:

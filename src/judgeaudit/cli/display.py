@@ -1,5 +1,6 @@
 """What the terminal shows. Users' text is never read as markup."""
 
+import os
 import re
 import sys
 from typing import Any
@@ -15,8 +16,17 @@ from judgeaudit.report.table import Entry, ReportTable
 from judgeaudit.report.tables import brief_leaderboard
 from judgeaudit.results.folder import Results
 
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+class _PlainConsole(Console):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(markup=False, highlight=False, emoji=False, **options)
+
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` has left. That must not end a run, or pass for a failed gate."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
+out, err = _PlainConsole(), _PlainConsole(stderr=True)
 _CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
 
 
@@ -62,7 +72,7 @@ def show_report_table(shown: ReportTable, intervals: int | None = None) -> None:
 
 def show_table(table: Table) -> None:
     # A cut number is a wrong number, so a narrow terminal wraps the lines instead.
-    wide = Console(markup=False, highlight=False, emoji=False, width=1000)
+    wide = _PlainConsole(width=1000)
     needed = wide.measure(table).minimum + 2 * len(table.columns)
     wide.width = max(out.width if out.is_terminal else 140, needed)
     wide.print(table)
@@ -70,7 +80,11 @@ def show_table(table: Table) -> None:
 
 def print_json(value: Any) -> None:
     """Undefined numbers are null."""
-    sys.stdout.buffer.write(to_json(value, indent=1, inf_nan_mode="null") + b"\n")
+    try:
+        sys.stdout.buffer.write(to_json(value, indent=1, inf_nan_mode="null") + b"\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        out.on_broken_pipe()
 
 
 def show_findings(results: Results, alone: bool) -> None:

@@ -56,6 +56,13 @@ def asked_for(rule: str) -> str:
     return f"{_ANY_STUDY.folder}/asked/{rule}-{{shard}}"
 
 
+def cancel_timers() -> None:
+    """The scheduler leaves those of --max-jobs-per-timespan running, and Python waits for them."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and "snakemake" in str(thread.function.__module__):
+            thread.cancel()
+
+
 class Studies:
     def __init__(self, workflow: Any) -> None:
         named = json.loads(os.environ.get(STUDIES_VARIABLE, "[]")) or workflow.config.get("studies")
