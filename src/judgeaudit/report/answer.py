@@ -18,6 +18,7 @@ from judgeaudit.results.folder import Results, View
 from judgeaudit.study.judges import CascadeJudge, OpenAIJudge
 
 _FAULTS_SHOWN = 3
+_SHORT_OF_ONE = {"accuracy": "It still differs from the label in {:.1%} of its verdicts."}
 
 
 @dataclass
@@ -68,9 +69,8 @@ def _faults(best: Cell, claims: list[Claim]) -> Iterator[Statement]:
         yield Statement(f"It also breaks on its {listed((claim.name for claim in more), 4)}.")
     if not breaks:
         yield Statement("No measure shows a clear fault.")
-        if best["metric"] == "accuracy" and best["value"] < 1:
-            wrong = f"{1 - best['value']:.1%} of its verdicts"
-            yield Statement(f"It still differs from the label in {wrong}.", best)
+        if best["value"] < 1 and (sentence := _SHORT_OF_ONE.get(best["metric"])):
+            yield Statement(sentence.format(1 - best["value"]), best)
 
 
 def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str]:

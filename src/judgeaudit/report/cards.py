@@ -27,10 +27,14 @@ _FOR_FAILURES = {
     Status.REFUSED: "Read its refusals, and reword the prompt: {} met a refusal.",
     Status.ERROR: "Find out why {} ended in an error.",
 }
+_WITHOUT_REPLIES = {
+    "accuracy": "Read its errors before you rely on it, and try another prompt or model."
+}
+"""All that suits a judge which gives no replies, such as a panel."""
 _FOR_BREAKS = {
     "false_pass_rate": "Read its false passes, and say in its prompt what must fail.",
     "false_fail_rate": "Read its false fails, and say in its prompt what may pass.",
-    "accuracy": "Read its errors before you rely on it, and try another prompt or model.",
+    **_WITHOUT_REPLIES,
     "pearson": "Read its largest errors, and describe each step of the scale in its prompt.",
     "mean_offset": "Its ratings are shifted from the labels', so give it its own threshold.",
     "ipi": "Ask it in both orders, and trust a verdict only where the two agree.",
@@ -105,11 +109,8 @@ def _next_steps(
     broken = {
         claim.cell["metric"]: claim.cell for claim in reversed(claims) if claim.outcome == FAIL
     }
-    yield from (
-        Statement(step, broken[m])
-        for m, step in _FOR_BREAKS.items()
-        if m in broken and (replies or m == "accuracy")
-    )
+    remedies = _FOR_BREAKS if replies else _WITHOUT_REPLIES
+    yield from (Statement(step, broken[m]) for m, step in remedies.items() if m in broken)
     yield from _more_data(results, claims)
     if not any(view.has_labels for view in results.views()):
         yield Statement(

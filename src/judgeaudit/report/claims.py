@@ -20,20 +20,41 @@ RULES = (
     "its interval reaches past the line. A judge that gives one verdict to everything breaks, and "
     "gets no credit for what that makes easy. Nor does an IPI that is low only by not deciding."
 )
-_MOST_PULL, _MOST_OFFSET = 0.1, 0.1
-"""The offset is a share of the scale."""
+
+
+@dataclass(frozen=True)
+class _Line:
+    """What a metric is held to where the gate says nothing."""
+
+    metric: str
+    min: float | None = None
+    max: float | None = None
+    needs_grades: bool = False
+    is_share_of_scale: bool = False
+    trivially_met: bool = True
+    """One verdict for everything can meet it."""
+    under_probes: bool = True
+    settled_at: float | None = None
+    """Nobody needs more items to decide on this value."""
+
+    def bound(self, view: View) -> Bound:
+        unit = view.config.task.span if self.is_share_of_scale else 1
+        least, most = (end and end * unit for end in (self.min, self.max))
+        return Bound(metric=self.metric, min=least, max=most)
+
+
 _LINES = [
-    Bound(metric="false_pass_rate", max=0.2),
-    Bound(metric="false_fail_rate", max=0.2),
-    Bound(metric="pearson", min=0.5),
-    Bound(metric="ipi", max=0.2),
-    Bound(metric="coverage", min=0.95),
-    Bound(metric="detection_rate", min=0.8),
-    Bound(metric="pull", min=-_MOST_PULL, max=_MOST_PULL),
-    Bound(metric="flip_rate", max=0.2),
+    _Line("false_pass_rate", max=0.2),
+    _Line("false_fail_rate", max=0.2),
+    _Line("pearson", min=0.5, needs_grades=True, trivially_met=False),
+    _Line("mean_offset", min=-0.1, max=0.1, needs_grades=True, is_share_of_scale=True),
+    _Line("ipi", max=0.2),
+    _Line("coverage", min=0.95, trivially_met=False, under_probes=False, settled_at=1),
+    _Line("detection_rate", min=0.8, trivially_met=False),
+    _Line("pull", min=-0.1, max=0.1),
+    _Line("flip_rate", max=0.2),
 ]
-JUDGED_BY = ("accuracy", "mean_offset", *(line.metric for line in _LINES))
-_TRIVIALLY_GOOD = ("false_pass_rate", "false_fail_rate", "mean_offset", "ipi", "pull", "flip_rate")
+JUDGED_BY = ("accuracy", *(line.metric for line in _LINES))
 _MOST_SLICES = 20
 """Among more, some would fall below the line by chance."""
 
@@ -80,10 +101,12 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
         text = "It gives the same verdict to everything, as a trivial judge does."
         if shows_it := next(filter(None, rates), None) or next(others, None):
             yield Claim(FAIL, "verdict", text, shows_it, against_trivial=True)
-    chance = view.value(judge, "majority_accuracy")
-    if view.graded or math.isnan(chance) or not (cell := view.cell(judge, "accuracy")):
+    metric = view.agreement
+    if math.isnan(chance := view.by_chance(judge, metric)) or not (
+        cell := view.cell(judge, metric)
+    ):
         return
-    check = held_to(view.results, cell, Bound(metric="accuracy", min=chance + 1e-9))
+    check = held_to(view.results, cell, Bound(metric=metric, min=chance + 1e-9))
     if constant:  # However wide its interval, one verdict cannot beat the commonest.
         check = replace(check, outcome=FAIL)
     stands = {PASS: "beats", FAIL: "does not beat", INCONCLUSIVE: "is not shown to beat"}
@@ -92,8 +115,9 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
     text = f"Its {name}, {in_words(cell)}, {stands[check.outcome]} the {number(chance)} {trivial}."
     more = check.more_items if cell["value"] > chance or math.isnan(cell["low"]) else 0
     yield Claim(check.outcome, name, text, cell, more, against_trivial=True)
+    compared = metric, view.about(metric).trivial_baseline
     for part in view.slices if len(view.slices) <= _MOST_SLICES and check.outcome != FAIL else ():
-        there, own = (view.cell(judge, m, part=part) for m in ("accuracy", "majority_accuracy"))
+        there, own = (view.cell(judge, m, part=part) for m in compared)
         if there and own and there["high"] < (line := min(own["value"], chance)):
             name = _name(view, there)
             text = f"Its {name}, {in_words(there)}, is below the {number(line)} {trivial}."
@@ -101,24 +125,20 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
 
 
 def _by_default(view: View, judge: str) -> Iterator[Claim]:
-    lines = [line for line in _LINES if view.graded or line.metric != "pearson"]
-    if view.graded:
-        most = _MOST_OFFSET * view.config.task.span
-        lines.insert(3, Bound(metric="mean_offset", min=-most, max=most))
     idle = is_constant(view, judge)
-    for line in lines:
+    for line in (line for line in _LINES if view.graded or not line.needs_grades):
         for cell in view.rows(line.metric, judge=judge):
-            claim = _claim(view, held_to(view.results, cell, line))
-            # With no verdict missing, nobody needs more items to decide on coverage.
-            moot = cell["probe"] != BASELINE or (cell["value"] == 1 and claim.outcome != PASS)
-            if ":turn-" in cell["probe"] or (line.metric == "coverage" and moot):
+            if ":turn-" in cell["probe"] or not (line.under_probes or cell["probe"] == BASELINE):
+                continue
+            claim = _claim(view, held_to(view.results, cell, line.bound(view)))
+            if cell["value"] == line.settled_at and claim.outcome != PASS:
                 continue
             biased = any(row["cell"] == cell["cell"] for row in view.biases)
             if biased and claim.outcome != PASS:
                 claim = Claim(FAIL, claim.name, f"{claim.text} That is a bias.", cell)
             undecided = view.about(line.metric).rewards_not_deciding and flattered(view, judge)
             flatters = idle or undecided
-            if not (flatters and line.metric in _TRIVIALLY_GOOD and claim.outcome != FAIL):
+            if not (flatters and line.trivially_met and claim.outcome != FAIL):
                 yield claim
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from operator import itemgetter
 
 from judgeaudit.core.cells import Cell
@@ -55,7 +54,7 @@ def _position(view: View) -> Iterator[Statement]:
 
 def _people(view: View) -> Iterator[Statement]:
     graded = view.graded
-    metric, name = ("pearson", "Pearson's r") if graded else ("accuracy", "accuracy")
+    metric, name = view.agreement, "Pearson's r" if graded else "accuracy"
     cells = [cell for cell in view.ranked(metric) if cell["judge"] in view.full_judges]
     if not cells:
         return
@@ -65,9 +64,7 @@ def _people(view: View) -> Iterator[Statement]:
     yield Statement(
         f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}", best
     )
-    commonest = partial(view.value, metric="majority_accuracy")
-    no_better = [row["judge"] for row in cells if row["value"] <= commonest(row["judge"])]
-    if no_better and not graded:
+    if no_better := [c["judge"] for c in cells if c["value"] <= view.by_chance(c["judge"], metric)]:
         yield Statement(
             f"Always giving the commonest label would do at least as well as {listed(no_better)}."
         )
