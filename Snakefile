@@ -4,9 +4,11 @@
 # it does is the function of its name in src/judgeaudit/workflow/jobs.py.
 from snakemake.utils import min_version
 
-from judgeaudit.workflow.rules import Studies, asked_for, cancel_timers, log_of, outputs
+from judgeaudit.workflow.overrides import accept_any_date, cancel_timers, keep_no_backups
+from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
 
 min_version("9.0")
+accept_any_date()
 
 studies = Studies(workflow)
 
@@ -18,6 +20,7 @@ wildcard_constraints:
 
 
 onstart:
+    keep_no_backups(workflow.persistence)
     studies.start_run()
 
 

@@ -253,3 +253,13 @@ def edit(name, old, new, count=1):
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     return change
+
+
+def small_study(project, judge="j"):
+    project.write("answers.csv", answers())
+    judges = {
+        judge: project.recorded("good", pairs(alphabetical)),
+        "lazy": project.recorded("lazy", pairs(lambda *_: "tie")),
+    }
+    labels = project.write("labels.csv", pairs(alphabetical, ordered=False))
+    return project.set(task="pairwise", answers="answers.csv", labels=labels, judges=judges)

@@ -1,7 +1,6 @@
 """The launcher and Snakemake, as a user runs them."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -9,22 +8,12 @@ import threading
 
 import pandas as pd
 import pytest
-from helpers import COMMAND, ROOT, alphabetical, answers, live, pairs, read_csv, stages_run
+from helpers import ROOT, answers, live, pairs, read_csv, small_study, stages_run
 from scripted_server import ScriptedServer
 
 from judgeaudit.fingerprints.steps import STAGES
 
 NASTY = "=1+1 <script>alert(1)</script> $x_1$ \\input{a} [bold] | & %"
-
-
-def small_study(project, judge="j"):
-    project.write("answers.csv", answers())
-    judges = {
-        judge: project.recorded("good", pairs(alphabetical)),
-        "lazy": project.recorded("lazy", pairs(lambda *_: "tie")),
-    }
-    labels = project.write("labels.csv", pairs(alphabetical, ordered=False))
-    return project.set(task="pairwise", answers="answers.csv", labels=labels, judges=judges)
 
 
 def test_a_study_from_first_run_to_failed_run(project):
@@ -150,27 +139,3 @@ def test_the_leaderboard_comes_before_the_report(project):
         and "stopped before" in done.stdout
         and "report.html" not in done.stdout
     )
-
-
-@pytest.mark.parametrize(("verdict", "status"), [("tie", 0), ("maybe", 2)])
-def test_a_run_ends_with_its_last_job_whatever_the_limit_on_starting_jobs(project, verdict, status):
-    small_study(project).write("lazy.csv", pairs(lambda *_: verdict))
-    flags = "--until", "read_recorded", "--max-jobs-per-timespan", "1000/1h"
-    run = [*COMMAND, "run", "study.yaml", "--", *flags]
-    assert subprocess.run(run, cwd=project.folder, timeout=300).returncode == status
-
-
-def test_a_reader_that_leaves_changes_neither_the_results_nor_the_exit_status(project):
-    def into_closed_pipe(*arguments):
-        reading, writing = os.pipe()
-        os.close(reading)
-        with os.fdopen(writing) as pipe:
-            streams = {"stdout": pipe, "stderr": pipe}
-            return subprocess.run([*COMMAND, *arguments], cwd=project.folder, **streams).returncode
-
-    small_study(project).set(gate=[{"metric": "accuracy", "judge": "j", "min": 0.5}])
-    assert into_closed_pipe("run", "study.yaml") == 0
-    assert (project.work.results / "report.html").is_file()
-    assert into_closed_pipe("check", "study.yaml") == 0
-    assert into_closed_pipe("explain", "study.yaml", "j/ipi/overall", "--json") == 0
-    assert into_closed_pipe("explain", "study.yaml", "no such cell") == 2

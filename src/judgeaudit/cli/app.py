@@ -1,7 +1,9 @@
 """The judgeaudit command."""
 
+import os
 import sys
 from importlib import metadata
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -54,6 +56,7 @@ def judgeaudit(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed)
     # A terminal that lacks a character, such as an arrow, must not end the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     collect_seldom()

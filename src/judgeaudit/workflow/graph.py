@@ -1,14 +1,15 @@
 """A study's steps in one folder, and which of them are out of date."""
 
+import os
 from functools import cached_property
 from itertools import takewhile
 
-from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.core.hashing import hash_file, hash_value
 from judgeaudit.fingerprints.dependencies import dependencies
 from judgeaudit.fingerprints.steps import Step, tables_read
 from judgeaudit.study.load import Study
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.workflow.workspace import Workspace, check_writable
 
 _MEANWHILE = "during the run. Stored replies are kept, so run the same command again."
 
@@ -19,6 +20,11 @@ class Graph:
         self.steps = dependencies(study)
         self.reads = {step: tables_read(step, study.config) for step in self.steps}
         self._stale: dict[Step, bool] = {}
+        for name, path in {
+            n: p for own in self.steps.values() for n, p in own.files.items()
+        }.items():
+            if not os.access(path, os.R_OK):
+                raise InputError(f"You may not read {name}. Change its permissions.")
 
     def upstream(self, step: Step) -> list[Step]:
         return list(dict.fromkeys(other for _, other in self.reads[step]))
@@ -44,6 +50,12 @@ class Graph:
         """Hash every file now. A run is of the files as they were when it began."""
         for depends_on in self.steps.values():
             _ = depends_on.inputs
+
+    def check_writable(self) -> None:
+        """Snakemake would find this out only at each job, after the calls were paid for."""
+        for step in self.stale:
+            for path in self.work.outputs(step):
+                check_writable(path)
 
     def check_unchanged(self, step: Step) -> None:
         """Else its stamp, and the manifest, would name a file that it did not read."""

@@ -13,11 +13,14 @@ from pathlib import Path
 from subprocess import DEVNULL
 from typing import IO
 
+import platformdirs
+
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.core.events import EVENTS_VARIABLE, Event
 from judgeaudit.core.paths import BUNDLED
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.graph import Graph
+from judgeaudit.workflow.workspace import check_writable
 
 LAUNCHER_VARIABLE = "JUDGEAUDIT_LAUNCHER"
 STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
@@ -41,11 +44,14 @@ def launch(
     """Bring the studies' results up to date, and return what Snakemake printed."""
     with contextlib.ExitStack() as held:
         locks = [held.enter_context(lock(n, on_event)) for n in sorted(s.name for s in studies)]
-        stale = {study.name: len(Graph(study).stale) for study in studies}
-        for name, steps in stale.items():
-            on_event(Event("planned", name, total=steps))
-        if not flags and not any(stale.values()):
+        graphs = list(map(Graph, studies))
+        for graph in graphs:
+            graph.check_writable()
+            on_event(Event("planned", graph.study.name, total=len(graph.stale)))
+        if not flags and not any(graph.stale for graph in graphs):
             return ""
+        own_cache = platformdirs.user_cache_path("snakemake")
+        check_writable(own_cache, "Snakemake needs it: set XDG_CACHE_HOME to another folder.")
         flags = ["--cores", str(cores or "all"), *flags]
         return _snakemake(studies, flags, offline, on_event, locks)
 
@@ -53,6 +59,7 @@ def launch(
 @contextlib.contextmanager
 def lock(study: str, on_event: OnEvent = lambda event: None) -> Iterator[int]:
     """The system frees this lock when its holders end, so a killed run needs no unlocking."""
+    check_writable(STATE)
     STATE.mkdir(parents=True, exist_ok=True)
     with (STATE / f"{study}.lock").open("a") as file:
         try:
@@ -89,6 +96,8 @@ def _snakemake(
 ) -> str:
     log_path, events_path = (STATE / f"{studies[0].name}.{end}" for end in ("log", "events"))
     command = [sys.executable, "-c", _SNAKEMAKE, "--snakefile", str(BUNDLED / "Snakefile")]
+    # Left to search, it would take another workflow's profile from the current directory.
+    command += ["--workflow-profile", str(BUNDLED / "profiles" / "default")]
     command += ["--nolock", "--rerun-incomplete", *flags]
     environment = os.environ | {
         STUDIES_VARIABLE: json.dumps([str(study.path) for study in studies]),

@@ -1,6 +1,7 @@
 """Puts the finished draft in place by renaming, so that results appear whole or not at all."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,9 +19,12 @@ def publish(work: Workspace) -> None:
 @contextlib.contextmanager
 def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
     """Gives the folder to create. What is in the old one and not `ours` is the user's: it stays."""
+    results = results.resolve()  # A link to the folder stays a link.
     incoming, outgoing = (results.with_name(f".{results.name}.{end}") for end in ("new", "old"))
+    with contextlib.suppress(OSError):  # It works only if a run was killed between the renames.
+        outgoing.rename(results)
     for leftover in (incoming, outgoing):
-        shutil.rmtree(leftover, ignore_errors=True)
+        _remove(leftover)
     yield incoming
     if results.exists():
         shutil.copytree(
@@ -32,7 +36,17 @@ def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
         )
         results.rename(outgoing)
     incoming.rename(results)
-    shutil.rmtree(outgoing, ignore_errors=True)
+    _remove(outgoing)
+
+
+def _remove(folder: Path) -> None:
+    """With its copies of the user's folders, which may be write-protected."""
+    with contextlib.suppress(OSError):
+        if folder.is_symlink():
+            folder.unlink()
+        for inside, _, _ in os.walk(folder):
+            Path(inside).chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _keep_for_diff(work: Workspace) -> None:

@@ -16,6 +16,7 @@ from typing import Any
 import pyarrow
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient, directory
+from snakemake.ioflags import update
 
 from judgeaudit.calls.stopping import INTERRUPTED
 from judgeaudit.core.errors import JudgeauditError
@@ -43,7 +44,10 @@ def _any_step(rule: str) -> Step:
 
 
 def outputs(rule: str) -> list[str]:
-    return [str(p) if p.suffix else directory(str(p)) for p in _ANY_STUDY.outputs(_any_step(rule))]
+    """Snakemake deletes them before the job, but for the results, which stay until replaced."""
+    paths = _ANY_STUDY.outputs(_any_step(rule))
+    named = {path: str(path) if path.suffix else directory(str(path)) for path in paths}
+    return [update(name) if p.parent == _ANY_STUDY.results else name for p, name in named.items()]
 
 
 def log_of(rule: str) -> str:
@@ -54,13 +58,6 @@ def log_of(rule: str) -> str:
 def asked_for(rule: str) -> str:
     """What says that one shard of a rule's calls is in the store."""
     return f"{_ANY_STUDY.folder}/asked/{rule}-{{shard}}"
-
-
-def cancel_timers() -> None:
-    """The scheduler leaves those of --max-jobs-per-timespan running, and Python waits for them."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer) and "snakemake" in str(thread.function.__module__):
-            thread.cancel()
 
 
 class Studies:

@@ -31,6 +31,15 @@ def stem(name: str, judge: str) -> str:
     return f"{name}/{judge if judge == '{judge}' else slug(judge)}" if judge else name
 
 
+def check_writable(path: Path, remedy: str = "Change that, or run in another directory.") -> None:
+    """Of a path that need not exist yet."""
+    nearest = next(filter(os.path.lexists, (path, *path.parents)))
+    if nearest != path and not nearest.is_dir():
+        raise InputError(f"Cannot write {path}, since {nearest} is not a folder. {remedy}")
+    if nearest.exists() and not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write {path}, since {nearest.absolute()} is read-only. {remedy}")
+
+
 @dataclass(frozen=True)
 class Workspace:
     name: str
@@ -115,7 +124,7 @@ class Workspace:
     def read_stamp(self, step: Step) -> Stamp | None:
         try:
             stamp = json.loads(self.stamp(step).read_text(encoding="utf-8"))
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         return stamp if isinstance(stamp, dict) and "files" in stamp else None  # type: ignore[return-value]
 

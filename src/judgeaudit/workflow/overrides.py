@@ -1,0 +1,33 @@
+"""What Snakemake does that would harm a study, and has no setting."""
+
+import threading
+from typing import Any
+
+from snakemake.dag import DAG
+
+
+def accept_any_date() -> None:
+    """It fails a job whose input is dated later than its output, even an ancient one.
+
+    A file that was zipped in another time zone can be. Stamps go by contents, so no date matters.
+    """
+
+    async def accept(*_: object) -> None: ...
+
+    DAG.check_output_mtime = accept
+
+
+def keep_no_backups(persistence: Any) -> None:
+    """It copies an output that is marked `update`, and puts the copy back if the job fails.
+
+    A full disk would spoil that copy. Results are replaced by renaming, and need none.
+    """
+    persistence.backup_output = lambda path: None
+    persistence.restore_output = lambda path: True
+
+
+def cancel_timers() -> None:
+    """Its scheduler leaves those of --max-jobs-per-timespan running, and Python waits for them."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and "snakemake" in str(thread.function.__module__):
+            thread.cancel()

@@ -1,0 +1,122 @@
+"""A run among the dates, links, permissions, profiles and pipes of a real machine."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, live, pairs, small_study
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+
+def retitled(project, title, status=0):
+    return project.set(title=title).cli("run", "study.yaml", status=status)
+
+
+def test_files_that_are_dated_in_the_future_are_like_any_others(project):
+    small_study(project)
+    tomorrow = time.time() + 86_400
+    for title in ("The user's files", "Ours too"):
+        for path in project.folder.rglob("*"):
+            os.utime(path, (tomorrow, tomorrow))
+        retitled(project, title)
+        assert title.split()[-1] in (project.work.results / "leaderboard.md").read_text()
+
+
+def test_another_workflows_profile_in_the_same_directory_is_not_used(project):
+    small_study(project).write("profiles/default/config.yaml", "configfile: not-ours.yaml")
+    project.cli("run", "study.yaml", "--", "--until", "read_labels")
+    assert project.work.table("labels").is_file()
+
+
+def test_results_that_are_a_link_are_written_where_it_leads(project, tmp_path):
+    (shared := tmp_path / "shared").mkdir()
+    (shared / "mine.txt").write_text("mine")
+    project.work.results.parent.mkdir()
+    project.work.results.symlink_to(shared)
+    small_study(project)
+    for title in ("First", "Second"):
+        retitled(project, title)
+        assert title in (shared / "leaderboard.md").read_text()
+    assert project.work.results.is_symlink() and (shared / "mine.txt").read_text() == "mine"
+
+
+def test_a_failure_to_publish_leaves_the_earlier_results_whole(project):
+    retitled(small_study(project), "First")
+    before = contents(results := project.work.results)
+    os.mkfifo(cannot_be_copied := results / "pipe")
+    assert "publish stage" in retitled(project, "Second", status=1).stderr
+    assert contents(results) == before
+    cannot_be_copied.unlink()
+    retitled(project, "Second")
+    assert "Second" in (results / "leaderboard.md").read_text()
+    assert list(results.parent.iterdir()) == [results]
+
+
+def test_the_users_files_survive_a_kill_between_the_renames(project):
+    retitled(small_study(project), "First")
+    project.write("results/study/mine.txt", "mine")
+    project.work.results.rename(project.work.results.with_name(".study.old"))
+    retitled(project, "Second")
+    assert (project.work.results / "mine.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["results", "work", ".snakemake"])
+@pytest.mark.parametrize("is_link", [False, True], ids=["a file", "a broken link"])
+def test_what_stands_in_a_folders_place_is_named_before_any_call(project, server, name, is_link):
+    in_the_way = live(project, server).folder / name
+    in_the_way.symlink_to("gone") if is_link else in_the_way.write_text("mine")
+    assert f"since {name} is not a folder" in project.cli("run", "study.yaml", status=2).stderr
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("results", "results is read-only"),
+        ("home", "set XDG_CACHE_HOME"),
+        ("answers.csv", "You may not read answers.csv"),
+    ],
+)
+def test_a_permission_that_is_lacking_is_named(project, server, monkeypatch, name, message):
+    for folder in ("results", "home"):
+        (live(project, server).folder / folder).mkdir()
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(project.folder / "home"))
+    # No file's mode would stop root, who often runs the tests.
+    monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != name)
+    assert message in project.cli("run", "study.yaml", status=2).stderr
+    assert server.requests == []
+
+
+def test_a_command_runs_with_its_output_closed(project):
+    closed = ["sh", "-c", '"$@" >&-', "sh", *COMMAND, "plan", "study.yaml", "--json"]
+    assert subprocess.run(closed, cwd=small_study(project).folder).returncode == 0
+
+
+@pytest.mark.parametrize(("verdict", "status"), [("tie", 0), ("maybe", 2)])
+def test_a_run_ends_with_its_last_job_whatever_the_limit_on_starting_jobs(project, verdict, status):
+    small_study(project).write("lazy.csv", pairs(lambda *_: verdict))
+    flags = "--until", "read_recorded", "--max-jobs-per-timespan", "1000/1h"
+    run = [*COMMAND, "run", "study.yaml", "--", *flags]
+    assert subprocess.run(run, cwd=project.folder, timeout=300).returncode == status
+
+
+def test_a_reader_that_leaves_changes_neither_the_results_nor_the_exit_status(project):
+    def into_closed_pipe(*arguments):
+        reading, writing = os.pipe()
+        os.close(reading)
+        with os.fdopen(writing) as pipe:
+            streams = {"stdout": pipe, "stderr": pipe}
+            return subprocess.run([*COMMAND, *arguments], cwd=project.folder, **streams).returncode
+
+    small_study(project).set(gate=[{"metric": "accuracy", "judge": "j", "min": 0.5}])
+    assert into_closed_pipe("run", "study.yaml") == 0
+    assert (project.work.results / "report.html").is_file()
+    assert into_closed_pipe("check", "study.yaml") == 0
+    assert into_closed_pipe("explain", "study.yaml", "j/ipi/overall", "--json") == 0
+    assert into_closed_pipe("explain", "study.yaml", "no such cell") == 2
