@@ -57,6 +57,24 @@ def test_a_failure_to_publish_leaves_the_earlier_results_whole(project):
     assert list(results.parent.iterdir()) == [results]
 
 
+def test_a_results_folder_that_was_the_users_own_is_not_replaced(project):
+    for name in ("figures/plot.png", "metrics.csv"):
+        project.write(f"results/study/{name}", "mine")
+    before = contents(project.work.results)
+    refused = retitled(small_study(project), "First", status=2)
+    assert "holds figures and metrics.csv, which no run put there" in refused.stderr
+    assert contents(project.work.results) == before
+
+
+def test_a_tilde_is_the_home_folder_only_where_there_is_one(project, monkeypatch):
+    folder = small_study(project).folder
+    monkeypatch.setenv("HOME", str(folder))
+    (folder / "labels.csv").rename(folder / "~labels.csv")
+    project.run_jobs(answers="~/answers.csv", labels="~labels.csv")
+    project.cli("errors", "study.yaml", "--csv", "~errors.csv")
+    assert (folder / "~errors.csv").is_file()
+
+
 def test_the_users_files_survive_a_kill_between_the_renames(project):
     retitled(small_study(project), "First")
     project.write("results/study/mine.txt", "mine")

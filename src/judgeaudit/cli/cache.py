@@ -10,6 +10,7 @@ from judgeaudit.calls.store import repair as repairing
 from judgeaudit.calls.store import sharing
 from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, safe, say, show_table
+from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
@@ -28,6 +29,7 @@ def export(
 
     loaded = load_study(study)
     archive = archive or Path(f"{loaded.name}.jsonl.xz")
+    archive = prepare_output(archive, loaded, renewable=loaded.config.archives)
     written, missing = export_calls(loaded, Workspace.of(loaded), archive)
     say(f"Wrote {count(written, 'call')} to {archive}.")
     if missing:

@@ -8,6 +8,7 @@ import typer
 from judgeaudit.cli.arguments import Cores, Offline, StudyName
 from judgeaudit.cli.display import heading, say, show_report_table
 from judgeaudit.cli.progress import RunProgress
+from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.report import gate
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
@@ -28,6 +29,7 @@ def check(
     from judgeaudit.commands import check as command
 
     loaded = load_study(study)
+    markdown = markdown and prepare_output(markdown, loaded)
     with RunProgress() as progress:
         options = command.Options(cores, offline, fresh or 0, against)
         decisions = command.check(loaded, options, progress)

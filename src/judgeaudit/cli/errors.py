@@ -8,6 +8,7 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyOrResults
 from judgeaudit.cli.display import heading, print_json, say
+from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import count
 from judgeaudit.lineage.documents import Row
 from judgeaudit.tables.escape import csv_cell, write_csv
@@ -29,7 +30,7 @@ def errors(
     found = list_errors(record, judge)
     if csv:
         rows = (row | {"verdict": ""} if row["verdict"] is None else row for row in found)
-        write_csv(csv, columns_of(record.config), rows)
+        write_csv(prepare_output(csv, record.study), columns_of(record.config), rows)
     if as_json:
         print_json(found)
         return

@@ -9,6 +9,7 @@ import typer
 
 from judgeaudit.cli.arguments import Offline, StudyName
 from judgeaudit.cli.display import say
+from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
@@ -37,7 +38,7 @@ def export_trials(
     from judgeaudit.commands import exports
 
     loaded = load_study(study)
-    output = output or Path(f"{loaded.name}-trials.jsonl")
+    output = prepare_output(output or Path(f"{loaded.name}-trials.jsonl"), loaded)
     rows = exports.trial_rows(loaded, Workspace.of(loaded), offline)
     exports.write_sheet(output, rows)
     say(f"Wrote {count(len(rows), 'trial')} to {output}.")
@@ -58,7 +59,8 @@ def export_labels(
     from judgeaudit.commands import exports, labelling
 
     loaded = load_study(study)
-    output, config = output or Path(f"{loaded.name}-labels.csv"), loaded.config
+    output = prepare_output(output or Path(f"{loaded.name}-labels.csv"), loaded)
+    config = loaded.config
     by_verdict = (sampling or config.label_sampling) == Sampling.BY_VERDICT
     work, sampler = Workspace.of(loaded), labelling.sampler_of(loaded, judge, by_verdict)
     record = labelling.current_record(loaded, work)

@@ -8,6 +8,7 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, say
+from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.load import load_study
 from judgeaudit.study.suites import suite_of
@@ -57,6 +58,7 @@ def bundle(
     output = output or Path(f"{loaded.name}.zip")
     if output.suffix.casefold() != ".zip":
         raise InputError(f"{output}: a bundle's name must end in .zip.")
+    output = prepare_output(output, loaded)
     write_bundle(loaded, Workspace.of(loaded), output)
     size = output.stat().st_size / 1e6
     say(f"Wrote {output} ({size:,.1f} MB). Check it with: judgeaudit verify {output}")

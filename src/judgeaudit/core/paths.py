@@ -1,5 +1,6 @@
-"""Where the workflow's own files are, in a wheel or in a checkout."""
+"""Where the workflow's own files are, in a wheel or in a checkout, and where a user's are."""
 
+import os
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -9,3 +10,8 @@ PROMPTS = BUNDLED / "config" / "prompts"
 REFERENCE = BUNDLED / "results" / "reference"
 PROVIDERS = BUNDLED / "config" / "providers"
 FORMATS = BUNDLED / "config" / "formats"
+
+
+def with_home(written: str | Path) -> Path:
+    """Path.expanduser would raise on a name such as ~old.csv, where there is no such user."""
+    return Path(os.path.expanduser(written))  # noqa: PTH111

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError, suggest
-from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES
+from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES, with_home
 from judgeaudit.study import wildcards
 from judgeaudit.study.base import ABOUT_VERDICTS, OF_ANSWERS, TableFile
 from judgeaudit.study.checks import check_distinct
@@ -74,7 +74,7 @@ class Study:
             paths = [place / written.removeprefix(BUNDLED_PREFIX) for place in places]
             path = next(filter(Path.is_file, paths), paths[0])
         else:
-            path = self.folder / Path(written).expanduser()
+            path = self.folder / with_home(written)
         if not path.is_file():
             raise InputError(
                 f"{self.path.name} names the file {written!r}, which does not exist. "

@@ -14,6 +14,9 @@ from judgeaudit.results.contents import FILES, FOLDERS
 from judgeaudit.study.load import BUNDLED_PREFIX, Study, bundled_studies
 from judgeaudit.tables.escape import slug
 
+OWNER = ".study"
+"""In a results folder: the path of the study file that it belongs to."""
+
 
 class Stamp(TypedDict):
     """What a step leaves once it has finished."""
@@ -65,7 +68,7 @@ class Workspace:
 
     @property
     def _owner(self) -> Path:
-        return self.results / ".study"
+        return self.results / OWNER
 
     def _as_owner(self, study: Study) -> str:
         return (
