@@ -4,11 +4,12 @@
 # it does is the function of its name in src/judgeaudit/workflow/jobs.py.
 from snakemake.utils import min_version
 
-from judgeaudit.workflow.overrides import accept_any_date, cancel_timers, keep_no_backups
+from judgeaudit.workflow import overrides
 from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
 
 min_version("9.0")
-accept_any_date()
+overrides.accept_any_date()
+overrides.stop_without_hanging()
 
 studies = Studies(workflow)
 
@@ -20,17 +21,17 @@ wildcard_constraints:
 
 
 onstart:
-    keep_no_backups(workflow.persistence)
+    overrides.keep_no_backups(workflow.persistence)
     studies.start_run()
 
 
 onsuccess:
     studies.end_run()
-    cancel_timers()
+    overrides.cancel_timers()
 
 
 onerror:
-    cancel_timers()
+    overrides.cancel_timers()
 
 
 rule all:

@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, live, pairs, small_study
+from helpers import COMMAND, ROOT, answers, live, pairs, small_study
 
 
 def contents(folder):
@@ -138,3 +139,26 @@ def test_a_reader_that_leaves_changes_neither_the_results_nor_the_exit_status(pr
     assert into_closed_pipe("check", "study.yaml") == 0
     assert into_closed_pipe("explain", "study.yaml", "j/ipi/overall", "--json") == 0
     assert into_closed_pipe("explain", "study.yaml", "no such cell") == 2
+
+
+def test_a_run_that_is_told_to_stop_while_it_schedules_does_not_hang(project):
+    """Snakemake logs a job's end while it holds its scheduler's lock."""
+    stops = """
+import logging, signal
+
+def stop(record):
+    if "Finished job" in record.getMessage():
+        signal.raise_signal(signal.SIGTERM)
+    return True
+
+def grade(trial):
+    logging.getLogger("snakemake.logging").addFilter(stop)
+    return True
+"""
+    project.write("stops.py", stops)
+    judges = {"j": {"kind": "python", "function": "stops:grade"}}
+    project.set(task="correctness", answers=project.write("answers.csv", answers()), judges=judges)
+    plain = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1"]
+    options = {"cwd": project.folder, "capture_output": True, "text": True, "timeout": 120}
+    stopped = subprocess.run([*plain, "--config", "studies=study.yaml"], **options)
+    assert "Will exit after finishing" in stopped.stderr and not project.work.results.exists()

@@ -1,9 +1,11 @@
 """What Snakemake does that would harm a study, and has no setting."""
 
+import _thread
 import threading
 from typing import Any
 
 from snakemake.dag import DAG
+from snakemake.workflow import JobScheduler
 
 
 def accept_any_date() -> None:
@@ -15,6 +17,15 @@ def accept_any_date() -> None:
     async def accept(*_: object) -> None: ...
 
     DAG.check_output_mtime = accept
+
+
+def stop_without_hanging() -> None:
+    """Its handler of SIGTERM takes a lock, which the code that the signal interrupts may hold.
+
+    It would then hang, with the study locked. A bare thread can be started without any lock.
+    """
+    stop = JobScheduler.exit_gracefully
+    JobScheduler.exit_gracefully = lambda *arguments: _thread.start_new_thread(stop, arguments)
 
 
 def keep_no_backups(persistence: Any) -> None:

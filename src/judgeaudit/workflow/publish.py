@@ -44,9 +44,8 @@ def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
 def _check_is_ours(results: Path, names: set[str]) -> None:
     """A user's project may have had a folder of that name before."""
     taken = sorted(name for name in names if (results / name).exists())
-    if taken and not any(
-        (results / mark).exists() for mark in (OWNER, "manifest.json", SUITE_INDEX)
-    ):
+    marks = OWNER, SUITE_INDEX, "manifest.json", "*/manifest.json"
+    if taken and not any(any(results.glob(mark)) for mark in marks):
         raise InputError(
             f"{results} holds {listed(taken)}, which no run put there, and which the results would "
             "replace. Move that folder, or rename the study, and run it again."
