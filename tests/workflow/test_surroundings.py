@@ -1,6 +1,8 @@
-"""A run among the dates, links, permissions, profiles and pipes of a real machine."""
+"""A run among the dates, links, permissions, profiles, pipes and scripts of a real machine."""
 
+import fcntl
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -9,6 +11,8 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, ROOT, answers, live, pairs, small_study
 
+from judgeaudit.workflow.launch import STATE
+
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
@@ -16,6 +20,13 @@ def contents(folder):
 
 def retitled(project, title, status=0):
     return project.set(title=title).cli("run", "study.yaml", status=status)
+
+
+def with_python_judge(project, on_import, on_call="pass"):
+    project.write("mine.py", f"import os\n{on_import}\ndef grade(trial):\n {on_call}\n return True")
+    judges = {"j": {"kind": "python", "function": "mine:grade"}}
+    given = project.write("answers.csv", answers())
+    return project.set(task="correctness", answers=given, judges=judges)
 
 
 def test_files_that_are_dated_in_the_future_are_like_any_others(project):
@@ -150,15 +161,36 @@ def stop(record):
     if "Finished job" in record.getMessage():
         signal.raise_signal(signal.SIGTERM)
     return True
-
-def grade(trial):
-    logging.getLogger("snakemake.logging").addFilter(stop)
-    return True
 """
-    project.write("stops.py", stops)
-    judges = {"j": {"kind": "python", "function": "stops:grade"}}
-    project.set(task="correctness", answers=project.write("answers.csv", answers()), judges=judges)
+    with_python_judge(project, stops, "logging.getLogger('snakemake.logging').addFilter(stop)")
     plain = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1"]
     options = {"cwd": project.folder, "capture_output": True, "text": True, "timeout": 120}
     stopped = subprocess.run([*plain, "--config", "studies=study.yaml"], **options)
     assert "Will exit after finishing" in stopped.stderr and not project.work.results.exists()
+
+
+def test_a_module_that_changes_directory_on_import_moves_nothing_of_ours(project):
+    (elsewhere := project.folder / "elsewhere").mkdir()
+    retitled(with_python_judge(project, "os.chdir('elsewhere')"), "First")
+    assert (project.work.results / "metrics.csv").is_file() and not list(elsewhere.iterdir())
+
+
+def test_a_module_that_is_a_script_is_named(project):
+    with_python_judge(project, "import argparse; argparse.ArgumentParser().parse_args(['-x'])")
+    assert "'mine:grade': the module exits" in retitled(project, "First", status=2).stderr
+
+
+def test_a_run_that_the_system_kills_says_so(project):
+    with_python_judge(project, "", "os.kill(os.getpid(), 9)")
+    assert "when memory runs out" in retitled(project, "First", status=1).stderr
+
+
+def test_a_server_that_a_module_leaves_running_does_not_keep_the_study_locked(project):
+    with_python_judge(project, "os.system('sleep 600 & echo $! >> started')")
+    try:
+        project.cli("run", "study.yaml", "--", "--until", "collect_replies", env={})
+        with (project.folder / STATE / "study.lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # It raises if the lock is held.
+    finally:
+        for process in (project.folder / "started").read_text().split():
+            os.kill(int(process), signal.SIGKILL)

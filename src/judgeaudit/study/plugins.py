@@ -1,5 +1,6 @@
 """Users' own functions, named as `module:function`."""
 
+import contextlib
 import importlib
 import importlib.machinery
 import sys
@@ -72,7 +73,15 @@ def load(import_path: str, folder: Path) -> Any:
         # Compiled copies go by size and whole seconds, and would hide a quick edit.
         caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
-            return getattr(importlib.import_module(module), attribute)
+            with contextlib.chdir(
+                "."
+            ):  # Scripts often move to their folder, and ours are relative.
+                return getattr(importlib.import_module(module), attribute)
+        except SystemExit as error:
+            raise InputError(
+                f"Cannot import {import_path!r}: the module exits, as a script does. Put that "
+                'code under if __name__ == "__main__":'
+            ) from error
         except Exception as error:
             raise InputError(f"Cannot import {import_path!r}: {error!r}") from error
         finally:

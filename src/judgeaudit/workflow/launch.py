@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -125,9 +126,19 @@ def _snakemake(
             process.terminate()
             events_path.unlink()
     printed = log_path.read_text(errors="replace")
+    for held in locks:  # A server that a plug-in left running may have inherited them too.
+        fcntl.flock(held, fcntl.LOCK_UN)
     if failures:
         kind = InputError if any(f.exit_status == 2 for f in failures) else JudgeauditError
         raise kind("\n".join(dict.fromkeys(failure.message for failure in failures)))
+    if process.returncode < 0:
+        cause = " The system does that when memory runs out." * (
+            -process.returncode == signal.SIGKILL
+        )
+        raise JudgeauditError(
+            f"The run was ended by a signal ({signal.strsignal(-process.returncode)}).{cause} "
+            "Stored replies are kept, and the same command resumes."
+        )
     if process.returncode:
         ending = "\n".join(printed.strip().splitlines()[-1 if process.returncode == 2 else -12 :])
         kind = InputError if process.returncode == 2 else JudgeauditError
