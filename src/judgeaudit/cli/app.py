@@ -56,7 +56,8 @@ def judgeaudit(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
-    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 (it was closed)
+    if sys.stdout is None:  # The command was started with its output closed.
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     # A terminal that lacks a character, such as an arrow, must not end the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     collect_seldom()

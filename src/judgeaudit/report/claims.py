@@ -102,9 +102,8 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
         if shows_it := next(filter(None, rates), None) or next(others, None):
             yield Claim(FAIL, "verdict", text, shows_it, against_trivial=True)
     metric = view.agreement
-    if math.isnan(chance := view.by_chance(judge, metric)) or not (
-        cell := view.cell(judge, metric)
-    ):
+    chance, cell = view.by_chance(judge, metric), view.cell(judge, metric)
+    if math.isnan(chance) or not cell:
         return
     check = held_to(view.results, cell, Bound(metric=metric, min=chance + 1e-9))
     if constant:  # However wide its interval, one verdict cannot beat the commonest.

@@ -73,9 +73,8 @@ def load(import_path: str, folder: Path) -> Any:
         # Compiled copies go by size and whole seconds, and would hide a quick edit.
         caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
-            with contextlib.chdir(
-                "."
-            ):  # Scripts often move to their folder, and ours are relative.
+            # A script often moves to its own folder, and our paths are relative.
+            with contextlib.chdir("."):
                 return getattr(importlib.import_module(module), attribute)
         except SystemExit as error:
             raise InputError(

@@ -20,9 +20,7 @@ class Graph:
         self.steps = dependencies(study)
         self.reads = {step: tables_read(step, study.config) for step in self.steps}
         self._stale: dict[Step, bool] = {}
-        for name, path in {
-            n: p for own in self.steps.values() for n, p in own.files.items()
-        }.items():
+        for name, path in (file for own in self.steps.values() for file in own.files.items()):
             if not os.access(path, os.R_OK):
                 raise InputError(f"You may not read {name}. Change its permissions.")
 

@@ -132,11 +132,10 @@ def _snakemake(
         kind = InputError if any(f.exit_status == 2 for f in failures) else JudgeauditError
         raise kind("\n".join(dict.fromkeys(failure.message for failure in failures)))
     if process.returncode < 0:
-        cause = " The system does that when memory runs out." * (
-            -process.returncode == signal.SIGKILL
-        )
+        number = -process.returncode
+        cause = " The system does that when memory runs out." * (number == signal.SIGKILL)
         raise JudgeauditError(
-            f"The run was ended by a signal ({signal.strsignal(-process.returncode)}).{cause} "
+            f"The run was ended by a signal ({signal.strsignal(number)}).{cause} "
             "Stored replies are kept, and the same command resumes."
         )
     if process.returncode:
