@@ -14,8 +14,6 @@ from pathlib import Path
 from subprocess import DEVNULL
 from typing import IO
 
-import platformdirs
-
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.core.events import EVENTS_VARIABLE, Event
 from judgeaudit.core.paths import BUNDLED
@@ -51,8 +49,6 @@ def launch(
             on_event(Event("planned", graph.study.name, total=len(graph.stale)))
         if not flags and not any(graph.stale for graph in graphs):
             return ""
-        own_cache = platformdirs.user_cache_path("snakemake")
-        check_writable(own_cache, "Snakemake needs it: set XDG_CACHE_HOME to another folder.")
         flags = ["--cores", str(cores or "all"), *flags]
         return _snakemake(studies, flags, offline, on_event, locks)
 
@@ -95,6 +91,10 @@ def ending_with_launcher() -> Iterator[None]:
 def _snakemake(
     studies: Sequence[Study], flags: list[str], offline: bool, on_event: OnEvent, locks: list[int]
 ) -> str:
+    import platformdirs
+
+    own_cache = platformdirs.user_cache_path("snakemake")
+    check_writable(own_cache, "Snakemake needs it: set XDG_CACHE_HOME to another folder.")
     log_path, events_path = (STATE / f"{studies[0].name}.{end}" for end in ("log", "events"))
     command = [sys.executable, "-c", _SNAKEMAKE, "--snakefile", str(BUNDLED / "Snakefile")]
     # Left to search, it would take another workflow's profile from the current directory.
