@@ -9,8 +9,8 @@ from helpers import IN_CI, Project, alphabetical, answers, cli, pairs
 from hypothesis import settings
 from scripted_server import ScriptedServer, prefers_earlier_letter
 
-from judgeaudit.core.collector import collect_seldom
 from judgeaudit.core.paths import PROMPTS
+from judgeaudit.core.process import collect_seldom
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

@@ -1,3 +1,12 @@
-from judgeaudit.cli.app import main
+from judgeaudit.core.process import own_process
 
-main()
+
+def main() -> None:
+    with own_process():
+        from judgeaudit.cli import app
+
+        app.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, ROOT, answers, live, pairs, small_study
+from helpers import COMMAND, ROOT, answers, cli, live, pairs, small_study
 
 from judgeaudit.workflow.launch import STATE
 
@@ -76,6 +77,47 @@ def test_a_results_folder_that_was_the_users_own_is_not_replaced(project):
     refused = retitled(small_study(project), "First", status=2)
     assert "holds figures and metrics.csv, which no run put there" in refused.stderr
     assert contents(project.work.results) == before
+
+
+@pytest.mark.parametrize("name", ["report/draft.tex", "runs/last/loss.txt", "labels.parquet"])
+def test_a_work_folder_that_was_the_users_own_is_not_replaced(project, name):
+    small_study(project).write(f"work/study/{name}", "mine")
+    before = contents(project.work.folder)
+    assert "which no run put there" in retitled(project, "First", status=2).stderr
+    assert contents(project.work.folder) == before
+
+
+def test_a_work_folder_is_used_beside_other_files_and_after_its_stamps_are_removed(project):
+    small_study(project).write("work/study/notes.txt", "mine")
+    retitled(project, "First")
+    shutil.rmtree(project.work.folder / "stamps")
+    retitled(project, "Second")
+    assert (project.work.folder / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("place", ["work/study/report", "results/study/tables"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_an_input_that_a_run_would_delete_is_refused(project, place, linked):
+    small_study(project).run_jobs()
+    kept = (project.folder / "labels.csv").rename(project.folder / place / "votes.csv")
+    (project.folder / "link.csv").symlink_to(kept)
+    project.set(labels="link.csv" if linked else f"{place}/votes.csv")
+    assert f"a run replaces {place}." in retitled(project, "Second", status=2).stderr
+    assert kept.is_file()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS stores no such name")
+@pytest.mark.parametrize("whose", ["study", "folder", "directory", "wildcard"])
+def test_a_name_that_is_not_utf8_is_named_before_any_work(project, whose):
+    name, folder = os.fsdecode("\xe9t\xe9".encode("latin-1")), small_study(project).folder
+    shutil.copytree(folder, folder / name)
+    shutil.copy(project.path, folder / f"{name}.yaml")
+    if whose == "wildcard":
+        project.set(labels="{batch}/labels.csv")
+    study = {"study": f"{name}.yaml", "folder": f"{name}/study.yaml"}.get(whose, "study.yaml")
+    refused = cli(folder / name if whose == "directory" else folder, "run", study, status=2)
+    assert "\ufffdt\ufffd" in refused.stderr and "is not UTF-8" in refused.stderr
+    assert not list(folder.rglob("work"))
 
 
 def test_a_tilde_is_the_home_folder_only_where_there_is_one(project, monkeypatch):
@@ -194,3 +236,31 @@ def test_a_server_that_a_module_leaves_running_does_not_keep_the_study_locked(pr
     finally:
         for process in (project.folder / "started").read_text().split():
             os.kill(int(process), signal.SIGKILL)
+
+
+@pytest.mark.parametrize(("returned", "status"), [("True", 0), ("[]", 2)])
+def test_a_thread_that_a_module_leaves_running_does_not_hold_up_the_end(project, returned, status):
+    lingers = """
+import threading, judgeaudit.core.process
+judgeaudit.core.process.GRACE_SECONDS = 0.1
+threading.Thread(target=threading.Event().wait, args=[300], daemon=False).start()
+"""
+    with_python_judge(project, lingers, f"return {returned}")
+    run = [*COMMAND, "run", "study.yaml", "--", "--until", "collect_replies"]
+    assert subprocess.run(run, cwd=project.folder, timeout=120).returncode == status
+
+
+def test_an_exit_handler_may_take_longer_than_a_thread():
+    code = """
+import atexit, time
+from judgeaudit.core import process
+process.GRACE_SECONDS = 0.5
+with process.own_process():
+    atexit.register(lambda: (time.sleep(1), print("flushed")))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "flushed\n"
+
+
+def test_figures_are_drawn_whatever_back_end_the_environment_names(project):
+    small_study(project).cli("run", "study.yaml", env={"MPLBACKEND": "not-installed"})
+    assert list((project.work.results / "figures").glob("*.svg"))

@@ -22,7 +22,6 @@ from judgeaudit.cli import (
     verify,
 )
 from judgeaudit.cli.display import err, say
-from judgeaudit.core.collector import collect_seldom
 from judgeaudit.core.errors import JudgeauditError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -60,7 +59,6 @@ def main() -> None:
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     # A terminal that lacks a character, such as an arrow, must not end the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    collect_seldom()
     arguments, flags = sys.argv[1:], []
     if arguments[:1] == ["run"] and "--" in arguments:
         split = arguments.index("--")

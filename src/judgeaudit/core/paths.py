@@ -1,7 +1,10 @@
 """Where the workflow's own files are, in a wheel or in a checkout, and where a user's are."""
 
 import os
+import sys
 from pathlib import Path
+
+from judgeaudit.core.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
@@ -15,3 +18,9 @@ FORMATS = BUNDLED / "config" / "formats"
 def with_home(written: str | Path) -> Path:
     """Path.expanduser would raise on a name such as ~old.csv, where there is no such user."""
     return Path(os.path.expanduser(written))  # noqa: PTH111
+
+
+def check_spelling(path: Path) -> None:
+    """An old archive can unpack to such names. Neither Arrow nor Snakemake can hold one."""
+    if (shown := os.fsencode(path).decode(sys.getfilesystemencoding(), "replace")) != str(path):
+        raise InputError(f"The name {shown} is not UTF-8 text. Rename the part that has \ufffd.")

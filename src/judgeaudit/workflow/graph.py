@@ -6,9 +6,11 @@ from itertools import takewhile
 
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.core.hashing import hash_file, hash_value
+from judgeaudit.core.paths import check_spelling
 from judgeaudit.fingerprints.dependencies import dependencies
 from judgeaudit.fingerprints.steps import Step, tables_read
 from judgeaudit.study.load import Study
+from judgeaudit.workflow.ownership import WORK_SIGNS, check_is_ours, check_kept_apart
 from judgeaudit.workflow.workspace import Workspace, check_writable
 
 _MEANWHILE = "during the run. Stored replies are kept, so run the same command again."
@@ -20,9 +22,18 @@ class Graph:
         self.steps = dependencies(study)
         self.reads = {step: tables_read(step, study.config) for step in self.steps}
         self._stale: dict[Step, bool] = {}
-        for name, path in (file for own in self.steps.values() for file in own.files.items()):
+        self._check_files()
+
+    def _check_files(self) -> None:
+        inputs = {name: path for own in self.steps.values() for name, path in own.files.items()}
+        for path in (self.work.root.absolute(), self.study.path, *inputs.values()):
+            check_spelling(path)
+        for name, path in inputs.items():
             if not os.access(path, os.R_OK):
                 raise InputError(f"You may not read {name}. Change its permissions.")
+        replaced = self.work.replaced(self.steps)
+        check_kept_apart(inputs | {self.study.path.name: self.study.path}, replaced)
+        check_is_ours(self.work.folder, replaced, WORK_SIGNS)
 
     def upstream(self, step: Step) -> list[Step]:
         return list(dict.fromkeys(other for _, other in self.reads[step]))

@@ -233,7 +233,7 @@ def write_report(job: Job) -> None:
     folder = job.work.draft("report")
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(job.work.draft("leaderboard"), folder, ignore=shutil.ignore_patterns(".*"))
-    report.write_report(folder, job.study, job.work.folder / "drawings", job.work.cache)
+    report.write_report(folder, job.study, job.work.drawings, job.work.cache)
 
 
 def publish_results(job: Job) -> None:

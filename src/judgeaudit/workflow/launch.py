@@ -26,10 +26,10 @@ STUDIES_VARIABLE = "JUDGEAUDIT_STUDIES"
 OFFLINE_VARIABLE = "JUDGEAUDIT_OFFLINE"
 STATE = Path(".snakemake", "judgeaudit")
 """The launcher's locks and logs. They are not under work/, which a dry run leaves as it is."""
-_SNAKEMAKE = (
-    "from judgeaudit.core.collector import collect_seldom; collect_seldom(); "
-    "from snakemake.cli import main; main()"
-)
+_SNAKEMAKE = """from judgeaudit.core.process import own_process
+with own_process():
+    from snakemake.cli import main
+    main()"""
 OnEvent = Callable[[Event], None]
 
 
@@ -106,6 +106,8 @@ def _snakemake(
         LAUNCHER_VARIABLE: f"{os.uname().nodename}:{os.getpid()}",
         # Keeps a user's random.py, say, from shadowing a library.
         "PYTHONSAFEPATH": "1",
+        # No figure is shown, and a notebook's own back end may not be installed here.
+        "MPLBACKEND": "agg",
         # Our matrices are small, and more threads would only spin.
         "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
         # Jobs take turns on several threads, and glibc would keep each one's freed memory apart.

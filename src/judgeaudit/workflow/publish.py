@@ -6,13 +6,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from judgeaudit.core.errors import InputError, listed
-from judgeaudit.results.contents import CASCADES, FILES, FOLDERS, SUITE_INDEX
-from judgeaudit.workflow.workspace import OWNER, Workspace
+from judgeaudit.workflow.ownership import RESULTS_SIGNS, check_is_ours
+from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
 def publish(work: Workspace) -> None:
-    with replacing(work.results, {*FILES, *FOLDERS, CASCADES, SUITE_INDEX}) as incoming:
+    with replacing(work.results, PUBLISHED) as incoming:
         shutil.copytree(work.draft("report"), incoming, copy_function=shutil.copyfile)
     _keep_for_diff(work)
 
@@ -20,7 +19,7 @@ def publish(work: Workspace) -> None:
 @contextlib.contextmanager
 def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
     """Gives the folder to create. What is in the old one and not `ours` is the user's: it stays."""
-    _check_is_ours(results, ours)
+    check_is_ours(results, (results / name for name in ours), RESULTS_SIGNS)
     results = results.resolve()  # A link to the folder stays a link.
     incoming, outgoing = (results.with_name(f".{results.name}.{end}") for end in ("new", "old"))
     with contextlib.suppress(OSError):  # It works only if a run was killed between the renames.
@@ -39,17 +38,6 @@ def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
         results.rename(outgoing)
     incoming.rename(results)
     _remove(outgoing)
-
-
-def _check_is_ours(results: Path, names: set[str]) -> None:
-    """A user's project may have had a folder of that name before."""
-    taken = sorted(name for name in names if (results / name).exists())
-    marks = OWNER, SUITE_INDEX, "manifest.json", "*/manifest.json"
-    if taken and not any(any(results.glob(mark)) for mark in marks):
-        raise InputError(
-            f"{results} holds {listed(taken)}, which no run put there, and which the results would "
-            "replace. Move that folder, or rename the study, and run it again."
-        )
 
 
 def _remove(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypedDict
@@ -10,12 +11,14 @@ from typing import Self, TypedDict
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.fingerprints.steps import RULES, Step
-from judgeaudit.results.contents import FILES, FOLDERS
+from judgeaudit.results.contents import CASCADES, FILES, FOLDERS, SUITE_INDEX
 from judgeaudit.study.load import BUNDLED_PREFIX, Study, bundled_studies
 from judgeaudit.tables.escape import slug
 
 OWNER = ".study"
 """In a results folder: the path of the study file that it belongs to."""
+PUBLISHED = {*FILES, *FOLDERS, CASCADES, SUITE_INDEX}
+"""What a run replaces there. The rest is the user's."""
 
 
 class Stamp(TypedDict):
@@ -99,6 +102,10 @@ class Workspace:
         return self.folder / "spent"
 
     @property
+    def drawings(self) -> Path:
+        return self.folder / "drawings"
+
+    @property
     def runs(self) -> tuple[Path, Path]:
         """What `diff` needs of the previous run and of the last one."""
         return self.folder / "runs" / "previous", self.folder / "runs" / "last"
@@ -120,6 +127,12 @@ class Workspace:
     def outputs(self, step: Step) -> list[Path]:
         written = (self.paths(name, step.judge) for name in RULES[step.rule].writes.split())
         return [self.stamp(step), *(path for paths in written for path in paths)]
+
+    def replaced(self, steps: Iterable[Step]) -> set[Path]:
+        """All that a run of these steps may delete or write over."""
+        written = {path for step in steps for path in self.outputs(step)}
+        published = {self.results / name for name in PUBLISHED}
+        return written | published | {self.ledger, self.drawings, *self.runs}
 
     def stamp(self, step: Step) -> Path:
         return self.folder / "stamps" / f"{stem(*step)}.json"
