@@ -9,6 +9,7 @@ from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
 
 min_version("9.0")
 overrides.accept_any_date()
+overrides.accept_any_name()
 overrides.stop_without_hanging()
 
 studies = Studies(workflow)

@@ -263,3 +263,7 @@ def small_study(project, judge="j"):
     }
     labels = project.write("labels.csv", pairs(alphabetical, ordered=False))
     return project.set(task="pairwise", answers="answers.csv", labels=labels, judges=judges)
+
+
+def retitled(project, title, status=0):
+    return project.set(title=title).cli("run", "study.yaml", status=status)

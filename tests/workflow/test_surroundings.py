@@ -10,17 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, ROOT, answers, cli, live, pairs, small_study
+from helpers import COMMAND, ROOT, answers, cli, live, pairs, retitled, small_study
 
 from judgeaudit.workflow.launch import STATE
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
-
-
-def retitled(project, title, status=0):
-    return project.set(title=title).cli("run", "study.yaml", status=status)
 
 
 def with_python_judge(project, on_import, on_call="pass"):
@@ -46,66 +38,6 @@ def test_another_workflows_profile_in_the_same_directory_is_not_used(project):
     assert project.work.table("labels").is_file()
 
 
-def test_results_that_are_a_link_are_written_where_it_leads(project, tmp_path):
-    (shared := tmp_path / "shared").mkdir()
-    (shared / "mine.txt").write_text("mine")
-    project.work.results.parent.mkdir()
-    project.work.results.symlink_to(shared)
-    small_study(project)
-    for title in ("First", "Second"):
-        retitled(project, title)
-        assert title in (shared / "leaderboard.md").read_text()
-    assert project.work.results.is_symlink() and (shared / "mine.txt").read_text() == "mine"
-
-
-def test_a_failure_to_publish_leaves_the_earlier_results_whole(project):
-    retitled(small_study(project), "First")
-    before = contents(results := project.work.results)
-    os.mkfifo(cannot_be_copied := results / "pipe")
-    assert "publish stage" in retitled(project, "Second", status=1).stderr
-    assert contents(results) == before
-    cannot_be_copied.unlink()
-    retitled(project, "Second")
-    assert "Second" in (results / "leaderboard.md").read_text()
-    assert list(results.parent.iterdir()) == [results]
-
-
-def test_a_results_folder_that_was_the_users_own_is_not_replaced(project):
-    for name in ("figures/plot.png", "metrics.csv"):
-        project.write(f"results/study/{name}", "mine")
-    before = contents(project.work.results)
-    refused = retitled(small_study(project), "First", status=2)
-    assert "holds figures and metrics.csv, which no run put there" in refused.stderr
-    assert contents(project.work.results) == before
-
-
-@pytest.mark.parametrize("name", ["report/draft.tex", "runs/last/loss.txt", "labels.parquet"])
-def test_a_work_folder_that_was_the_users_own_is_not_replaced(project, name):
-    small_study(project).write(f"work/study/{name}", "mine")
-    before = contents(project.work.folder)
-    assert "which no run put there" in retitled(project, "First", status=2).stderr
-    assert contents(project.work.folder) == before
-
-
-def test_a_work_folder_is_used_beside_other_files_and_after_its_stamps_are_removed(project):
-    small_study(project).write("work/study/notes.txt", "mine")
-    retitled(project, "First")
-    shutil.rmtree(project.work.folder / "stamps")
-    retitled(project, "Second")
-    assert (project.work.folder / "notes.txt").read_text() == "mine"
-
-
-@pytest.mark.parametrize("place", ["work/study/report", "results/study/tables"])
-@pytest.mark.parametrize("linked", [False, True])
-def test_an_input_that_a_run_would_delete_is_refused(project, place, linked):
-    small_study(project).run_jobs()
-    kept = (project.folder / "labels.csv").rename(project.folder / place / "votes.csv")
-    (project.folder / "link.csv").symlink_to(kept)
-    project.set(labels="link.csv" if linked else f"{place}/votes.csv")
-    assert f"a run replaces {place}." in retitled(project, "Second", status=2).stderr
-    assert kept.is_file()
-
-
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS stores no such name")
 @pytest.mark.parametrize("whose", ["study", "folder", "directory", "wildcard"])
 def test_a_name_that_is_not_utf8_is_named_before_any_work(project, whose):
@@ -127,14 +59,6 @@ def test_a_tilde_is_the_home_folder_only_where_there_is_one(project, monkeypatch
     project.run_jobs(answers="~/answers.csv", labels="~labels.csv")
     project.cli("errors", "study.yaml", "--csv", "~errors.csv")
     assert (folder / "~errors.csv").is_file()
-
-
-def test_the_users_files_survive_a_kill_between_the_renames(project):
-    retitled(small_study(project), "First")
-    project.write("results/study/mine.txt", "mine")
-    project.work.results.rename(project.work.results.with_name(".study.old"))
-    retitled(project, "Second")
-    assert (project.work.results / "mine.txt").read_text() == "mine"
 
 
 @pytest.mark.parametrize("name", ["results", "work", ".snakemake"])
@@ -261,6 +185,14 @@ with process.own_process():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "flushed\n"
 
 
-def test_figures_are_drawn_whatever_back_end_the_environment_names(project):
-    small_study(project).cli("run", "study.yaml", env={"MPLBACKEND": "not-installed"})
-    assert list((project.work.results / "figures").glob("*.svg"))
+def test_the_notebook_is_whole_whatever_the_terminal_and_matplotlibs_back_end(project):
+    environment = {"MPLBACKEND": "not-installed", "COLUMNS": "30"}
+    small_study(project).cli("run", "study.yaml", env=environment)
+    notebook = (project.work.results / "report.ipynb").read_text()
+    assert "image/svg+xml" in notebook and "<th>...</th>" not in notebook
+
+
+def test_a_name_may_end_in_a_long_repeat(project):
+    name = "checkpoint-" + "0" * 40
+    small_study(project).set(judges={name: project.keys["judges"]["j"]}).cli("run", "study.yaml")
+    assert name in (project.work.results / "metrics.csv").read_text()

@@ -58,6 +58,8 @@ class RunProgress:
                 say(label, console=err)
             case "finished":
                 self.bars.update(self._task(study), advance=1)
+            case "noted":
+                say(f"{study}: {event.message}", console=err)
             case "calls":
                 task = self._task(label := f"{label} calls")
                 self.bars.update(

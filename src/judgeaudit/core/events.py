@@ -10,7 +10,7 @@ EVENTS_VARIABLE = "JUDGEAUDIT_EVENTS"
 
 
 class Event(NamedTuple):
-    kind: Literal["waiting", "planned", "started", "finished", "calls", "failed"]
+    kind: Literal["waiting", "planned", "started", "finished", "calls", "noted", "failed"]
     study: str
     label: str = ""
     """The stage or, once it has finished, the rule."""

@@ -11,6 +11,7 @@ BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.par
 STUDIES = BUNDLED / "config" / "studies"
 PROMPTS = BUNDLED / "config" / "prompts"
 REFERENCE = BUNDLED / "results" / "reference"
+NOTEBOOK_TEMPLATE = BUNDLED / "notebooks" / "report.ipynb"
 PROVIDERS = BUNDLED / "config" / "providers"
 FORMATS = BUNDLED / "config" / "formats"
 

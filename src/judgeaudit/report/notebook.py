@@ -6,12 +6,14 @@ from typing import Any
 
 import matplotlib
 import nbformat
+import pandas as pd
 import papermill
 from matplotlib.figure import Figure
 from papermill.engines import Engine, papermill_engines
 
-from judgeaudit.core.paths import BUNDLED
+from judgeaudit.core.paths import NOTEBOOK_TEMPLATE
 from judgeaudit.report.plotting import Plot, house_style, rendered
+from judgeaudit.results.contents import NOTEBOOK
 
 
 class _InProcess(Engine):
@@ -47,9 +49,10 @@ def run_notebook(results: Path, folder: Path) -> None:
         return {"image/svg+xml": svg.decode(), "text/plain": "<a figure>"}
 
     matplotlib.use("agg")
-    with house_style():
+    # Outside Jupyter, pandas would leave out the columns that the terminal has no room for.
+    with house_style(), pd.option_context("display.max_columns", None):
         notebook = papermill.execute_notebook(
-            BUNDLED / "notebooks" / "report.ipynb",
+            NOTEBOOK_TEMPLATE,
             None,
             parameters={"folder": str(results)},
             engine_name="judgeaudit",
@@ -61,5 +64,5 @@ def run_notebook(results: Path, folder: Path) -> None:
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags}
     del notebook.metadata["papermill"]
-    nbformat.write(notebook, folder / "report.ipynb")
+    nbformat.write(notebook, folder / NOTEBOOK)
     (folder / "figures.json").write_text(json.dumps(drawn))

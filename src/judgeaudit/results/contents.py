@@ -19,7 +19,8 @@ CORRECTIONS = 1
 KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 """Under tables/, with each judge's replies, so that any cell can be computed and traced again."""
 CSV_TABLES = ("metrics", "differences", "examples", "biases", "reliability", "comparison")
-_PAGES = ("leaderboard.md", "leaderboard.tex", "gate.md", "report.ipynb", "report.html")
+NOTEBOOK = "report.ipynb"
+_PAGES = ("leaderboard.md", "leaderboard.tex", "gate.md", NOTEBOOK, "report.html")
 FILES = (*_PAGES, "manifest.json", *(f"{table}.csv" for table in CSV_TABLES))
 SUITE_INDEX = "suite.json"
 """In a suite's folder: the name of each study in it, with its manifest's SHA-256."""

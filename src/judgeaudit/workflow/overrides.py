@@ -19,6 +19,11 @@ def accept_any_date() -> None:
     DAG.check_output_mtime = accept
 
 
+def accept_any_name() -> None:
+    """It takes a name that ends in twenty repeats, such as zeros, for a rule that feeds itself."""
+    DAG.check_periodic_wildcards = lambda *_: None
+
+
 def stop_without_hanging() -> None:
     """Its handler of SIGTERM takes a lock, which the code that the signal interrupts may hold.
 

@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from judgeaudit.workflow.ownership import RESULTS_SIGNS, check_is_ours
+from judgeaudit.core.errors import InputError
+from judgeaudit.workflow.ownership import RESULTS_SIGNS, carry_over, check_is_ours
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
@@ -18,8 +19,13 @@ def publish(work: Workspace) -> None:
 
 @contextlib.contextmanager
 def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
-    """Gives the folder to create. What is in the old one and not `ours` is the user's: it stays."""
+    """Gives the folder to create. `ours` are paths in the old one. The rest is the user's."""
     check_is_ours(results, (results / name for name in ours), RESULTS_SIGNS)
+    if Path.cwd().is_relative_to(results.resolve()):
+        raise InputError(
+            f"{results} leads to a folder that holds the current directory, and a run replaces "
+            "its results folder. Link to a folder that is only for the results."
+        )
     results = results.resolve()  # A link to the folder stays a link.
     incoming, outgoing = (results.with_name(f".{results.name}.{end}") for end in ("new", "old"))
     with contextlib.suppress(OSError):  # It works only if a run was killed between the renames.
@@ -28,13 +34,7 @@ def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
         _remove(leftover)
     yield incoming
     if results.exists():
-        shutil.copytree(
-            results,
-            incoming,
-            symlinks=True,
-            ignore=lambda folder, names: ours if folder == str(results) else (),
-            dirs_exist_ok=True,
-        )
+        carry_over(results, incoming, ours)
         results.rename(outgoing)
     incoming.rename(results)
     _remove(outgoing)

@@ -12,7 +12,7 @@ from judgeaudit.study.suites import Suite
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.launch import lock
 from judgeaudit.workflow.publish import replacing
-from judgeaudit.workflow.workspace import Workspace
+from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
 def gather(suite: Suite) -> bool:
@@ -30,10 +30,11 @@ def gather(suite: Suite) -> bool:
     members = {study.name: Results(Workspace(study.name).results) for study in studies}
     index = {name: hash_file(own.folder / "manifest.json") for name, own in members.items()}
     with lock(suite.name):
-        earlier = {}
+        earlier = []
         with contextlib.suppress(InputError):  # Its index is damaged, and is written again.
-            earlier = members_of(work.results)
-        with replacing(work.results, {*FILES, SUITE_INDEX, *earlier, *members}) as incoming:
+            earlier = [own.folder.name for own in members_of(work.results).values()]
+        copies = (f"{name}/{entry}" for name in (*earlier, *members) for entry in PUBLISHED)
+        with replacing(work.results, {*FILES, SUITE_INDEX, *copies}) as incoming:
             for name in members:
                 draft, hidden = Workspace(name).draft("report"), shutil.ignore_patterns(".*")
                 shutil.copytree(draft, incoming / name, ignore=hidden)

@@ -1,0 +1,160 @@
+"""A run replaces what an earlier run wrote, and loses nothing of the user's."""
+
+import os
+import shutil
+
+import nbformat
+import pytest
+from helpers import retitled, small_study
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+
+def edit_notebook(folder, source):
+    notebook = nbformat.read(folder / "report.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(source))
+    for cell in notebook.cells:
+        cell.update({"outputs": []} if "outputs" in cell else {})
+    nbformat.write(notebook, folder / "report.ipynb")
+    return (folder / "report.ipynb").read_bytes()
+
+
+def kept_notebooks(folder):
+    return [path.read_bytes() for path in sorted(folder.glob("report-kept-*"))]
+
+
+def test_results_that_are_a_link_are_written_where_it_leads(project, tmp_path):
+    (shared := tmp_path / "shared").mkdir()
+    (shared / "mine.txt").write_text("mine")
+    project.work.results.parent.mkdir()
+    project.work.results.symlink_to(shared)
+    small_study(project)
+    for title in ("First", "Second"):
+        retitled(project, title)
+        assert title in (shared / "leaderboard.md").read_text()
+    assert project.work.results.is_symlink() and (shared / "mine.txt").read_text() == "mine"
+
+
+def test_a_failure_to_publish_leaves_the_earlier_results_whole(project):
+    retitled(small_study(project), "First")
+    before = contents(results := project.work.results)
+    (in_the_way := results.with_name(".study.new")).touch()
+    assert "publish stage" in retitled(project, "Second", status=1).stderr
+    assert contents(results) == before
+    in_the_way.unlink()
+    retitled(project, "Second")
+    assert "Second" in (results / "leaderboard.md").read_text()
+    assert list(results.parent.iterdir()) == [results]
+
+
+def test_a_results_folder_that_was_the_users_own_is_not_replaced(project):
+    for name in ("figures/plot.png", "metrics.csv"):
+        project.write(f"results/study/{name}", "mine")
+    before = contents(project.work.results)
+    refused = retitled(small_study(project), "First", status=2)
+    assert "holds figures and metrics.csv, which no run put there" in refused.stderr
+    assert contents(project.work.results) == before
+
+
+@pytest.mark.parametrize("name", ["report/draft.tex", "runs/last/loss.txt", "labels.parquet"])
+def test_a_work_folder_that_was_the_users_own_is_not_replaced(project, name):
+    small_study(project).write(f"work/study/{name}", "mine")
+    before = contents(project.work.folder)
+    assert "which no run put there" in retitled(project, "First", status=2).stderr
+    assert contents(project.work.folder) == before
+
+
+def test_a_work_folder_is_used_beside_other_files_and_after_its_stamps_are_removed(project):
+    small_study(project).write("work/study/notes.txt", "mine")
+    retitled(project, "First")
+    shutil.rmtree(project.work.folder / "stamps")
+    retitled(project, "Second")
+    assert (project.work.folder / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("place", ["work/study/report", "results/study/tables"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_an_input_that_a_run_would_delete_is_refused(project, place, linked):
+    small_study(project).run_jobs()
+    kept = (project.folder / "labels.csv").rename(project.folder / place / "votes.csv")
+    (project.folder / "link.csv").symlink_to(kept)
+    project.set(labels="link.csv" if linked else f"{place}/votes.csv")
+    assert f"a run replaces {place}." in retitled(project, "Second", status=2).stderr
+    assert kept.is_file()
+
+
+def test_the_users_files_survive_a_kill_between_the_renames(project):
+    retitled(small_study(project), "First")
+    project.write("results/study/mine.txt", "mine")
+    project.work.results.rename(project.work.results.with_name(".study.old"))
+    retitled(project, "Second")
+    assert (project.work.results / "mine.txt").read_text() == "mine"
+
+
+def test_each_edited_notebook_is_kept_and_the_new_one_is_the_runs_own(project):
+    retitled(small_study(project), "First")
+    results, edited = project.work.results, []
+    for number in (1, 2):
+        edited.append(edit_notebook(results, f"analysis({number})"))
+        assert f"kept as report-kept-{number}.ipynb" in retitled(project, f"Take {number}").stderr
+    assert kept_notebooks(results) == edited
+    assert "analysis(" not in (results / "report.ipynb").read_text()
+
+
+def test_a_notebook_that_was_only_run_is_not_kept(project):
+    small_study(project).run_jobs()
+    edit_notebook(project.work.results, "")  # Jupyter adds an empty cell after the last.
+    project.run_jobs(title="Second")
+    assert kept_notebooks(project.work.results) == []
+
+
+@pytest.mark.parametrize("spoiled", [b'<<<<<<< HEAD\n{"cells"', b"[]", b"\xff\xff"])
+def test_a_notebook_that_cannot_be_read_is_kept(project, spoiled):
+    small_study(project).run_jobs()
+    project.write("results/study/report.ipynb", spoiled)
+    project.run_jobs(title="Second")
+    assert kept_notebooks(project.work.results) == [spoiled]
+
+
+def test_a_suite_keeps_what_the_user_did_in_its_copies_even_of_a_study_that_has_left(project):
+    for name in "abc":
+        shutil.copy(small_study(project).path, project.folder / f"{name}.yaml")
+    project.cli("run", project.write("paper.yaml", "studies: [a.yaml, b.yaml, c.yaml]"))
+    paper = project.folder / "results" / "paper"
+    edited = {name: edit_notebook(paper / name, f"about({name})") for name in "ab"}
+    project.write("results/paper/a/notes.txt", "mine")
+    project.cli("run", project.write("paper.yaml", "studies: [a.yaml]"))
+    assert all(kept_notebooks(paper / name) == [edited[name]] for name in "ab")
+    assert (paper / "a" / "notes.txt").is_file() and (paper / "a" / "metrics.csv").is_file()
+    assert len(list((paper / "b").iterdir())) == 1 and not (paper / "c").exists()
+
+
+def test_a_log_that_is_open_in_the_results_folder_goes_on(project):
+    small_study(project).run_jobs()
+    with (project.work.results / "run.log").open("w", buffering=1) as log:
+        log.write("before\n")
+        project.run_jobs(title="Second")
+        log.write("after\n")
+    assert (project.work.results / "run.log").read_text() == "before\nafter\n"
+
+
+def test_the_users_files_stay_where_there_are_no_hard_links(project, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    small_study(project).run_jobs()
+    project.write("results/study/mine/notes.txt", "mine")
+    (mine := project.work.results / "mine").chmod(0o555)
+    monkeypatch.setattr(os, "link", refuse)
+    project.run_jobs(title="Second")
+    assert (mine / "notes.txt").read_text() == "mine" and mine.stat().st_mode & 0o777 == 0o555
+    assert list(project.work.results.parent.iterdir()) == [project.work.results]
+
+
+def test_results_that_lead_to_the_project_itself_are_refused(project):
+    project.work.results.parent.mkdir()
+    project.work.results.symlink_to(small_study(project).folder)
+    assert "holds the current directory" in retitled(project, "First", status=2).stderr
+    assert not (project.folder / "metrics.csv").exists()
