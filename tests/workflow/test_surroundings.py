@@ -186,7 +186,7 @@ with process.own_process():
 
 
 def test_the_notebook_is_whole_whatever_the_terminal_and_matplotlibs_back_end(project):
-    environment = {"MPLBACKEND": "not-installed", "COLUMNS": "30"}
+    environment = {"MPLBACKEND": "not-installed", "COLUMNS": "5"}
     small_study(project).cli("run", "study.yaml", env=environment)
     notebook = (project.work.results / "report.ipynb").read_text()
     assert "image/svg+xml" in notebook and "<th>...</th>" not in notebook

@@ -49,7 +49,7 @@ def run_notebook(results: Path, folder: Path) -> None:
         return {"image/svg+xml": svg.decode(), "text/plain": "<a figure>"}
 
     matplotlib.use("agg")
-    # Outside Jupyter, pandas would leave out the columns that the terminal has no room for.
+    # Outside Jupyter, the terminal's width would decide how many columns pandas shows.
     with house_style(), pd.option_context("display.max_columns", None):
         notebook = papermill.execute_notebook(
             NOTEBOOK_TEMPLATE,
