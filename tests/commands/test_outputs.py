@@ -1,10 +1,11 @@
 """Files that the user asks a command to write."""
 
 import gzip
+import shutil
 import zipfile
 
 import pytest
-from helpers import small_study
+from helpers import live, small_study
 
 COMMANDS = {
     "errors.csv": ("errors", "study.yaml", "--csv"),
@@ -55,3 +56,18 @@ def test_a_folder_is_made_for_the_file_and_never_taken_for_it(finished, monkeypa
         finished.cli(*command, f"~/{name}/new/{name}")
         assert (tmp_path / name / "new" / name).is_file()
         assert "is a folder" in finished.cli(*command, tmp_path / name, status=2).stderr
+
+
+def test_an_incomplete_export_does_not_replace_the_only_copy_of_some_calls(project, server):
+    live(project, server).run_jobs("judge")
+    export, archive = ("cache", "export", "study.yaml"), project.folder / "study.jsonl.xz"
+    project.cli(*export)
+    before = archive.read_bytes()
+    shutil.rmtree(project.work.cache)
+    refused = project.cli(*export, status=2).stderr
+    assert f"holds {len(server.requests)} calls" in refused and archive.read_bytes() == before
+    project.cli("cache", "import", archive)
+    # Now they are in the store, so an edit may leave them out of the archive.
+    (judge,) = project.keys["judges"].values()
+    project.set(judges={"edited": judge | {"version": "2"}})
+    assert "Wrote 0 calls" in project.cli(*export).stdout
