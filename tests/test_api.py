@@ -1,8 +1,12 @@
-"""The Python API, in a real Jupyter kernel."""
+"""The Python API, as a notebook uses it."""
+
+import shutil
 
 import nbformat
 import papermill
-from helpers import live
+from helpers import live, pairs, small_study
+
+import judgeaudit
 
 
 def execute(notebook, folder):
@@ -41,3 +45,18 @@ def test_the_reports_notebook_runs_from_a_moved_folder_and_draws_the_same(again,
     saved = {path.read_text() for path in (folder / "figures").glob("*.svg")}
     assert len(saved) > 2 and set(figures(execute(folder / "report.ipynb", folder))) == saved
     assert set(figures(stored)) > saved
+
+
+def test_a_run_that_is_loaded_stays_that_run_after_a_rerun(project, tmp_path):
+    small_study(project).run_jobs()
+    before = judgeaudit.load(project.work.results)
+    copy = judgeaudit.load(shutil.copytree(project.work.results, tmp_path / "copy"))
+    fewer = project.write("fewer.csv", pairs(lambda *_: "second", 11, ordered=False))
+    project.run_jobs(labels=fewer, judges={"k": project.recorded("k", pairs(lambda *_: "tie"))})
+    after = judgeaudit.load(project.work.results)
+    for name in ("metrics", "verdicts", "labels"):
+        assert getattr(before, name).equals(getattr(copy, name))
+        assert not getattr(before, name).equals(getattr(after, name))
+    assert before.manifest == copy.manifest != after.manifest
+    shutil.rmtree(project.work.results)
+    assert before.comparison.empty and before.figures().keys() == copy.figures().keys() != set()

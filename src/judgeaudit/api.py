@@ -38,10 +38,11 @@ _LEADING = {
 
 
 class Run:
-    """A results folder."""
+    """A results folder, as it was when it was loaded."""
 
     def __init__(self, results: Results) -> None:
         self.folder, self._results = results.folder, results
+        results.hold("trials", "verdicts", "labels")
 
     def _in_words(self, table: pd.DataFrame) -> pd.DataFrame:
         words = {value: self._results.config.task.word(value) for value in table["value"].unique()}
@@ -62,13 +63,15 @@ class Run:
 
     @property
     def verdicts(self) -> pd.DataFrame:
-        verdicts = kept_table(self.folder, "verdicts")[["judge", "trial", "status", "value"]]
-        table = verdicts.merge(kept_table(self.folder, "trials")[["trial", *TRIAL_KEY]], on="trial")
+        verdicts = kept_table(self._results, "verdicts")[["judge", "trial", "status", "value"]]
+        table = verdicts.merge(
+            kept_table(self._results, "trials")[["trial", *TRIAL_KEY]], on="trial"
+        )
         return self._in_words(table[["judge", *TRIAL_KEY, "status", "value"]])
 
     @property
     def labels(self) -> pd.DataFrame:
-        return self._in_words(kept_table(self.folder, "labels")[[*SHOWN, "rater", "value"]])
+        return self._in_words(kept_table(self._results, "labels")[[*SHOWN, "rater", "value"]])
 
     def figures(self) -> dict[str, "Plot"]:
         """The report's figures, drawn afresh. Each has a Matplotlib `figure` and a `caption`."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from helpers import Project, alphabetical, answers, cli, pairs, singles
+from helpers import Project, alphabetical, answers, cli, pairs, singles, small_study
 from scripted_server import ScriptedServer, tagged
 
 from judgeaudit.lineage.explain import explain
@@ -289,3 +289,13 @@ def test_print_has_every_table_and_no_navigation(page, visit):
     page.emulate_media(media="print")
     assert page.get_by_role("heading", name="Release gate").is_visible()
     assert page.locator("nav").is_hidden()
+
+
+def test_a_page_that_was_open_during_a_rerun_shows_none_of_the_new_evidence(page, project):
+    small_study(project).run_jobs()
+    page.goto((project.work.results / "report.html").as_uri())
+    assert "1.000" in go(page, address(cell="j/accuracy/overall")).inner_text()
+    project.run_jobs(judges={"j": project.recorded("other", pairs(lambda *_: "tie"))})
+    assert "The study was run again" in go(page, address(item="q003")).inner_text()
+    page.reload()
+    assert "Question 3?" in shown(page).inner_text()

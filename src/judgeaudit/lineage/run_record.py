@@ -116,13 +116,13 @@ class RunRecord(Record):
         without_own = config.model_copy(update={"metrics": built_in, "skip_metrics": []})
         alone = Study(results.manifest["study"], Path(), without_own)
         own = replace(study, config=config) if study else alone
-        super().__init__(own, kept_tables(results.folder), {})
+        super().__init__(own, kept_tables(results), {})
         self.config = config
 
     def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
         if self.held_replies or isinstance(self.config.judges[judge], DERIVED):
             return super().replies(judge)
-        return kept_table(self.results.folder, "replies", judge, items)
+        return kept_table(self.results, "replies", judge, items)
 
 
 _opened = lru_cache(1)(RunRecord)

@@ -138,7 +138,7 @@ def _next_steps(
 
 
 def cards_of(results: Results) -> list[Card]:
-    verdicts, views, cards = kept_table(results.folder, "verdicts"), results.views(), []
+    verdicts, views, cards = kept_table(results, "verdicts"), results.views(), []
     failed = verdicts[verdicts["status"] != Status.OK]
     for judge, claims in claims_of(results).items():
         statuses = Counter(failed["status"][failed["judge"] == judge])

@@ -1,17 +1,28 @@
 """A results folder, read back for presentation. Nothing here computes a statistic."""
 
+import contextlib
 import csv
+import io
 import itertools
 import json
 import math
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, Measured, cell_id, slice_name
 from judgeaudit.core.errors import InputError
-from judgeaudit.results.contents import SUITE_INDEX, Comparison, Manifest, MetricInfo, metric_info
+from judgeaudit.core.hashing import hash_value
+from judgeaudit.results.contents import (
+    CSV_TABLES,
+    SUITE_INDEX,
+    Comparison,
+    Manifest,
+    MetricInfo,
+    metric_info,
+    table_file,
+)
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.escape import from_spreadsheet_text
 
@@ -24,40 +35,58 @@ def unreadable(path: Path, error: Exception) -> InputError:
     return InputError(f"Cannot read {path}: {error}. Run the study to write it.")
 
 
-def read_rows(path: Path) -> list[Any]:
-    def convert(column: str, text: str) -> Any:
-        if column in _NUMBERS:
-            return float(text) if text else math.nan
-        return int(text) if column in _COUNTS else from_spreadsheet_text(text)
-
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as stream:
-            return [{c: convert(c, text) for c, text in r.items()} for r in csv.DictReader(stream)]
-    except (OSError, ValueError, TypeError, AttributeError) as error:
-        raise unreadable(path, error) from error
+def _convert(column: str, text: str) -> Any:
+    if column in _NUMBERS:
+        return float(text) if text else math.nan
+    return int(text) if column in _COUNTS else from_spreadsheet_text(text)
 
 
 class Results:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
-        rows: list[Cell] = read_rows(self.folder / "metrics.csv")
+        self._held: dict[Path, bytes] = {}
+        rows: list[Cell] = self.read_rows("metrics")
         self.cells = {row["cell"]: row for row in rows}
+
+    def hold(self, *tables: str) -> None:
+        """Keep its files as they are now, with these kept tables. A rerun will replace them."""
+        paths = [self.folder / "manifest.json", *(self.folder / f"{n}.csv" for n in CSV_TABLES)]
+        for path in (*paths, *(table_file(self.folder / "tables", name) for name in tables)):
+            with contextlib.suppress(OSError):  # A suite lacks some. Asking for one will say so.
+                self._held[path] = path.read_bytes()
+
+    def open(self, path: Path) -> BinaryIO:
+        return io.BytesIO(self._held[path]) if path in self._held else path.open("rb")
+
+    def read_rows(self, table: str) -> list[Any]:
+        path = self.folder / f"{table}.csv"
+        try:
+            with io.TextIOWrapper(self.open(path), "utf-8-sig", newline="") as stream:
+                return [{c: _convert(c, v) for c, v in r.items()} for r in csv.DictReader(stream)]
+        except (OSError, ValueError, TypeError, AttributeError) as error:
+            raise unreadable(path, error) from error
 
     @cached_property
     def manifest(self) -> Manifest:
         path = self.folder / "manifest.json"
         try:
-            return json.loads(path.read_text(encoding="utf-8"))
+            with self.open(path) as stream:
+                return json.load(stream)
         except (OSError, ValueError) as error:
             raise unreadable(path, error) from error
 
+    @property
+    def edition(self) -> str:
+        """It differs between two runs whose pages and evidence cannot be mixed."""
+        return hash_value([self.manifest["tables"], self.manifest["stages"]["report"]["code"]])[:16]
+
     @cached_property
     def comparison(self) -> list[Comparison]:
-        return read_rows(self.folder / "comparison.csv")
+        return self.read_rows("comparison")
 
     @cached_property
     def examples(self) -> list[dict[str, str]]:
-        return read_rows(self.folder / "examples.csv")
+        return self.read_rows("examples")
 
     @cached_property
     def config(self) -> StudyConfig:
@@ -109,7 +138,7 @@ class Results:
     def _told_apart(self) -> set[tuple[str, ...]]:
         return {
             (row["metric"], row["slice"], *pair)
-            for row in read_rows(self.folder / "differences.csv")
+            for row in self.read_rows("differences")
             if row["low"] > 0 or row["high"] < 0
             for pair in ((row["judge"], row["other"]), (row["other"], row["judge"]))
         }
@@ -163,8 +192,7 @@ class View:
         return [name for name in self.results.manifest["slices"] if name != OVERALL]
 
     def _table(self, name: str) -> list[Any]:
-        rows = read_rows(self.results.folder / f"{name}.csv")
-        return [row for row in rows if row["criterion"] == self.criterion]
+        return [row for row in self.results.read_rows(name) if row["criterion"] == self.criterion]
 
     @cached_property
     def biases(self) -> list[dict[str, str]]:

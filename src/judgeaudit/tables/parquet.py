@@ -3,6 +3,7 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -40,9 +41,9 @@ def stored_hash(path: Path) -> str:
     return _hash_rows(pq.ParquetFile(path).read())
 
 
-def read_table(path: Path, name: str, items: list[str] | None = None) -> pd.DataFrame:
+def read_table(file: Path | BinaryIO, name: str, items: list[str] | None = None) -> pd.DataFrame:
     """The table, or its rows for some items. A column that an older file lacks is empty."""
-    table = pq.ParquetFile(path).read()
+    table = pq.ParquetFile(file).read()
     if items is not None:
         table = table.filter(pyarrow.compute.is_in(table["item"], pa.array(items, TEXT)))
     frame = table.to_pandas()

@@ -11,7 +11,7 @@ from judgeaudit.metrics.examples import clipped
 from judgeaudit.metrics.slices import slices_by_item
 from judgeaudit.report.evidence.lists import Lists
 from judgeaudit.report.evidence.pieces import Pieces
-from judgeaudit.report.evidence.scripts import packed_numbers, write_script
+from judgeaudit.report.evidence.scripts import Scripts, packed_numbers
 from judgeaudit.report.tables import headline
 
 _EXCERPT = 200
@@ -19,13 +19,14 @@ _EXCERPT = 200
 
 def write_evidence(record: RunRecord, name: str, cache: Path) -> None:
     """`name` is the study's, as a command takes it."""
-    folder, results, tables = record.results.folder / "evidence", record.results, record.tables
-    folder.mkdir()
-    lists = Lists(record, folder)
+    results, tables = record.results, record.tables
+    scripts = Scripts(results.folder / "evidence", results.edition)
+    scripts.folder.mkdir()
+    lists = Lists(record, scripts)
     errors = lists.add_errors()
-    write_script(folder, "cells", lists.add_cells())
+    scripts.write("cells", lists.add_cells())
     lists.flush()
-    pieces = Pieces(record, lists.faults, folder)
+    pieces = Pieces(record, lists.faults, scripts)
     pieces.write_items()
     with stored_calls(record.study, cache) as store:
         judges = pieces.write_judges(store)
@@ -56,4 +57,4 @@ def write_evidence(record: RunRecord, name: str, cache: Path) -> None:
         "trials": {column: packed_numbers(np.asarray(codes)) for column, codes in trials.items()},
         "names": names,
     }
-    write_script(folder, "index", index)
+    scripts.write("index", index)

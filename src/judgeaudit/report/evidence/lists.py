@@ -2,7 +2,6 @@
 
 import itertools
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from judgeaudit.lineage.run_record import Computation, RunRecord
 from judgeaudit.lineage.summary import computation_of, summarise
 from judgeaudit.metrics.definitions.accuracy import WRONG
 from judgeaudit.metrics.model import Selection
-from judgeaudit.report.evidence.scripts import packed_numbers, write_script
+from judgeaudit.report.evidence.scripts import Scripts, packed_numbers
 from judgeaudit.stats.arrays import Array
 
 _FILE_BYTES, _SUMMARY_BYTES = 300_000, 500
@@ -34,8 +33,8 @@ _SUMMARY = (
 class Lists:
     """Writes them into files of about one size."""
 
-    def __init__(self, record: RunRecord, folder: Path) -> None:
-        self.record, self.folder = record, folder
+    def __init__(self, record: RunRecord, scripts: Scripts) -> None:
+        self.record, self.scripts = record, scripts
         self.faults = np.zeros(len(record.tables.items))
         """For each item, how many lists hold it against a judge."""
         self._file, self._size, self._held = 0, 0, list[Row]()
@@ -55,7 +54,7 @@ class Lists:
         return place
 
     def flush(self) -> None:
-        write_script(self.folder, f"lists-{self._file}", self._held)
+        self.scripts.write(f"lists-{self._file}", self._held)
         self._file, self._size, self._held = self._file + 1, 0, []
 
     def add_cells(self) -> list[list[Any]]:

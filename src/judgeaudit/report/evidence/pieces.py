@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from judgeaudit.lineage.listing import Listing
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.definitions.probes import differ
 from judgeaudit.prompting.reading import reader_for
-from judgeaudit.report.evidence.scripts import packed, write_script
+from judgeaudit.report.evidence.scripts import Scripts, packed
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import ChatJudge
@@ -32,9 +31,9 @@ _VOTE = ("first", "second", "criterion", "rater", "verdict")
 
 
 class Pieces:
-    def __init__(self, record: RunRecord, faults: Array, folder: Path) -> None:
+    def __init__(self, record: RunRecord, faults: Array, scripts: Scripts) -> None:
         """Where not all items fit, those with the most `faults` are kept."""
-        self.record, self.config, self.folder = record, record.config, folder
+        self.record, self.config, self.scripts = record, record.config, scripts
         tables = record.tables
         self.evidence = record.evidence(self.config.each_criterion[0])
         item, length = self.evidence.item, len(tables.items)
@@ -79,7 +78,7 @@ class Pieces:
             items[name]["edits"][trial] = read_edit(edit)
         rows = list(items.values())
         for piece, part in self._split(self.of_item[self.of_item >= 0]):
-            write_script(self.folder, f"items-{piece}", {row["item"]: row for row in rows[part]})
+            self.scripts.write(f"items-{piece}", {row["item"]: row for row in rows[part]})
 
     def write_judges(self, store: CallStore | None) -> list[Row]:
         """Returns each one's name, kind and files, and which judge's pieces hold its prompts."""
@@ -93,14 +92,12 @@ class Pieces:
             columns, pieces = self._columns(judge, rows), list(self._split(rows["piece"]))
             for piece, part in pieces:
                 given = {n: v[part] for n, v in columns.items() if n == "trial" or any(v[part])}
-                write_script(self.folder, f"replies-{number}-{piece}", given)
+                self.scripts.write(f"replies-{number}-{piece}", given)
             holder = None
             if judge in self.config.called_judges:
                 holder = prompted.setdefault(_prompting(self.config, judge), number)
             for piece, part in pieces if holder == number else ():
-                write_script(
-                    self.folder, f"prompts-{number}-{piece}", _requests(rows.iloc[part], store)
-                )
+                self.scripts.write(f"prompts-{number}-{piece}", _requests(rows.iloc[part], store))
             found.append(
                 {"name": judge, "kind": keys.kind, "prompts": holder, "files": files.tolist()}
             )

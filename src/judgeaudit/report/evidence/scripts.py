@@ -3,7 +3,7 @@
 import base64
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic_core import to_json
@@ -11,9 +11,14 @@ from pydantic_core import to_json
 from judgeaudit.stats.arrays import Array
 
 
-def write_script(folder: Path, name: str, data: Any) -> None:
-    text = to_json(data, inf_nan_mode="null", ensure_ascii=True)
-    (folder / f"{name}.js").write_bytes(b'judgeaudit.loaded("%b",%b);\n' % (name.encode(), text))
+class Scripts(NamedTuple):
+    folder: Path
+    edition: str
+    """A page that was opened before a rerun must not take the new scripts for its own."""
+
+    def write(self, name: str, data: Any) -> None:
+        arguments = to_json([name, data, self.edition], inf_nan_mode="null", ensure_ascii=True)
+        (self.folder / f"{name}.js").write_bytes(b"judgeaudit.loaded(...%b);\n" % arguments)
 
 
 def packed(data: bytes) -> str:

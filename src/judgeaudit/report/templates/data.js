@@ -12,10 +12,11 @@ function once(compute) {
 }
 
 const arrivals = new Map();
-window.judgeaudit = { loaded: (name, data) => arrivals.get(name)(data) };
+window.judgeaudit = { loaded: (name, data, edition) => arrivals.get(name)(data, edition) };
 const load = once((name) => new Promise((resolve, reject) => {
-  arrivals.set(name, resolve);
-  const onerror = () => reject(new Missing("The evidence is missing. Keep this page in its results folder, and unzip all of it."));
+  const outdated = () => reject(new Missing("The study was run again, and this page is of the earlier results. Reload it."));
+  arrivals.set(name, (data, edition) => (edition === document.body.dataset.edition ? resolve(data) : outdated()));
+  const onerror = () => reject(new Missing("The evidence is missing. Keep this page in its results folder, and unzip all of it. After a rerun, reload it."));
   document.head.append(make("script", { src: `evidence/${name}.js`, onerror }));
 }));
 
