@@ -4,7 +4,7 @@ import shutil
 
 import nbformat
 import papermill
-from helpers import live, pairs, small_study
+from helpers import column, live, of_traces, traces
 
 import judgeaudit
 
@@ -48,15 +48,15 @@ def test_the_reports_notebook_runs_from_a_moved_folder_and_draws_the_same(again,
 
 
 def test_a_run_that_is_loaded_stays_that_run_after_a_rerun(project, tmp_path):
-    small_study(project).run_jobs()
+    of_traces(project, traces(60), s=column("points", scale=[0, 10], pass_at=5)).run_jobs()
     before = judgeaudit.load(project.work.results)
     copy = judgeaudit.load(shutil.copytree(project.work.results, tmp_path / "copy"))
-    fewer = project.write("fewer.csv", pairs(lambda *_: "second", 11, ordered=False))
-    project.run_jobs(labels=fewer, judges={"k": project.recorded("k", pairs(lambda *_: "tie"))})
+    of_traces(project, traces(40), s=column("points", scale=[0, 10], pass_at=8)).run_jobs()
     after = judgeaudit.load(project.work.results)
     for name in ("metrics", "verdicts", "labels"):
         assert getattr(before, name).equals(getattr(copy, name))
         assert not getattr(before, name).equals(getattr(after, name))
     assert before.manifest == copy.manifest != after.manifest
     shutil.rmtree(project.work.results)
-    assert before.comparison.empty and before.figures().keys() == copy.figures().keys() != set()
+    assert before.comparison.empty
+    assert before.figures()["errors"]._repr_svg_() == copy.figures()["errors"]._repr_svg_()

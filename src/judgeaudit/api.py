@@ -42,7 +42,7 @@ class Run:
 
     def __init__(self, results: Results) -> None:
         self.folder, self._results = results.folder, results
-        results.hold("trials", "verdicts", "labels")
+        results.hold()
 
     def _in_words(self, table: pd.DataFrame) -> pd.DataFrame:
         words = {value: self._results.config.task.word(value) for value in table["value"].unique()}

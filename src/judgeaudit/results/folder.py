@@ -16,6 +16,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.results.contents import (
     CSV_TABLES,
+    KEPT_TABLES,
     SUITE_INDEX,
     Comparison,
     Manifest,
@@ -48,10 +49,10 @@ class Results:
         rows: list[Cell] = self.read_rows("metrics")
         self.cells = {row["cell"]: row for row in rows}
 
-    def hold(self, *tables: str) -> None:
-        """Keep its files as they are now, with these kept tables. A rerun will replace them."""
+    def hold(self) -> None:
+        """Keep its tables as they are now, but for the replies. A rerun will replace the files."""
         paths = [self.folder / "manifest.json", *(self.folder / f"{n}.csv" for n in CSV_TABLES)]
-        for path in (*paths, *(table_file(self.folder / "tables", name) for name in tables)):
+        for path in (*paths, *(table_file(self.folder / "tables", name) for name in KEPT_TABLES)):
             with contextlib.suppress(OSError):  # A suite lacks some. Asking for one will say so.
                 self._held[path] = path.read_bytes()
 
