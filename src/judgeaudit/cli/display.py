@@ -39,6 +39,11 @@ def say(text: str = "", style: str = "", console: Console = out) -> None:
     console.print(safe(text), style=style or None, soft_wrap=True)
 
 
+def say_outdated(study: str) -> None:
+    said = "or one of its files has changed since these results were made. Run it to update them."
+    say(f"{study} {said}", "yellow", err)
+
+
 def heading(text: str) -> None:
     say(f"\n{text}", "bold")
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyOrResults
-from judgeaudit.cli.display import heading, print_json, say
+from judgeaudit.cli.display import heading, print_json, say, say_outdated
 from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import count
 from judgeaudit.lineage.documents import Row
@@ -33,16 +33,18 @@ def errors(
         write_csv(prepare_output(csv, record.study), columns_of(record.config), rows)
     if as_json:
         print_json(found)
-        return
+    else:
+        _show(found, [judge] if judge else list(record.config.judges), csv)
+    if record.is_outdated:
+        say_outdated(study)
+
+
+def _show(found: list[Row], judges: list[str], csv: Path | None) -> None:
     if found and not csv:
         say("\n".join(map(_error, found)))
     heading(f"Verdicts that differ from the label ({len(found):,})")
     errors = Counter(row["judge"] for row in found)
-    say(
-        "\n".join(
-            f"  {name}: {errors[name]:,}" for name in ([judge] if judge else record.config.judges)
-        )
-    )
+    say("\n".join(f"  {name}: {errors[name]:,}" for name in judges))
     # Both orders of a pair have one label.
     disputed = {_key(row): row for row in reversed(found) if row["disputed"] == "yes"}
     if disputed:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyOrResults
-from judgeaudit.cli.display import heading, print_json, say, show_list
+from judgeaudit.cli.display import heading, print_json, say, say_outdated, show_list
 from judgeaudit.lineage.documents import Lineage, Row
 
 _INPUTS_SHOWN = 4
@@ -33,6 +33,8 @@ def explain(
         (_show_lineage if item is None else _show_item)(found)
         if "fresh_check" in found:
             _show_fresh_check(found["fresh_check"], in_full=item is not None)
+    if found["outdated"]:
+        say_outdated(study)
     raise typer.Exit(0 if agrees else 1)
 
 

@@ -8,13 +8,9 @@ import typer
 from judgeaudit.cli.arguments import Cores, Offline
 from judgeaudit.cli.display import heading, say, show_findings, show_suite
 from judgeaudit.cli.progress import RunProgress
-from judgeaudit.commands.run import (
-    edited_since,
-    next_command,
-    only_prints,
-    profile_flags,
-)
+from judgeaudit.commands.run import next_command, only_prints, profile_flags
 from judgeaudit.core.events import Event
+from judgeaudit.lineage.changes import edited_since
 from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.load import default_studies
 from judgeaudit.study.suites import load_studies
@@ -66,7 +62,7 @@ def run(
             continue
         if name not in shown:
             show(name, Workspace(name).results)
-        if name in shown and edited_since(chosen[name]):
+        if name in shown and edited_since(chosen[name].path, Results(Workspace(name).results)):
             say(f"{name} was edited during the run. These results are from before: run it again.")
     gathered = list(filter(gather, suites))
     for suite in gathered:

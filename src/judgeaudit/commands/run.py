@@ -8,11 +8,9 @@ from collections.abc import Sequence
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.paths import BUNDLED
-from judgeaudit.fingerprints.dependencies import dependencies
-from judgeaudit.lineage.changes import provenance
 from judgeaudit.report.answer import answer_of
 from judgeaudit.results.folder import Results
-from judgeaudit.study.load import Study, load_study
+from judgeaudit.study.load import Study
 from judgeaudit.workflow.workspace import Workspace
 
 _ONLY_PRINTS = re.compile(r"-[pqkFf]*[nSl][pqkFf]*|--(dry.*|\w*dag|\w+graph|.*summary|lint|list.*)")
@@ -29,17 +27,6 @@ def profile_flags(profile: str) -> list[str]:
     if not importlib.util.find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("--profile slurm needs: pip install snakemake-executor-plugin-slurm")
     return ["--profile", str(BUNDLED / "profiles" / profile)]
-
-
-def edited_since(study: Study) -> bool:
-    """Whether its file, or one that it names, is no longer what its results were made from."""
-    manifest = Results(Workspace(study.name).results).manifest
-    try:
-        now = load_study(study.path)
-        inputs = provenance(dependencies(now))["inputs"]
-    except InputError:
-        return True
-    return inputs != manifest["inputs"] or now.config.model_dump(mode="json") != manifest["config"]
 
 
 def next_command(study: Study) -> str:

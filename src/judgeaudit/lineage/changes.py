@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from judgeaudit.core.cells import ALL_JUDGES, Cell
+from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import canonical_json
-from judgeaudit.fingerprints.dependencies import Dependencies
+from judgeaudit.fingerprints.dependencies import Dependencies, dependencies
 from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.results.contents import Provenance, StageRecord
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.load import load_study
 from judgeaudit.study.wildcards import matching
 
 _AFTER_METRICS = ("compare", "report", "publish")
@@ -53,6 +56,20 @@ def provenance(steps: Mapping[Step, Dependencies]) -> Provenance:
         found["stages"][stage] = record
         found["inputs"] |= inputs
     return found
+
+
+def edited_since(path: Path, results: Results) -> bool:
+    """Whether a study file, or one that it names, is no longer what the results were made from."""
+    try:
+        now = load_study(path)
+        inputs = {
+            n: digest for own in dependencies(now).values() for n, digest in own.inputs.items()
+        }
+    except (InputError, OSError):
+        return True
+    # An earlier release stored fewer keys, so its study is also read as today's would be.
+    stored = results.manifest["config"], results.config.model_dump(mode="json")
+    return inputs != results.manifest["inputs"] or now.config.model_dump(mode="json") not in stored
 
 
 def changes_between(old: Provenance, new: Provenance) -> list[Change]:

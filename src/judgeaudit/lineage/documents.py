@@ -51,5 +51,7 @@ class Lineage(Summary, Grounds, total=False):
     answers: list[Row]
     ranking: list[list[str]]
     broken_by: list[Row]
+    outdated: bool
+    """Whether the study or its files have been edited since these results were made."""
     fresh_check: Row
     """The judge's latest `check --fresh`, if it has had one here."""

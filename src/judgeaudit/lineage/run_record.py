@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core.cells import OVERALL, Cell, slice_name
+from judgeaudit.lineage.changes import edited_since
 from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.slices import Slice, slices_of
@@ -117,7 +118,12 @@ class RunRecord(Record):
         alone = Study(results.manifest["study"], Path(), without_own)
         own = replace(study, config=config) if study else alone
         super().__init__(own, kept_tables(results), {})
-        self.config = config
+        self.config, self._study_file = config, study and study.path
+
+    @property
+    def is_outdated(self) -> bool:
+        """A folder alone has no study to fall behind."""
+        return bool(self._study_file and edited_since(self._study_file, self.results))
 
     def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
         if self.held_replies or isinstance(self.config.judges[judge], DERIVED):

@@ -7,12 +7,13 @@ import itertools
 import json
 import math
 import re
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, Measured, cell_id, slice_name
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.results.contents import (
     CSV_TABLES,
@@ -36,6 +37,11 @@ def unreadable(path: Path, error: Exception) -> InputError:
     return InputError(f"Cannot read {path}: {error}. Run the study to write it.")
 
 
+def _require(needed: Collection[str], found: Collection[str]) -> None:
+    if lacking := sorted(set(needed).difference(found)):
+        raise ValueError(f"it lacks {listed(lacking)}, as if another program had saved it")
+
+
 def _convert(column: str, text: str) -> Any:
     if column in _NUMBERS:
         return float(text) if text else math.nan
@@ -46,7 +52,7 @@ class Results:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
         self._held: dict[Path, bytes] = {}
-        rows: list[Cell] = self.read_rows("metrics")
+        rows: list[Cell] = self.read_rows("metrics", Cell.__required_keys__)
         self.cells = {row["cell"]: row for row in rows}
 
     def hold(self) -> None:
@@ -59,12 +65,14 @@ class Results:
     def open(self, path: Path) -> BinaryIO:
         return io.BytesIO(self._held[path]) if path in self._held else path.open("rb")
 
-    def read_rows(self, table: str) -> list[Any]:
+    def read_rows(self, table: str, needed: Collection[str] = ()) -> list[Any]:
         path = self.folder / f"{table}.csv"
         try:
             with io.TextIOWrapper(self.open(path), "utf-8-sig", newline="") as stream:
-                return [{c: _convert(c, v) for c, v in r.items()} for r in csv.DictReader(stream)]
-        except (OSError, ValueError, TypeError, AttributeError) as error:
+                rows = csv.DictReader(stream)
+                _require(needed, rows.fieldnames or ())
+                return [{c: _convert(c, text) for c, text in row.items()} for row in rows]
+        except (OSError, ValueError, TypeError, AttributeError, csv.Error) as error:
             raise unreadable(path, error) from error
 
     @cached_property
@@ -72,9 +80,11 @@ class Results:
         path = self.folder / "manifest.json"
         try:
             with self.open(path) as stream:
-                return json.load(stream)
-        except (OSError, ValueError) as error:
+                manifest = json.load(stream)
+            _require(Manifest.__required_keys__, manifest)
+        except (OSError, ValueError, TypeError) as error:
             raise unreadable(path, error) from error
+        return manifest
 
     @property
     def edition(self) -> str:
@@ -83,7 +93,7 @@ class Results:
 
     @cached_property
     def comparison(self) -> list[Comparison]:
-        return self.read_rows("comparison")
+        return self.read_rows("comparison", Comparison.__required_keys__)
 
     @cached_property
     def examples(self) -> list[dict[str, str]]:
