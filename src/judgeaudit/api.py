@@ -64,9 +64,8 @@ class Run:
     @property
     def verdicts(self) -> pd.DataFrame:
         verdicts = kept_table(self._results, "verdicts")[["judge", "trial", "status", "value"]]
-        table = verdicts.merge(
-            kept_table(self._results, "trials")[["trial", *TRIAL_KEY]], on="trial"
-        )
+        trials = kept_table(self._results, "trials")[["trial", *TRIAL_KEY]]
+        table = verdicts.merge(trials, on="trial")
         return self._in_words(table[["judge", *TRIAL_KEY, "status", "value"]])
 
     @property
