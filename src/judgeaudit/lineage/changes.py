@@ -1,6 +1,6 @@
 """What differs between two runs' keys, inputs and code, and which cells that can move."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -44,12 +44,16 @@ class Change:
         return f"{self.name}: {old} → {new}"
 
 
+def _inputs_of(steps: Iterable[Dependencies]) -> dict[str, str]:
+    return {name: digest for step in steps for name, digest in step.inputs.items()}
+
+
 def provenance(steps: Mapping[Step, Dependencies]) -> Provenance:
     """What a manifest says of each stage, as far as that is known before a run."""
     found = Provenance(stages={}, inputs={}, tables={})
     for stage in STAGES[:-1]:
         parts = [depends_on for step, depends_on in steps.items() if step.stage == stage]
-        inputs = {name: digest for part in parts for name, digest in part.inputs.items()}
+        inputs = _inputs_of(parts)
         settings = {key: value for part in parts for key, value in part.settings.items()}
         code = parts[0].code if parts else ""
         record = StageRecord(code=code, settings=settings, inputs=list(inputs), tables=[])
@@ -62,9 +66,7 @@ def edited_since(path: Path, results: Results) -> bool:
     """Whether a study file, or one that it names, is no longer what the results were made from."""
     try:
         now = load_study(path)
-        inputs = {
-            n: digest for own in dependencies(now).values() for n, digest in own.inputs.items()
-        }
+        inputs = _inputs_of(dependencies(now).values())
     except (InputError, OSError):
         return True
     # An earlier release stored fewer keys, so its study is also read as today's would be.

@@ -118,12 +118,12 @@ class RunRecord(Record):
         alone = Study(results.manifest["study"], Path(), without_own)
         own = replace(study, config=config) if study else alone
         super().__init__(own, kept_tables(results), {})
-        self.config, self._study_file = config, study and study.path
+        self.config = config
 
     @property
     def is_outdated(self) -> bool:
         """A folder alone has no study to fall behind."""
-        return bool(self._study_file and edited_since(self._study_file, self.results))
+        return self.study.path.is_file() and edited_since(self.study.path, self.results)
 
     def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
         if self.held_replies or isinstance(self.config.judges[judge], DERIVED):
