@@ -141,7 +141,7 @@ def test_a_log_that_is_open_in_the_results_folder_goes_on(project):
 
 
 def test_the_users_files_stay_where_there_are_no_hard_links(project, monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise PermissionError
 
     small_study(project).run_jobs()
@@ -158,3 +158,71 @@ def test_results_that_lead_to_the_project_itself_are_refused(project):
     project.work.results.symlink_to(small_study(project).folder)
     assert "holds the current directory" in retitled(project, "First", status=2).stderr
     assert not (project.folder / "metrics.csv").exists()
+
+
+@pytest.mark.parametrize("folder", ["figures", "tables/replies", "cards", "evidence/a/b"])
+def test_a_file_that_is_added_among_a_runs_own_stays_and_is_no_reason_to_run(project, folder):
+    retitled(small_study(project), "First")
+    name = project.write(f"results/study/{folder}/mine.parquet", "mine")
+    retitled(project, "Second")
+    assert (project.folder / name).read_text() == "mine"
+    project.write(name, "mine, and longer")
+    assert "nothing to do" in retitled(project, "Second").stderr
+
+
+@pytest.mark.parametrize("name", ["leaderboard.tex", "metrics.csv", "cards/*.html"])
+def test_an_edit_of_one_character_is_kept_aside_and_the_result_restored(project, name):
+    retitled(small_study(project), "First")
+    before = contents(results := project.work.results)
+    path = min(results.glob(name))
+    path.write_bytes(edited := before[path][:-1] + b"!")
+    kept = path.with_stem(f"{path.stem}-kept-1")
+    assert f"kept as {kept.relative_to(results)}" in retitled(project, "First").stderr
+    assert contents(results) == before | {kept: edited}
+
+
+def test_what_a_run_no_longer_writes_goes_unless_it_was_edited(project):
+    judges = small_study(project).keys["judges"]
+    spare = dict.fromkeys(("gone", "edited"), next(iter(judges.values())))
+    project.run_jobs(judges=judges | spare)
+    (card := min((results := project.work.results).glob("cards/edited.*"))).write_text("mine")
+    project.run_jobs(judges=judges)
+    left = [path for path in contents(results) if path.stem.startswith(tuple(spare))]
+    assert left == [card.with_stem("edited-kept-1")] and left[0].read_text() == "mine"
+
+
+def test_a_file_of_the_users_whose_name_a_run_now_needs_is_kept_aside(project):
+    judges = small_study(project).keys["judges"]
+    project.run_jobs()
+    for name in ("new.parquet", "new-kept-1.parquet"):
+        project.write(f"results/study/tables/replies/{name}", name)
+    project.run_jobs(judges=judges | {"new": next(iter(judges.values()))})
+    replies = project.work.results / "tables" / "replies"
+    assert (replies / "new.parquet").read_bytes().startswith(b"PAR1")
+    assert (replies / "new-kept-1.parquet").read_text() == "new-kept-1.parquet"
+    assert (replies / "new-kept-2.parquet").read_text() == "new.parquet"
+
+
+def test_the_users_links_and_empty_folders_stay(project):
+    small_study(project).run_jobs()
+    figures = project.work.results / "figures"
+    (figures / "drafts").mkdir()
+    for name, target in (("project", project.folder), ("broken", "nowhere")):
+        (figures / name).symlink_to(target)
+    project.run_jobs(title="Second")
+    assert (figures / "drafts").is_dir() and (figures / "broken").readlink().name == "nowhere"
+    assert (figures / "project").readlink() == project.folder
+
+
+@pytest.mark.parametrize("inventory", [None, "", "[]"])
+def test_without_an_inventory_added_figures_stay_and_old_ones_go(project, inventory):
+    small_study(project).run_jobs(draw=True)
+    figures = project.work.results / "figures"
+    assert any(figures.iterdir())
+    (listed := project.work.results / ".written").unlink()
+    if inventory is not None:
+        listed.write_text(inventory)
+    (figures / "mine.pdf").write_text("mine")
+    project.run_jobs(title="Second", seed=1)
+    assert list(figures.iterdir()) == [figures / "mine.pdf"]
+    assert not list(project.work.results.rglob("*-kept-*"))

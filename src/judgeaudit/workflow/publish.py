@@ -7,19 +7,26 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judgeaudit.core.errors import InputError
-from judgeaudit.workflow.ownership import RESULTS_SIGNS, carry_over, check_is_ours
+from judgeaudit.core.events import Event
+from judgeaudit.workflow.inventory import carry_over, read_inventory, write_inventory
+from judgeaudit.workflow.ownership import RESULTS_SIGNS, check_is_ours
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
 def publish(work: Workspace) -> None:
     with replacing(work.results, PUBLISHED) as incoming:
-        shutil.copytree(work.draft("report"), incoming, copy_function=shutil.copyfile)
+        copy_draft(work, incoming)
     _keep_for_diff(work)
+
+
+def copy_draft(work: Workspace, target: Path) -> None:
+    hidden = shutil.ignore_patterns(".*")
+    shutil.copytree(work.draft("report"), target, ignore=hidden, copy_function=shutil.copyfile)
 
 
 @contextlib.contextmanager
 def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
-    """Gives the folder to create. `ours` are paths in the old one. The rest is the user's."""
+    """Gives the folder to create. `ours` are the places in the old one where a run writes."""
     check_is_ours(results, (results / name for name in ours), RESULTS_SIGNS)
     if Path.cwd().is_relative_to(results.resolve()):
         raise InputError(
@@ -33,8 +40,12 @@ def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
     for leftover in (incoming, outgoing):
         _remove(leftover)
     yield incoming
+    write_inventory(incoming)
     if results.exists():
-        carry_over(results, incoming, ours)
+        for path, kept in carry_over(results, incoming, read_inventory(results, ours)):
+            was, now = path.relative_to(results), kept.relative_to(incoming)
+            Event("noted", results.name, message=f"your {was} is kept as {now}").emit()
+        shutil.copystat(results, incoming)
         results.rename(outgoing)
     incoming.rename(results)
     _remove(outgoing)

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_file
@@ -11,7 +10,7 @@ from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.suites import Suite
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.launch import lock
-from judgeaudit.workflow.publish import replacing
+from judgeaudit.workflow.publish import copy_draft, replacing
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
@@ -36,8 +35,7 @@ def gather(suite: Suite) -> bool:
         copies = (f"{name}/{entry}" for name in (*earlier, *members) for entry in PUBLISHED)
         with replacing(work.results, {*FILES, SUITE_INDEX, *copies}) as incoming:
             for name in members:
-                draft, hidden = Workspace(name).draft("report"), shutil.ignore_patterns(".*")
-                shutil.copytree(draft, incoming / name, ignore=hidden)
+                copy_draft(Workspace(name), incoming / name)
             report.write_tables(incoming, members)
             report.write_front_page(incoming, suite, members)
             (incoming / SUITE_INDEX).write_text(json.dumps(index, indent=1), encoding="utf-8")

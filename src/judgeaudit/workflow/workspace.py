@@ -14,11 +14,12 @@ from judgeaudit.fingerprints.steps import RULES, Step
 from judgeaudit.results.contents import CASCADES, FILES, FOLDERS, SUITE_INDEX
 from judgeaudit.study.load import BUNDLED_PREFIX, Study, bundled_studies
 from judgeaudit.tables.escape import slug
+from judgeaudit.workflow.inventory import read_inventory
 
 OWNER = ".study"
 """In a results folder: the path of the study file that it belongs to."""
 PUBLISHED = {*FILES, *FOLDERS, CASCADES, SUITE_INDEX}
-"""What a run replaces there. The rest is the user's."""
+"""Where a run writes there."""
 
 
 class Stamp(TypedDict):
@@ -147,7 +148,9 @@ class Workspace:
     def marks(self, step: Step) -> dict[str, str]:
         """What will tell whether a step's files are still whole. The notebook is for editing."""
         paths = (p for path in self.outputs(step)[1:] for p in (path, *sorted(path.rglob("[!.]*"))))
-        files = (path for path in paths if path.is_file() and path.suffix != ".ipynb")
+        files: Iterable[Path] = (p for p in paths if p.is_file() and p.suffix != ".ipynb")
+        if step.stage == "publish":  # The user's own files lie among them.
+            files = filter(read_inventory(self.results, PUBLISHED).__contains__, files)
         return {str(path.relative_to(self.root)): _mark(path) for path in files}
 
     def is_intact(self, stamp: Stamp) -> bool:
@@ -156,7 +159,7 @@ class Workspace:
 
 
 def _mark(path: Path) -> str:
-    """A report's many pages and copies go by their size, which is quicker."""
+    """A report's evidence and its copies of tables go by their size, which is quicker."""
     copied = path.parent.name == "tables" or path.parent.parent.name == "tables"
-    is_data = path.suffix in (".parquet", ".csv", ".json") and not copied
-    return hash_file(path) if is_data else str(path.stat().st_size)
+    is_bulk = path.suffix == ".js" or (path.suffix == ".parquet" and copied)
+    return str(path.stat().st_size) if is_bulk else hash_file(path)
