@@ -2,8 +2,9 @@
 
 import json
 
+import pandas as pd
 import pytest
-from helpers import small_study
+from helpers import retitled, small_study
 
 READERS = ("explain", "study.yaml", "j/accuracy/overall"), ("errors", "study.yaml")
 EDITS = {
@@ -37,3 +38,28 @@ def test_a_file_that_another_program_saved_is_named(project, name):
         path.write_text(text)
         refused = project.cli("explain", "results/study", "j/accuracy/overall", status=2).stderr
         assert f"results/study/{name}: " in refused
+
+
+def test_a_table_from_another_run_is_refused_until_a_run_restores_it(project):
+    retitled(small_study(project), "First")
+    tables = project.work.results / "tables"
+    earlier = {path: path.read_bytes() for path in tables.rglob("*.parquet")}
+    for path in project.folder.glob("*.csv"):  # Other items, with names of the same length.
+        rows = pd.read_csv(path, dtype=str)
+        rows.assign(item=rows["item"].str.upper()).to_csv(path, index=False)
+    retitled(project, "First")
+    listed = project.cli("errors", "study.yaml").stdout
+    for path in (tables / f"{name}.parquet" for name in ("items", "labels", "replies/lazy")):
+        path.write_bytes(earlier[path])
+        refused = project.cli("errors", "study.yaml", status=2).stderr
+        assert f"{path.name}: it is not from the same run" in refused
+        retitled(project, "First")
+        assert project.cli("errors", "study.yaml").stdout == listed
+
+
+def test_a_table_that_pandas_saved_again_still_serves(project):
+    small_study(project).run_jobs()
+    listed = project.cli("errors", "study.yaml").stdout
+    for path in project.work.results.rglob("*.parquet"):
+        pd.read_parquet(path).to_parquet(path)
+    assert project.cli("errors", "study.yaml").stdout == listed

@@ -47,6 +47,15 @@ def test_verify_names_what_was_edited(again, tamper, stage, named):
     assert found.first_stage == stage and named in " ".join(found.problems)
 
 
+@pytest.mark.parametrize("name", ["tables/verdicts.parquet", "differences.csv"])
+@pytest.mark.parametrize(
+    "content", [b"caf\xe9", b"PAR1\n" + b"x" * 20_000_000], ids=["short", "long"]
+)
+def test_verify_names_a_file_that_is_damaged(again, name, content):
+    again.write(f"results/study/{name}", content)
+    assert name in again.cli("verify", "study.yaml", status=1).stdout
+
+
 def test_untouched_results_verify(again):
     assert verify(again.study, again.work, again.work.results).problems == []
 

@@ -14,7 +14,7 @@ from judgeaudit.workflow.workspace import Workspace
 def recover_replies(record: RunRecord, work: Workspace) -> dict[str, pd.DataFrame]:
     """By judge: from that table, or else again from the same inputs and the stored calls."""
     manifest, table = record.results.manifest, work.table("replies")
-    if table.exists() and stored_hash(table) == manifest["tables"]["replies"]:
+    if stored_hash(table) == manifest["tables"]["replies"]:
         replies = pd.read_parquet(table).merge(record.tables.trials, on="trial")
         return {str(judge): rows for judge, rows in replies.groupby("judge")}
     with scratch_run(record.study, work) as run:

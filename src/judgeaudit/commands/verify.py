@@ -132,10 +132,10 @@ def _compare_tables(manifest: Manifest, folder: Path, fresh: Results, found: Ver
     as_on_record = not found.problems
     for path in sorted((fresh.folder / "tables").rglob("*.parquet")):
         name = path.relative_to(fresh.folder)
-        if not (folder / name).exists() or stored_hash(folder / name) != stored_hash(path):
+        if (kept := stored_hash(folder / name)) != stored_hash(path):
             if as_on_record:
                 found.fail("report", f"{name} is not the table that the study gives.")
-            elif (folder / name).exists() and name.parts[1] in ("replies", "answers.parquet"):
+            elif kept and name.parts[1] in ("replies", "answers.parquet"):
                 found.problems += _changed_replies(Path(name.parts[1]).stem, folder / name, path)
 
 
@@ -173,10 +173,11 @@ def _equal(one: str | None, other: str | None) -> bool:
 
 
 def _compare_files(kept: Path, fresh: Path, exactly: bool) -> Iterator[str]:
-    if not kept.exists():
-        yield f"{kept.name} is missing."
+    try:
+        then, now = _rows(kept), _rows(fresh)
+    except (OSError, ValueError, csv.Error) as error:
+        yield f"{kept.name} " + (f"cannot be read: {error}." if kept.exists() else "is missing.")
         return
-    then, now = _rows(kept), _rows(fresh)
     problems = [f"{name} is on record, and is not regenerated" for name in then if name not in now]
     added = (name for name in now if exactly and name not in then)
     problems += [f"{name} is regenerated, and is not on record" for name in added]

@@ -75,6 +75,8 @@ class Manifest(Provenance):
     notes: list[str]
     slices: list[str]
     metrics: dict[str, dict[str, JsonValue]]
+    replies: NotRequired[dict[str, str]]
+    """The hash of each judge's table of them."""
     uneven_pairings: NotRequired[bool]
     skipped_safeguards: NotRequired[dict[str, Measured]]
     figures: NotRequired[list[dict[str, str]]]

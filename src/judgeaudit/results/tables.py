@@ -5,15 +5,19 @@ import pandas as pd
 from judgeaudit.results.contents import KEPT_TABLES, table_file
 from judgeaudit.results.folder import Results, unreadable
 from judgeaudit.tables.layouts import StudyTables
-from judgeaudit.tables.parquet import read_table
+from judgeaudit.tables.parquet import declared_hash, read_table
 
 
 def kept_table(
     results: Results, name: str, judge: str = "", items: list[str] | None = None
 ) -> pd.DataFrame:
     path = table_file(results.folder / "tables", name, judge)
+    manifest = results.manifest
+    expected = manifest.get("replies", {}).get(judge) if judge else manifest["tables"].get(name)
     try:
         with results.open(path) as stream:
+            if expected and declared_hash(stream) not in ("", expected):
+                raise ValueError("it is not from the same run as manifest.json")
             return read_table(stream, name, items)
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error

@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 from judgeaudit.tables.layouts import LAYOUTS, TEXT, to_arrow
 
 _BATCH = 20_000
+_HASH_KEY = b"judgeaudit.hash"
+"""In a file's footer, so that a reader can tell which table it is without hashing its rows."""
 
 
 def write_table(path: Path, name: str, frame: pd.DataFrame) -> str:
@@ -21,9 +23,13 @@ def write_table(path: Path, name: str, frame: pd.DataFrame) -> str:
     table = to_arrow(name, frame)
     path.parent.mkdir(parents=True, exist_ok=True)
     repeating = [column for column in table.column_names if column not in ("reply", "calls")]
-    with ThreadPoolExecutor(1) as thread:
+    with (
+        ThreadPoolExecutor(1) as thread,
+        pq.ParquetWriter(path, table.schema, use_dictionary=repeating, compression="zstd") as file,
+    ):
         digest = thread.submit(_hash_rows, table)
-        pq.write_table(table, path, _BATCH, use_dictionary=repeating, compression="zstd")
+        file.write_table(table, _BATCH)
+        file.add_key_value_metadata({_HASH_KEY: digest.result()})
     return digest.result()
 
 
@@ -37,8 +43,17 @@ def _hash_rows(table: pa.Table) -> str:
     return digest.hexdigest()
 
 
-def stored_hash(path: Path) -> str:
-    return _hash_rows(pq.ParquetFile(path).read())
+def stored_hash(path: Path) -> str | None:
+    """None if the file is missing or damaged."""
+    try:
+        return _hash_rows(pq.ParquetFile(path).read())
+    except (OSError, pa.ArrowException):
+        return None
+
+
+def declared_hash(file: BinaryIO) -> str:
+    """Empty if an earlier release, or another program, wrote it."""
+    return str((pq.read_metadata(file).metadata or {}).get(_HASH_KEY, b"").decode())
 
 
 def read_table(file: Path | BinaryIO, name: str, items: list[str] | None = None) -> pd.DataFrame:

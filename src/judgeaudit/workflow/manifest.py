@@ -37,6 +37,7 @@ def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
         "study_file": study.document,
         "versions": {"python": platform.python_version(), **versions},
         **found,
+        "replies": parts.get("recorded", {}) | parts.get("replies", {}),
         "notes": notes,
         "slices": [piece.name for piece in slices_of(study.config, tables.items)],
         "uneven_pairings": study.config.task.compares_pairs and not has_even_pairings(tables),

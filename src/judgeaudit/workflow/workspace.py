@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ OWNER = ".study"
 """In a results folder: the path of the study file that it belongs to."""
 PUBLISHED = {*FILES, *FOLDERS, CASCADES, SUITE_INDEX}
 """Where a run writes there."""
+_TAIL = 8192
 
 
 class Stamp(TypedDict):
@@ -159,7 +161,13 @@ class Workspace:
 
 
 def _mark(path: Path) -> str:
-    """A report's evidence and its copies of tables go by their size, which is quicker."""
+    """Evidence and copies of tables are large, so they go by their size and by their last bytes.
+
+    Those hold the hash of the table, or the edition of the report.
+    """
     copied = path.parent.name == "tables" or path.parent.parent.name == "tables"
-    is_bulk = path.suffix == ".js" or (path.suffix == ".parquet" and copied)
-    return str(path.stat().st_size) if is_bulk else hash_file(path)
+    if path.suffix != ".js" and not (path.suffix == ".parquet" and copied):
+        return hash_file(path)
+    with path.open("rb") as stream:
+        stream.seek(max(0, (size := path.stat().st_size) - _TAIL))
+        return f"{size} {zlib.crc32(stream.read())}"
