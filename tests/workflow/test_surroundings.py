@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -36,6 +37,24 @@ def test_another_workflows_profile_in_the_same_directory_is_not_used(project):
     small_study(project).write("profiles/default/config.yaml", "configfile: not-ours.yaml")
     project.cli("run", "study.yaml", "--", "--until", "read_labels")
     assert project.work.table("labels").is_file()
+
+
+def test_a_profile_from_the_environment_is_named_and_gives_way_to_the_flag(project):
+    small_study(project).write("theirs/config.yaml", "executor: not-installed")
+    project.write("mine/config.yaml", "until: [read_labels]")
+    env = {"SNAKEMAKE_PROFILE": "theirs"}
+    failed = cli(project.folder, "run", "study.yaml", env=env, status=2)
+    assert "the profile theirs. Unset SNAKEMAKE_PROFILE" in failed.stderr
+    done = cli(project.folder, "run", "study.yaml", "--profile", "mine", env=env)
+    assert "theirs" not in done.stderr and project.work.table("labels").is_file()
+
+
+@pytest.mark.parametrize("name", ["-x", "Ann's study"])
+def test_the_commands_that_are_suggested_can_be_pasted(project, name):
+    small_study(project).path.rename(project.folder / f"{name}.yaml")
+    for command, *more in (["run"], ["bundle", f"./{name}.zip"]):
+        said = project.cli(command, f"./{name}.yaml", *more).stdout
+        project.cli(*shlex.split(said.rpartition(": judgeaudit ")[2]))
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS stores no such name")

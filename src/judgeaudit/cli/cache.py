@@ -12,6 +12,7 @@ from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, safe, say, show_table
 from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.paths import command_line
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
@@ -70,7 +71,8 @@ def forget(
     for (name, failure), calls in sorted(found.calls.items()):
         say(f"{name}: forgot {count(calls, 'call')} with the status {failure}.")
     if found.calls:
-        say(f"The next run makes them again. To undo this: judgeaudit cache import {found.archive}")
+        undo = command_line("cache import", found.archive)
+        say(f"The next run makes them again. To undo this: {undo}")
     if found.pinned:
         say(f"{count(found.pinned, 'failure')} will still be read from the study's archives.")
     if not (found.calls or found.pinned):

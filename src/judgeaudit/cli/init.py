@@ -1,6 +1,5 @@
 """judgeaudit init"""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from rich.table import Table
 from typer import Argument, Option, prompt
 
 from judgeaudit.cli.display import safe, say, show_table
+from judgeaudit.core.paths import command_line
 
 if TYPE_CHECKING:
     from judgeaudit.commands.init.choices import Doubt, Flag, Proposal
@@ -67,7 +67,7 @@ def init(
     if doubts:
         say("It will not run until each SAY WHICH in it is settled, there or by a flag:", "yellow")
         say("\n".join({str(doubt.answers): str(doubt) for doubt in doubts}.values()), "yellow")
-    say(f"Read it over, then: judgeaudit run {shlex.quote(str(output))}")
+    say(f"Read it over, then: {command_line('run', output)}")
 
 
 def _ask(doubt: "Doubt") -> list["Flag"]:

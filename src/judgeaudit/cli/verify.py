@@ -10,6 +10,7 @@ from judgeaudit.cli.arguments import AsJson, StudyName
 from judgeaudit.cli.display import print_json, say
 from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.paths import command_line
 from judgeaudit.study.load import load_study
 from judgeaudit.study.suites import suite_of
 from judgeaudit.workflow.workspace import Workspace
@@ -61,4 +62,4 @@ def bundle(
     output = prepare_output(output, loaded)
     write_bundle(loaded, Workspace.of(loaded), output)
     size = output.stat().st_size / 1e6
-    say(f"Wrote {output} ({size:,.1f} MB). Check it with: judgeaudit verify {output}")
+    say(f"Wrote {output} ({size:,.1f} MB). Check it with: {command_line('verify', output)}")

@@ -3,11 +3,10 @@
 import importlib.util
 import os
 import re
-import shlex
 from collections.abc import Sequence
 
 from judgeaudit.core.errors import InputError
-from judgeaudit.core.paths import BUNDLED
+from judgeaudit.core.paths import BUNDLED, command_line
 from judgeaudit.report.answer import answer_of
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import Study
@@ -35,7 +34,5 @@ def next_command(study: Study) -> str:
     name = study.name if study.is_bundled else os.path.relpath(study.path)
     best = answer_of(results).best
     if best and results.views()[0].has_labels:
-        return shlex.join(["judgeaudit", "errors", name, "--judge", best["judge"]])
-    return shlex.join(
-        ["judgeaudit", "explain", name, best["cell"] if best else next(iter(results.cells), "")]
-    )
+        return command_line("errors", name, "--judge", best["judge"])
+    return command_line("explain", name, best["cell"] if best else next(iter(results.cells), ""))

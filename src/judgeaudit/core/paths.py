@@ -1,6 +1,7 @@
 """Where the workflow's own files are, in a wheel or in a checkout, and where a user's are."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -19,6 +20,12 @@ FORMATS = BUNDLED / "config" / "formats"
 def with_home(written: str | Path) -> Path:
     """Path.expanduser would raise on a name such as ~old.csv, where there is no such user."""
     return Path(os.path.expanduser(written))  # noqa: PTH111
+
+
+def command_line(command: str, path: str | Path, *more: str) -> str:
+    """To paste into a shell, whatever the path is called."""
+    operand = "./" * str(path).startswith("-") + str(path)
+    return f"judgeaudit {command} {shlex.join([operand, *more])}"
 
 
 def check_spelling(path: Path) -> None:

@@ -49,6 +49,9 @@ def launch(
             on_event(Event("planned", graph.study.name, total=len(graph.stale)))
         if not flags and not any(graph.stale for graph in graphs):
             return ""
+        if (profile := os.environ.get("SNAKEMAKE_PROFILE")) and "--profile" not in flags:
+            note = f"using the profile {profile}. Unset SNAKEMAKE_PROFILE to run without it."
+            on_event(Event("noted", studies[0].name, message=note))
         flags = ["--cores", str(cores or "all"), *flags]
         return _snakemake(studies, flags, offline, on_event, locks)
 
