@@ -226,3 +226,14 @@ def test_without_an_inventory_added_figures_stay_and_old_ones_go(project, invent
     project.run_jobs(title="Second", seed=1)
     assert list(figures.iterdir()) == [figures / "mine.pdf"]
     assert not list(project.work.results.rglob("*-kept-*"))
+
+
+@pytest.mark.parametrize("left", [b"", bytes(10)], ids=["empty", "zeros"])
+def test_a_run_recovers_from_records_that_a_power_cut_has_blanked(project, left):
+    small_study(project).run_jobs()
+    results = project.work.results
+    for path in (results / ".study", results / ".written", *project.work.folder.rglob("*.json")):
+        path.write_bytes(left)
+    retitled(project, "Second")
+    assert "Second" in (results / "leaderboard.md").read_text()
+    assert (results / ".study").read_text() == "study.yaml" and not kept_notebooks(results)

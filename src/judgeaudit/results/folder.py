@@ -34,7 +34,7 @@ _COUNTS = {"n", "n_items", "excluded"}
 
 
 def unreadable(path: Path, error: Exception) -> InputError:
-    return InputError(f"Cannot read {path}: {error}. Run the study to write it.")
+    return InputError(f"Cannot read {path}: {str(error).rstrip('.')}. Run the study to write it.")
 
 
 def _require(needed: Collection[str], found: Collection[str]) -> None:

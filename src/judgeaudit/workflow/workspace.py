@@ -60,9 +60,9 @@ class Workspace:
     def of(cls, study: Study) -> Self:
         """In the current directory, unless another study of that name has its results there."""
         work = cls(study.name)
-        with contextlib.suppress(OSError, UnicodeError):
+        with contextlib.suppress(OSError, ValueError):
             owner = work._owner.read_text(encoding="utf-8")
-            if not work._locate(owner).samefile(study.path):
+            if owner and not work._locate(owner).samefile(study.path):
                 raise InputError(
                     f"{work.results} holds the results of {owner}, and not those of "
                     f"{work._as_owner(study)}. Rename one of the studies, or remove that folder."
@@ -145,7 +145,8 @@ class Workspace:
             stamp = json.loads(self.stamp(step).read_text(encoding="utf-8"))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
-        return stamp if isinstance(stamp, dict) and "files" in stamp else None  # type: ignore[return-value]
+        is_whole = isinstance(stamp, dict) and stamp.keys() >= Stamp.__required_keys__
+        return stamp if is_whole else None
 
     def marks(self, step: Step) -> dict[str, str]:
         """What will tell whether a step's files are still whole. The notebook is for editing."""
