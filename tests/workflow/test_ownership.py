@@ -125,7 +125,8 @@ def test_a_suite_keeps_what_the_user_did_in_its_copies_even_of_a_study_that_has_
     paper = project.folder / "results" / "paper"
     edited = {name: edit_notebook(paper / name, f"about({name})") for name in "ab"}
     project.write("results/paper/a/notes.txt", "mine")
-    project.cli("run", project.write("paper.yaml", "studies: [a.yaml]"))
+    said = project.cli("run", project.write("paper.yaml", "studies: [a.yaml]")).stderr
+    assert "paper: your b/report.ipynb is kept as b/report-kept-1.ipynb" in said
     assert all(kept_notebooks(paper / name) == [edited[name]] for name in "ab")
     assert (paper / "a" / "notes.txt").is_file() and (paper / "a" / "metrics.csv").is_file()
     assert len(list((paper / "b").iterdir())) == 1 and not (paper / "c").exists()

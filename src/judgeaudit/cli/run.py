@@ -64,7 +64,7 @@ def run(
             show(name, Workspace(name).results)
         if name in shown and edited_since(chosen[name].path, Results(Workspace(name).results)):
             say(f"{name} was edited during the run. These results are from before: run it again.")
-    gathered = list(filter(gather, suites))
+    gathered = [suite for suite in suites if gather(suite, progress)]
     for suite in gathered:
         show_suite(suite.config.title or suite.name, members_of(Workspace(suite.name).results))
     if finished := [name for name in chosen if name in current]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.events import Event
 from judgeaudit.workflow.inventory import carry_over, read_inventory, write_inventory
+from judgeaudit.workflow.launch import OnEvent
 from judgeaudit.workflow.ownership import RESULTS_SIGNS, check_is_ours
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
@@ -25,7 +26,7 @@ def copy_draft(work: Workspace, target: Path) -> None:
 
 
 @contextlib.contextmanager
-def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
+def replacing(results: Path, ours: set[str], on_event: OnEvent = Event.emit) -> Iterator[Path]:
     """Gives the folder to create. `ours` are the places in the old one where a run writes."""
     check_is_ours(results, (results / name for name in ours), RESULTS_SIGNS)
     if Path.cwd().is_relative_to(results.resolve()):
@@ -44,7 +45,7 @@ def replacing(results: Path, ours: set[str]) -> Iterator[Path]:
     if results.exists():
         for path, kept in carry_over(results, incoming, read_inventory(results, ours)):
             was, now = path.relative_to(results), kept.relative_to(incoming)
-            Event("noted", results.name, message=f"your {was} is kept as {now}").emit()
+            on_event(Event("noted", results.name, message=f"your {was} is kept as {now}"))
         shutil.copystat(results, incoming)
         results.rename(outgoing)
     incoming.rename(results)

@@ -4,17 +4,18 @@ import contextlib
 import json
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.events import Event
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.results.contents import FILES, SUITE_INDEX
 from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.suites import Suite
 from judgeaudit.workflow.graph import Graph
-from judgeaudit.workflow.launch import lock
+from judgeaudit.workflow.launch import OnEvent, lock
 from judgeaudit.workflow.publish import copy_draft, replacing
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
-def gather(suite: Suite) -> bool:
+def gather(suite: Suite, on_event: OnEvent = Event.emit) -> bool:
     """False, with nothing written, while some study's results are out of date."""
     from judgeaudit.report import suite as report
 
@@ -33,7 +34,7 @@ def gather(suite: Suite) -> bool:
         with contextlib.suppress(InputError):  # Its index is damaged, and is written again.
             earlier = [own.folder.name for own in members_of(work.results).values()]
         copies = (f"{name}/{entry}" for name in (*earlier, *members) for entry in PUBLISHED)
-        with replacing(work.results, {*FILES, SUITE_INDEX, *copies}) as incoming:
+        with replacing(work.results, {*FILES, SUITE_INDEX, *copies}, on_event) as incoming:
             for name in members:
                 copy_draft(Workspace(name), incoming / name)
             report.write_tables(incoming, members)
