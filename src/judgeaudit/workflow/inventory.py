@@ -49,23 +49,22 @@ def carry_over(old: Path, new: Path, written: Inventory) -> Iterator[tuple[Path,
     for path in sorted(old.iterdir()):
         target = new / path.name
         is_folder = path.is_dir() and not path.is_symlink()
-        is_ours = path in written and (is_folder or written[path] in ("", _mark(path)))
-        if is_ours and not is_folder:
+        is_our_file = path in written and not is_folder
+        if is_our_file and (not written[path] or written[path] == _mark(path)):
             continue
         # An edited file that the run no longer writes must not pass for one of its results either.
-        is_taken = os.path.lexists(target) and not (is_folder and target.is_dir())
-        if is_taken or (path in written and not is_folder):
+        if is_our_file or (os.path.lexists(target) and not (is_folder and target.is_dir())):
             target = _spare_name(path, new)
             yield path, target
         if not is_folder:
             _share(path, target)
             continue
-        is_spare = is_ours and not target.exists()
+        is_still_written = target.exists()
         target.mkdir(exist_ok=True)
         yield from carry_over(path, target, written)
-        if not is_ours:
+        if path not in written:
             shutil.copystat(path, target)
-        elif is_spare and not any(target.iterdir()):
+        elif not (is_still_written or any(target.iterdir())):
             target.rmdir()
 
 
