@@ -232,7 +232,7 @@ def write_leaderboard(job: Job) -> None:
 def write_report(job: Job) -> None:
     folder = job.work.draft("report")
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(job.work.draft("leaderboard"), folder, ignore=shutil.ignore_patterns(".*"))
+    job.work.copy_draft("leaderboard", folder)
     report.write_report(folder, job.study, job.work.drawings, job.work.cache)
 
 

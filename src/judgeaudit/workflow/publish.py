@@ -16,13 +16,8 @@ from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 def publish(work: Workspace) -> None:
     with replacing(work.results, PUBLISHED) as incoming:
-        copy_draft(work, incoming)
+        work.copy_draft("report", incoming)
     _keep_for_diff(work)
-
-
-def copy_draft(work: Workspace, target: Path) -> None:
-    hidden = shutil.ignore_patterns(".*")
-    shutil.copytree(work.draft("report"), target, ignore=hidden, copy_function=shutil.copyfile)
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.suites import Suite
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.launch import OnEvent, lock
-from judgeaudit.workflow.publish import copy_draft, replacing
+from judgeaudit.workflow.publish import replacing
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 
@@ -36,7 +36,7 @@ def gather(suite: Suite, on_event: OnEvent = Event.emit) -> bool:
         copies = (f"{name}/{entry}" for name in (*earlier, *members) for entry in PUBLISHED)
         with replacing(work.results, {*FILES, SUITE_INDEX, *copies}, on_event) as incoming:
             for name in members:
-                copy_draft(Workspace(name), incoming / name)
+                Workspace(name).copy_draft("report", incoming / name)
             report.write_tables(incoming, members)
             report.write_front_page(incoming, suite, members)
             (incoming / SUITE_INDEX).write_text(json.dumps(index, indent=1), encoding="utf-8")

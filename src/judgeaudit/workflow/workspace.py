@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -119,6 +120,11 @@ class Workspace:
     def draft(self, name: str) -> Path:
         """The results as far as the leaderboard, or as far as the report."""
         return self.folder / name
+
+    def copy_draft(self, name: str, target: Path) -> None:
+        """Without Snakemake's hidden files."""
+        hidden = shutil.ignore_patterns(".*")
+        shutil.copytree(self.draft(name), target, ignore=hidden, copy_function=shutil.copyfile)
 
     def paths(self, name: str, judge: str = "") -> list[Path]:
         """Of anything that a rule writes. Downloads are in the cache, which no rule may delete."""
