@@ -13,8 +13,10 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.commands import explain as command
 from judgeaudit.commands.audit import Audited, Columns, Judges, study_of_frame, through_stages
 from judgeaudit.core.cells import BASELINE, HOLDOUT, OVERALL, slice_name
+from judgeaudit.core.tasks import Task
 from judgeaudit.lineage.documents import Lineage
 from judgeaudit.lineage.errors import columns_of, list_errors
+from judgeaudit.lineage.listing import spelled
 from judgeaudit.lineage.run_record import Record
 from judgeaudit.report.table import in_words
 from judgeaudit.results.contents import Manifest
@@ -44,10 +46,6 @@ class Run:
         self.folder, self._results = results.folder, results
         results.hold()
 
-    def _in_words(self, table: pd.DataFrame) -> pd.DataFrame:
-        words = {value: self._results.config.task.word(value) for value in table["value"].unique()}
-        return table.assign(verdict=table["value"].map(words).astype("str"))
-
     @property
     def manifest(self) -> Manifest:
         return self._results.manifest
@@ -65,12 +63,18 @@ class Run:
     def verdicts(self) -> pd.DataFrame:
         verdicts = kept_table(self._results, "verdicts")[["judge", "trial", "status", "value"]]
         trials = kept_table(self._results, "trials")[["trial", *TRIAL_KEY]]
-        table = verdicts.merge(trials, on="trial")
-        return self._in_words(table[["judge", *TRIAL_KEY, "status", "value"]])
+        table = verdicts.merge(trials, on="trial")[["judge", *TRIAL_KEY, "status", "value"]]
+        table["verdict"], config = "", self._results.config
+        for judge, rows in table.groupby("judge"):
+            table.loc[rows.index, "verdict"] = spelled(config, str(judge), rows, Task.word)
+        return table
 
     @property
     def labels(self) -> pd.DataFrame:
-        return self._in_words(kept_table(self._results, "labels")[[*SHOWN, "rater", "value"]])
+        table = kept_table(self._results, "labels")[[*SHOWN, "rater", "value"]]
+        return table.assign(
+            verdict=table["value"].map(self._results.config.task.word).astype("str")
+        )
 
     def figures(self) -> dict[str, "Plot"]:
         """The report's figures, drawn afresh. Each has a Matplotlib `figure` and a `caption`."""

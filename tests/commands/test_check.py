@@ -2,8 +2,10 @@
 
 import itertools
 import json
+import re
 import shutil
 
+import pandas as pd
 import pytest
 from helpers import column, of_traces, traces
 from scripted_server import completion, tagged
@@ -107,6 +109,41 @@ def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):
         "same judge's name"
         in project.cli("check", "study.yaml", "--against", "good", status=2).stderr
     )
+
+
+def other_ids(table):
+    return table.assign(item=table["item"].str.upper())
+
+
+STRONG, CHEAP = column("strong"), column("cheap")
+NOT_COMPARED = {
+    "an added judge": ({"j": STRONG, "k": STRONG, "more": CHEAP}, None, 0, "new  +0  +pass"),
+    "a renamed judge": ({"j2": CHEAP, "k": STRONG}, None, 3, "new, and j is gone"),
+    "other items, with the same value": ({"j": STRONG}, other_ids, 3, "too few to pair"),
+    "more items": ({"j": STRONG}, lambda t: pd.concat([t, other_ids(t)]), 0, "100 of 200"),
+    "other questions": ({"j": STRONG}, lambda t: t.assign(question="?"), 0, "differs in 100 of"),
+}
+
+
+@pytest.mark.parametrize(
+    ("judges", "change", "status", "said"), NOT_COMPARED.values(), ids=NOT_COMPARED
+)
+def test_against_says_what_it_could_not_compare(project, judges, change, status, said):
+    table = traces(100)
+    of_traces(project, table, j=STRONG, k=STRONG).run_jobs(gate={"accuracy": {"min": 0.5}})
+    shutil.copytree(project.work.results, project.folder / "earlier")
+    of_traces(project, change(table) if change else table, **judges).run_jobs()
+    done = project.cli("check", "study.yaml", "--against", "earlier", status=status)
+    assert "Gate: pass" in done.stdout and re.search(said, done.stdout)
+
+
+def test_against_does_not_trust_a_value_that_the_earlier_tables_do_not_give(project):
+    of_traces(project, traces(100), j=STRONG).run_jobs(gate={"accuracy": {"min": 0.5}})
+    earlier = shutil.copytree(project.work.results, project.folder / "earlier")
+    of_traces(project, traces(100), j=CHEAP).run_jobs()
+    shutil.copy(project.work.results / "metrics.csv", earlier)
+    done = project.cli("check", "study.yaml", "--against", "earlier", status=3)
+    assert "the earlier tables do not give that value" in done.stdout
 
 
 def test_a_price_that_does_not_vary_has_an_exact_change(project):

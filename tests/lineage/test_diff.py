@@ -1,12 +1,19 @@
 import json
+import shutil
 
 import pytest
 from helpers import (
     alphabetical,
+    answers,
+    column,
     judge_keys,
+    of_traces,
     pairs,
+    singles,
+    traces,
 )
 
+import judgeaudit
 from judgeaudit.commands.plan import plan
 from judgeaudit.lineage.changes import Change, cells_that_can_move
 from judgeaudit.lineage.diff import diff
@@ -50,3 +57,87 @@ def test_a_file_with_several_uses_moves_the_cells_of_each(project, file, expecte
     change, last = Change("input", file, "dataset", "old", "new"), project.leaderboard()
     moving = cells_that_can_move([change], project.study.config, last)
     assert [c for c in ("j/ipi", "k/ipi", "k/accuracy") if f"{c}/overall" in moving] == expected
+
+
+def classified(project, classes, verdict):
+    project.write("answers.csv", answers(systems="a"))
+    judges = {"j": project.recorded("j", singles(lambda i, _: verdict(i), systems="a"))}
+    project.run_jobs(task="classification", classes=classes, answers="answers.csv", judges=judges)
+
+
+@pytest.mark.parametrize("classes", [["ham", "spam"], ["Spam", "HAM"], ["eggs", "spam", "ham"]])
+def test_a_class_is_compared_by_its_name_and_not_its_place(project, classes):
+    classified(project, ["spam", "ham"], lambda item: "spam")
+    classified(project, classes, lambda item: "ham" if item == 3 else "spam")
+    (flip,) = diff(*project.work.runs)["flipped"]
+    assert (flip["item"], flip["old"], flip["new"].lower()) == ("q003", "spam", "ham")
+
+
+def test_a_pointwise_judges_ratings_are_not_read_as_preferences(project):
+    project.write("answers.csv", answers())
+    for a, b in ((1, 2), (0, 1)):
+        rate = f"def rate(trial): return '[[{a}]]' if trial['answer'][0] == 'a' else '[[{b}]]'"
+        project.write(f"rates_{a}.py", rate)
+        keys = {"function": f"rates_{a}:rate", "strategy": "pointwise", "scale": [0, 5]}
+        judges = {"j": {"kind": "python", **keys}}
+        project.run_jobs(task="pairwise", answers="answers.csv", judges=judges)
+    flips = {(row["first"], row["old"], row["new"]) for row in diff(*project.work.runs)["flipped"]}
+    assert flips == {("a", 1, 0), ("b", 2, 1)}
+    verdicts = judgeaudit.load(project.work.results).verdicts
+    said = set(zip(verdicts["first"] + verdicts["second"], verdicts["verdict"], strict=True))
+    assert said == {("a", "0"), ("b", "1"), ("ab", "second"), ("ba", "first")}
+
+
+def test_a_flip_names_its_criterion_and_repeat(project):
+    project.write("answers.csv", answers())
+    rows = [
+        row | {"criterion": criterion, "repeat": repeat}
+        for row in singles(lambda *_: "correct")
+        for criterion in ("true", "kind")
+        for repeat in (0, 1)
+    ]
+    for rows[3]["verdict"] in ("correct", ""):
+        judges = {"j": project.recorded("j", rows)}
+        project.set(task="correctness", answers="answers.csv", criteria=["true", "kind"])
+        project.run_jobs(judges=judges)
+    listed = project.cli("diff", "study.yaml", "--all").stdout
+    assert "j, item q000, a, kind, repeat, repeat 1: correct → unparsed" in listed
+
+
+def test_ids_that_passed_to_other_questions_are_warned_of(project):
+    table = traces(30)
+    of_traces(project, table, j=column("cheap")).run_jobs()
+    of_traces(project, table.assign(cheap=table["strong"]), j=column("cheap")).run_jobs()
+    assert diff(*project.work.runs)["warnings"] == []
+    renumbered = table.drop(index=20).assign(item=table["item"][:29].tolist())
+    of_traces(project, renumbered, j=column("cheap")).run_jobs()
+    (warning,) = diff(*project.work.runs)["warnings"]
+    assert "differs in 9 of the 29 pairs, such as item 't0020'" in warning
+
+
+def test_cells_from_another_run_are_warned_of(project):
+    for name in ("cheap", "strong"):
+        of_traces(project, traces(60), **{'=j,"é': column(name)}).run_jobs()
+    old, new = project.work.runs
+    path = new / "metrics.csv"
+    path.write_text("\ufeff" + path.read_text(), newline="\r\n")
+    assert diff(old, new)["warnings"] == []
+    shutil.copy(old / "metrics.csv", new)
+    (warning,) = diff(old, new)["warnings"]
+    assert warning.startswith(f"{path} has been edited, or is from another run")
+    assert "Name a second one" in project.cli("diff", old, status=2).stderr
+
+
+def test_a_judge_is_not_taken_for_one_whose_name_it_starts_with(project):
+    judges = {"gpt-4": column("cheap"), "gpt-4.1": column("cheap", price={"call": 1})}
+    of_traces(project, traces(30), **judges).run_jobs()
+    assert "gpt-4.1" not in project.cli("explain", "study.yaml", "gpt-4/accuracy/overall").stdout
+    planned = plan(project.set(judges={"gpt-4.1": column("strong")}).study, project.work)
+    assert "judges.gpt-4.1.columns" in [change["name"] for change in planned["changes"]]
+    assert "gpt-4.1/accuracy/overall" in planned["cells"]
+
+
+def test_a_new_order_is_told_beside_other_changes(project):
+    classified(project, ["spam", "ham"], lambda item: "spam")
+    planned = plan(project.set(classes=["ham", "spam"], title="New").study, project.work)
+    assert {change["name"] for change in planned["changes"]} == {"order of classes", "title"}

@@ -131,6 +131,7 @@ def test_the_results_verify_load_and_compare(stored, rerun):
     then, now = (folder / "results" / "pairs" for folder in (stored, rerun))
     found = json.loads(cli(stored, "diff", then, now, "--json").stdout)
     assert not any(found[key] for key in ("removed", "moved", "ranks", "flipped"))
+    assert "metrics.csv" not in str(found["warnings"])
     known = set(judgeaudit.load(then).metrics["metric"])
     assert known.isdisjoint(cell.split("/")[1] for cell in found["added"])
     assert {cause["kind"] for cause in found["causes"]} <= {"code", "version"}

@@ -9,7 +9,7 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson
 from judgeaudit.cli.display import print_json, say, show_list
-from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.cells import BASELINE, systems_shown
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.documents import Row
 from judgeaudit.report.gate import checks_of
@@ -32,6 +32,8 @@ def diff(
 
     if new:
         previous, current, study = Path(old), new, None
+    elif Path(old, "metrics.csv").is_file():
+        raise InputError(f"{old} is a results folder. Name a second one to compare it with.")
     else:
         study = load_study(old)
         previous, current = Workspace.of(study).runs
@@ -54,10 +56,9 @@ def diff(
     show_list("Ranks", [rank.format(**row) for row in ranks], None if every else _MOST_LEADING)
     show_list("Why", [cause["text"] for cause in found["causes"]])
     show_list("Warnings", found["warnings"], None)
-    flipped = "{judge}, item {item}, {first} {second}, {probe}: {old} → {new}"
     lists = {
         "Cells that moved": list(map(_movement, found["moved"])),
-        "Verdicts that flipped": [flipped.format(**row) for row in found["flipped"]],
+        "Verdicts that flipped": list(map(_flip, found["flipped"])),
         "Cells added": found["added"],
         "Cells removed": found["removed"],
     }
@@ -92,6 +93,13 @@ def _leading(results: Results, moved: list[Row]) -> list[Row]:
 
 def _excludes_zero(row: Row) -> bool:
     return row.get("low", 0) * row.get("high", 0) > 0
+
+
+def _flip(row: Row) -> str:
+    shown = systems_shown(row["first"], row["second"])
+    repeat = f"repeat {row['repeat']}" * bool(row["repeat"])
+    trial = row["judge"], f"item {row['item']}", shown, row["criterion"], row["probe"], repeat
+    return f"{', '.join(filter(None, trial))}: {row['old']} → {row['new']}"
 
 
 def _movement(row: Row) -> str:

@@ -9,6 +9,8 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyOrResults
 from judgeaudit.cli.display import heading, print_json, say, say_outdated, show_list
+from judgeaudit.core.cells import systems_shown
+from judgeaudit.lineage.changes import is_derived, judge_of
 from judgeaudit.lineage.documents import Lineage, Row
 
 _INPUTS_SHOWN = 4
@@ -73,13 +75,12 @@ def _show_lineage(found: Lineage) -> None:
     heading(f"Made by judgeaudit {found['chain']['versions']['judgeaudit']}, last rule first")
     for stage in found["chain"]["stages"]:
         say(f"  {stage['rule']} (code {stage['code'][:12]})")
-        own = f"judges.{found['judge']}."
         keys = [
             f"{key}: {json.dumps(value, ensure_ascii=False)[:60]}"
             for key, value in stage["settings"].items()
             if (value or value is False or value == 0)
-            and (key.startswith(own) or not key.startswith("judges."))
-            and " " not in key.partition(".")[0]
+            and judge_of(key) in (found["judge"], None)
+            and not is_derived(key)
         ]
         if keys:
             say(textwrap.indent(textwrap.fill("; ".join(keys), 96), "    "), "dim")
@@ -134,7 +135,7 @@ def _show_fresh_check(check: Row, in_full: bool) -> None:
 
 
 def _shown(row: Row) -> str:
-    return " against ".join(filter(None, (row["first"], row["second"])))
+    return systems_shown(row["first"], row["second"])
 
 
 def _show_verdict(row: Row, role: str) -> None:

@@ -1,22 +1,19 @@
 """Holding a study to its gate, to earlier results, and to what its judges answer today."""
 
-import math
 import shutil
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from judgeaudit.commands import drift
+from judgeaudit.commands.against import against
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.lineage.fresh_checks import Drift, keep_record
-from judgeaudit.lineage.pairing import Pairing
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import gate
-from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Decision
-from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, number
+from judgeaudit.report.gate import FAIL, PASS, Decision
+from judgeaudit.report.table import Entry, ReportTable
 from judgeaudit.results.folder import Results
-from judgeaudit.study.gate import Bound
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.launch import OnEvent, launch
 from judgeaudit.workflow.workspace import Workspace
@@ -46,7 +43,7 @@ def check(study: Study, options: Options, on_event: OnEvent) -> list[Decision]:
         found = [gate.gate_decision(results)] if bounds else []
         if earlier:
             records = RunRecord(earlier, study), RunRecord(results, study)
-            found.append(_against(f"Against {options.against}", *records, bounds))
+            found.append(against(f"Against {options.against}", *records, bounds))
     if options.fresh:
         drifts = drift.check_drift(study, RunRecord(results, study), work, options.fresh)
         found.append(_of_drift(drifts, keep_record(drifts, work.cache, work.name)))
@@ -59,37 +56,6 @@ def _copied(folder: Path, copy: Path) -> Results:
         raise InputError(f"--against: {folder} is not a results folder, with its tables/.")
     shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("evidence", "figures", "replies"))
     return Results(copy)
-
-
-def _compared(old: RunRecord, new: RunRecord, bounds: list[Bound]) -> Iterator[list[Entry]]:
-    pairing, cells = Pairing(old, new), list(new.results.cells.values())
-    for bound in bounds:
-        for cell in gate.covered(cells, new.config, bound):
-            if not (before := old.results.cells.get(cell["cell"])):
-                continue
-            paired = pairing.on_shared_items(before, cell)
-            gap, low, high = (paired.get(k, math.nan) for k in ("shared_difference", "low", "high"))
-            # Between two bounds, worse is farther from the middle.
-            middle = ((bound.min or 0) + (bound.max or 0)) / 2
-            further = abs(cell["value"] - middle) > abs(before["value"] - middle)
-            fell, rose = high < 0 and bound.min is not None, low > 0 and bound.max is not None
-            is_worse = (fell or rose) and (further or None in (bound.min, bound.max))
-            outcome = FAIL if is_worse else PASS
-            change = f"{number(gap)} [{number(low)}, {number(high)}]"
-            if math.isnan(low):
-                is_same = before["value"] == cell["value"]
-                outcome, change = (PASS, "none") if is_same else (INCONCLUSIVE, "too few to pair")
-            about = Entry(cell_name(new.results, cell)), entry(before), entry(cell), Entry(change)
-            yield [*about, Entry(f"{paired.get('shared_items', 0):,}"), Entry(outcome)]
-
-
-def _against(title: str, old: RunRecord, new: RunRecord, bounds: list[Bound]) -> Decision:
-    if not (rows := list(_compared(old, new, bounds))):
-        raise InputError("--against: those results have no gated cell under the same judge's name.")
-    outcome = gate.worst(row[-1].text for row in rows)
-    caption = "A cell fails when the 95% interval of its paired change is wholly on the worse side."
-    header = ["Cell", "Then", "Now", "Change", "Shared items", "Outcome"]
-    return Decision(outcome, ReportTable(f"{title}: {outcome}", caption, header, rows))
 
 
 def _of_drift(drifts: list[Drift], record: Path) -> Decision:

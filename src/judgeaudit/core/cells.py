@@ -41,6 +41,10 @@ def slice_name(criterion: str, name: str) -> str:
     return f"{criterion}:{name}" if criterion else name
 
 
+def systems_shown(first: str, second: str) -> str:
+    return f"{first} against {second}" if second else first
+
+
 def cell_id(judge: str, metric: str, subject: str, slice_: str, probe: str = BASELINE) -> str:
     """judge/metric[/subject]/slice[@probe]"""
     path = "/".join(part.translate(_ESCAPES) for part in (judge, metric, subject, slice_) if part)

@@ -29,6 +29,11 @@ class Change:
     old: Any = None
     new: Any = None
 
+    @property
+    def is_reordering(self) -> bool:
+        are_lists = isinstance(self.old, list) and isinstance(self.new, list)
+        return are_lists and sorted(map(str, self.old)) == sorted(map(str, self.new))
+
     def as_json(self) -> dict[str, object]:
         return asdict(self) | {"text": str(self)}
 
@@ -92,13 +97,30 @@ def changes_between(old: Provenance, new: Provenance) -> list[Change]:
             found["code", stage] = Change("code", stage, stage)
     # A judge that came or went is one change, not one for each of its keys.
     came_or_went = (c.name for c in found.values() if None in (c.old, c.new))
-    whole = tuple(name.removesuffix("kind") for name in came_or_went if name.endswith(".kind"))
-    return [c for c in found.values() if c.name.endswith(".kind") or not c.name.startswith(whole)]
+    whole = {name.removesuffix(".kind") for name in came_or_went if name.endswith(".kind")}
+    return [
+        change
+        for change in found.values()
+        if change.kind != "key"
+        or change.name.endswith(".kind")
+        or change.name.rpartition(".")[0] not in whole
+    ]
+
+
+def judge_of(key: str) -> str | None:
+    """Of a setting such as judges.gpt-4.1.model, which is not gpt-4's."""
+    section, _, rest = key.partition(".")
+    return rest.rpartition(".")[0] if section == "judges" else None
+
+
+def is_derived(key: str) -> bool:
+    """A setting that follows from keys has a phrase for its name."""
+    return " " in key.partition(".")[0]
 
 
 def worth_telling(changes: list[Change]) -> list[Change]:
-    """Without the settings that only follow from keys, whose names are phrases."""
-    told = [c for c in changes if not (c.kind == "key" and " " in c.name.partition(".")[0])]
+    """Without the derived settings, but for a new order, which no key's change would show."""
+    told = [c for c in changes if c.kind != "key" or not is_derived(c.name) or c.is_reordering]
     return told or changes
 
 
@@ -129,8 +151,8 @@ def cells_that_can_move(changes: list[Change], config: StudyConfig, last: Result
 
 def _owners(change: Change, config: StudyConfig) -> set[str] | None:
     """The judges that a change belongs to, and the labeller; None if it may touch everything."""
-    if change.kind == "key" and change.name.startswith("judges."):
-        return {change.name.removeprefix("judges.").rpartition(".")[0]}
+    if change.kind == "key" and (judge := judge_of(change.name)):
+        return {judge}
     if change.kind != "input" or change.stage not in ("dataset", "judge"):
         return None
 

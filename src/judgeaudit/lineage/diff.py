@@ -9,12 +9,15 @@ import pandas as pd
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import Status
+from judgeaudit.core.tasks import Task
 from judgeaudit.fingerprints.steps import STAGES
 from judgeaudit.lineage.changes import changes_between, worth_telling
 from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.listing import spelled
 from judgeaudit.lineage.pairing import Pairing, same
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.results.folder import Results, View
+from judgeaudit.results.tables import has_own_cells
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import TRIAL_KEY, records
 
@@ -59,7 +62,16 @@ def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff
     for row, cells in zip(found["moved"], moved, strict=True):
         row |= pairing.on_shared_items(*cells)
     found["ranks"], found["flipped"] = list(_ranks(old, new)), list(_flipped(*runs))
-    return found | {"causes": _causes(old, new), "warnings": _warnings(old, new)}
+    warnings = [*_altered(old), *_altered(new), *pairing.warnings, *_warnings(old, new)]
+    return found | {"causes": _causes(old, new), "warnings": warnings}
+
+
+def _altered(results: Results) -> Iterator[str]:
+    if not has_own_cells(results):
+        yield (
+            f"{results.folder / 'metrics.csv'} has been edited, or is from another run than the "
+            "files beside it, so the cells above may be wrong."
+        )
 
 
 def _warnings(old: Results, new: Results) -> list[str]:
@@ -107,18 +119,17 @@ def _ranks(old: Results, new: Results) -> Iterator[Row]:
                     yield about_it | {"old": was, "new": now}
 
 
+def _verdicts(run: RunRecord, judge: str) -> pd.DataFrame:
+    rows = run.tables.verdicts_of(judge).merge(run.tables.trials, on="trial")
+    said = pd.Series(spelled(run.config, judge, rows, Task.as_json), dtype=object)
+    said = said.where(rows["status"] == Status.OK, rows["status"])
+    return rows[TRIAL_KEY].assign(said=said, plain=rows["status"] + said.astype("str").str.lower())
+
+
 def _flipped(old: RunRecord, new: RunRecord) -> Iterator[Row]:
-    runs = {"old": old, "new": new}
-    trials = [run.tables.trials[["trial", *TRIAL_KEY]] for run in (old, new)]
-    shared = trials[0].merge(trials[1], on=TRIAL_KEY, suffixes=("_old", "_new"))
+    """By their words, since the number that stands for a class is only its place in the list."""
     for judge in (name for name in new.results.judges if name in old.results.judges):
-        both: pd.DataFrame = shared
-        for side, run in runs.items():
-            verdicts = run.tables.verdicts_of(judge)[["trial", "status", "value"]]
-            both = both.merge(verdicts.add_suffix(f"_{side}"), on=f"trial_{side}")
-        other_value = both["value_old"].fillna(0) != both["value_new"].fillna(0)
-        for row in records(both[other_value | (both["status_old"] != both["status_new"])]):
-            said = {side: row[f"status_{side}"] for side in runs}
-            for side in (side for side in runs if said[side] == Status.OK):
-                said[side] = runs[side].config.task.as_json(row[f"value_{side}"])
+        both = _verdicts(old, judge).merge(_verdicts(new, judge), on=TRIAL_KEY)
+        for row in records(both[both["plain_x"] != both["plain_y"]]):
+            said = {"old": row["said_x"], "new": row["said_y"]}
             yield {"judge": judge, **{key: row[key] for key in TRIAL_KEY}, **said}

@@ -1,17 +1,32 @@
 """The verdicts, votes and texts behind a cell or an item, as plain rows."""
 
 import json
+from collections.abc import Callable
 from functools import cache, cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from judgeaudit.core.tasks import Task
 from judgeaudit.lineage.documents import Grounds, Row
 from judgeaudit.lineage.run_record import Computation, Record
 from judgeaudit.lineage.summary import reasons
 from judgeaudit.metrics.slices import UNSORTED, Slice, slices_by_item
+from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.layouts import SHOWN, TRIAL_KEY, records
 from judgeaudit.tables.records import Corpus
+
+Said = TypeVar("Said")
+
+
+def spelled(
+    config: StudyConfig, judge: str, rows: pd.DataFrame, spell: Callable[[Task, float], Said]
+) -> list[Said]:
+    """A judge's verdicts. If it is pointwise, 1 is "first" on a pair and a rating on one answer."""
+    tasks = config.task_alone(judge), config.task
+    said = cache(lambda is_pair, value: spell(tasks[is_pair], value))
+    return list(map(said, (rows["second"] != "").tolist(), rows["value"].tolist()))
 
 
 class Listing:
@@ -41,12 +56,10 @@ class Listing:
         said = replies[[*TRIAL_KEY, "reply", "calls", "source", "row"]]
         found = found.merge(said, "left", TRIAL_KEY)
         rows = records(found.fillna({"reply": "", "calls": "", "source": "", "row": 0}))
-        of_pair, of_one = (
-            cache(self.config.task.as_json),
-            cache(self.config.task_alone(judge).as_json),
-        )
-        for row in rows:
-            row["verdict"] = (of_pair if row["second"] else of_one)(row["value"])
+        for row, verdict in zip(
+            rows, spelled(self.config, judge, found, Task.as_json), strict=True
+        ):
+            row["verdict"] = verdict
             row["row"] = int(row["row"]) or None
             for column in ("calls", "parents", "probabilities", "edit"):
                 row[column] = json.loads(row[column]) if row[column] else None

@@ -24,6 +24,20 @@ class Pairing:
         self.runs = old, new
         self._shared: dict[str, Any] = {}
 
+    @property
+    def warnings(self) -> list[str]:
+        """Ids such as row numbers pass to other questions when a row is added."""
+        old, new = (run.tables.items[["item", "question"]] for run in self.runs)
+        both = old.merge(new, on="item")
+        asked = (both[["question_x", "question_y"]] != "").all(axis="columns")
+        if (changed := both["item"][asked & (both["question_x"] != both["question_y"])]).empty:
+            return []
+        return [
+            f"Items are paired by their ids, and the question differs in {len(changed):,} of the "
+            f"{len(both):,} pairs, such as item {changed.iloc[0]!r}. If ids have passed to other "
+            "questions, as row numbers do, verdicts are compared with the wrong ones."
+        ]
+
     def _items_of(self, name: str) -> Any:
         if name not in self._shared:
             items = [run.tables.items.iloc[run.slices[name][1].items] for run in self.runs]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from judgeaudit.core.cells import systems_shown
 from judgeaudit.metrics.definitions import probes
 from judgeaudit.metrics.definitions.agreement import among_judges, class_counts
 from judgeaudit.metrics.definitions.consistency import violations, with_few_answers
@@ -45,7 +46,7 @@ def _probed(selection: Selection, kind: str, shows_it: Array) -> Iterator[Exampl
     for row in np.flatnonzero(selection.used & shows_it)[: 1 if kind == "flip" else PER_JUDGE]:
         trial = evidence.trials.iloc[selection.trial[row]]
         before, after = (task.word(v[row]) for v in (selection.other, selection.verdict))
-        shown = " against ".join(filter(None, (trial["first"], trial["second"])))
+        shown = systems_shown(trial["first"], trial["second"])
         detail = f"{shown}: " + (
             f"{before}, then {after}." if kind == "flip" else f"still {after}."
         )

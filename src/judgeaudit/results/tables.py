@@ -5,7 +5,7 @@ import pandas as pd
 from judgeaudit.results.contents import KEPT_TABLES, table_file
 from judgeaudit.results.folder import Results, unreadable
 from judgeaudit.tables.layouts import StudyTables
-from judgeaudit.tables.parquet import declared_hash, read_table
+from judgeaudit.tables.parquet import declared_hash, hash_table, read_table
 
 
 def kept_table(
@@ -21,6 +21,12 @@ def kept_table(
             return read_table(stream, name, items)
     except (OSError, ValueError) as error:
         raise unreadable(path, error) from error
+
+
+def has_own_cells(results: Results) -> bool:
+    """Whether metrics.csv holds the rows that the manifest's run computed."""
+    cells = pd.DataFrame(list(results.cells.values())).reset_index(names="position")
+    return hash_table("metrics", cells) == results.manifest["tables"]["metrics"]
 
 
 def kept_tables(results: Results) -> StudyTables:

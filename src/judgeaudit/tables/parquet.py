@@ -43,6 +43,10 @@ def _hash_rows(table: pa.Table) -> str:
     return digest.hexdigest()
 
 
+def hash_table(name: str, frame: pd.DataFrame) -> str:
+    return _hash_rows(to_arrow(name, frame))
+
+
 def stored_hash(path: Path) -> str | None:
     """None if the file is missing or damaged."""
     try:

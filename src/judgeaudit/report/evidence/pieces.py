@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.core.tasks import Task
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.errors import errors_of
 from judgeaudit.lineage.item import has_replies, part_read
-from judgeaudit.lineage.listing import Listing
+from judgeaudit.lineage.listing import Listing, spelled
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.definitions.probes import differ
 from judgeaudit.prompting.reading import reader_for
@@ -107,10 +108,7 @@ class Pieces:
         config, trial, value = self.config, rows["trial"].to_numpy(), rows["value"].to_numpy()
         names = ("trial", "status", "reason", "reply", "parents", "probabilities")
         columns = {name: rows[name].tolist() for name in names}
-        words = {number: config.task.word(number) for number in np.unique(value).tolist()}
-        own = {number: config.task_alone(judge).word(number) for number in words}
-        paired = zip(value.tolist(), (rows["second"] != "").tolist(), strict=True)
-        columns["verdict"] = [(words if pair else own).get(number, "") for number, pair in paired]
+        columns["verdict"] = spelled(config, judge, rows, Task.word)
         columns["source"] = rows["source"].tolist()
         columns["row"] = rows["row"].astype(int).tolist()
         for name in ("score", "cost"):

@@ -1,0 +1,64 @@
+"""Whether a gated number is clearly worse than in an earlier run."""
+
+import math
+from operator import itemgetter
+
+from judgeaudit.core.cells import CELL_KEY, Cell
+from judgeaudit.core.errors import InputError
+from judgeaudit.lineage.pairing import Pairing
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.report import gate
+from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Decision
+from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, number
+from judgeaudit.study.gate import Bound
+
+_CAPTION = "A cell fails when the 95% interval of its paired change is wholly on the worse side."
+_Finding = tuple[str, int, str]
+"""The change in words, the items that it is measured on, and the outcome."""
+
+
+def against(title: str, old: RunRecord, new: RunRecord, bounds: list[Bound]) -> Decision:
+    pairing, then, now = Pairing(old, new), old.results.cells, list(new.results.cells.values())
+    gated = [(bound, cell) for bound in bounds for cell in gate.covered(now, new.config, bound)]
+    if not any(cell["cell"] in then for _, cell in gated):
+        raise InputError("--against: those results have no gated cell under the same judge's name.")
+    rows = []
+    for bound, cell in gated:
+        before = then.get(cell["cell"])
+        change, shared, outcome = (
+            _paired(pairing, bound, before, cell) if before else _unmatched(old, new, cell)
+        )
+        every = len(new.slices[cell["slice"]][1].items)
+        items = f"{shared:,}" + f" of {every:,}" * (0 < shared < every)
+        about = Entry(cell_name(new.results, cell)), entry(before), entry(cell)
+        rows.append([*about, *map(Entry, (change, items, outcome))])
+    outcome = gate.worst(row[-1].text for row in rows)
+    header = ["Cell", "Then", "Now", "Change", "Shared items", "Outcome"]
+    caption = " ".join([_CAPTION, *pairing.warnings])
+    return Decision(outcome, ReportTable(f"{title}: {outcome}", caption, header, rows))
+
+
+def _paired(pairing: Pairing, bound: Bound, before: Cell, cell: Cell) -> _Finding:
+    if not (paired := pairing.on_shared_items(before, cell)):
+        return "the earlier tables do not give that value", 0, INCONCLUSIVE
+    gap, low, high, shared = itemgetter("shared_difference", "low", "high", "shared_items")(paired)
+    if math.isnan(low):
+        if shared and before["value"] == cell["value"]:
+            return "none", shared, PASS
+        return "too few to pair", shared, INCONCLUSIVE
+    # Between two bounds, worse is farther from the middle.
+    middle = ((bound.min or 0) + (bound.max or 0)) / 2
+    further = abs(cell["value"] - middle) > abs(before["value"] - middle)
+    fell, rose = high < 0 and bound.min is not None, low > 0 and bound.max is not None
+    is_worse = (fell or rose) and (further or None in (bound.min, bound.max))
+    return f"{number(gap)} [{number(low)}, {number(high)}]", shared, FAIL if is_worse else PASS
+
+
+def _unmatched(old: RunRecord, new: RunRecord, cell: Cell) -> _Finding:
+    """An added judge cannot be worse than it was, but one that has only a new name can."""
+    for name, gone in old.results.cells.items():
+        if name not in new.results.cells and gone["metric"] == cell["metric"]:
+            renamed = [key for key in CELL_KEY if gone.get(key) != cell.get(key)]
+            if len(renamed) == 1:
+                return f"new, and {gone.get(renamed[0])} is gone", 0, INCONCLUSIVE
+    return "new", 0, PASS
