@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 from helpers import (
     alphabetical,
@@ -141,3 +142,28 @@ def test_a_new_order_is_told_beside_other_changes(project):
     classified(project, ["spam", "ham"], lambda item: "spam")
     planned = plan(project.set(classes=["ham", "spam"], title="New").study, project.work)
     assert {change["name"] for change in planned["changes"]} == {"order of classes", "title"}
+
+
+def test_new_labels_can_move_a_judge_whose_threshold_is_chosen_on_them(project):
+    table, best = traces(80), column("points", scale=[0, 10], pass_at="best")
+    panel = {"kind": "panel", "members": ["best", "plain"]}
+    of_traces(project, table, best=best, plain=column("cheap"), panel=panel)
+    labels = table[["item"]].assign(verdict=table["human"])
+    project.run_jobs(labels=project.write("labels.csv", labels.to_csv(index=False)))
+    project.write("labels.csv", labels.assign(verdict=table["points"] > 8).to_csv(index=False))
+    planned = plan(project.study, project.work)["cells"]
+    project.run_jobs()
+    moved = {row["cell"] for row in diff(*project.work.runs)["moved"]}
+    assert {"best/pass_rate/overall", "panel/coverage/overall"} <= moved <= set(planned)
+    assert "plain/pass_rate/overall" not in planned
+
+
+def test_an_interval_that_moves_at_one_end_is_counted(project):
+    project.set(task="correctness", answers=project.write("answers.csv", answers(30)))
+    judges = {"j": project.recorded("j", singles(lambda *_: "incorrect", 30))}
+    for size in (20, 30):
+        project.run_jobs(judges=judges, sample=size)
+    then, now = (pd.read_csv(run / "metrics.csv") for run in project.work.runs)
+    assert then["value"].equals(now["value"]) and (then["value"] == 0).any()
+    ends = then[["low", "high"]].compare(now[["low", "high"]])
+    assert diff(*project.work.runs)["intervals_moved"] == len(ends)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 import weakref
 
 import numpy as np
@@ -14,6 +15,9 @@ from hypothesis import strategies as st
 from scipy.stats import kendalltau
 
 from judgeaudit.commands.explain import explain
+from judgeaudit.lineage.pairing import same
+from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.summary import summarise
 from judgeaudit.metrics.definitions import built_in_metrics
 from judgeaudit.metrics.slices import slices_of
 from judgeaudit.report.systems import systems
@@ -69,6 +73,18 @@ def test_strengths_are_those_of_a_logistic_regression_in_each_slice(project):
             assert ours == pytest.approx(regression(rows, who, "length" in metric), abs=1e-7)
         tau = kendalltau(regression(rows, "j"), regression(rows, "people")).statistic
         assert found[f"j/system_kendall/{part}"] == pytest.approx(tau)
+
+
+@pytest.mark.parametrize(("seed", "systems"), [(5, "abc"), (7, "abcde"), (10, "abcd")])
+def test_a_strength_is_retraced_to_its_last_digit(project, seed, systems):
+    draw = random.Random(seed)
+    own = {"category": lambda i: "uv"[i % 2], "answer": lambda i: "x" * draw.randint(1, 50)}
+    project.write("answers.csv", answers(36, systems, **own))
+    said = (pairs(lambda *_: draw.choice(["first", "second", "tie"]), 36, systems) for _ in "jk")
+    judges = {name: project.recorded(name, next(said)) for name in "jk"}
+    record = RunRecord(project.leaderboard(task="pairwise", answers="answers.csv", judges=judges))
+    cells = [cell for name, cell in record.results.cells.items() if "bradley_terry" in name]
+    assert cells and all(same(summarise(record, cell)["value"], cell["value"]) for cell in cells)
 
 
 def test_a_large_study_keeps_few_fits_and_gives_the_same_cells(project, monkeypatch):

@@ -136,7 +136,7 @@ def cells_that_can_move(changes: list[Change], config: StudyConfig, last: Result
             return list(last.cells)
         judges |= owners - {config.labeller}
         labels |= config.labeller in owners
-    judges = config.with_panels(judges)
+    judges = config.with_panels(judges | config.tuned_judges if labels else judges)
 
     def can_move(cell: Cell) -> bool:
         metric = last.about(cell["metric"])

@@ -47,7 +47,9 @@ def diff(old_folder: Path, new_folder: Path, study: Study | None = None) -> Diff
         "added": [name for name in new.cells if name not in old.cells],
         "removed": [name for name in old.cells if name not in new.cells],
         "moved": [{"cell": a["cell"], "old": b["value"], "new": a["value"]} for b, a in moved],
-        "intervals_moved": sum(not same(before["low"], after["low"]) for before, after in kept),
+        "intervals_moved": sum(
+            not (same(b["low"], a["low"]) and same(b["high"], a["high"])) for b, a in kept
+        ),
         "ranks": [],
         "flipped": [],
         "causes": [],

@@ -287,6 +287,12 @@ class StudyConfig(Section):
         scoring = self.judges_of(Scoring).items()
         return {name: judge.pass_at for name, judge in scoring if judge.pass_at is not None}
 
+    @property
+    def tuned_judges(self) -> set[str]:
+        """Those whose thresholds, and so their verdicts, are chosen on the labels."""
+        best = (name for name, mark in self.score_judges.items() if isinstance(mark, str))
+        return {*best, *self.judges_of(CascadeJudge)}
+
     def is_pointwise(self, judge: str) -> bool:
         return getattr(self.judges[judge], "strategy", "") == "pointwise"
 

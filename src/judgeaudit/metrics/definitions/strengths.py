@@ -60,7 +60,9 @@ class Ranking:
         (gradients, battles), strengths = self._by_item, self.fit.strengths[systems]
         counts = np.outer(battles, ~np.isnan(strengths))
         influence = gradients @ (self.fit.response[systems].T * len(self.item))
-        return counts * np.nan_to_num(strengths) + influence, counts
+        # The gradients are from before the fit's last step, so they do not quite sum to 0.
+        remainder = influence.sum(axis=0) / len(self.item)
+        return counts * (np.nan_to_num(strengths) - remainder) + influence, counts
 
     def estimate(self, system: int, piece: Slice, own_items: Array) -> Estimate:
         """Each resample moves the strengths by one Newton step, all systems' at once."""
