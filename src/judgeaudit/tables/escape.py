@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from judgeaudit.core.hashing import hash_value
@@ -53,6 +54,7 @@ def csv_cell(value: Any) -> str:
 
 def write_csv(path: Path, columns: list[str], rows: Iterable[Any], encoding: str = "utf-8") -> None:
     with path.open("w", encoding=encoding, newline="") as stream:
-        writer = csv.writer(stream, lineterminator="\n")
+        # Told to end its rows with \n alone, an older Python leaves a text's \r unquoted.
+        writer = csv.writer(SimpleNamespace(write=lambda row: stream.write(row[:-2] + "\n")))
         writer.writerow(map(spreadsheet_text, columns))
         writer.writerows([csv_cell(row[column]) for column in columns] for row in rows)
