@@ -5,6 +5,7 @@ from helpers import alphabetical, answers, pairs, said, singles
 
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
+from judgeaudit.report.tables import brief_leaderboard
 from judgeaudit.results.folder import Results
 
 WORDS = ("incorrect", "correct")
@@ -50,6 +51,53 @@ def test_each_judge_gets_its_own_faults_and_next_step(project):
     assert answer.trust[0].text.startswith("good is the most trustworthy judge here")
     assert "mute scores better, 1.000" in said(answer.trust) and "no verdict" in said(answer.trust)
     assert "too few items to decide on its false pass rate" in said(answer.unknown)
+
+
+def piloted(project, items):
+    """Two judges of all 200 answers, and a flawless one of the first few."""
+    judges = {"good": lambda i: right(i) if i % 99 else "", "poor": lambda i: right(i + (i < 99))}
+    audited(project, judges)
+    rows = singles(lambda i, _: right(i), items, "a")
+    project.keys["judges"]["pilot"] = project.recorded("pilot", rows)
+    return project.leaderboard()
+
+
+def test_a_judge_of_under_ten_items_has_no_rank(project):
+    results = piloted(project, 5)
+    answer = answer_of(results)
+    assert answer.trust[0].text.startswith("good is the most trustworthy judge here")
+    assert "pilot" not in said([*answer.trust, *answer.unknown])
+    (table,) = brief_leaderboard(results.views()[0])
+    assert [row[0].text for row in table.rows] == ["good", "poor", "pilot"]
+
+
+@pytest.mark.parametrize(("items", "is_told"), [(40, True), (190, False)])
+def test_a_judge_that_saw_only_some_answers_is_said_to_have(project, items, is_told):
+    results = piloted(project, items)
+    note = f"pilot ({items}) saw only some of the 200 labelled answers"
+    assert (note in str(results.manifest["notes"])) is is_told
+
+
+def test_a_leader_that_was_measured_on_fewer_items_is_said_to_be(project):
+    piloted(project, 40)
+    answer = answer_of(project.leaderboard(only=["pilot", "poor"]))
+    assert "different items: pilot on 40, and poor on 200." in said(answer.unknown)
+
+
+def test_one_order_of_each_pair_or_only_the_labelled_pairs_are_enough(project):
+    given = {"both": pairs(alphabetical, 30), "one": pairs(alphabetical, 12, ordered=False)}
+    judges = {name: project.recorded(name, rows) for name, rows in given.items()}
+    project.run(task="pairwise", answers=project.write("a.csv", answers(30)), judges=judges)
+    assert "one (12) saw only some of the 30 pairs" in project.notes
+    project.run(labels="one.csv")
+    assert "saw only some" not in project.notes
+
+
+def test_a_system_of_under_ten_items_is_not_called_the_best(project):
+    labels = singles(lambda i, _: right(i), 30) + singles(lambda *_: "correct", 3, "c")
+    project.set(task="correctness", answers=project.write("a.csv", answers(30, "abc")))
+    answer = answer_of(project.leaderboard(labels=project.write("l.csv", labels)))
+    assert "The best score is a's" in said(answer.trust)
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,16 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, cell_id, slice_name
-from judgeaudit.core.errors import InputError, count, suggest
+from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.examples import examples_of
-from judgeaudit.metrics.label_sampling import sampling_notes
 from judgeaudit.metrics.model import Metric, Selection
+from judgeaudit.metrics.notes import notes_on
 from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.stages.combine.distributions import source_of
 from judgeaudit.stats import intervals
@@ -47,8 +46,7 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     rows: _Rows = {name: [] for name in MetricTables._fields}
     for evidence, slices in _parts(study, tables, notes):
         if not evidence.of_holdout:
-            notes += [*_copies_of_the_labels(evidence), *_off_the_scale(evidence)]
-            notes += sampling_notes(evidence)
+            notes += notes_on(evidence)
         for metric in metrics:
             _measure(metric, evidence, slices, rows)
         if evidence.of_holdout:
@@ -123,27 +121,6 @@ def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
             if n:
                 shares = {"confidence": tidy(confidence / n), "agreement": tidy(agreeing / n)}
                 yield {**about, **shares, "n": n}
-
-
-def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
-    for judge in evidence.model_judges if len(evidence.votes) else ():
-        trial, label = evidence.labelled(judge)
-        verdict = evidence.verdicts(judge).value[trial]
-        both = ~np.isnan(verdict + label)
-        if both.any() and (verdict[both] == label[both]).all():
-            on = f" for {evidence.criterion}" * bool(evidence.criterion)
-            yield (
-                f"Warning: {judge} equals the labels{on} on every item that has both "
-                f"({count(int(both.sum()), 'verdict')}). Check that neither was copied from the "
-                "other, and that they are not read from the same column."
-            )
-
-
-def _off_the_scale(evidence: Evidence) -> Iterator[str]:
-    if evidence.config.task.keeps_off_scale and (scale := evidence.config.scale):
-        values = pd.concat([evidence.tables.verdicts["value"], evidence.tables.labels["value"]])
-        if off := int(((values < scale[0]) | (values > scale[1])).sum()):
-            yield f"Kept {count(off, 'rating')} from beyond the scale, as off_scale: keep asks."
 
 
 def _check_names(evidence: Evidence) -> None:

@@ -14,7 +14,7 @@ from judgeaudit.report.findings import for_criterion
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import Statement, in_words, number
-from judgeaudit.results.folder import Results, View
+from judgeaudit.results.folder import Results, View, best_first
 from judgeaudit.study.judges import CascadeJudge, OpenAIJudge
 
 _FAULTS_SHOWN = 3
@@ -80,12 +80,17 @@ def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str
         return
     if rivals := [cell["judge"] for cell in rest if not view.results.differ(best, cell)]:
         yield f"{best['judge']} cannot be told apart from {listed(rivals)}."
+    widest = max(cells, key=lambda cell: cell["n_items"])
+    if best["n_items"] < LOW_COVERAGE * widest["n_items"]:
+        own, other = (f"{cell['judge']} on {cell['n_items']:,}" for cell in (best, widest))
+        yield f"The judges were measured on different items: {own}, and {other}."
     if undecided := dict.fromkeys(c.name for c in claims if c.outcome == INCONCLUSIVE):
         yield f"There are too few items to decide on its {listed(undecided, 4)}."
 
 
 def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> Answer:
     """The first by the leading measure that nothing sets aside."""
+    cells = [cell for cell in cells if not math.isnan(cell["low"])] or cells
     aside = {cell["judge"]: _set_aside(view, cell, claims[cell["judge"]]) for cell in cells}
     fit = [cell for cell in cells if not aside[cell["judge"]]] or cells
     top, best, own = cells[0], fit[0], claims[fit[0]["judge"]]
@@ -129,7 +134,7 @@ def _of_labels_alone(results: Results) -> Answer:
     trust = [Statement("This study has no judge yet, so it reports what its labels say.")]
     for view in results.views():
         cells = view.rows(metric := leading_figure(view))
-        for cell in sorted(cells, key=lambda row: -row["value"])[:1]:
+        for cell in best_first(cells, -1)[:1]:
             name = view.about(metric).title.lower()
             most = "largest" if view.config.classes else "best"
             whose = f"The {most} {name} is {cell['subject']}'s," if cells[1:] else f"The {name} is"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgeaudit.core.cells import HOLDOUT, Cell
+from judgeaudit.core.cells import HOLDOUT
 from judgeaudit.core.errors import listed
 from judgeaudit.report.gate import PASS, Check
 from judgeaudit.report.table import (
@@ -15,7 +15,7 @@ from judgeaudit.report.table import (
     number,
     system_table,
 )
-from judgeaudit.results.folder import View
+from judgeaudit.results.folder import View, best_first
 from judgeaudit.study.judges import BEST
 
 ESTIMATES = ["estimated_score", "estimated_win_rate"]
@@ -58,7 +58,7 @@ def true_rates(view: View, judges: list[str]) -> Iterator[Statement]:
     """From the first of these judges that gives any. Taking the narrowest would flatter it."""
     cells = [row for metric in ESTIMATES for row in view.rows(metric)]
     judge = next((j for j in judges if any(cell["judge"] == j for cell in cells)), "")
-    own: list[Cell] = sorted((c for c in cells if c["judge"] == judge), key=lambda c: -c["value"])
+    own = best_first((cell for cell in cells if cell["judge"] == judge), -1)
     for cell in own[: 1 if own[_SYSTEMS_SHOWN:] else None]:
         plain = cell["metric"].removeprefix("estimated_")
         whose = f" of {cell['subject']}" * bool(own[1:]) + ", the best," * bool(

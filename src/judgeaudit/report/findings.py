@@ -9,7 +9,7 @@ from judgeaudit.core.errors import count, listed
 from judgeaudit.report.cautions import flattered
 from judgeaudit.report.systems import is_uneven
 from judgeaudit.report.table import Statement, in_words, number
-from judgeaudit.results.folder import Results, View
+from judgeaudit.results.folder import Results, View, best_first
 
 
 def _standing(view: View, cells: list[Cell]) -> str:
@@ -75,7 +75,7 @@ def _missing(view: View) -> Iterator[Statement]:
     incomplete = [row for row in own if row["value"] < 1]
     if not incomplete:
         return
-    worst = incomplete[-1]
+    worst = min(reversed(incomplete), key=itemgetter("value"))
     judge, missing = worst["judge"], round((1 - worst["value"]) * worst["n"])
     sentence = f"{judge} gave no verdict in {missing:,} of {count(worst['n'], 'trial')}"
     sentence += ", the largest share of any judge." if len(incomplete) > 1 else "."
@@ -155,7 +155,7 @@ def _weakest_class(view: View) -> Iterator[Statement]:
 
 def _systems(view: View) -> Iterator[Statement]:
     cells = view.rows("bradley_terry") if is_uneven(view) else []
-    for top in sorted(cells, key=lambda r: (r["judge"] != view.labeller, -r["value"]))[:1]:
+    for top in sorted(best_first(cells, -1), key=lambda row: row["judge"] != view.labeller)[:1]:
         yield Statement(
             f"The systems met different opponents, so read strengths and not win rates. Under "
             f"{top['judge']}, {top['subject']} has the highest, {in_words(top)}.",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
 from judgeaudit.report.addresses import address
-from judgeaudit.results.folder import Results, View
+from judgeaudit.results.folder import Results, View, best_first
 
 LEGEND = (
     "↑ higher is better, ↓ lower is better. Brackets hold 95% intervals. Judges that share a "
@@ -134,12 +134,12 @@ def judge_table(
     for column, cells in found.items():
         about = view.about(column.metric)
         sign = {"lower": 1, "higher": -1}.get(about.better, 0)
-        best_first = sorted(filter(None, cells.values()), key=lambda row: sign * row["value"])
-        rivals = [r for r in best_first if r["judge"] in view.judges or about.ranks_raters]
+        ranked = best_first(filter(None, cells.values()), sign)
+        rivals = [r for r in ranked if r["judge"] in view.judges or about.ranks_raters]
         compared = sign and column.probe == BASELINE and column.subject in ("", view.labeller)
         marks = letters(rivals, view.results) if compared and about.has_letters else {}
         entries[column] = {j: entry(c, marks.get(j, ""), about.is_count) for j, c in cells.items()}
-        orders += [row["judge"] for row in best_first]
+        orders += [row["judge"] for row in ranked]
     names = list(dict.fromkeys(orders))
     header = ["Judge", *(view.heading(column.metric, column.title) for column in found)]
     links = {judge: address(judge=judge, slice=view.overall) for judge in view.judges}

@@ -7,7 +7,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -270,4 +270,11 @@ class View:
         """The judges' overall cells, best first."""
         sign = 1 if self.about(metric).better == "lower" else -1
         cells = filter(None, (self.cell(judge, metric, subject) for judge in self.judges))
-        return sorted(cells, key=lambda row: sign * row["value"])
+        return best_first(cells, sign)
+
+
+def best_first(cells: Iterable[Cell], sign: int) -> list[Cell]:
+    """By their values times `sign`. One with no interval has no rank, and comes after the rest."""
+    return sorted(
+        cells, key=lambda row: (bool(sign) and math.isnan(row["low"]), sign * row["value"])
+    )

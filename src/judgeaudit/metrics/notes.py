@@ -1,0 +1,62 @@
+"""What a reader should know of the verdicts before reading their cells."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from judgeaudit.core.errors import count, listed
+from judgeaudit.metrics.label_sampling import sampling_notes
+from judgeaudit.stats.arrays import Array
+from judgeaudit.tables.evidence import Evidence
+
+_NEARLY_ALL = 0.9
+
+
+def notes_on(evidence: Evidence) -> Iterator[str]:
+    for notes in (_copies_of_the_labels, _uneven_trials, _off_the_scale, sampling_notes):
+        yield from notes(evidence)
+
+
+def _judged(evidence: Evidence, judge: str) -> Array:
+    """One trial for each answer or pair that it was given; with labels, of those that have one."""
+    trial = evidence.labelled(judge)[0] if len(evidence.votes) else evidence.asked(judge)
+    if evidence.config.task.compares_pairs:
+        return np.unique(np.maximum(trial, evidence.reverse[trial]))
+    return trial
+
+
+def _uneven_trials(evidence: Evidence) -> Iterator[str]:
+    """An absent row is no trial, so coverage does not show this."""
+    judged = {judge: _judged(evidence, judge) for judge in evidence.full_judges}
+    total = len(np.unique(np.concatenate([[], *judged.values()])))
+    partly = [f"{j} ({len(t):,})" for j, t in judged.items() if 0 < len(t) < _NEARLY_ALL * total]
+    if partly:
+        what = "pairs" if evidence.config.task.compares_pairs else "answers"
+        what = "labelled " * bool(len(evidence.votes)) + what
+        on = f" for {evidence.criterion}" * bool(evidence.criterion)
+        yield (
+            f"Warning: {listed(partly)} saw only some of the {total:,} {what} that were "
+            f"judged{on}, so a gap between judges may come from which ones they saw."
+        )
+
+
+def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
+    for judge in evidence.model_judges if len(evidence.votes) else ():
+        trial, label = evidence.labelled(judge)
+        verdict = evidence.verdicts(judge).value[trial]
+        both = ~np.isnan(verdict + label)
+        if both.any() and (verdict[both] == label[both]).all():
+            on = f" for {evidence.criterion}" * bool(evidence.criterion)
+            yield (
+                f"Warning: {judge} equals the labels{on} on every item that has both "
+                f"({count(int(both.sum()), 'verdict')}). Check that neither was copied from the "
+                "other, and that they are not read from the same column."
+            )
+
+
+def _off_the_scale(evidence: Evidence) -> Iterator[str]:
+    if evidence.config.task.keeps_off_scale and (scale := evidence.config.scale):
+        values = pd.concat([evidence.tables.verdicts["value"], evidence.tables.labels["value"]])
+        if off := int(((values < scale[0]) | (values > scale[1])).sum()):
+            yield f"Kept {count(off, 'rating')} from beyond the scale, as off_scale: keep asks."
