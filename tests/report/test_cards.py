@@ -74,8 +74,9 @@ def test_a_judge_of_under_ten_items_has_no_rank(project):
 @pytest.mark.parametrize(("items", "is_told"), [(40, True), (190, False)])
 def test_a_judge_that_saw_only_some_answers_is_said_to_have(project, items, is_told):
     results = piloted(project, items)
-    note = f"pilot ({items}) saw only some of the 200 labelled answers"
+    note = f"of the 200 labelled answers, pilot saw {items}."
     assert (note in str(results.manifest["notes"])) is is_told
+    assert (note in str(project.leaderboard(only=["pilot"]).manifest["notes"])) is is_told
 
 
 def test_a_leader_that_was_measured_on_fewer_items_is_said_to_be(project):
@@ -88,9 +89,18 @@ def test_one_order_of_each_pair_or_only_the_labelled_pairs_are_enough(project):
     given = {"both": pairs(alphabetical, 30), "one": pairs(alphabetical, 12, ordered=False)}
     judges = {name: project.recorded(name, rows) for name, rows in given.items()}
     project.run(task="pairwise", answers=project.write("a.csv", answers(30)), judges=judges)
-    assert "one (12) saw only some of the 30 pairs" in project.notes
+    assert "of the 30 pairs that were judged, one saw 12." in project.notes
     project.run(labels="one.csv")
-    assert "saw only some" not in project.notes
+    assert "one saw" not in project.notes
+
+
+def test_labels_on_other_answers_than_the_verdicts_are_not_called_missing(project):
+    rows = singles(lambda i, _: right(i), 40, "a")
+    project.set(task="correctness", answers=project.write("a.csv", answers(40, "a")))
+    judges = {"j": project.recorded("j", rows[20:])}
+    results = project.leaderboard(judges=judges, labels=project.write("l.csv", rows[:20]))
+    assert "No verdict has a label" in said(answer_of(results).unknown)
+    assert "of the 20 labelled answers, j saw 0." in str(results.manifest["notes"])
 
 
 def test_a_system_of_under_ten_items_is_not_called_the_best(project):

@@ -1,5 +1,5 @@
 import pytest
-from helpers import answers, singles
+from helpers import alphabetical, answers, pairs, singles
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.report import gate
@@ -36,11 +36,25 @@ def checks(project):
         ({"accuracy": {"min": 0.5}}, {"missing": 50}, "fail", "min_coverage"),
         ({"accuracy": {"min": 0.5}, "min_coverage": 0.4}, {"missing": 50}, "pass", ""),
         ({"pearson": {"min": 0}}, {}, "inconclusive", "undefined"),
+        ({"accuracy": {"min": 0.5}}, {"missing": 100}, "inconclusive", "undefined"),
+        ({"false_fail_rate": {"max": 5}}, {}, "pass", "if you mean 5%, write 0.05."),
+        ({"accuracy": {"min": 80}}, {}, "fail", "if you mean 80%, write 0.8."),
     ],
 )
 def test_outcomes(project, bounds, keys, outcome, note):
     (check,) = checks(gated(project, bounds, **keys))
     assert check.outcome == outcome and note in check.note
+
+
+def test_only_a_pass_that_means_little_has_a_note(project):
+    judges = {"ties": pairs(lambda *_: "tie", 40), "decides": pairs(alphabetical, 40)}
+    project.set(task="pairwise", answers=project.write("a.csv", answers(40)))
+    project.set(judges={name: project.recorded(name, rows) for name, rows in judges.items()})
+    found = checks(project.set(gate={"ipi": {"max": 1}, "tov": {"max": 5, "judge": "decides"}}))
+    assert [(check.outcome, check.note) for check in found] == [
+        ("pass", "That is no sign of quality (mostly ties)."),
+        *[("pass", "")] * 2,
+    ]
 
 
 def test_a_bound_that_covers_nothing_is_an_error(project):

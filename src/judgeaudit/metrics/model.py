@@ -105,11 +105,18 @@ def gaps(selection: Selection) -> Array:
 ERRORS = Counted("Verdicts that differ from the label", gaps)
 
 
-def between(low: float, high: float) -> Callable[[Array], Bounds]:
-    return lambda sums: (low, high)
+@dataclass(frozen=True)
+class Between:
+    """Bounds that are the same whatever the sums."""
+
+    low: float
+    high: float
+
+    def __call__(self, sums: Array) -> Bounds:
+        return self.low, self.high
 
 
-SHARE = between(0, 1)
+SHARE = Between(0, 1)
 
 
 @dataclass(frozen=True)
@@ -152,6 +159,10 @@ class Metric(Traits):
     """False where it has one value for the study, which is then the overall cell."""
     on_request: bool = False
     """It is computed only where the study lists it under `metrics`."""
+
+    @property
+    def highest(self) -> float | None:
+        return self.bounds.high if isinstance(self.bounds, Between) else None
 
     def like(self, name: str, title: str, definition: str, **changes: Any) -> "Metric":
         return replace(self, name=name, title=title, definition=definition, **changes)

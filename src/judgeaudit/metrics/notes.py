@@ -28,16 +28,18 @@ def _judged(evidence: Evidence, judge: str) -> Array:
 
 def _uneven_trials(evidence: Evidence) -> Iterator[str]:
     """An absent row is no trial, so coverage does not show this."""
-    judged = {judge: _judged(evidence, judge) for judge in evidence.full_judges}
-    total = len(np.unique(np.concatenate([[], *judged.values()])))
-    partly = [f"{j} ({len(t):,})" for j, t in judged.items() if 0 < len(t) < _NEARLY_ALL * total]
+    asked = (judge for judge in evidence.full_judges if len(evidence.asked(judge)))
+    judged = {judge: _judged(evidence, judge) for judge in asked}
+    labelled = evidence.votes["trial"].nunique()
+    total = labelled or len(np.unique(np.concatenate([[], *judged.values()])))
+    partly = [f"{j} saw {len(t):,}" for j, t in judged.items() if len(t) < _NEARLY_ALL * total]
     if partly:
         what = "pairs" if evidence.config.task.compares_pairs else "answers"
-        what = "labelled " * bool(len(evidence.votes)) + what
+        what = f"labelled {what}" if labelled else f"{what} that were judged"
         on = f" for {evidence.criterion}" * bool(evidence.criterion)
         yield (
-            f"Warning: {listed(partly)} saw only some of the {total:,} {what} that were "
-            f"judged{on}, so a gap between judges may come from which ones they saw."
+            f"Warning: of the {total:,} {what}{on}, {listed(partly)}. Figures from a part of them "
+            "may not hold for the rest, or compare with another judge's."
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from judgeaudit.core.cells import Cell, slice_name
+from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import listed
 from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
@@ -107,7 +107,8 @@ def _not_measured(view: View) -> Iterator[str]:
     if unchecked := [name for name in JUDGED_BY if name in view.config.skipped_metrics]:
         yield f"The study skips {listed(unchecked, 9)}, so a fault there may not show."
     if not view.has_labels:
-        yield "There are no labels, so nothing here shows that a verdict is right."
+        lack = "No verdict has a label" if view.config.labels else "There are no labels"
+        yield f"{lack}, so nothing here shows that a verdict is right."
     if view.config.task.compares_pairs and lacks("ipi"):
         yield "No pair was judged in both orders, so a lean on position would not show."
     if lacks("flip_rate") and lacks("detection_rate"):
@@ -148,7 +149,7 @@ def answer_of(results: Results) -> Answer:
     if not results.views()[0].judges:
         return _of_labels_alone(results)
     for view in results.views():
-        slices = {view.overall, *(slice_name(view.criterion, name) for name in view.slices)}
+        slices = view.slice_names
         own = {j: [c for c in some if c.cell["slice"] in slices] for j, some in claims.items()}
         cells = view.ranked(view.agreement) or view.ranked("ipi")
         if cells := [cell for cell in cells if cell["judge"] in view.full_judges]:

@@ -1,13 +1,14 @@
 """The release gate: each bound against the whole interval of each cell that it covers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
+from judgeaudit.report.cautions import flattered
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry
 from judgeaudit.report.text_formats import markdown_table
 from judgeaudit.results.folder import Results
@@ -39,7 +40,25 @@ def checks_of(results: Results) -> list[Check]:
     gate = results.config.gate or Gate()
     cells, config = list(results.cells.values()), results.config
     held = ((cell, bound) for bound in gate.bounds for cell in covered(cells, config, bound))
-    return [held_to(results, cell, bound, gate.min_coverage) for cell, bound in held]
+    checks = []
+    for cell, bound in held:
+        check = held_to(results, cell, bound, gate.min_coverage)
+        notes = filter(None, [check.note, *_doubts(results, check, bound)])
+        checks.append(replace(check, note=" ".join(notes)))
+    return checks
+
+
+def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:
+    """Why an outcome may not mean what the bound was written for."""
+    judge, about = check.cell["judge"], results.about(bound.metric)
+    limit = max(filter(None, (bound.min, bound.max)), default=0)
+    if about.highest is not None and limit > about.highest:
+        percent = f": if you mean {limit:g}%, write {limit / 100:g}" * (about.highest == 1)
+        yield f"It is never above {about.highest:g}{percent}."
+    if check.outcome == PASS and about.rewards_not_deciding and judge in results.judges:
+        criteria = (v for v in results.views() if check.cell["slice"] in v.slice_names)
+        for reason in filter(None, (flattered(view, judge) for view in criteria)):
+            yield f"That is no sign of quality ({reason})."
 
 
 def worst(outcomes: Iterable[str]) -> str:
@@ -79,7 +98,7 @@ def held_to(results: Results, cell: Cell, bound: Bound, min_coverage: float = 0)
     least = -math.inf if bound.min is None else bound.min
     most = math.inf if bound.max is None else bound.max
     words = " and ".join(f"{w} {n:g}" for w, n in (("≥", least), ("≤", most)) if math.isfinite(n))
-    if math.isnan(cell["value"]) and cell["n_items"] >= MIN_CLUSTERS:
+    if math.isnan(cell["value"]) and not 0 < cell["n_items"] < MIN_CLUSTERS:
         return Check(cell, words, INCONCLUSIVE, "It is undefined for these verdicts and labels.")
     if math.isnan(cell["low"]):
         lacking = MIN_CLUSTERS - cell["n_items"]

@@ -50,6 +50,8 @@ class MetricInfo(Traits):
     definition: str = ""
     better: str = ""
     own: bool = False
+    highest: float | None = None
+    """The most that it can be, where that does not depend on the data."""
 
 
 class StageRecord(TypedDict):
@@ -85,4 +87,6 @@ class Manifest(Provenance):
 def metric_info(metric: "Metric") -> MetricInfo:
     declared = {name: getattr(metric, name) for name in Traits.__dataclass_fields__}
     own = metric.family == OWN
-    return MetricInfo(metric.title, metric.definition, metric.better, own, **declared)
+    return MetricInfo(
+        metric.title, metric.definition, metric.better, own, metric.highest, **declared
+    )

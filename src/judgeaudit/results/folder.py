@@ -202,6 +202,11 @@ class View:
     def slices(self) -> list[str]:
         return [name for name in self.results.manifest["slices"] if name != OVERALL]
 
+    @property
+    def slice_names(self) -> set[str]:
+        """As its cells have them."""
+        return {self.overall, *(slice_name(self.criterion, name) for name in self.slices)}
+
     def _table(self, name: str) -> list[Any]:
         return [row for row in self.results.read_rows(name) if row["criterion"] == self.criterion]
 

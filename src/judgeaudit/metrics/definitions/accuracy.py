@@ -10,10 +10,10 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.model import (
     ERRORS,
     NO_VERDICT,
+    Between,
     Counted,
     Metric,
     Selection,
-    between,
     gaps,
     judges_and_probes,
     keep,
@@ -137,7 +137,7 @@ PEARSON = Metric(
     pearson_tally,
     reductions.pearson,
     better="higher",
-    bounds=between(-1, 1),
+    bounds=Between(-1, 1),
     terms="n, Σx, Σy, Σx², Σy², Σxy",
     counted=ERRORS,
 )

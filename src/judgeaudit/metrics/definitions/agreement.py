@@ -16,7 +16,7 @@ from judgeaudit.metrics.definitions.accuracy import (
     in_classes,
     labelled,
 )
-from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, gaps, keep
+from judgeaudit.metrics.model import NO_VERDICT, Between, Counted, Metric, Selection, gaps, keep
 from judgeaudit.stats import association, reductions
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
@@ -177,7 +177,7 @@ def _coefficients(config: StudyConfig) -> Iterator[Metric]:
         class_tally,
         reductions.cohen_kappa,
         better="higher",
-        bounds=between(-1, 1),
+        bounds=Between(-1, 1),
         terms=CLASS_TERMS,
         compares_judges=True,
         counted=Counted("Disagreements", gaps),
@@ -191,7 +191,7 @@ def _coefficients(config: StudyConfig) -> Iterator[Metric]:
         lambda s: s.per_item(*reductions.fleiss_terms(class_counts(s))),
         reductions.fleiss_kappa,
         better="higher",
-        bounds=between(-1, 1),
+        bounds=Between(-1, 1),
         terms="the trials' shares of agreeing pairs of votes, trials, then votes in each class",
         counted=_SPLITS,
     )
@@ -208,7 +208,7 @@ def _coefficients(config: StudyConfig) -> Iterator[Metric]:
             lambda s: s.per_item(*association.coincidence_terms(class_counts(s))),
             reduce,
             better="higher",
-            bounds=between(-1, 1),
+            bounds=Between(-1, 1),
             terms="the matrix of coincidences",
             variant_of="krippendorff_alpha" if suffix else "",
             counted=_SPLITS,

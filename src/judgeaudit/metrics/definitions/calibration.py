@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.metrics.definitions.accuracy import ACCURACY, accuracy_of, labelled
-from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, keep
+from judgeaudit.metrics.model import NO_VERDICT, Between, Counted, Metric, Selection, keep
 from judgeaudit.stages.combine.distributions import lacking, other_trials, source_of, weights
 from judgeaudit.stats import calibration
 from judgeaudit.stats.arrays import Array, divide
@@ -84,7 +84,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             calibrated,
             partial(_tally, partial(_mean_terms, score)),
             better="lower",
-            bounds=between(0, most),
+            bounds=Between(0, most),
             terms="the trials' values, trials",
             counted=Counted("Items where the judge and the votes differ"),
         )

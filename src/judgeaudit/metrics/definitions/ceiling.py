@@ -8,10 +8,10 @@ from judgeaudit.metrics.definitions.accuracy import CONTINUOUS, labelled
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.model import (
     NO_VERDICT,
+    Between,
     Counted,
     Metric,
     Selection,
-    between,
     keep,
     own_verdicts,
 )
@@ -88,7 +88,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             lambda evidence: _scored(evidence, as_numbers=True),
             lambda selection: _tally(selection, as_numbers=True),
             better="lower",
-            bounds=between(0, config.scale[1] - config.scale[0]),
+            bounds=Between(0, config.scale[1] - config.scale[0]),
             terms="distances, held-out votes",
             counted=Counted("Items with a distance"),
             ranks_raters=True,

@@ -9,7 +9,7 @@ import numpy as np
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.qa import own_and_others
-from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, keep
+from judgeaudit.metrics.model import NO_VERDICT, Between, Counted, Metric, Selection, keep
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
@@ -252,7 +252,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         against_neutral,
         lambda s: s.per_item(pulled(s), 1),
         better="nearer 0",
-        bounds=between(-1, 1),
+        bounds=Between(-1, 1),
         terms="movement towards the favoured side, verdicts",
         tests_bias=True,
         counted=Counted(
@@ -301,7 +301,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             _under_a_jury,
             _flips_by_margin,
             reduce,
-            bounds=between(-(reduce is _difference), 1),
+            bounds=Between(-(reduce is _difference), 1),
             terms="flips where narrow, flips where clear, verdicts where narrow, and where clear",
             rests_on=lambda tally: tally[:, 2] > 0,
             counted=counted,
@@ -318,7 +318,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         _self_preference_tally,
         reductions.ratio if config.task.compares_pairs else _difference,
         better="nearer 0",
-        bounds=between(-1, 1) if config.task.compares_pairs else between(-2, 2),
+        bounds=Between(-1, 1) if config.task.compares_pairs else Between(-2, 2),
         terms="its excess on own answers and any others, then how many there are",
         needs_other_judges=True,
     )

@@ -10,7 +10,7 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.definitions.agreement import all_judges
 from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
-from judgeaudit.metrics.model import NO_VERDICT, Counted, Metric, Selection, between, gaps, keep
+from judgeaudit.metrics.model import NO_VERDICT, Between, Counted, Metric, Selection, gaps, keep
 from judgeaudit.stats import reductions, squad
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -119,7 +119,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "A system's score less its exact match on the same answers: how far that underrates it.",
         lambda evidence: by_system(_against_exact_match(evidence)),
         lambda s: s.per_item(s.verdict - s.other, 1),
-        bounds=between(-1, 1),
+        bounds=Between(-1, 1),
         terms="answers accepted less exact matches, answers",
         counted=Counted("Verdicts that differ from exact match", gaps),
     )

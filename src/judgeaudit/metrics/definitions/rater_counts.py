@@ -8,7 +8,7 @@ import numpy as np
 
 from judgeaudit.core.cells import ALL_RATERS
 from judgeaudit.metrics.definitions.agreement import among_raters, class_counts, raters
-from judgeaudit.metrics.model import Metric, Selection, between
+from judgeaudit.metrics.model import Between, Metric, Selection
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
@@ -113,7 +113,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         among_raters,
         lambda s: s.per_item(*_pooled_pairs(s)),
         reductions.fleiss_kappa,
-        bounds=between(-1, 1),
+        bounds=Between(-1, 1),
         terms="pairs of votes that agree, pairs of votes, then votes in each class",
     )
     if config.scale:
@@ -125,7 +125,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             _by_named_raters,
             partial(_for_each_pair, lambda a, b: [np.abs(a - b), np.ones(len(a))]),
             partial(reductions.mean_where_defined, reductions.ratio, 2),
-            bounds=between(0, config.task.span),
+            bounds=Between(0, config.task.span),
             terms="for each pair of raters, their distances and their shared answers",
         )
         yield _OnRequest(
@@ -136,6 +136,6 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             _by_named_raters,
             partial(_for_each_pair, reductions.pearson_terms),
             partial(reductions.mean_where_defined, reductions.pearson, 6),
-            bounds=between(-1, 1),
+            bounds=Between(-1, 1),
             terms="for each pair of raters: n, Σx, Σy, Σx², Σy², Σxy",
         )

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
-from judgeaudit.metrics.model import ERRORS, Metric, Selection, between
+from judgeaudit.metrics.model import ERRORS, Between, Metric, Selection
 from judgeaudit.stats import association, ranks, reductions
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.study.config import StudyConfig
@@ -83,7 +83,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         PEARSON.select,
         lambda s: s.per_item(s.verdict - s.other, 1),
         better="nearer 0",
-        bounds=between(-config.task.span, config.task.span),
+        bounds=Between(-config.task.span, config.task.span),
         terms="ratings less labels, verdicts",
         counted=ERRORS,
     )

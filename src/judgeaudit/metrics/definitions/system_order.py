@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from judgeaudit.metrics.definitions.strengths import can_be_ranked, ranking
-from judgeaudit.metrics.model import Metric, Selection, between, own_verdicts
+from judgeaudit.metrics.model import Between, Metric, Selection, own_verdicts
 from judgeaudit.stats import association
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig
@@ -49,7 +49,7 @@ SYSTEM_KENDALL = Metric(
     _tally,
     association.system_kendall,
     better="higher",
-    bounds=between(-1, 1),
+    bounds=Between(-1, 1),
     terms="each system's total under the judge and under the labels, then their counts",
     tally_among=_tally,
 )

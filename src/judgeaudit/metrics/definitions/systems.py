@@ -8,7 +8,7 @@ import numpy as np
 from judgeaudit.core.cells import ALL_JUDGES
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL
 from judgeaudit.metrics.definitions.agreement import all_judges
-from judgeaudit.metrics.model import Counted, Metric, Selection, between, keep, own_verdicts
+from judgeaudit.metrics.model import Between, Counted, Metric, Selection, keep, own_verdicts
 from judgeaudit.stats import reductions, squad, voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.stats.intervals import Bounds
@@ -53,7 +53,7 @@ def points(selection: Selection, verdict: Array, system: str) -> Array:
 
 
 def range_of_points(config: StudyConfig) -> Callable[[Array], Bounds | None]:
-    return (lambda sums: None) if config.task.keeps_off_scale else between(*config.scale or (0, 1))
+    return (lambda sums: None) if config.task.keeps_off_scale else Between(*config.scale or (0, 1))
 
 
 def _points_tally(selection: Selection, systems: Iterable[str] = ()) -> Array:

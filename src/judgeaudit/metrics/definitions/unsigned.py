@@ -10,7 +10,7 @@ from judgeaudit.core.cells import ALL_RATERS
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.definitions.ratings import KENDALL
 from judgeaudit.metrics.definitions.system_order import SYSTEM_KENDALL
-from judgeaudit.metrics.model import Metric, Selection, own_verdicts
+from judgeaudit.metrics.model import SHARE, Metric, Selection, own_verdicts
 from judgeaudit.stats.arrays import Array, Reduction
 from judgeaudit.stats.reductions import Absolute, MeanOf
 from judgeaudit.study.config import StudyConfig
@@ -54,7 +54,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             select=partial(_with_raters, signed),
             tally=partial(_tally, signed),
             reducer=partial(_reducer, signed),
-            bounds=lambda sums: (0, 1),
+            bounds=SHARE,
             better="",
             counted=None,
             on_request=True,
