@@ -3,7 +3,7 @@
 import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,9 +72,8 @@ class Run:
     @property
     def labels(self) -> pd.DataFrame:
         table = kept_table(self._results, "labels")[[*SHOWN, "rater", "value"]]
-        return table.assign(
-            verdict=table["value"].map(self._results.config.task.word).astype("str")
-        )
+        words = table["value"].map(cache(self._results.config.task.word))
+        return table.assign(verdict=words.astype("str"))
 
     def figures(self) -> dict[str, "Plot"]:
         """The report's figures, drawn afresh. Each has a Matplotlib `figure` and a `caption`."""

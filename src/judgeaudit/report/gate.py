@@ -54,7 +54,7 @@ def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:
     limit = max(filter(None, (bound.min, bound.max)), default=0)
     if about.highest is not None and limit > about.highest:
         percent = f": if you mean {limit:g}%, write {limit / 100:g}" * (about.highest == 1)
-        yield f"It is never above {about.highest:g}{percent}."
+        yield f"Its scale ends at {about.highest:g}{percent}."
     if check.outcome == PASS and about.rewards_not_deciding and judge in results.judges:
         criteria = (v for v in results.views() if check.cell["slice"] in v.slice_names)
         for reason in filter(None, (flattered(view, judge) for view in criteria)):

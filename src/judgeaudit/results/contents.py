@@ -51,7 +51,7 @@ class MetricInfo(Traits):
     better: str = ""
     own: bool = False
     highest: float | None = None
-    """The most that it can be, where that does not depend on the data."""
+    """The top of its scale, where that does not depend on the data."""
 
 
 class StageRecord(TypedDict):
