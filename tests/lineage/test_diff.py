@@ -97,7 +97,8 @@ def test_a_flip_names_its_criterion_and_repeat(project):
         for criterion in ("true", "kind")
         for repeat in (0, 1)
     ]
-    for rows[3]["verdict"] in ("correct", ""):
+    for verdict in ("correct", ""):
+        rows[3]["verdict"] = verdict
         judges = {"j": project.recorded("j", rows)}
         project.set(task="correctness", answers="answers.csv", criteria=["true", "kind"])
         project.run_jobs(judges=judges)
@@ -127,6 +128,11 @@ def test_cells_from_another_run_are_warned_of(project):
     (warning,) = diff(old, new)["warnings"]
     assert warning.startswith(f"{path} has been edited, or is from another run")
     assert "Name a second one" in project.cli("diff", old, status=2).stderr
+
+
+def test_a_bundled_study_is_not_taken_for_a_folder_of_its_name(project):
+    project.write("qa-mini/metrics.csv", "cell\n")
+    assert "has not been run twice" in project.cli("diff", "qa-mini", status=2).stderr
 
 
 def test_a_judge_is_not_taken_for_one_whose_name_it_starts_with(project):

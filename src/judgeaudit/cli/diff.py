@@ -15,7 +15,7 @@ from judgeaudit.lineage.documents import Row
 from judgeaudit.report.gate import checks_of
 from judgeaudit.report.tables import headline
 from judgeaudit.results.folder import Results
-from judgeaudit.study.load import load_study
+from judgeaudit.study.load import bundled_studies, load_study
 from judgeaudit.workflow.workspace import Workspace
 
 _MOST_LEADING = 6
@@ -32,7 +32,7 @@ def diff(
 
     if new:
         previous, current, study = Path(old), new, None
-    elif Path(old, "metrics.csv").is_file():
+    elif old not in bundled_studies() and Path(old, "metrics.csv").is_file():
         raise InputError(f"{old} is a results folder. Name a second one to compare it with.")
     else:
         study = load_study(old)

@@ -32,6 +32,7 @@ from judgeaudit.study.base import (
 from judgeaudit.study.deciding import HoldoutEntry, check_deciding
 from judgeaudit.study.gate import GateEntry
 from judgeaudit.study.judges import (
+    BEST,
     CALLED,
     DERIVED,
     CascadeJudge,
@@ -290,7 +291,7 @@ class StudyConfig(Section):
     @property
     def tuned_judges(self) -> set[str]:
         """Those whose thresholds, and so their verdicts, are chosen on the labels."""
-        best = (name for name, mark in self.score_judges.items() if isinstance(mark, str))
+        best = (name for name, mark in self.score_judges.items() if mark == BEST)
         return {*best, *self.judges_of(CascadeJudge)}
 
     def is_pointwise(self, judge: str) -> bool:
