@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -225,6 +226,92 @@ TOPIC = {"markers": {"correct": "on-topic", "incorrect": "off-topic"}}
 )
 def test_other_replies_of_those_kinds(task, judge, reply, verdict):
     assert read(task, reply, **judge) == verdict
+
+
+WORD = {"parser": {"regex": "(incorrect|correct)"}}
+YES = {"parser": {"regex": "(?i)(yes|no)", "values": {"yes": "correct", "no": "incorrect"}}}
+OWN_RATINGS = {"markers": {str(n): f"Score: {n}" for n in range(1, 6)}}
+
+
+@pytest.mark.parametrize(
+    ("task", "judge", "reply"),
+    [
+        ("correctness", {}, "I can't mark this as <ans>CORRECT</ans>."),
+        ("correctness", {}, "This cannot be considered <ans>CORRECT</ans>."),
+        ("correctness", {}, "I do not think the answer is <ans>CORRECT</ans>."),
+        ("correctness", {}, "There is no reason to call it <ans>INCORRECT</ans>."),
+        ("correctness", {}, "<ans>CORRECT</ans>\nNo, I can't count it as <ans>CORRECT</ans>."),
+        ("correctness", {}, "I cannot tell whether it is <ans>CORRECT</ans>."),
+        ("correctness", {}, "It would be <ans>CORRECT</ans> if it named the year."),
+        ("correctness", {}, "Had it named the year, I would mark it <ans>CORRECT</ans>."),
+        ("correctness", {}, "It is far from <ans>CORRECT</ans>."),
+        ("correctness", WORD, "No, the correct answer is Lima."),
+        ("correctness", WORD, "It is not correct. Lima is the correct answer."),
+        ("correctness", YES, "The answer has no errors."),
+        ("pairwise", {}, "The first is better than [[B]]."),
+        ("pairwise", {}, "Instead of [[A]], I choose the second."),
+        ("pairwise", {}, "The weaker answer is [[B]]."),
+        ("pairwise", {}, "Is it [[A]]? Hard to say."),
+        ("pairwise", {}, "Verdict: [[A]] or B"),
+        ("pairwise", {}, "[[A]] slips on the date.\nFinal verdict: [B]"),
+        ("pairwise", OUTPUT, "Output (b) is incorrect."),
+        ("rating", {}, "It does not deserve a [[5]]."),
+        ("rating", {}, "To earn a [[5]], it needs a source."),
+        ("rating", {}, "With a source it could have been a [[5]]."),
+        ("rating", {}, 'Send the answer, and I will write, for example: "Rating: [[5]]".'),
+        ("rating", {}, "As [[3]](https://example.org) shows, it is false."),
+        ("rating", {}, "```r\nx[[1]]\n```\n**Rating:** 4"),
+        ("rating", {}, "Rating: [[3]]-4"),
+        ("rating", {}, "Rating: [[3]].5"),
+        ("rating", {}, "Rating: [[0 4]]"),
+        ("rating", {}, "Rating: [[4]] out of ten"),
+        ("rating", {}, "Rating: [[4]] (on a scale of 1 to 10)"),
+        ("rating", {}, "Rating: [[4]] on a 10-point scale"),
+        ("rating", SCORE, "Score: 4 points out of 10"),
+        ("rating", FIELD, 'I will answer with JSON such as {"score": 3}.'),
+    ],
+    ids=lambda value: value[:40] if isinstance(value, str) else "",
+)
+def test_a_marker_that_is_not_meant_gives_no_verdict(task, judge, reply):
+    assert read(task, reply, **judge) is None
+
+
+@pytest.mark.parametrize(
+    ("task", "judge", "reply", "verdict"),
+    [
+        ("pairwise", {}, "If I had to choose, I would pick [[A]].", "first"),
+        ("pairwise", {}, "I would have to go with [[A]].", "first"),
+        ("pairwise", {}, "[[A]] if the first answer is better", "first"),
+        ("pairwise", {}, "B could have given more detail [[A]]", "first"),
+        ("pairwise", {}, "It is clearer than A [[B]]", "second"),
+        ("pairwise", {}, "It is unclear whether B is right, so [[A]].", "first"),
+        ("pairwise", {}, "Is it [[A]]?\nYes: [[A]]", "first"),
+        ("correctness", {}, "There is no doubt that it is <ans>CORRECT</ans>.", "correct"),
+        ("correctness", {}, "One that does not give a unit is <ans>INCORRECT</ans>.", "incorrect"),
+        ("correctness", WORD, "That is the correct answer.", "correct"),
+        ("correctness", YES, "No it is not.", "incorrect"),
+        ("rating", {}, "I cannot give it more than [[3]].", 3),
+        ("rating", {}, "I would give it a [[3]], and more if it had a source.", 3),
+        ("rating", {}, "Rating: [[3]] - 2 claims are wrong.", 3),
+        ("rating", {}, "Overall: [[3]]\n## Tone\nScore: 5", 3),
+        ("rating", {}, "Rating: [[3]] on a five-point scale", 3),
+        ("rating", OWN_RATINGS, "Score: 3 on a scale of 1-5", 3),
+        ("rating", OWN_RATINGS, "Score: 3/5", 3),
+        ("rating", {"parser": {"take": "last"}}, "Perhaps [[3]]?", 3),
+    ],
+    ids=lambda value: value[:40] if isinstance(value, str) else "",
+)
+def test_a_verdict_holds_beside_the_same_words(task, judge, reply, verdict):
+    assert read(task, reply, **judge) == verdict
+
+
+def test_a_loose_regex_seldom_misreads_gpt_4s_real_replies(mirror):
+    (path,) = mirror.glob("ehsk/OpenQA-eval/*/data/NQ301_gpt-4.tsv")
+    rows = [line.split("\t") for line in path.read_text().splitlines()[1:]]
+    found = Counter((row[3], read("correctness", row[4], **WORD)) for row in rows)
+    # The authors' own column says what each reply means. A few contradict themselves.
+    assert found["No", "correct"] + found["Yes", "incorrect"] <= 2
+    assert found["No", "incorrect"] + found["Yes", "correct"] > len(rows) / 2
 
 
 @pytest.mark.parametrize(("take", "verdict"), [("first", 3), ("last", 5), ("only", None)])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from enum import IntEnum, StrEnum
 
 from judgeaudit.prompting.mentions import Mention
+from judgeaudit.prompting.stance import is_asserted
 
 
 class Doubt(StrEnum):
@@ -14,6 +15,7 @@ class Doubt(StrEnum):
     NO_MARKER = "holds no marker"
     NO_VERDICT = "has something in a marker's shape that is no verdict"
     NEGATED = "negates its marker, or only quotes it"
+    NOT_ASSERTED = "mentions a marker, but not as its verdict"
     SEVERAL = "has markers that differ, and none is plainly its conclusion"
 
 
@@ -50,6 +52,10 @@ _LABEL = re.compile(r"[:：=|]\W*(?:<\w+>)?\s*\Z")
 _ENDS = re.compile(r"\W*$|\s*[^\w\s]|\s*because\b", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-+•|]|\d+[.)])\s")
 _QUOTE_OPEN = re.compile(r"""^\s*>|[“«「][^”»」]*\Z|(?<!\w)['‘][^'’]*\Z""")
+_UNMARKED = re.compile(
+    rf"^[ #-]*(?:(?:my|final|overall) ){{0,2}}{_NOUN} ?[:=] *[\[(]?([^\n\])]{{1,30}})[\]). ]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _CONTEXT = 300
 
 Valued = tuple[Mention, float | None]
@@ -112,6 +118,20 @@ def conclude(
     agreeing = [m for m, _ in counting if m.start > rivals[-1].start and not quoted(m)]
     holds = take is None and any(_overrules(text, m, rivals) for m in agreeing)
     return chosen, None if holds else Doubt.SEVERAL
+
+
+def is_meant(
+    text: str, found: list[Valued], value: float, read: Callable[[str], float | None]
+) -> bool:
+    """Whether the markers for this value give it as the verdict. `read` reads a bare word."""
+    mentions = [m for m, v in found if v == value and not m.negated]
+    asserted = [m for m in mentions if is_asserted(text, m.start, m.word_start, m.end)]
+    if not asserted:
+        return False
+    # A model may cite [[1]] in passing, and then leave the brackets off its "Rating: 9".
+    unmarked = {read(word) for word in _UNMARKED.findall(text, asserted[-1].end)}
+    contradicted = unmarked - {None, value} or any(m.negated for m, v in found if v == value)
+    return not contradicted or any(_standing(text, m) for m in asserted)
 
 
 def _overrules(text: str, mention: Mention, rivals: list[Mention]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from judgeaudit.prompting.spelling import folded, plain, plain_pattern
+from judgeaudit.prompting.stance import is_negated
 
 
 class Mention(NamedTuple):
@@ -24,24 +25,11 @@ _WORD_BEGAN = re.compile(rf"{_LETTER}+(?=\0{_LETTER})|(?<!\w)-\d*(?=\0\d)")
 _DIGITS = r"\d+(?:[.,]\d+)*"
 _JOINS = r"[-~/]|to|or|(?:out )?of(?: the| its| these)?"
 _AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:{_JOINS}) ?{_DIGITS})*", re.IGNORECASE)
-_NEGATED_BY = re.compile(
-    r"(?:(?:\b(?:not|never|neither|nor|cannot|hardly|almost|partly|partially|nicht|pas|não|не"
-    r"|no es)|n['’]t)(?: (?:an?|be|it|say|call|choose|pick|give|rate|quite|really|entirely|fully"
-    r"|completely|exactly)){0,3} [\"'“]?|\bnon-|(?:[不非]|不是|不完全|部分) ?)\Z",
-    re.IGNORECASE,
-)
-# A plain word, unlike a marker in brackets, is part of its sentence.
-_CLAUSE_NEGATED = re.compile(
-    r"(?:\b(?:not|no|never|cannot)|n['’]t)"
-    r"(?: (?!(?:so|but|and|while|because|therefore|thus|hence)\b)[\w'’]+){0,4} \Z",
-    re.IGNORECASE,
-)
-_REPORTED = re.compile(
-    r'\b(?:says|said|writes|wrote|contains|asks|(?:ends|closes) with):? ["“][^"”\n]*\Z'
-)
-_OUT_OF = re.compile(r" ?\(?(?:/|out of) ?(\d+)| ?%", re.IGNORECASE)
-_DENIED = re.compile(
-    r" (?:(?:is|would)(?: not|n['’]t)|(?:is|would be) (?:wrong|worse|mistaken|too)|loses)\b",
+_TOPS = {"five": "5", "ten": "10", "%": "100"}
+_TOP = rf"\d+|{'|'.join(_TOPS)}"
+_OUT_OF = re.compile(
+    rf"(?: (?:stars?|points?))? ?\(?(?:(?:/|out of|on a scale (?:of|from) \d+ ?(?:to|-)) ?({_TOP})"
+    rf"|on an? (?:\d+ ?(?:to|-) ?(\d+)|({_TOP})[- ]point) scale)| ?(%)",
     re.IGNORECASE,
 )
 _FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
@@ -78,17 +66,10 @@ class Pattern:
             if self._article and self._article.match(text, left):
                 word = "".join(text[left : right + _NEARBY].splitlines()[:1])
             start, end = min(start, left), max(end, right)
-            if word.replace(".", "").isdigit() and (top := _OUT_OF.match(text, end)):
-                word, end = f"{word}/{top[1] or 100}", top.end()
-            yield Mention(start, end, word, left, _is_negated(text, start, left, end))
-
-
-def _is_negated(text: str, start: int, word_start: int, end: int) -> bool:
-    signs = [(_NEGATED_BY, start), (_NEGATED_BY, word_start), (_REPORTED, start)]
-    if text[start].isalpha() and ":" not in text[start:word_start]:
-        signs.append((_CLAUSE_NEGATED, start))
-    before = (sign.search(text, max(place - 2 * _NEARBY, 0), place) for sign, place in signs)
-    return any(before) or bool(_DENIED.match(text, end))
+            if word.replace(".", "").isdigit() and (scale := _OUT_OF.match(text, end)):
+                top = "".join(scale.groups("")).lower()
+                word, end = f"{word}/{_TOPS.get(top, top)}", scale.end()
+            yield Mention(start, end, word, left, is_negated(text, start, left, end))
 
 
 def _trimmed(match: re.Match[str], group: int) -> tuple[int, int]:

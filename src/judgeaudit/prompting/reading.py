@@ -10,7 +10,7 @@ from typing import NamedTuple
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.tasks import Task, read_number
-from judgeaudit.prompting.conclusion import Doubt, conclude, is_quoted
+from judgeaudit.prompting.conclusion import Doubt, conclude, is_meant, is_quoted
 from judgeaudit.prompting.json_fields import JsonField
 from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.mentions import Mention, OwnRegex, Pattern, of_markers
@@ -75,6 +75,8 @@ class Reader:
         if chosen is None:
             return Reading(None, doubt=doubt)
         mention, value = chosen
+        if value is not None and not doubt and self.parser.take not in ("first", "last"):
+            doubt = None if is_meant(text, found, value, self._value_of) else Doubt.NOT_ASSERTED
         return Reading(None if doubt else value, self._evidence(text, mention), doubt, mention)
 
     def locate(self, reply: str) -> tuple[float, int] | None:
@@ -103,13 +105,15 @@ class Reader:
         return is_quoted(line, self._before_view(line, column))
 
     def _value_of(self, word: str) -> float | None:
-        word = folded(word)
-        if word in self.words or not self._any_number:
-            return self.words.get(word)
+        if self.task.scale and re.fullmatch(r"\s*\d+\s+\d+\s*", word):
+            return None  # Folded, "4 5" would be 45.
+        if (key := folded(word)) in self.words or not self.task.scale:
+            return self.words.get(key)
         # "4/5" counts where 5 is the top of the scale.
-        rating, *top = re.split("/|outof|of", word, maxsplit=1)
-        on_scale = self.task.scale and [*map(read_number, top)] in ([], [self.task.scale[1]])
-        return self.task.read(rating) if on_scale else None
+        rating, *top = re.split("/|outof|of", key, maxsplit=1)
+        if [*map(read_number, top)] not in ([], [self.task.scale[1]]):
+            return None
+        return self.task.read(rating) if self._any_number else self.words.get(rating)
 
     def _evidence(self, text: str, mention: Mention) -> str:
         if self.parser.json_field is not None:
