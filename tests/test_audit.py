@@ -59,6 +59,50 @@ def test_pairs_in_both_orders_several_raters_and_other_names():
     assert (values["j/ipi/overall"], values["j/accuracy/overall"]) == (0.5, 0.25)
 
 
+ROWS = np.arange(60)
+# The three answers to a question are graded rightly or wrongly together.
+CLUSTERED = pd.DataFrame({"j": (ROWS // 3 % 4 > 0) == (ROWS % 2 > 0), "human": ROWS % 2 > 0})
+
+
+def accuracy(frame, **keys):
+    keys = {"task": "correctness", "judges": "j", "labels": "human"} | keys
+    found = judgeaudit.audit(frame, **keys)
+    cell = found.metrics.query("metric == 'accuracy' and slice == 'overall'").iloc[0]
+    return cell[["value", "low", "high", "n_items"]].tolist(), found.notes
+
+
+@pytest.mark.parametrize("index", ["item", ["item", "system"], "system"])
+def test_a_named_index_is_a_column(index):
+    frame = CLUSTERED.assign(item=ROWS // 3, system=ROWS % 3)
+    indexed = frame.set_index(index)
+    assert accuracy(indexed) == accuracy(frame) and accuracy(frame)[0][3] == 20
+    assert list(indexed.columns) == list(frame.set_index(index).columns)
+
+
+def test_rows_that_repeat_a_question_get_a_warning_whose_advice_works():
+    frame, columns = CLUSTERED.assign(prompt=ROWS // 3), {"question": "prompt"}
+    (_, narrow, *_), (note,) = accuracy(frame, columns=columns)
+    assert "60 rows have 20 different questions" in note and "{'group': 'prompt'}" in note
+    (_, wide, *_), notes = accuracy(frame, columns=columns | {"group": "prompt"})
+    assert wide < narrow and not notes and not accuracy(CLUSTERED)[1]
+
+
+def test_numbered_columns_own_words_and_an_array_of_classes():
+    words = CLUSTERED.map({True: "good", False: "bad"}.get).set_axis([0, 1], axis="columns")
+    for keys in (
+        {"values": {"good": "correct", "bad": "incorrect"}},
+        {"task": "classification", "classes": words[1].unique()},
+    ):
+        assert accuracy(words, judges=0, labels=1, **keys)[0][0] == 0.75
+
+
+@pytest.mark.parametrize("widened", [False, True])
+def test_a_score_in_32_bits_passes_at_its_own_value(widened):
+    scores = np.where(CLUSTERED["j"], 0.7, 0.3).astype("float32")
+    frame = CLUSTERED.assign(j=scores.astype(float) if widened else scores)
+    assert accuracy(frame, judges={"j": {"scale": [0, 1], "pass_at": 0.7}})[0][0] == 0.75
+
+
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
@@ -66,9 +110,11 @@ def test_pairs_in_both_orders_several_raters_and_other_names():
         ({"labels": "humans"}, "Did you mean 'human'"),
         ({"judges": "points"}, "the frame, row 1.*scale"),
         ({"judges": {"j": {"kind": "openai", "model": "m"}}}, "needs a study file"),
+        ({"labels": traces(12)["human"]}, "not their values"),
+        ({"judges": {"j": np.ones(12)}}, "not their values"),
         ({"probes": ["repeat"]}, "needs a study file"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_mistakes_are_named(keys, cause):
     with pytest.raises(judgeaudit.InputError, match=cause):

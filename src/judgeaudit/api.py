@@ -136,14 +136,18 @@ def audit(
     judges: Judges,
     labels: Columns | None = None,
     columns: Mapping[str, str] | None = None,
+    values: Mapping[Any, Any] | None = None,
     **keys: Any,
 ) -> Audit:
     """Audit verdicts that are columns of a frame, with a row for each answer or pair.
 
-    `judges` and `labels` name columns. `keys` are more keys of a study, such as `scale`.
+    `judges` and `labels` name columns, and `values` says what the words in them mean.
+    `keys` are more keys of a study, such as `scale`.
     """
-    study = study_of_frame(frame, judges, labels, columns or {}, {"task": task, **keys})
-    return Audit(study, through_stages(study, Caller(study, offline=True)))
+    mapping = {"columns": columns or {}, "values": values or {}}
+    study, notes = study_of_frame(frame, judges, labels, mapping, {"task": task, **keys})
+    audited = through_stages(study, Caller(study, offline=True))
+    return Audit(study, audited._replace(notes=notes + audited.notes))
 
 
 def load(study: str | Path) -> Run:

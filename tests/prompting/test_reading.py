@@ -292,6 +292,8 @@ def test_a_marker_that_is_not_meant_gives_no_verdict(task, judge, reply):
         ("correctness", YES, "No it is not.", "incorrect"),
         ("rating", {}, "I cannot give it more than [[3]].", 3),
         ("rating", {}, "I would give it a [[3]], and more if it had a source.", 3),
+        ("rating", FIELD, '{"score": 3.299999952316284}', 3.3),
+        ("rating", FIELD, '{"score": 3.29999995}', 3.29999995),
         ("rating", {}, "Rating: [[3]] - 2 claims are wrong.", 3),
         ("rating", {}, "Overall: [[3]]\n## Tone\nScore: 5", 3),
         ("rating", {}, "Rating: [[3]] on a five-point scale", 3),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from judgeaudit.calls.caller import Caller
@@ -73,50 +74,86 @@ def study_of_frame(
     frame: pd.DataFrame,
     judges: Judges,
     labels: Columns | None,
-    columns: Mapping[str, str],
+    mapping: Mapping[str, Mapping[Any, Any]],
     keys: dict[str, Any],
-) -> Study:
-    """The study that would read the frame, were it a file."""
+) -> tuple[Study, list[str]]:
+    """The study that would read the frame, were it a file with this `mapping`; and notes."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"audit takes a pandas DataFrame, and not a {type(frame).__name__}.")
     for key in (key for key in _NEED_A_FOLDER if key in keys):
         raise InputError(f"audit: {key} needs a study file, and judgeaudit.run.")
-    task = TASKS.get(str(keys["task"]).strip().casefold())
-    frame = _with_what_it_lacks(frame, columns, bool(task and task.compares_pairs))
+    task, columns = TASKS.get(str(keys["task"]).strip().casefold()), mapping["columns"]
+    frame = _with_its_index(frame)
+    known = {column_name(str(name)) for name in (*frame.columns, *columns)}
+    frame = _with_what_it_lacks(frame, known, bool(task and task.compares_pairs))
 
     def table(**more: Any) -> dict[str, Any]:
         return {"path": FRAME, "columns": {**columns, **more}}
 
-    def judge(name: str, given: str | Mapping[str, Any]) -> dict[str, Any]:
-        own: dict[str, Any] = {"column": given} if isinstance(given, str) else dict(given)
+    def judge(name: str, given: Any) -> dict[str, Any]:
+        own: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {"column": given}
         if own.setdefault("kind", "recorded") != "recorded":
             return own
         role = "reply" if "parser" in own or "reply" in own else "verdict"
-        column = own.pop("reply", None) or own.pop("column", name)
-        if column not in frame:
-            hint = suggest(str(column), map(str, frame.columns))
-            raise InputError(f"audit: judges: the frame has no column {column!r}. {hint}")
+        column = _names(own.pop("reply", None) or own.pop("column", name), frame, "judges")
+        if role == "verdict" and "scale" not in own:
+            own.setdefault("values", mapping["values"])
         # No other column may pass for its verdict, reply or probability.
         return own | table(**dict.fromkeys(_OF_A_JUDGE) | own.get("columns", {}) | {role: column})
 
-    names = [judges] if isinstance(judges, str) else judges
-    named = names if isinstance(names, Mapping) else {name: name for name in names}
-    document = keys | {"answers": table(), "judges": {n: judge(n, j) for n, j in named.items()}}
+    if not isinstance(judges, Mapping):
+        judges = {name: name for name in _names(judges, frame, "judges")}
+    document = keys | {"answers": table(), "judges": {n: judge(n, j) for n, j in judges.items()}}
     if labels is not None:
-        document["labels"] = table(verdict=labels if isinstance(labels, str) else list(labels))
+        document["labels"] = table(verdict=_names(labels, frame, "labels")) | {
+            "values": mapping["values"]
+        }
     study = study_from(document, Path("audit"), "audit")
     for name in study.config.called_judges:
         raise InputError(f"audit: judges.{name}: a judge that is called needs a study file.")
-    study.hold(FRAME, cells_of(frame, FRAME))
-    return study
+    study.hold(FRAME, cells := cells_of(frame, FRAME))
+    question = column_name(str(columns.get("question", "question")))
+    return study, [] if known & {"item", "group"} else _repeated_questions(cells, question)
 
 
-def _with_what_it_lacks(
-    frame: pd.DataFrame, mapped: Mapping[str, str], pairs: bool
-) -> pd.DataFrame:
+def _names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
+    """Of one column, or of several."""
+    names = list(map(str, given if pd.api.types.is_list_like(given) else [given]))
+    for name in (name for name in names if name not in frame):
+        if isinstance(given, pd.Series | np.ndarray) and len(given) == len(frame):
+            raise InputError(
+                f"audit: {argument} takes the names of the frame's columns, and not their values. "
+                "Add those to the frame, as in frame.assign(NAME=…)."
+            )
+        if argument == "judges":  # A label may also be at a path into a column.
+            hint = suggest(name, map(str, frame.columns))
+            raise InputError(f"audit: judges: the frame has no column {name!r}. {hint}")
+    return names
+
+
+def _with_its_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A named level, as `set_index` and `groupby` make, is a column. Every name becomes text."""
+    frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
+    for place, name in enumerate(frame.index.names):
+        if name is not None and column_name(str(name)) not in map(column_name, frame.columns):
+            frame[str(name)] = frame.index.get_level_values(place)
+    return frame
+
+
+def _with_what_it_lacks(frame: pd.DataFrame, known: set[str], pairs: bool) -> pd.DataFrame:
     """Each row is its own item unless a column says otherwise, and no text is needed."""
-    known = {column_name(str(name)) for name in (*frame.columns, *mapped)}
     texts = ["question", *(["first_answer", "second_answer"] if pairs else ["answer"])]
     lacking: dict[str, Any] = {} if "messages" in known else dict.fromkeys(texts, ABSENT)
-    lacking["item"] = list(map(str, frame.index if frame.index.is_unique else range(len(frame))))
+    ids = [str(label).strip() for label in frame.index]
+    lacking["item"] = ids if len(set(ids)) == len(ids) else list(map(str, range(len(frame))))
     return frame.assign(**{name: value for name, value in lacking.items() if name not in known})
+
+
+def _repeated_questions(cells: pd.DataFrame, column: str) -> list[str]:
+    distinct = cells[column].nunique() if column in cells else 1
+    note = (
+        f"Warning: the frame's {len(cells):,} rows have {distinct:,} different questions, but each "
+        "row counts as an item of its own, so the intervals may be too narrow. Name an item "
+        f"column, or pass columns={ {'group': column} }."
+    )
+    return [note] * (1 < distinct < len(cells))

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +21,12 @@ def plain_number(number: str) -> str:
 
 def read_number(text: str) -> float | None:
     return float(plain_number(text)) if _NUMBER.fullmatch(text.strip().replace("−", "-")) else None
+
+
+def before_float32(number: float) -> float:
+    """A score of 0.7 that was once stored in 32 bits is 0.699999988…, and would fail at 0.7."""
+    short = float(f"{number:.4g}")
+    return short if math.isclose(array("f", [short])[0], number, rel_tol=1e-14) else number
 
 
 def plain_word(text: str) -> str:
@@ -98,6 +105,7 @@ class Task:
         number = read_number(text)
         if number is None or not math.isfinite(number):
             return None
+        number = before_float32(number)
         return number if self.keeps_off_scale or self.scale[0] <= number <= self.scale[1] else None
 
     def word(self, value: float) -> str:

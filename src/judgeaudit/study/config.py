@@ -1,6 +1,7 @@
 """The keys of a study file. config/study.schema.json is generated from these models."""
 
 import re
+from collections.abc import Collection, Mapping, Set
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -123,7 +124,8 @@ def _size_alone(given: Any) -> Any:
 
 def _described(given: Any) -> Any:
     """A name with no description is its own."""
-    given = dict.fromkeys(map(str, given)) if isinstance(given, list) else given
+    is_listed = isinstance(given, Collection) and not isinstance(given, str | bytes | Mapping | Set)
+    given = dict.fromkeys(map(str, given)) if is_listed else given
     if not isinstance(given, dict):
         return given
     return {str(name): str(name) if about is None else about for name, about in given.items()}

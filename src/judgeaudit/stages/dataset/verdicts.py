@@ -9,7 +9,7 @@ import pandas as pd
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.statuses import FAILURES, Status
-from judgeaudit.core.tasks import Task, plain_word, read_number
+from judgeaudit.core.tasks import Task, before_float32, plain_word, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import SCORES, RecordedJudge
@@ -241,7 +241,7 @@ def _read(word: str, task: Task) -> float | None:
         word = task.word(_BOOLEANS[word]) if word in _BOOLEANS else word
     if task.scale and (number := read_number(word)) is not None:
         # A cosine or a mean may end a rounding error beyond the scale: 1.0000000002.
-        on_scale = min(max(number, task.scale[0]), task.scale[1])
+        on_scale = min(max(before_float32(number), task.scale[0]), task.scale[1])
         return on_scale if abs(on_scale - number) <= 1e-6 * task.span else task.read(word)
     return task.read(word)
 
