@@ -1,10 +1,12 @@
 import io
 import json
+import random
+import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from judgeaudit.core import limits
@@ -24,12 +26,14 @@ def run(project, answers=ANSWERS, verdicts=VERDICTS, name="v.csv", **keys):
     return dict(zip(rows["item"], rows["value"], strict=True))
 
 
-def workbook(*sheets):
+def workbook(*sheets, merged=()):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for number, rows in enumerate(sheets):
         sheet = book.create_sheet(f"page {number}")
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     book.save(saved)
     return saved.getvalue()
 
@@ -81,8 +85,13 @@ def test_ids_and_answers_stay_as_typed(project):
         ("v.xlsx", workbook([["notes"]], ROWS), {}),
         ("v.xlsx", workbook(ROWS[:4], ROWS), {"sheet": "page 1"}),
         ("v.csv", "item,verdict\n007,４.５\nNA,\n7,2.\n", {}),
+        ("v.csv", '\ufeffitem,verdict\n007,4.5\n\ufeff"item","verdict"\nNA,\n7,2\n', {}),
+        ("v.json", pd.DataFrame(OBJECTS).to_json(orient="split"), {}),
+        ("v.parquet", pd.DataFrame(OBJECTS).astype({"item": bytes}).to_parquet(), {}),
+        ("v.xlsx", workbook(ROWS, merged=["A1:B2", "A5:A6", "B5:B6"]), {}),
+        ("v.xlsx", workbook([["item", "verdict", "x"], *([*r, "=1"] for r in ROWS[3:] if r)]), {}),
     ],
-    ids=range(15),
+    ids=range(20),
 )
 def test_files_as_people_save_them_read_alike(project, name, content, keys):
     assert run(project, verdicts=content, name=name, **keys) == {"007": 4.5, "NA": -1, "7": 2}
@@ -112,6 +121,10 @@ def test_files_as_people_save_them_read_alike(project, name, content, keys):
         ),
         ({"verdicts": "[" * 100_000, "name": "v.json"}, r"nested too deeply"),
         ({"verdicts": workbook(ROWS, ROWS), "name": "v.xlsx"}, r"Choose one with the key sheet"),
+        ({"verdicts": workbook([*ROWS, [8, "=B7"]]), "name": "v.xlsx"}, r"row 8: .*calculated"),
+        ({"verdicts": VERDICTS + "verdict,item\n"}, r"row 5: it is the header again"),
+        ({"verdicts": json.dumps({"data": OBJECTS}), "name": "v.json"}, r"in 'data'.*records"),
+        ({"answers": "version https://git-lfs.github.com/spec/v1\nsize 1\n"}, r"Git LFS"),
         ({"answers": ANSWERS.encode("cp1252")}, r"a.csv is not utf-8 text.*encoding: cp1252"),
         ({"answers": ANSWERS + "NA,Why?,again\n"}, r"row 5: it repeats row 3.*system column"),
         (
@@ -129,6 +142,29 @@ def test_files_as_people_save_them_read_alike(project, name, content, keys):
 def test_bad_files_get_their_row_and_a_remedy(project, files, message):
     with pytest.raises(InputError, match=message):
         run(project, **files)
+
+
+def test_merged_cells_hold_for_each_of_their_rows(project):
+    rows = [["item", "system", "question", "answer", "category", "verdict"]]
+    rows += [[n // 2, "ab"[n % 2], f"Q{n // 2}", "x", "Math", 1 + n // 2] for n in range(4)]
+    rows += [[2, "a", "Q2", "x", None, 5]]
+    merged = ["A2:A3", "A4:A5", "C2:C3", "C4:C5", "E2:E5", "F4:F5"]
+    path = project.write("a.xlsx", workbook(rows, merged=merged))
+    project.run(
+        task="rating", scale=[1, 5], answers=path, judges={"j": {"kind": "recorded", "path": path}}
+    )
+    assert project.table("items")["category"].tolist().count("Math") == 2
+    assert project.table("verdicts")["value"].tolist() == [1, 1, 2, 2, 5]
+
+
+def test_a_folder_is_not_called_missing(project):
+    (project.folder / "parts.parquet").mkdir()
+    with pytest.raises(InputError, match=r"is a folder.*parts.parquet/\{part\}.parquet"):
+        project.run(
+            task="correctness",
+            answers="parts.parquet",
+            judges={"j": {"kind": "lexical", "metric": "exact_match"}},
+        )
 
 
 def test_chats_passages_and_other_columns_reach_the_prompt(project, server):
@@ -167,13 +203,47 @@ PIECES += [b'[{"role":1,"content":', b"}]", b"1e999", b"PAR1", b"PK\x03\x04"]
 @given(
     st.lists(st.sampled_from(PIECES) | st.binary(max_size=2), max_size=14).map(b"".join),
     st.sampled_from(["csv", "csv", "jsonl", "jsonl", "xlsx", "parquet"]),
+    st.booleans(),
 )
-def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, data, suffix):
-    path = tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}"
+@example(b"a,b\n1,2\n", "csv", True)
+def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, data, suffix, labelled):
+    read_or_refuse(tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}", data, labelled)
+
+
+def with_damaged_part(data, damage):
+    saved = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as whole, zipfile.ZipFile(saved, "w") as damaged:
+        for name in whole.namelist():
+            damaged.writestr(
+                name, damage(whole.read(name)) if "sheet2" in name else whole.read(name)
+            )
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "sheet", "parquet"])
+def test_a_damaged_file_gives_a_table_or_a_plain_error(tmp_path, kind):
+    rows, rng = [["item", "question", "answer"], ["1", "Why?", "So."]], random.Random(0)
+
+    def damage(data):
+        place = rng.randrange(len(data))
+        return data[:place] + rng.randbytes(1) + data[place + 1 :]
+
+    whole = (
+        pd.DataFrame(rows[1:], columns=rows[0]).to_parquet()
+        if kind == "parquet"
+        else workbook(rows)
+    )
+    for _ in range(60):
+        data = with_damaged_part(whole, damage) if kind == "sheet" else damage(whole)
+        read_or_refuse(tmp_path / f"a.{kind.replace('sheet', 'xlsx')}", data, False)
+
+
+def read_or_refuse(path, data, labelled):
     path.write_bytes(data)
     keys = {
         "task": "correctness",
         "answers": path.name,
+        "labels": path.name if labelled else None,
         "judges": {"j": {"kind": "local", "model": "m"}},
     }
     try:

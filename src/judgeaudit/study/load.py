@@ -75,6 +75,11 @@ class Study:
             path = next(filter(Path.is_file, paths), paths[0])
         else:
             path = self.folder / with_home(written)
+        if path.is_dir():
+            raise InputError(
+                f"{self.path.name} names {written!r}, which is a folder. To read the files in it, "
+                f"use a wildcard, as in '{written.rstrip('/')}/{{part}}{path.suffix or '.csv'}'."
+            )
         if not path.is_file():
             raise InputError(
                 f"{self.path.name} names the file {written!r}, which does not exist. "

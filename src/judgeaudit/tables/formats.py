@@ -4,12 +4,10 @@ import codecs
 import contextlib
 import csv
 import datetime
-import io
 import itertools
 import json
 import math
 import re
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -67,28 +65,6 @@ def delimited_rows(path: Path, shown: str, encoding: str, separator: str, strict
                 ) from error
 
 
-@contextlib.contextmanager
-def open_workbook(path: Path, shown: str) -> Iterator[Any]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            check_unpacked(sum(entry.file_size for entry in archive.infolist()), shown)
-        # Given a name, it would insist on the suffix.
-        content = io.BytesIO(path.read_bytes())
-        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
-        raise InputError(f"{shown} is not an xlsx workbook. Save it as xlsx or CSV.") from error
-    with contextlib.closing(book):
-        yield book
-
-
-def sheet_rows(sheet: Any) -> Grid:
-    sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
-    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield number, [as_text(cell) for cell in cells]
-
-
 def parquet_objects(path: Path, shown: str) -> Objects:
     import pyarrow
     import pyarrow.parquet
@@ -99,7 +75,7 @@ def parquet_objects(path: Path, shown: str) -> Objects:
         check_unpacked(sum(group.total_byte_size for group in groups), shown)
         rows = (row for batch in table.iter_batches(5_000) for row in batch.to_pylist())
         yield from enumerate(rows, 1)
-    except pyarrow.ArrowException as error:
+    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{shown} is not a Parquet file that can be read: {error}") from error
 
 
@@ -191,7 +167,12 @@ def json_rows(path: Path, shown: str, encoding: str = "utf-8") -> Objects:
 
 
 def _by_columns(table: dict[str, Any]) -> list[dict[str, Any]] | None:
-    """As pandas' to_json writes it by default, or as a mapping of equally long lists."""
+    """As pandas' to_json writes it by default or as "split", or as equally long lists."""
+    match table:
+        case {"columns": [*names], "data": [[*_], *_] as rows} if all(
+            isinstance(row, list) and len(row) == len(names) for row in rows
+        ) and len(set(map(as_text, names))) == len(names):
+            return [dict(zip(map(as_text, names), row, strict=True)) for row in rows]
     columns = [
         list(cells.values()) if isinstance(cells, dict) and "".join(cells).isdigit() else cells
         for cells in table.values()
@@ -204,6 +185,10 @@ def _by_columns(table: dict[str, Any]) -> list[dict[str, Any]] | None:
     return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
+def _in_json(value: Any) -> str:
+    return as_text(value) if isinstance(value, bytes) else str(value)
+
+
 def as_text(value: Any) -> str:
     match value:
         case str():
@@ -211,12 +196,14 @@ def as_text(value: Any) -> str:
             return value if value.isascii() else value.encode(errors="replace").decode()
         case None:
             return ""
+        case bytes():  # Some databases write text to Parquet as binary.
+            return value.decode(errors="replace")
         case _Decimal():
             return value.typed
         case float():
             return "" if math.isnan(value) else repr(value).removesuffix(".0")
         case bool() | list() | dict():
-            return as_text(json.dumps(value, ensure_ascii=False, default=str))
+            return as_text(json.dumps(value, ensure_ascii=False, default=_in_json))
         case datetime.datetime():
             return value.isoformat(" ").removesuffix(" 00:00:00")
         case _:

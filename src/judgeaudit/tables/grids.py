@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from judgeaudit.core.errors import InputError, suggest
-from judgeaudit.tables import formats
+from judgeaudit.tables import formats, workbooks
 from judgeaudit.tables.user_table import column_name
 
 _TITLE_ROWS = 30
@@ -45,17 +45,19 @@ def from_delimited(path: Path, shown: str, encoding: str, wanted: set[str]) -> p
 
 
 def from_workbook(path: Path, shown: str, sheet: str | None, wanted: set[str]) -> pd.DataFrame:
-    with formats.open_workbook(path, shown) as book:
+    with workbooks.open_workbook(path, shown) as book:
         names = [page.title for page in book.worksheets]
         if sheet is not None and sheet not in names:
             raise InputError(f"{shown} has no sheet {sheet!r}. {suggest(sheet, names)}")
-        tops = {n: formats.sheet_rows(book[n]) for n in ([sheet] if sheet else names)}
+        tops = {n: workbooks.stored_rows(book[n]) for n in ([sheet] if sheet else names)}
         headers = {n: _best_header([*islice(top, _TITLE_ROWS)], wanted) for n, top in tops.items()}
         fit = {name: (score[0], score[1] > 0) for name, (score, _) in headers.items()}
         best = [name for name in fit if fit[name] == max(fit.values())]
         if best[1:] and fit[best[0]][1]:
             raise InputError(f"{shown}: the sheets {best} all fit. Choose one with the key sheet.")
-        return _from_grid(formats.sheet_rows(book[best[0]]), headers[best[0]][1], shown)
+        header_row = headers[best[0]][1]
+        rows = workbooks.table_rows(book[best[0]], header_row, wanted, shown)
+        return _from_grid(rows, header_row, shown)
 
 
 def _from_grid(
@@ -66,11 +68,26 @@ def _from_grid(
     _check_distinct(names, shown, header_row)
     width = max((place + 1 for place, name in enumerate(names) if name), default=0)
     named = [place for place in range(width) if names[place]]
+    headings = set(header)
+
+    def repeats_header(number: int, cells: list[str]) -> bool:
+        """As where files were joined, each with its byte-order mark."""
+        if cells[-1] not in headings:
+            return False
+        if cells[0].startswith("\ufeff"):
+            cells = [cells[0][1:].strip('"'), *cells[1:]]
+        if cells != header and set(cells) == headings:
+            raise InputError(
+                f"{shown}, row {number}: it is the header again, in another order. Join the "
+                "files by their columns' names, or name them all with a {wildcard}."
+            )
+        return cells == header
+
     chunks, numbers = [], []
     while chunk := list(islice(rows, 50_000)):
         kept = []
         for number, cells in chunk:
-            if cells == header or not any(map(str.strip, cells)):
+            if not any(map(str.strip, cells)) or repeats_header(number, cells):
                 continue
             if any(map(str.strip, cells[width:])) or (full_rows and len(cells) < width):
                 raise InputError(

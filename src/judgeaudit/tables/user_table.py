@@ -48,7 +48,7 @@ class Table:
     def require(self, *columns: str) -> None:
         for column in columns:
             if column not in self:
-                raise _missing_column(self.shown, column, list(self.cells.columns))
+                raise _missing_column(self.shown, column, self.cells)
 
 
 def clean_name(text: str) -> str:
@@ -74,10 +74,15 @@ def refuse_other_case(
             )
 
 
-def _missing_column(shown: str, column: str, found: list[str]) -> InputError:
+def _missing_column(shown: str, column: str, cells: pd.DataFrame) -> InputError:
+    found = list(cells.columns)
     if any("\0" in name for name in found):
         return InputError(f"{shown} is not UTF-8 text. If it is UTF-16, set encoding: utf-16-le.")
+    if any("git_lfs" in name for name in found):
+        return InputError(f"{shown} is a Git LFS pointer, and not the file. Run git lfs pull.")
+    holders = [n for n in found if len(cells) == 1 and cells[n].iloc[0].startswith("[{")]
     return InputError(
         f"{shown} has no column {column!r}. {suggest(column, found)} "
         f"If it has another name, say so in the study: columns: {{{column}: ITS NAME}}."
+        + "".join(f" If its rows are in {name!r}, name that under records." for name in holders[:1])
     )

@@ -47,7 +47,7 @@ def filled_names(table: Table, column: str) -> pd.Series:
     table.require(column)
     names = table.names(column)
     if (names == "").any():
-        remedy = "Fill it in on every row (merged cells leave it empty), or remove the row."
+        remedy = "Fill it in on every row (in CSV, merged cells leave it empty), or remove the row."
         raise table.error((names == "").idxmax(), f"{column} is empty. {remedy}")
     return names
 

@@ -61,7 +61,7 @@ def long_answers(table: Table, verdict_columns: list[str], notes: list[str] | No
         return Table(cells, table.shown)
     # An answer stands again with each rival or rater. Other columns may differ between those rows.
     same = [column for column in ("item", "system", "question", "answer") if column in cells]
-    return Table(cells.drop_duplicates(same), table.shown)
+    return Table(cells.drop_duplicates(same or None), table.shown)
 
 
 def _one_side(table: Table, rest: pd.DataFrame, side: str) -> pd.DataFrame:
