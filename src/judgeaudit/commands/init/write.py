@@ -38,7 +38,8 @@ def propose_study(target: Path, source: Path | None, choices: Choices) -> Propos
         if path.exists():
             raise InputError(f"{path} exists. Move it, or choose another name with --output.")
     if source and not source.is_file():
-        raise InputError(f"{source} does not exist.")
+        cause = "is a folder. Name one file in it" if source.is_dir() else "does not exist"
+        raise InputError(f"{source} {cause}.")
     target.parent.mkdir(parents=True, exist_ok=True)
     data = source or Path(shutil.copyfile(EXAMPLE, example))
     proposal = propose(data, os.path.relpath(data, target.parent), choices)

@@ -39,7 +39,7 @@ def read(sources: list[Source]) -> Dataset:
             text = "\n\n".join(written.get((number, system), [ABSENT])[:turn])
             answers[item, system] = {"item": item, "system": system, "answer": text, **where}
             dataset.has_texts &= number in questions and (number, system) in written
-        rows = dataset.verdicts.setdefault(entry["judge"][0], [])
+        rows = dataset.verdicts.setdefault(str(entry["judge"][0]), [])
         rows += [{"item": item, **verdict, **where} for verdict in _verdicts(entry)]
     dataset.items, dataset.answers = list(items.values()), list(answers.values())
     return dataset
