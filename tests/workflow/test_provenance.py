@@ -151,6 +151,18 @@ def test_a_judges_replies_under_the_first_releases_keys_serve_until_an_edit(proj
     assert project.values()["j/pass_rate/overall"] == 0 and not project.notes
 
 
+def test_verify_admits_that_other_code_hides_the_first_stage(again):
+    edit("results/study/metrics.csv", "j,ipi,,overall,baseline,0,", "j,ipi,,overall,baseline,1,")(
+        again
+    )
+    assert "earlier stage" not in str(verify(again.study, again.work, again.work.results).notes)
+    path = again.work.results / "manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["stages"]["parse"]["code"] = "of another version"
+    path.write_text(json.dumps(manifest))
+    assert "earlier stage" in str(verify(again.study, again.work, again.work.results).notes)
+
+
 def test_verify_names_the_corrections_only_for_older_results(again):
     edit("results/study/metrics.csv", "j,ipi,,overall,baseline,0,", "j,ipi,,overall,baseline,1,")(
         again

@@ -24,6 +24,10 @@ from judgeaudit.workflow.jobs import scratch_run
 from judgeaudit.workflow.workspace import Workspace
 
 _ROWS_SHOWN = 5
+_ONLY_RESULTS = (
+    "The code has changed, so the tables between stages were not compared, and the cause may lie "
+    "in an earlier stage."
+)
 
 
 @dataclass
@@ -114,6 +118,8 @@ def _regenerate(
             if manifest or path.exists():
                 for problem in _compare_files(path, fresh.folder / path.name, exactly=same_code):
                     found.fail(stage, problem)
+        if not same_code and found.first_stage in ("metrics", "compare"):
+            found.notes.insert(0, _ONLY_RESULTS)
         for path in fresh.folder.glob("leaderboard.*") if manifest and not changes else ():
             kept = folder / path.name
             if not (found.problems or (kept.exists() and kept.read_bytes() == path.read_bytes())):
