@@ -53,7 +53,8 @@ _ENDS = re.compile(r"\W*$|\s*[^\w\s]|\s*because\b", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-+•|]|\d+[.)])\s")
 _QUOTE_OPEN = re.compile(r"""^\s*>|[“«「][^”»」]*\Z|(?<!\w)['‘][^'’]*\Z""")
 _UNMARKED = re.compile(
-    rf"^[ #-]*(?:(?:my|final|overall) ){{0,2}}{_NOUN} ?[:=] *[\[(]?([^\n\])]{{1,30}})[\]). ]*$",
+    rf"^[ #-]*+(?:(?:my|final|overall) ){{0,2}}{_NOUN} ?[:=] *+"
+    r"[\[(]?([^\n\])]{1,30})[\]). ]{0,9}$",
     re.IGNORECASE | re.MULTILINE,
 )
 _CONTEXT = 300

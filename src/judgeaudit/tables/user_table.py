@@ -78,7 +78,7 @@ def _missing_column(shown: str, column: str, cells: pd.DataFrame) -> InputError:
     found = list(cells.columns)
     if any("\0" in name for name in found):
         return InputError(f"{shown} is not UTF-8 text. If it is UTF-16, set encoding: utf-16-le.")
-    if any("git_lfs" in name for name in found):
+    if any(name.startswith("version_https://git_lfs") for name in found):
         return InputError(f"{shown} is a Git LFS pointer, and not the file. Run git lfs pull.")
     holders = [n for n in found if len(cells) == 1 and cells[n].iloc[0].startswith("[{")]
     return InputError(
