@@ -144,8 +144,10 @@ def audit(
     `judges` and `labels` name columns, and `values` says what the words in them mean.
     `keys` are more keys of a study, such as `scale`.
     """
-    mapping = {"columns": columns or {}, "values": values or {}}
-    study, notes = study_of_frame(frame, judges, labels, mapping, {"task": task, **keys})
+    keys = {"task": task, **keys}
+    study, notes = study_of_frame(
+        frame, judges, labels, keys, columns=columns or {}, values=values or {}
+    )
     audited = through_stages(study, Caller(study, offline=True))
     return Audit(study, audited._replace(notes=notes + audited.notes))
 

@@ -74,15 +74,17 @@ def study_of_frame(
     frame: pd.DataFrame,
     judges: Judges,
     labels: Columns | None,
-    mapping: Mapping[str, Mapping[Any, Any]],
     keys: dict[str, Any],
+    *,
+    columns: Mapping[str, str],
+    values: Mapping[Any, Any],
 ) -> tuple[Study, list[str]]:
-    """The study that would read the frame, were it a file with this `mapping`; and notes."""
+    """The study that would read the frame, were it a file; and notes."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"audit takes a pandas DataFrame, and not a {type(frame).__name__}.")
     for key in (key for key in _NEED_A_FOLDER if key in keys):
         raise InputError(f"audit: {key} needs a study file, and judgeaudit.run.")
-    task, columns = TASKS.get(str(keys["task"]).strip().casefold()), mapping["columns"]
+    task = TASKS.get(str(keys["task"]).strip().casefold())
     frame = _with_its_index(frame)
     known = {column_name(str(name)) for name in (*frame.columns, *columns)}
     frame = _with_what_it_lacks(frame, known, bool(task and task.compares_pairs))
@@ -97,7 +99,7 @@ def study_of_frame(
         role = "reply" if "parser" in own or "reply" in own else "verdict"
         column = _names(own.pop("reply", None) or own.pop("column", name), frame, "judges")
         if role == "verdict" and "scale" not in own:
-            own.setdefault("values", mapping["values"])
+            own.setdefault("values", values)
         # No other column may pass for its verdict, reply or probability.
         return own | table(**dict.fromkeys(_OF_A_JUDGE) | own.get("columns", {}) | {role: column})
 
@@ -105,9 +107,7 @@ def study_of_frame(
         judges = {name: name for name in _names(judges, frame, "judges")}
     document = keys | {"answers": table(), "judges": {n: judge(n, j) for n, j in judges.items()}}
     if labels is not None:
-        document["labels"] = table(verdict=_names(labels, frame, "labels")) | {
-            "values": mapping["values"]
-        }
+        document["labels"] = table(verdict=_names(labels, frame, "labels")) | {"values": values}
     study = study_from(document, Path("audit"), "audit")
     for name in study.config.called_judges:
         raise InputError(f"audit: judges.{name}: a judge that is called needs a study file.")
