@@ -30,6 +30,7 @@ def test_bundled_studies_load_and_fit_the_schema(name):
     document = YAML(typ="safe").load(bundled_studies()[name])
     jsonschema.Draft202012Validator(json.loads(SCHEMA)).validate(json.loads(json.dumps(document)))
     assert load_study(name).config.title
+    assert not load_study(name).warnings
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,25 @@ def test_bundled_studies_load_and_fit_the_schema(name):
         ("task: rating\nanswers: a.csv\n" + JUDGE, "needs a scale"),
         (START + "judges:\n\tj: 1", "Indent with spaces"),
         ("", "is not a study"),
+        (START + "title: A: b", "line 3: mapping values .* put quotes"),
+        (START + "labels: {system}/l.csv", "line 3: .* put quotes"),
+        (START + 'title: "\\[A"', "single quotes"),
+        (START + "title: 'open\n\nseed: 1\n", "line 3: .* A quote is not closed"),
+        (START + "seed:3\n\n" + JUDGE, "line 3: .* a colon and a space"),
+        (START + "---\n" + JUDGE, "remove the ---"),
+        (START + "judges:\n\xa0\xa0j: {}", "line 4: it is indented with special spaces"),
+        (START + JUDGE + "gate: {accuracy: 0.8}", "accuracy needs a bound"),
+        (START + JUDGE + "gate: {accuracy: {min: 80%}}", "gate.accuracy.min: .* no unit"),
+        (START + JUDGE + "gate: {accuracy: {min: 0,8}}", "a comma ends a value"),
+        (START + JUDGE + "gate: {bounds: 3, accuracy: {min: 1}}", "bounds: should be a list"),
+        (START + JUDGE + "probes: [{repeat: 5}]", "name each of a probe's options"),
+        (START + JUDGE + "probes: [{repeat: {times: x}}]", "probes.0.repeat.times: "),
+        (START + JUDGE + "probes: repeat, noise", "Write a list as"),
+        (START + JUDGE + "criteria: [{a: x, b: y}]", "criteria: write each entry as a name"),
+        *(
+            (f"task: rating\nanswers: a.csv\nscale: {scale}", "scale: should be the lowest and")
+            for scale in ("1-5", "[5]", "[1, 2, 3]", "{min: 1, max: 5}")
+        ),
         ("a: " + "[" * 100_000, "20 levels of nesting"),
         (BOMB, "with its aliases expanded"),
         ("a: &a [*a]", "with its aliases expanded"),
@@ -72,6 +92,31 @@ def test_a_key_typed_into_a_study_is_refused_and_not_repeated(project, keys):
     with pytest.raises(InputError) as raised:
         load_study(project.path)
     assert secret not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("probes: repeat", "probes: [repeat]"),
+        ("probes: [{pressure: {levels: 3}}]", "probes: [{pressure: {levels: [3]}}]"),
+        ("probes: [{corrupt: {ways: Number}}]", "probes: [{corrupt: {ways: [number]}}]"),
+        ("gate: {bounds: , ipi: {max: 0.1}}", "gate: [{metric: ipi, max: 0.1}]"),
+        ("criteria: [{a: Apt}, b]", "criteria: {a: Apt, b: b}"),
+        ("criteria: [{name: a, description: Apt}, {name: b}]", "criteria: {a: Apt, b: b}"),
+    ],
+)
+def test_other_spellings_give_the_same_study(project, typed, clean):
+    configs = []
+    for keys in (typed, clean):
+        project.write("study.yaml", f"{START}judges: {{j: {{kind: openai, model: m}}}}\n{keys}")
+        configs.append(project.study.config)
+    assert configs[0] == configs[1]
+
+
+@pytest.mark.parametrize("prompt", ["Is {{ answer }} right?", "Judge it.\n" * 500])
+def test_a_prompt_typed_into_the_study_is_told_from_a_name(project, prompt):
+    with pytest.raises(InputError, match="Save its text in a file"):
+        project.set(task="pairwise", answers="a.csv", labels="l.csv").study.prompt_file(prompt)
 
 
 def test_yaml_does_not_reinterpret_names(project):

@@ -71,7 +71,7 @@ def _calls(study: Study, tally: CallTally) -> Plan:
     found["list_priced"], found["price_list"] = listed, list_name() if listed else None
     found["in_batches"] = [name for name, endpoint in due.items() if endpoint.in_batches]
     models = {usage.endpoint.name: usage.endpoint.spec for usage in tally.usage.values()}
-    found["warnings"] = list(retirements(models, datetime.date.today()))
+    found["warnings"] = [*study.warnings, *retirements(models, datetime.date.today())]
     found["by_probe"] = {}
     for probe in study.config.probes:
         names = (probe.name, *probe.trial_names)

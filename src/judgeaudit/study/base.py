@@ -70,7 +70,6 @@ def _none_if_whole_share(sample: Any) -> Any:
 
 ALL_IF_WHOLE_SHARE = BeforeValidator(_none_if_whole_share)
 AnyCase = BeforeValidator(_fold)
-Texts = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 _WORDS = BeforeValidator(_words_as_text, json_schema_input_type=dict[str, str | float | None])
 VerdictWords = Annotated[dict[str, str], _WORDS]
 
@@ -83,11 +82,17 @@ def shorthand(key: str, section: type[Section]) -> BeforeValidator:
     )
 
 
+def one_or_more(alone: Any, listed: Any = None) -> BeforeValidator:
+    """Lets a list of one word or number be written without its brackets."""
+    return BeforeValidator(_as_list, json_schema_input_type=alone | list[listed or alone])  # type: ignore[misc]
+
+
 def unless_given(**options: Any) -> Any:
     """A key that is stored only where it is set, so that results made without it stay current."""
     return Field(exclude_if=lambda value: not value, **options)
 
 
+Texts = Annotated[list[str], one_or_more(str)]
 Columns = dict[str, Texts]
 Format = Literal["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx"]
 

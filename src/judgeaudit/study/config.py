@@ -27,6 +27,7 @@ from judgeaudit.study.base import (
     TableSource,
     Texts,
     VerdictWords,
+    one_or_more,
     shorthand,
     unless_given,
 )
@@ -122,16 +123,29 @@ def _size_alone(given: Any) -> Any:
     return given if isinstance(given, dict) else {"size": given}
 
 
+def _with_description(entry: Any) -> tuple[str, Any]:
+    if not isinstance(entry, Mapping):
+        return str(entry), None
+    if "name" in entry and entry.keys() <= {"name", "description"}:
+        return str(entry["name"]), entry.get("description")
+    if len(entry) != 1:
+        raise ValueError("write each entry as a name, or as name: its description.")
+    return next(iter(entry.items()))
+
+
 def _described(given: Any) -> Any:
     """A name with no description is its own."""
     is_listed = isinstance(given, Collection) and not isinstance(given, str | bytes | Mapping | Set)
-    given = dict.fromkeys(map(str, given)) if is_listed else given
+    if is_listed:
+        given = dict(map(_with_description, given))
     if not isinstance(given, dict):
         return given
     return {str(name): str(name) if about is None else about for name, about in given.items()}
 
 
-_DESCRIBED = BeforeValidator(_described, json_schema_input_type=list[str] | dict[str, str])
+_DESCRIBED = BeforeValidator(
+    _described, json_schema_input_type=list[str | dict[str, str]] | dict[str, str]
+)
 _SIZE_ALONE = BeforeValidator(_size_alone, json_schema_input_type=int | Sample)
 
 
@@ -176,7 +190,7 @@ class StudyConfig(Section):
     """Without any, the study reports what its labels say."""
     parser: Parser | None = None
     """The parser of every judge that does not name its own."""
-    probes: list[ProbeEntry] = Field(default_factory=list)
+    probes: Annotated[list[ProbeEntry], one_or_more(str, ProbeEntry)] = Field(default_factory=list)
     flip_threshold: float | None = Field(None, gt=0)
     """How far a rating must move to count as a flip. By default half the scale."""
     gate: GateEntry | None = None

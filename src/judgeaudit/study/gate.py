@@ -39,10 +39,16 @@ def _in_full(gate: Any) -> Any:
         return {"bounds": gate}
     if not isinstance(gate, dict):
         return gate
-    named = {k: v for k, v in gate.items() if k not in Gate.model_fields and isinstance(v, dict)}
-    rest = {key: value for key, value in gate.items() if key not in named}
-    more = [{"metric": metric, **bound} for metric, bound in named.items()]
-    return rest | {"bounds": [*rest.get("bounds", []), *more]} if more else rest
+    rest = {key: value for key, value in gate.items() if str(key).strip() in Gate.model_fields}
+    more, listed = [], rest.get("bounds") or []
+    for metric in (key for key in gate if key not in rest):
+        if not isinstance(gate[metric], dict):
+            raise ValueError(
+                f"{metric} needs a bound, as in {metric}: {{min: 0.8}}. Beside metrics, a gate "
+                "takes min_coverage and bounds."
+            )
+        more.append({"metric": metric, **gate[metric]})
+    return rest | {"bounds": listed + more} if more and isinstance(listed, list) else rest
 
 
 GateEntry = Annotated[

@@ -6,7 +6,7 @@ import glob
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,8 @@ from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.downloads import downloads_of
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.judges import RecordedJudge
-from judgeaudit.study.yaml_text import read_yaml
+from judgeaudit.study.mistakes import invalid
+from judgeaudit.study.yaml_text import Document, read_document, read_yaml
 
 BUNDLED_PREFIX = "bundled:"
 """Marks a path under data/ or a paper's folder, so that a bundled study can be copied anywhere."""
@@ -50,6 +51,8 @@ class Study:
     """The keys as they were written."""
     only_files: dict[str, Path] | None = None
     """For a study from a bundle: where each path leads. It can read nothing else."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """Where its file may not say what its writer meant."""
     fetched: dict[str, Path] = field(default_factory=dict, compare=False, repr=False)
     """Where each download is, by its address, once it has been fetched."""
     _found: dict[str, list[FoundFile]] = field(default_factory=dict, compare=False, repr=False)
@@ -151,6 +154,11 @@ class Study:
         return sorted(names | {field for field in reached if field.casefold() not in OF_ANSWERS})
 
     def prompt_file(self, written: str) -> Path:
+        if re.search(r"\n|{{", written):
+            raise InputError(
+                f"{self.path.name}: a prompt is given by name. Save its text in a file beside the "
+                "study, and write prompt: mine.j2."
+            )
         bundled = bundled_prompts()
         if written in bundled and written not in (self.only_files or {}):
             return PROMPTS / f"{written}.j2"
@@ -202,11 +210,14 @@ def find_study(name_or_path: str | Path) -> Path:
 
 def load_study(name_or_path: str | Path) -> Study:
     given, path = str(name_or_path), find_study(name_or_path)
-    document = _read_document(path, given)
+    document, warnings = _read_document(path, given)
     if "studies" in document:
         names = re.sub(r"[][']", "", str(document["studies"]))
         raise InputError(f"{given} is a suite, and this takes one study. Name one of {names}.")
-    return study_from(document, path, given)
+    try:
+        return replace(study_from(document, path, given), warnings=warnings)
+    except InputError as error:
+        raise InputError("\n".join([str(error), *warnings])) from None
 
 
 def study_from(
@@ -222,9 +233,9 @@ def study_from(
         raise InputError(f"{given}: {error}") from None
 
 
-def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> dict[str, Any]:
+def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> Document:
     """The file's keys, with `extends` and `only` applied."""
-    document = read_yaml(path, given)
+    document, warnings = read_document(path, given)
     if not isinstance(document, dict):
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
     if base := str(document.pop("extends", None) or ""):
@@ -235,10 +246,10 @@ def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> d
             raise InputError(f"{given}: extends: {problem} {suggest(base, known)}")
         if known[base] in children or len(children) > limits.STUDY_DEPTH:
             raise InputError(f"{given}: extends: {base!r} leads round in a circle, or too far.")
-        inherited = _read_document(known[base], base, (*children, path))
-        if isinstance(document.get("judges"), dict):
-            document["judges"] = (inherited.get("judges") or {}) | document["judges"]
-        document = inherited | document
+        inherited, earlier = _read_document(known[base], base, (*children, path))
+        if all(isinstance(keys.get("judges"), dict) for keys in (inherited, document)):
+            document["judges"] = inherited["judges"] | document["judges"]
+        document, warnings = inherited | document, earlier + warnings
     only, judges = document.pop("only", None), document.get("judges")
     if only is not None and isinstance(judges, dict):
         names = [str(name) for name in (only if isinstance(only, list) else [only])]
@@ -247,36 +258,4 @@ def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> d
             if name not in judges:
                 raise InputError(f"{given}: only: no judge is {name!r}. {suggest(name, judges)}")
         document["judges"] = {name: judges[name] for name in names}
-    return document
-
-
-def invalid(error: ValidationError, document: dict[str, Any], given: str) -> InputError:
-    problems = dict.fromkeys(_describe(problem, document) for problem in error.errors())
-    return InputError("\n".join(f"{given}: {problem}" for problem in problems))
-
-
-def _describe(problem: Any, document: dict[str, Any]) -> str:
-    # Pydantic's location also names the members of unions; keep the keys that the user typed.
-    keys: list[str] = []
-    node: Any = document
-    for part in problem["loc"]:
-        typed = range(len(node)) if isinstance(node, list) else node
-        if isinstance(node, dict | list) and part in typed:
-            keys.append(str(part))
-            node = node[part]
-    match problem["type"]:
-        case "missing":
-            message = f"the key {problem['loc'][-1]!r} is missing."
-        case "union_tag_not_found":
-            message = "the key 'kind' is missing."
-        case "union_tag_invalid":
-            kinds = re.findall(r"'(\w+)'", problem["ctx"]["expected_tags"])
-            tag = problem["ctx"]["tag"]
-            message = f"unknown kind {tag!r}. {suggest(tag, kinds)}"
-        case "value_error":
-            message = str(problem["ctx"]["error"])
-        case "model_type" | "model_attributes_type" | "dict_type":
-            message = "should be a mapping of keys to values."
-        case _:
-            message = problem["msg"].removeprefix("Input ") + "."
-    return f"{'.'.join(keys)}: {message}" if keys else message
+    return Document(document, warnings)

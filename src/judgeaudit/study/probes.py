@@ -8,7 +8,14 @@ from pydantic import BeforeValidator, Field, model_validator
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.paths import BUNDLED
-from judgeaudit.study.base import ALL_IF_WHOLE_SHARE, AnyCase, Section, TableSource, Texts
+from judgeaudit.study.base import (
+    ALL_IF_WHOLE_SHARE,
+    AnyCase,
+    Section,
+    TableSource,
+    Texts,
+    one_or_more,
+)
 from judgeaudit.study.models import Writer
 from judgeaudit.study.yaml_text import read_yaml
 
@@ -50,6 +57,10 @@ def built_in_probes() -> dict[str, str]:
     return {n: kind.about for n, kind in KINDS.items() if n not in ("bias", "function")} | biases
 
 
+_Way = Annotated[Literal["number", "negation", "other_answer"], AnyCase]
+_Level = Literal[1, 2, 3, 4, 5, 6]
+
+
 class Probe(Section):
     name: Annotated[str, AnyCase] = Field(pattern=r"^[\w.-]+$")
     """A built-in probe, or a new name for one that has kind, text or function."""
@@ -65,17 +76,17 @@ class Probe(Section):
     """A bias's edit, as a template of answer, question and which."""
     neutral: str | None = None
     """The edit that it is measured against."""
-    where: Literal["answer", "question"] | None = None
+    where: Annotated[Literal["answer", "question"] | None, AnyCase] = None
     function: str | None = None
     """module:function"""
-    of: Literal["question", "answers"] = "question"
+    of: Annotated[Literal["question", "answers"], AnyCase] = "question"
     writer: Writer | None = None
     verifier: Writer | None = None
     variants: TableSource | None = None
     """Your own paraphrases: item, text, and system where they are of answers."""
     prompts: Texts = Field(default_factory=list)
-    ways: list[Literal["number", "negation", "other_answer"]] = Field(default_factory=list)
-    levels: list[Literal[1, 2, 3, 4, 5, 6]] = Field([1, 2, 3, 4, 5, 6], min_length=1)
+    ways: Annotated[list[_Way], one_or_more(_Way)] = Field(default_factory=list)
+    levels: Annotated[list[_Level], one_or_more(_Level)] = Field([1, 2, 3, 4, 5, 6], min_length=1)
     turns: int = Field(10, ge=1, le=50)
     """Of levels 5 and 6."""
     persuader: Writer | None = None
@@ -129,6 +140,8 @@ def _as_mapping(entry: Any) -> Any:
         ((name, options),) = entry.items()
         if isinstance(options or {}, dict):
             return {"name": name, **(options or {})}
+        if name in built_in_probes():
+            raise ValueError("name each of a probe's options, as in {repeat: {times: 5}}.")
     return entry
 
 

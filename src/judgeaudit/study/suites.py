@@ -7,7 +7,8 @@ from pydantic import Field, ValidationError
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.base import Section, Texts
-from judgeaudit.study.load import Study, bundled_studies, find_study, invalid, load_study
+from judgeaudit.study.load import Study, bundled_studies, find_study, load_study
+from judgeaudit.study.mistakes import invalid
 from judgeaudit.study.yaml_text import read_yaml
 
 

@@ -1,15 +1,34 @@
 """YAML 1.2, where `no` stays a word and a repeated key is an error, within stated limits."""
 
 import copy
+import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, YAMLError, events
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.study.slips import slips
+
+_REMEDIES = {
+    "\\t": "Indent with spaces, not tabs.",
+    "escape": "Put a regex or a path with backslashes in single quotes.",
+    "another document": "A file holds one study, so remove the --- between its parts.",
+    "expected ':'": "Write a key, a colon and a space, and then its value.",
+    "end of stream": "A quote is not closed.",
+    "duplicate key": "Keep one of the two.",
+    "": "Check the indentation, and put quotes round a text that holds ': ' or ' #', or that "
+    "starts with a sign such as { [ * or %.",
+}
+"""By a part of the parser's message."""
+
+
+class Document(NamedTuple):
+    content: Any
+    warnings: tuple[str, ...]
 
 
 class _AsTyped(SafeConstructor):
@@ -32,6 +51,10 @@ _AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.construct_whole_numbe
 
 
 def read_yaml(path: Path, shown: str) -> Any:
+    return read_document(path, shown).content
+
+
+def read_document(path: Path, shown: str) -> Document:
     if path.stat().st_size > limits.STUDY_BYTES:
         raise InputError(f"{shown} is over the limit of {limits.STUDY_BYTES:,} bytes for a study.")
     try:
@@ -40,22 +63,28 @@ def read_yaml(path: Path, shown: str) -> Any:
         raise InputError(f"{shown} is not UTF-8 text. Save it as UTF-8.") from error
     except (YAMLError, ValueError) as error:
         # The library's own message quotes the line, which might hold a key.
-        mark = getattr(error, "problem_mark", None)
+        is_unfinished = re.search("quoted scalar|simple key", str(getattr(error, "context", "")))
+        mark = getattr(error, "context_mark" if is_unfinished else "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or getattr(error, "reason", "it is not YAML")
         if isinstance(error, DuplicateKeyError):
             problem = str(problem).partition(" with value")[0]
-        hint = " Indent with spaces, not tabs." if "\\t" in str(problem) else ""
-        raise InputError(f"{shown}{where}: {problem}.{hint}") from None
+        remedy = next(remedy for part, remedy in _REMEDIES.items() if part in str(problem))
+        problem = str(problem).removeprefix("but ")
+        raise InputError(f"{shown}{where}: {problem}. {remedy}") from None
 
 
 @lru_cache(64)
-def _parsed(text: str, shown: str) -> Any:
+def _parsed(text: str, shown: str) -> Document:
     """One command reads its study several times, and the parser is slow."""
     _check_size(text, shown)
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _AsTyped
-    return yaml.load(text)
+    if (root := yaml.compose(text)) is None:
+        return Document(None, ())
+    found = sorted(set(slips(root, text)))
+    warnings = tuple(f"{shown}, line {line + 1}: {slip}" for line, slip in found)
+    return Document(yaml.constructor.construct_document(root), warnings)
 
 
 def _check_size(text: str, shown: str) -> None:

@@ -46,6 +46,8 @@ def launch(
         graphs = list(map(Graph, studies))
         for graph in graphs:
             graph.check_writable()
+            for warning in graph.study.warnings:
+                on_event(Event("noted", graph.study.name, message=f"Warning: {warning}"))
             on_event(Event("planned", graph.study.name, total=len(graph.stale)))
         if not flags and not any(graph.stale for graph in graphs):
             return ""
