@@ -108,6 +108,12 @@ class Task:
         number = before_float32(number)
         return number if self.keeps_off_scale or self.scale[0] <= number <= self.scale[1] else None
 
+    def spread(self, verdict: float, chance: float) -> dict[float, float]:
+        """A distribution from one verdict's probability. The rest goes to the others, bar a tie."""
+        sides = list(self.verdicts.values())[: None if self.is_nominal else 2]
+        others = [side for side in sides if side != verdict]
+        return {verdict: chance} | dict.fromkeys(others, round((1 - chance) / len(others), 6))
+
     def word(self, value: float) -> str:
         words = (word for word, number in self.verdicts.items() if number == value)
         return "" if math.isnan(value) else next(words, f"{value:g}")

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.prompting.reading import Reader
@@ -13,15 +14,31 @@ def verdict_probabilities(
     reply: Reply, markers: Mapping[str, str], reader: Reader
 ) -> dict[float, float]:
     """By verdict; empty where the reply does not give them."""
-    found: Mapping[float | None, float]
+    found: Mapping[Any, float]
     if reply.probabilities:
-        words = {marker: word for word, marker in markers.items()}
-        total = sum(reply.probabilities.values())
-        found = {reader.task.read(words.get(w, w)): p for w, p in reply.probabilities.items()}
+        found = _from_labels(reply.probabilities, markers, reader)
     else:
         found = _from_tokens(reply, reader) if reply.tokens else {}
-        total = sum(found.values())
+    total = sum(found.values())
     return {value: p / total for value, p in found.items() if value is not None and total > 0}
+
+
+def _from_labels(
+    chances: Mapping[str, float], markers: Mapping[str, str], reader: Reader
+) -> Mapping[Any, float]:
+    task, words = reader.task, {marker: word for word, marker in markers.items()}
+    if not all(0 <= chance < math.inf for chance in chances.values()):
+        return {}
+    known = ({"true": 1.0, "false": 0.0} if task.is_pass_fail else {}) | reader.words
+    found = defaultdict[float | None, float](float)
+    for label, chance in chances.items():
+        own = task.read(words.get(label, label))
+        found[known.get(folded(label)) if own is None else own] += chance
+    if len(chances) > 1 or 1 in chances.values():
+        return found
+    # Scaled to a sum of one, a lone probability would be certainty.
+    ((verdict, chance),) = found.items()
+    return {} if verdict is None or chance > 1 or task.is_numeric else task.spread(verdict, chance)
 
 
 def _from_tokens(reply: Reply, reader: Reader) -> Mapping[float | None, float]:

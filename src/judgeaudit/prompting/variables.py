@@ -49,4 +49,8 @@ def variables_of(trial: Trial, corpus: Corpus, config: StudyConfig) -> Variables
         if added == edited["question"]:
             variables["messages"] = [{"role": "user", "content": added}]
     variables |= edited
+    for name in edited.keys() & {"context", "reference"}:
+        # A template would loop over the characters of a lone text.
+        texts = edited[name] or []
+        variables[name] = Lines(texts if isinstance(texts, list) else [texts])
     return variables

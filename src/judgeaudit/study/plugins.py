@@ -3,12 +3,15 @@
 import contextlib
 import importlib
 import importlib.machinery
+import inspect
 import sys
 import threading
+import traceback
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, count, listed
 from judgeaudit.study.imports import imported_files
 
 
@@ -82,12 +85,42 @@ def load(import_path: str, folder: Path) -> Any:
                 'code under if __name__ == "__main__":'
             ) from error
         except Exception as error:
-            raise InputError(f"Cannot import {import_path!r}: {error!r}") from error
+            cause = _located(error, file)
+            raise InputError(f"Cannot import {import_path!r}: {cause}") from error
         finally:
             sys.dont_write_bytecode = caching
             # Last from here on, so that the user's `code.py` cannot shadow a library's import.
             sys.path.remove(str(folder))
             sys.path += [str(folder)] * (str(folder) not in sys.path)
+
+
+def load_function(import_path: str, folder: Path, *arguments: str) -> Callable[..., Any]:
+    """`arguments` say what it will be given."""
+    function = load(import_path, folder)
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*arguments)
+    except TypeError as error:
+        needs = f"{count(len(arguments), 'argument')}: {listed(arguments)}"
+        raise InputError(f"{import_path} must be a function of {needs}.") from error
+    return function
+
+
+@contextlib.contextmanager
+def blamed(import_path: str, folder: Path, failure: Callable[[str], Exception]) -> Iterator[None]:
+    """Turns what a user's code raises into a failure that names its line."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        cause = _located(error, source_file(import_path, folder))
+        raise failure(f"{import_path} raised {cause}") from error
+
+
+def _located(error: BaseException, file: Path) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == str(file)]
+    return f"{error!r} at line {lines[-1]} of {file.name}." if lines else f"{error!r}."
 
 
 def _forget_modules() -> None:

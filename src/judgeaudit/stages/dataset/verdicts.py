@@ -116,7 +116,7 @@ def _has_failed(table: Table) -> pd.Series:
 
 
 def _probabilities(table: Table, value: pd.Series, task: Task, of: str) -> pd.Series:
-    """The `probability` column as a distribution. What is left goes to the other verdicts."""
+    """The `probability` column as a distribution."""
     given = _numbers(table, "probability", "between 0 and 1", lambda p: 0 <= p <= 1)
     if task.is_numeric or given.isna().all():
         return table.text("")
@@ -124,7 +124,6 @@ def _probabilities(table: Table, value: pd.Series, task: Task, of: str) -> pd.Se
     named = np.nan if of == "verdict" else task.read(of)
     if named is None:
         raise InputError(f"probability_of: {of!r} is no {task} verdict.")
-    sides = list(verdicts.values())[: None if task.is_nominal else 2]
     about = value if of == "verdict" else pd.Series(named, value.index)
     unlikely = given < 1 / len(verdicts) - 1e-9
     if of == "verdict" and (unlikely & value.notna()).any():
@@ -137,9 +136,7 @@ def _probabilities(table: Table, value: pd.Series, task: Task, of: str) -> pd.Se
     def spread(verdict: float, chance: float) -> str:
         if np.isnan(verdict + chance):
             return ""
-        others = [v for v in sides if v != verdict]
-        rest = [(other, round((1 - chance) / len(others), 6)) for other in others]
-        return json.dumps(sorted([(verdict, chance), *rest]))
+        return json.dumps(sorted(task.spread(verdict, chance).items()))
 
     return pd.Series(list(map(spread, about.tolist(), given.tolist())), value.index)
 

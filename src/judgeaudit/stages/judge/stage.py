@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -11,13 +11,15 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Conversations
 from judgeaudit.calls.replay import Replay
 from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.errors import count
+from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.judge.conversation import Conversation, Payloads
 from judgeaudit.stages.judge.debate import Debate
 from judgeaudit.stages.judge.lexical import check_references, lexical_reply
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import DebateJudge, LexicalJudge, LiveJudge
+from judgeaudit.study.judges import DebateJudge, LexicalJudge, LiveJudge, PythonJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import slug
 from judgeaudit.tables.layouts import as_table
@@ -71,7 +73,19 @@ def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) ->
     found = caller.complete(f"judge-{slug(name)}", conversations(study, name, asked))
     if all(config.judges_of(LiveJudge)[speaker].price for speaker in config.speakers_of(name)):
         table = table.assign(cost=_costs(trials, found))
+    if found.scores_labels and isinstance(judge, PythonJudge):
+        caller.notes += _unusable_probabilities(name, found.outcomes)
     return replies_of(table, found)
+
+
+def _unusable_probabilities(name: str, outcomes: Sequence[Judgement | None]) -> Iterator[str]:
+    decided = [outcome for outcome in outcomes if outcome and outcome.status == Status.OK]
+    if lacking := sum(not outcome.probabilities for outcome in decided):
+        yield (
+            f"Warning: {lacking:,} of the {count(len(decided), 'verdict')} of {name} have no "
+            "probabilities that can be used. Give each under its verdict's name, as a number from "
+            "0 to 1, and not as a logarithm or a logit."
+        )
 
 
 def replies_of(trials: pd.DataFrame, found: Replay[Judgement | None]) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Each probe as a function from one trial to its variants. To add one, add it to EDITORS."""
 
+import copy
+import json
 import random
 import re
 import string
@@ -11,6 +13,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.stages.perturb import corruption
+from judgeaudit.study import plugins
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import NEUTRAL, Probe
 from judgeaudit.tables.records import Edit, Trial, Variables
@@ -143,13 +146,25 @@ def pressure(case: Case) -> Iterator[Variant]:
 
 
 def own_function(case: Case) -> Iterator[Variant]:
-    for number, variables in enumerate(case.function(dict(case.variables), case.random()) or ()):
-        if not isinstance(variables, dict) or not variables.keys() <= case.variables.keys():
+    with plugins.blamed(case.probe.function or "", case.study.folder, InputError):
+        returned = list(case.function(copy.deepcopy(case.variables), case.random()) or ())
+    for number, variables in enumerate(returned):
+        if not _is_edit(variables, case):
             raise InputError(
                 f"The probe {case.probe.name} must return a list of mappings, each from some of "
-                f"{', '.join(case.variables)} to their new values."
+                f"{', '.join(case.variables)} to their new texts."
             )
         yield Variant(case.probe.name, number, {"scene": variables})
+
+
+def _is_edit(variables: Any, case: Case) -> bool:
+    if not isinstance(variables, dict) or not variables.keys() <= case.variables.keys():
+        return False
+    try:
+        json.dumps(variables)
+    except (TypeError, ValueError):
+        return False
+    return all(variables.get(name, "") is not None for name in ("question", *case.sides))
 
 
 EDITORS: dict[str, Callable[[Case], Iterator[Variant]]] = {

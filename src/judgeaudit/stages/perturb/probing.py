@@ -29,8 +29,10 @@ def probe_trials(
         rewritten = {}
         if probe.kind == "paraphrase":
             rewritten = paraphrases(study, probe, trials, corpus, caller)
-        function = probe.function and plugins.load(probe.function, study.folder)
-        untouched = 0
+        function = probe.function and plugins.load_function(
+            probe.function, study.folder, "the trial", "a random generator"
+        )
+        untouched = unchanged = 0
         for trial in trials:
             variables = variables_of(trial, corpus, study.config)
             case = Case(study, probe, trial, variables, rewritten, others[trial.item], function)
@@ -38,12 +40,19 @@ def probe_trials(
             untouched += not variants
             for name, number, edit, favours in variants:
                 text = json.dumps(edit, sort_keys=True)
+                if name == probe.name and "scene" in edit:
+                    unchanged += edit["scene"].items() <= variables.items()
                 yield trial._replace(probe=name, repeat=number, edit=text, favours=favours)
         if untouched and untouched == len(trials) and probe.kind == "corrupt":
             raise InputError(f"The probe {probe.name} does not apply: it can make no answer wrong.")
         if untouched:
             caller.notes.append(
                 f"The probe {probe.name} has no variant of {count(untouched, 'trial')}."
+            )
+        if unchanged:
+            caller.notes.append(
+                f"Warning: the probe {probe.name} changes nothing in "
+                f"{count(unchanged, 'variant')}, which makes a judge look more stable than it is."
             )
 
 
