@@ -54,7 +54,7 @@ def counted_items(computation: Computation, piece: Slice) -> dict[str, float]:
 
 def summarise(record: RunRecord, cell: Cell) -> Summary:
     computation, piece = computation_of(record, cell)
-    metric = computation.metric
+    metric, by_slice = computation.metric, computation.selection.by_slice
     statistics, reduce = piece.prepare(computation.tally, computation.reduce)
     sums = statistics.sum(axis=0)
     value = float(reduce(sums))
@@ -73,7 +73,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "arithmetic": arithmetic(computation, piece, sums, value),
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
-        "bounds": None if computation.selection.by_slice else _bounds(record, cell, sums, left_out),
+        "bounds": None if by_slice else _bounds(record, cell, computation.tally, sums, left_out),
         "movers": _movers(computation, piece.items[involved], changes),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),
@@ -103,14 +103,14 @@ def _left_out(computation: Computation, piece: Slice) -> dict[str, int]:
 
 
 def _bounds(
-    record: RunRecord, cell: Cell, sums: Array, left_out: dict[str, int]
+    record: RunRecord, cell: Cell, tally: Array, sums: Array, left_out: dict[str, int]
 ) -> list[float] | None:
     """The least and the most that the value could be, had what is left out been there."""
     metric, piece = record.metrics[cell["metric"]], record.slices[cell["slice"]][1]
     ends = [_sibling(record, cell, metric=end) for end in metric.bounded_by]
     if left_out and ends and all(ends):
         return [record.results.cells[end]["value"] for end in ends]
-    limits, used, missing = metric.bounds(sums), cell["n"], sum(left_out.values())
+    limits, used, missing = metric.bounds_of(tally, sums), cell["n"], sum(left_out.values())
     is_mean = len(sums) == 2 and used and sums[1] in (used, used / 2) and metric.averaged
     if not (missing and limits and is_mean) or piece.parts:
         return None

@@ -10,7 +10,7 @@ import numpy as np
 from judgeaudit.core.cells import BASELINE, OVERALL
 from judgeaudit.core.tasks import Task
 from judgeaudit.metrics.slices import Slice
-from judgeaudit.metrics.traits import Traits
+from judgeaudit.metrics.traits import OWN, Traits
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, Reduction, sum_by
 from judgeaudit.stats.intervals import Bounds, Estimate
@@ -163,6 +163,14 @@ class Metric(Traits):
     @property
     def highest(self) -> float | None:
         return self.bounds.high if isinstance(self.bounds, Between) else None
+
+    def bounds_of(self, tally: Array, sums: Array) -> Bounds | None:
+        """A user's metric is taken for a share only while no item's value shows otherwise."""
+        if self.family == OWN and self.bounds is SHARE:
+            each = self.reduce(tally)
+            if (np.abs(each - 0.5) > 0.5 + 1e-9).any():
+                return None
+        return self.bounds(sums)
 
     def like(self, name: str, title: str, definition: str, **changes: Any) -> "Metric":
         return replace(self, name=name, title=title, definition=definition, **changes)

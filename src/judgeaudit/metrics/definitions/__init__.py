@@ -28,6 +28,7 @@ from judgeaudit.metrics.definitions import (
     unsigned,
 )
 from judgeaudit.metrics.model import Metric
+from judgeaudit.metrics.own import guarded
 from judgeaudit.metrics.traits import OWN
 from judgeaudit.study import plugins
 from judgeaudit.study.config import StudyConfig
@@ -80,7 +81,7 @@ def metrics_of(study: Study) -> dict[str, Metric]:
         if not isinstance(metric, Metric) or metric.name in found:
             needs = "must be a judgeaudit.Metric with a name of its own"
             raise InputError(f"{study.path.name}: metrics: {import_path} {needs}.")
-        found[metric.name] = metric
+        found[metric.name] = guarded(metric, import_path, study.folder)
     for name in config.skip_metrics:
         if name not in found:
             problem = f"this study has no metric {name!r}. {suggest(name, found)}"

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from helpers import answers, singles
+from scipy import stats
+
+from judgeaudit.core.errors import InputError
+
+ITEMS = 200
+GAPS = np.repeat([-2, -1, 0, 1, 2], [20, 44, 66, 50, 20])
+
+
+def own_cell(project, keys):
+    metric = f"judgeaudit.Metric('own', 'Own', '', judgeaudit.labelled, {keys})"
+    project.write("mine.py", f"import judgeaudit\nown = {metric}\n")
+    return project.run(
+        task="rating",
+        scale=[1, 5],
+        answers=project.write("a.csv", answers(ITEMS, "a")),
+        labels=project.write("l.csv", singles(lambda *_: 3, ITEMS, "a")),
+        judges={"j": project.recorded("j", singles(lambda i, _: 3 + GAPS[i], ITEMS, "a"))},
+        metrics=["mine:own"],
+    )["j/own/overall"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "",
+        "bounds=None",
+        "bounds=(-4, 4)",
+        "reduce=lambda sums: sums[0] / sums[1]",
+        "reduce=lambda sums: sums[..., 0] / sums[..., 1], bounds=lambda sums: (-4, 4)",
+    ],
+)
+def test_a_signed_mean_has_students_interval_however_it_is_written(project, more):
+    cell = own_cell(project, f"lambda s: s.per_item(s.verdict - s.against, 1), {more}")
+    interval = stats.ttest_1samp(GAPS, 0).confidence_interval()
+    assert interval.low < 0 < GAPS.mean()
+    assert cell["value"] == pytest.approx(GAPS.mean())
+    assert (cell["low"], cell["high"]) == pytest.approx(interval, abs=0.012)
+
+
+def test_a_share_that_never_varies_keeps_an_interval(project):
+    cell = own_cell(project, "lambda s: s.per_item(s.verdict > 5, 1)")
+    wilson = stats.binomtest(0, ITEMS).proportion_ci(method="wilson")
+    assert (cell["low"], cell["high"]) == pytest.approx(wilson)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("lambda s: s.verdicts", "mine:own raised AttributeError.* at line 2 of mine.py"),
+        ("lambda s: s.verdict.mean()", "must give each item's sums"),
+        ("lambda s: s.per_item(s.verdict)", "by default two of them"),
+        ("lambda s: s.per_item(1, 1), lambda sums: sums[2]", "mine:own raised IndexError"),
+    ],
+)
+def test_a_fault_of_the_metric_is_named(project, keys, message):
+    with pytest.raises(InputError, match=message):
+        own_cell(project, keys)
