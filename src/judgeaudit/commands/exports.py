@@ -100,10 +100,10 @@ def write_sheet(path: Path, rows: list[Row]) -> None:
         raise InputError(f"{path} exists, and may hold verdicts. Move it, or choose another name.")
     filled = {c for row in rows for c in row if row[c] not in (None, "", [])} | {"verdict", "rater"}
     columns = list(dict.fromkeys(c for row in rows for c in row if c in filled))
-    if path.suffix == ".jsonl":
+    if path.suffix.lower() == ".jsonl":
         lines = (json.dumps({c: r.get(c, "") for c in columns}, ensure_ascii=False) for r in rows)
         path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    elif path.suffix == ".csv":
+    elif path.suffix.lower() == ".csv":
         cells = ({c: as_text(row.get(c)) for c in columns} for row in rows)
         write_csv(path, columns, cells, "utf-8-sig")
     else:

@@ -55,7 +55,7 @@ class Rows:
     def add(self, wildcards: dict[str, str]) -> None:
         for name, value in wildcards.items():
             column = column_name(name)
-            if column in self.cells and (self.cells[column] != value).any():
+            if column in self.cells and not self.cells[column].isin(["", value]).all():
                 raise InputError(
                     f"{self.shown} has a column {name!r}, which differs from what the wildcard "
                     f"{{{name}}} stands for. Give the wildcard another name."

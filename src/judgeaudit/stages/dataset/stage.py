@@ -16,13 +16,19 @@ from judgeaudit.stages.dataset.answers import (
     refuse_duplicates,
 )
 from judgeaudit.stages.dataset.chats import refuse_media
+from judgeaudit.stages.dataset.doubts import QUOTES, other_answers, unclear_raters
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import read_with, reader_named
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
-from judgeaudit.stages.dataset.verdicts import checked_verdicts, checked_votes, expected_columns
+from judgeaudit.stages.dataset.verdicts import (
+    checked_verdicts,
+    checked_votes,
+    expected_columns,
+    trials_shown,
+)
 from judgeaudit.study import plugins
-from judgeaudit.study.base import TableOptions
+from judgeaudit.study.base import TableFile, TableOptions
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.formats import as_text
@@ -65,16 +71,22 @@ def build_dataset(
 def read_labels(
     study: Study, dataset: DatasetTables, notes: list[str] | None = None
 ) -> pd.DataFrame:
-    config, answers, given = study.config, dataset.answer_ids, []
+    config, answers, votes = study.config, dataset.answer_ids, []
+    notes = [] if notes is None else notes
     if spec := config.labels:
         table = read_files(
             study.files(spec.path), spec.path, spec, [*expected_columns(config), "code"]
         )
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
-        given.append((_long(table, spec, notes), spec.values))
+        table = _long(table, spec, notes)
+        votes.append(checked_votes(layouts.one_vote_per_row(table), spec.values, config, answers))
+        notes += [
+            *_other_answers(study, spec, table, dataset),
+            *unclear_raters(votes[0], spec.path),
+        ]
     if brought := _from_reader(dataset, "", "labels"):
-        given.append((brought, config.reader.values if config.reader else {}))
-    votes = [checked_votes(layouts.one_vote_per_row(t), w, config, answers) for t, w in given]
+        words = config.reader.values if config.reader else {}
+        votes.append(checked_votes(layouts.one_vote_per_row(brought), words, config, answers))
     return _sampled("labels", pd.concat(votes), dataset.items) if votes else as_table("labels")
 
 
@@ -84,7 +96,7 @@ def read_recorded(
     """One recorded judge's replies."""
     config, judge = study.config, study.config.judges_of(RecordedJudge)[name]
     table = _from_reader(dataset, name, f"verdicts of {name}")
-    words = config.reader.values if config.reader else {}
+    words, notes = config.reader.values if config.reader else {}, [] if notes is None else notes
     if judge.path:
         table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
         table, words = _long(table, judge, notes), {}
@@ -94,12 +106,22 @@ def read_recorded(
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
+    notes += _other_answers(study, judge, table, dataset) if judge.path else []
     return _sampled("recorded", rows, dataset.items)
 
 
-def _long(table: Table, spec: TableOptions, notes: list[str] | None) -> Table:
+def _other_answers(
+    study: Study, spec: TableFile | RecordedJudge, table: Table, dataset: DatasetTables
+) -> list[str]:
+    if not any(column in table for column in QUOTES) or study.shares_answers_file(spec):
+        return []
+    shown = trials_shown(table, study.config, dataset.answer_ids)
+    return list(other_answers(table, shown, dataset.given))
+
+
+def _long(table: Table, spec: TableOptions, notes: list[str]) -> Table:
     table = layouts.long_verdicts(table)
-    return last_rows(table, [] if notes is None else notes) if spec.repeated else table
+    return last_rows(table, notes) if spec.repeated else table
 
 
 def _sampled(table: str, rows: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:

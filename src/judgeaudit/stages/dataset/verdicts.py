@@ -28,7 +28,7 @@ def checked_votes(
     table: Table, words: dict[str, str], config: StudyConfig, answers: pd.DataFrame
 ) -> pd.DataFrame:
     table.require("verdict")
-    votes = _shown(table, config, answers).assign(
+    votes = trials_shown(table, config, answers).assign(
         rater=table.names("rater"),
         answer=table.text("answer"),
         value=_values(table, words, config.task),
@@ -64,7 +64,7 @@ def checked_verdicts(
         (judge.score_columns and not judge.scale) or "reply" not in table
     ):
         table = _decided_by_scores(table, judge, config.task)
-    rows = _shown(table, config, answers).assign(
+    rows = trials_shown(table, config, answers).assign(
         probe=table.names("probe").str.casefold().replace("", BASELINE),
         repeat=_numbers(table, "repeat", "a whole number from 0", _is_count).fillna(0).astype(int),
     )
@@ -159,7 +159,7 @@ def _separate_repeats(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def _shown(table: Table, config: StudyConfig, answers: pd.DataFrame) -> pd.DataFrame:
+def trials_shown(table: Table, config: StudyConfig, answers: pd.DataFrame) -> pd.DataFrame:
     items = filled_names(table, "item")
     _refuse_unknown(table, "item", items, answers["item"].unique().tolist())
     if config.task.compares_pairs:

@@ -1,0 +1,66 @@
+"""Signs that a file of labels or verdicts is not what its maker takes it for."""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.errors import count
+from judgeaudit.core.tasks import plain_word
+from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.tables.escape import from_spreadsheet_text
+from judgeaudit.tables.user_table import Table
+
+QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
+_CHAT = re.compile(r"\s*\[\s*\{")
+_LONGEST_CELL = 15_000
+"""Well within what a spreadsheet keeps of a cell."""
+
+
+def other_answers(table: Table, shown: pd.DataFrame, given: pd.DataFrame) -> Iterator[str]:
+    """`shown` has the item and the systems of each of the table's rows."""
+    differing = set[int]()
+    unedited = table.names("probe").str.casefold().isin(["", BASELINE])
+    for column in (column for column in QUOTES if column in table):
+        # It may be the rater's or the judge's own answer.
+        if any(table.text(column).equals(table.text(own)) for own in ("verdict", "reply")):
+            continue
+        about = pd.DataFrame({"item": shown["item"], "system": shown[QUOTES[column]]})
+        held = about.merge(given[["item", "system", "answer"]], "left")["answer"].fillna("")
+        both = zip(table.text(column).where(unedited, "").tolist(), held.tolist(), strict=True)
+        differing.update(place for place, texts in enumerate(both) if _differs(*texts))
+    if differing:
+        file, row = table.place(table.cells.index[min(differing)])
+        yield (
+            f"Warning: {table.shown} quotes another answer than the study has in "
+            f"{count(len(differing), 'row')}, first in row {row}"
+            f"{f' of {file}' * (file != table.shown)}. If the answers have changed, or a column "
+            "was sorted by itself, those verdicts are about other texts."
+        )
+
+
+def _differs(quoted: str, held: str) -> bool:
+    # A chat is quoted whole, and only its last turn is the answer.
+    if held in (quoted, "", ABSENT) or not quoted.strip() or _CHAT.match(quoted):
+        return False
+    return _as_kept(quoted) != _as_kept(held)
+
+
+def _as_kept(text: str) -> str:
+    """Without what a spreadsheet changes."""
+    return plain_word(" ".join(from_spreadsheet_text(text)[:_LONGEST_CELL].split()))
+
+
+def unclear_raters(votes: pd.DataFrame, shown: str) -> Iterator[str]:
+    named = votes.loc[votes["rater"] != "", "rater"]
+    if 0 < len(named) < len(votes):
+        yield (
+            f"Warning: {len(votes) - len(named):,} of the {len(votes):,} votes in {shown} name no "
+            "rater. They count towards the labels, but not where raters are told apart."
+        )
+    spellings: dict[str, str] = {}
+    for rater in named.unique():
+        if (other := spellings.setdefault(rater.casefold(), rater)) != rater:
+            yield f"Warning: in {shown}, {other!r} and {rater!r} count as two raters."
+            return

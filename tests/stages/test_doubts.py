@@ -1,0 +1,88 @@
+"""Sheets as they come back from raters and from users' own pipelines."""
+
+import pytest
+from helpers import answers, pairs, singles
+
+from judgeaudit.commands.exports import label_rows, trial_rows
+
+
+def sheet(project, task="correctness", rows=None):
+    project.write("a.csv", rows or answers())
+    project.set(task=task, answers="a.csv", labels="l.csv")
+    verdict = "first" if task == "pairwise" else "correct"
+    return [row | {"verdict": verdict} for row in label_rows(project.study, project.work, True, 12)]
+
+
+def test_each_raters_copy_is_named_by_its_file(project):
+    rows = sheet(project)
+    project.write("sheets/one.csv", rows)
+    project.write("sheets/two.csv", [rows[0] | {"rater": "two"}, *rows[1:]])
+    project.run(labels="sheets/{rater}.csv")
+    assert project.table("labels")["rater"].value_counts().to_dict() == {"one": 24, "two": 24}
+    assert not project.notes
+
+
+@pytest.mark.parametrize("task", ["correctness", "pairwise"])
+def test_labels_of_answers_that_have_since_changed_are_warned_of(project, task):
+    project.write("l.csv", rows := sheet(project, task))
+    project.run()
+    assert "quotes another" not in project.notes
+    project.write("a.csv", [answers()[0] | {"answer": "Better now"}, *answers()[1:]])
+    project.run()
+    row = next(n for n, row in enumerate(rows, 2) if "a says 0" in row.values())
+    assert f"l.csv quotes another answer than the study has in 1 row, first in row {row}." in (
+        project.notes
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "saved"),
+    [
+        ("one\r\ntwo ", "one\ntwo"),
+        ("- a point", "'- a point"),
+        ("1.50", "1.5"),
+        ("true", "TRUE"),
+        ("long " * 8000, ("long " * 8000)[:32767]),
+        ("Paris", ""),
+    ],
+    ids=lambda text: text[:9],
+)
+def test_what_a_spreadsheet_changes_is_no_other_answer(project, answer, saved):
+    rows = sheet(project, rows=[row | {"answer": answer} for row in answers()])
+    project.write("l.csv", [row | {"answer": saved} for row in rows])
+    project.run()
+    assert not project.notes
+
+
+def test_a_raters_own_answer_is_no_quotation(project):
+    sheet(project)
+    votes = [{"answer": row.pop("verdict"), **row} for row in singles(lambda *_: "correct")]
+    project.run(labels={"path": project.write("l.csv", votes), "columns": {"verdict": "answer"}})
+    assert not project.notes
+
+
+def test_recorded_verdicts_are_held_to_the_answers_of_their_baseline(project):
+    project.set(task="pairwise", answers=project.write("a.csv", answers()), probes=["format"])
+    project.set(judges={"j": {"kind": "recorded", "path": "v.jsonl"}})
+    trials = trial_rows(project.study, project.work, True)
+    project.write("v.jsonl", [row | {"verdict": "tie"} for row in trials])
+    project.run()
+    assert "quotes another" not in project.notes
+    project.write("a.csv", [answers()[0] | {"answer": "Better now"}, *answers()[1:]])
+    project.run()
+    assert "v.jsonl quotes another answer than the study has in 2 rows" in project.notes
+
+
+@pytest.mark.parametrize(
+    ("raters", "warning"),
+    [
+        (["one"] + [""] * 11, "11 of the 12 votes in l.csv name no rater"),
+        (["one", "One"] * 6, "'one' and 'One' count as two raters"),
+    ],
+)
+def test_raters_who_are_not_named_alike_are_warned_of(project, raters, warning):
+    sheet(project, "pairwise")
+    votes = pairs(lambda *_: "tie", ordered=False)
+    project.write("l.csv", [v | {"rater": r} for v, r in zip(votes, raters, strict=True)])
+    project.run()
+    assert warning in project.notes
