@@ -27,7 +27,6 @@ def warnings_of(project, text):
         ("systems: a, b", "systems: 'a, b'", "this is one name"),
         ("extra: {kwargs: {thinking: No}}", "extra: {kwargs: {thinking: 'No'}}", "as text"),
         ("system_prompt: prompts/judge.txt", "system_prompt: Read judge.txt", "no file's name"),
-        ("system_prompt: 'On {{ question }}'", "system_prompt: 'Reply {{}}'", "no template"),
     ],
 )
 def test_a_slip_is_named_with_its_line_until_it_is_mended(project, typed, quoted, message):

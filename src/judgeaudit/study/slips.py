@@ -22,7 +22,7 @@ _GATHERING = {"slices", "averages"}
 _WORDS = {"markers", "values"}
 _PASSED_ON = {"extra", "options"}
 _COMMENT = re.compile(r" +#[\d(\\]")
-_FILE_OR_TEMPLATE = re.compile(r"^\S+\.(txt|md|j2|jinja2?)$|{{ *\w+ *}}")
+_FILE = re.compile(r"\S+\.(txt|md|j2|jinja2?)")
 _COLON = re.compile(" *:")
 Keys = tuple[str, ...]
 
@@ -63,8 +63,8 @@ def _of_entry(key: Node, value: Node, keys: Keys) -> Iterator[str]:
 def _of_value(node: ScalarNode, text: str, keys: Keys) -> Iterator[str]:
     if node.style == '"' and "\b" in node.value:
         yield r"in double quotes, \b is a backspace. Use single quotes."
-    if keys[-1:] == ("system_prompt",) and _FILE_OR_TEMPLATE.search(node.value):
-        yield "system_prompt is sent as it stands. It is no file's name, and no template."
+    if keys[-1:] == ("system_prompt",) and _FILE.fullmatch(node.value):
+        yield "system_prompt is sent as it stands, and is no file's name. Paste the file's text here."
     if node.style or not keys:
         return
     if _COMMENT.match(text, node.end_mark.index) and str(node.tag).endswith(":str"):
