@@ -43,6 +43,7 @@ def test_a_slip_is_named_with_its_line_until_it_is_mended(project, typed, quoted
         "j: {model: 4.1, temperature: 0.70, extra: {top_p: 0.90, stop: [[a]]}}",
         "labels: {values: {0.50: tie, no: incorrect, x: }}",
         "seed: 1 #2 was unlucky\ntitle: A title #to be changed",
+        "dataset: {options: {values: {good: [1, 2]}}}",
         "classes: {a, b, c: Apt, d: }",
         "title: Short, and apt\ndescription:",
     ],

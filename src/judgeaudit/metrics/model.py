@@ -167,7 +167,7 @@ class Metric(Traits):
     def bounds_of(self, tally: Array, sums: Array) -> Bounds | None:
         """A user's metric is taken for a share only while no item's value shows otherwise."""
         if self.family == OWN and self.bounds is SHARE:
-            each = self.reduce(tally)
+            each = self.reduce(tally[tally.any(axis=1)])
             if (np.abs(each - 0.5) > 0.5 + 1e-9).any():
                 return None
         return self.bounds(sums)

@@ -17,7 +17,7 @@ from judgeaudit.study import plugins
 def guarded(metric: Metric, import_path: str, folder: Path) -> Metric:
     blamed = partial(plugins.blamed, import_path, folder, InputError)
     is_ratio = metric.reduce is reductions.ratio
-    # One row of sums at a time, since sums[0] of many rows would be a resample, and not a sum.
+    # One row at a time, so that sums[0] is the first sum, and never the first resample.
     by_row = np.vectorize(metric.reduce, [float], signature="(n)->()")
 
     def tally(selection: Selection) -> Array:

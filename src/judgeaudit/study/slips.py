@@ -49,10 +49,12 @@ def _is_plain(node: Node) -> bool:
 
 
 def _of_entry(key: Node, value: Node, keys: Keys) -> Iterator[str]:
+    if _PASSED_ON.intersection(keys):
+        return
     if _WORDS.intersection(keys[-1:]):
         if SequenceNode in (type(key), type(value)):
             yield "brackets make a list. Put the marker in quotes, as in '[[A]]'."
-    elif _is_plain(key) and _PASSED_ON.isdisjoint(keys):
+    elif _is_plain(key):
         yield from _of_name(key.value)
         if key.value[:1].isspace():
             yield "it is indented with special spaces, which do not count. Type them again."
@@ -64,7 +66,7 @@ def _of_value(node: ScalarNode, text: str, keys: Keys) -> Iterator[str]:
     if node.style == '"' and "\b" in node.value:
         yield r"in double quotes, \b is a backspace. Use single quotes."
     if keys[-1:] == ("system_prompt",) and _FILE.fullmatch(node.value):
-        yield "system_prompt is sent as it stands, and is no file's name. Paste the file's text here."
+        yield "system_prompt is sent as it stands, and is no file's name. Paste the text."
     if node.style or not keys:
         return
     if _COMMENT.match(text, node.end_mark.index) and str(node.tag).endswith(":str"):
