@@ -29,16 +29,20 @@ def _from_labels(
     task, words = reader.task, {marker: word for word, marker in markers.items()}
     if not all(0 <= chance < math.inf for chance in chances.values()):
         return {}
-    known = ({"true": 1.0, "false": 0.0} if task.is_pass_fail else {}) | reader.words
     found = defaultdict[float | None, float](float)
     for label, chance in chances.items():
         own = task.read(words.get(label, label))
-        found[known.get(folded(label)) if own is None else own] += chance
+        found[_by_other_word(folded(label), reader) if own is None else own] += chance
     if len(chances) > 1 or 1 in chances.values():
         return found
     # Scaled to a sum of one, a lone probability would be certainty.
     ((verdict, chance),) = found.items()
     return {} if verdict is None or chance > 1 or task.is_numeric else task.spread(verdict, chance)
+
+
+def _by_other_word(word: str, reader: Reader) -> float | None:
+    booleans = {"true": 1.0, "false": 0.0} if reader.task.is_pass_fail else {}
+    return reader.words.get(word, booleans.get(word))
 
 
 def _from_tokens(reply: Reply, reader: Reader) -> Mapping[float | None, float]:

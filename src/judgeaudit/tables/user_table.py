@@ -60,18 +60,26 @@ def column_name(header: str) -> str:
     return re.sub(r"[\s\-]+", "_", clean_name(header).casefold())
 
 
+def in_other_case(names: pd.Series) -> tuple[object, str, str] | None:
+    """The first name that respells an earlier one: its row, itself, and the earlier one."""
+    spellings: dict[str, str] = {}
+    for row, name in names.drop_duplicates().items():
+        if (earlier := spellings.setdefault(name.casefold(), name)) != name:
+            return row, name, earlier
+    return None
+
+
 def refuse_other_case(
     names: pd.Series, column: str, error: Callable[[object, str], InputError]
 ) -> None:
     """Math and math would silently be two slices."""
-    spellings: dict[str, str] = {}
-    for row, name in names.drop_duplicates().items():
-        if spellings.setdefault(name.casefold(), name) != name:
-            raise error(
-                row,
-                f"{column} {name!r} differs from {spellings[name.casefold()]!r} only in letter "
-                "case. Spell them alike, or give them different names.",
-            )
+    if found := in_other_case(names):
+        row, name, earlier = found
+        raise error(
+            row,
+            f"{column} {name!r} differs from {earlier!r} only in letter case. Spell them alike, "
+            "or give them different names.",
+        )
 
 
 def _missing_column(shown: str, column: str, cells: pd.DataFrame) -> InputError:

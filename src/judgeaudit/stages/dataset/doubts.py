@@ -10,7 +10,7 @@ from judgeaudit.core.errors import count
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.tables.escape import from_spreadsheet_text
-from judgeaudit.tables.user_table import Table
+from judgeaudit.tables.user_table import Table, in_other_case
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
@@ -59,8 +59,6 @@ def unclear_raters(votes: pd.DataFrame, shown: str) -> Iterator[str]:
             f"Warning: {len(votes) - len(named):,} of the {len(votes):,} votes in {shown} name no "
             "rater. They count towards the labels, but not where raters are told apart."
         )
-    spellings: dict[str, str] = {}
-    for rater in named.unique():
-        if (other := spellings.setdefault(rater.casefold(), rater)) != rater:
-            yield f"Warning: in {shown}, {other!r} and {rater!r} count as two raters."
-            return
+    if found := in_other_case(named):
+        _, rater, earlier = found
+        yield f"Warning: in {shown}, {earlier!r} and {rater!r} count as two raters."
