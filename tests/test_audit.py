@@ -119,3 +119,14 @@ def test_a_score_in_32_bits_passes_at_its_own_value(widened):
 def test_mistakes_are_named(keys, cause):
     with pytest.raises(judgeaudit.InputError, match=cause):
         judgeaudit.audit(traces(12), task="correctness", **{"judges": "strong"} | keys)
+
+
+@pytest.mark.parametrize("holder", [list, tuple, set, np.array])
+def test_references_in_any_collection_are_several(holder):
+    gold = [holder(["Paris", "City of Light"]) for _ in range(12)]
+    frame = pd.DataFrame({"Gold": gold, "answer": ["Paris", "City of Light", "Rome"] * 4})
+    judges = {"em": {"kind": "lexical", "metric": "exact_match"}}
+    found = judgeaudit.audit(
+        frame, task="correctness", judges=judges, columns={"reference": "gold"}
+    ).metrics
+    assert found.query("metric == 'pass_rate'")["value"].tolist() == pytest.approx([2 / 3])

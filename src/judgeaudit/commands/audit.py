@@ -18,10 +18,11 @@ from judgeaudit.stages.generate import generate_answers
 from judgeaudit.stages.judge.stage import TrialSet, collect_replies
 from judgeaudit.stages.parse import parse_replies
 from judgeaudit.stages.perturb.stage import list_trials
+from judgeaudit.study.base import LISTS_OF_TEXTS
 from judgeaudit.study.judges import DERIVED, RecordedJudge
 from judgeaudit.study.load import Study, study_from
 from judgeaudit.tables.layouts import StudyTables
-from judgeaudit.tables.reading import cells_of
+from judgeaudit.tables.reading import cells_of, with_its_index
 from judgeaudit.tables.user_table import column_name
 
 FRAME = "the frame"
@@ -85,7 +86,7 @@ def study_of_frame(
     for key in (key for key in _NEED_A_FOLDER if key in keys):
         raise InputError(f"audit: {key} needs a study file, and judgeaudit.run.")
     task = TASKS.get(str(keys["task"]).strip().casefold())
-    frame = _with_its_index(frame)
+    frame = _with_lists(with_its_index(frame), columns)
     known = {column_name(str(name)) for name in (*frame.columns, *columns)}
     frame = _with_what_it_lacks(frame, known, bool(task and task.compares_pairs))
 
@@ -131,12 +132,13 @@ def _names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
     return names
 
 
-def _with_its_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """A named level, as `set_index` and `groupby` make, is a column. Every name becomes text."""
-    frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
-    for place, name in enumerate(frame.index.names):
-        if name is not None and column_name(str(name)) not in map(column_name, frame.columns):
-            frame[str(name)] = frame.index.get_level_values(place)
+def _with_lists(frame: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
+    """A tuple of references or passages is a list of them. Elsewhere it may be an id."""
+    named = {column_name(ours): theirs for ours, theirs in columns.items()}
+    given = pd.Series([named.get(ours, ours) for ours in LISTS_OF_TEXTS]).explode()
+    wanted = set(map(column_name, map(str, given)))
+    lists = [name for name in frame.columns if column_name(name) in wanted]
+    frame[lists] = frame[lists].map(lambda cell: [*cell] if type(cell) is tuple else cell)
     return frame
 
 

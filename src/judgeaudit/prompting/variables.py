@@ -1,5 +1,6 @@
 """What a judge is shown in one trial."""
 
+from judgeaudit.study.base import LISTS_OF_TEXTS
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.records import Corpus, Item, Trial, Variables, read_edit
 
@@ -49,7 +50,7 @@ def variables_of(trial: Trial, corpus: Corpus, config: StudyConfig) -> Variables
         if added == edited["question"]:
             variables["messages"] = [{"role": "user", "content": added}]
     variables |= edited
-    for name in edited.keys() & {"context", "reference"}:
+    for name in edited.keys() & LISTS_OF_TEXTS:
         # A template would loop over the characters of a lone text.
         texts = edited[name] or []
         variables[name] = Lines(texts if isinstance(texts, list) else [texts])

@@ -12,6 +12,7 @@ from judgeaudit.study.expressions import compiled
 ABOUT_VERDICTS = ("verdict", "reply", "rater", "probability")
 """The columns of a file that no judge may see."""
 OF_ITEMS = ("question", "category", "group", "reference")
+LISTS_OF_TEXTS = ("context", "reference")
 OF_ANSWERS = ("item", "system", "answer", *OF_ITEMS)
 
 

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import csv
 import datetime
+import enum
 import itertools
 import json
 import math
@@ -11,6 +12,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
+import pandas as pd
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
@@ -186,7 +190,7 @@ def _by_columns(table: dict[str, Any]) -> list[dict[str, Any]] | None:
 
 
 def _in_json(value: Any) -> str:
-    return as_text(value) if isinstance(value, bytes) else str(value)
+    return as_text(value) if isinstance(value, bytes | set | frozenset) else str(value)
 
 
 def as_text(value: Any) -> str:
@@ -194,17 +198,23 @@ def as_text(value: Any) -> str:
         case str():
             # JSON can spell half of a surrogate pair, which no file can store.
             return value if value.isascii() else value.encode(errors="replace").decode()
-        case None:
+        case None | pd.api.typing.NAType() | pd.api.typing.NaTType():
             return ""
         case bytes():  # Some databases write text to Parquet as binary.
             return value.decode(errors="replace")
         case _Decimal():
             return value.typed
         case float():
-            return "" if math.isnan(value) else repr(value).removesuffix(".0")
+            return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
         case bool() | list() | dict():
             return as_text(json.dumps(value, ensure_ascii=False, default=_in_json))
         case datetime.datetime():
             return value.isoformat(" ").removesuffix(" 00:00:00")
+        case enum.Enum():
+            return as_text(value.value)
+        case np.ndarray():
+            return as_text(value.tolist())
+        case set() | frozenset():  # Their own order changes from one process to the next.
+            return as_text(sorted(value, key=as_text))
         case _:
             return str(value)

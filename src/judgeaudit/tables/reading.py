@@ -73,7 +73,7 @@ def cells_of(frame: pd.DataFrame, shown: str) -> pd.DataFrame:
     """A frame as the text cells that a file of it would give. Its first row is number 1."""
 
     def plain(value: Any) -> Any:
-        return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+        return value.tolist() if isinstance(value, np.generic) else value
 
     cells = {}
     for name, column in frame.items():
@@ -82,6 +82,15 @@ def cells_of(frame: pd.DataFrame, shown: str) -> pd.DataFrame:
         pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
         cells[column_name(str(name))] = ["" if na else formats.as_text(plain(v)) for v, na in pairs]
     return pd.DataFrame(cells, range(1, len(frame) + 1), dtype="str")
+
+
+def with_its_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A named level, as `set_index` and `groupby` make, is a column. Every name becomes text."""
+    frame = frame.set_axis(list(map(str, frame.columns)), axis="columns")
+    for place, name in enumerate(frame.index.names):
+        if name is not None and column_name(str(name)) not in map(column_name, frame.columns):
+            frame[str(name)] = frame.index.get_level_values(place)
+    return frame
 
 
 @contextlib.contextmanager

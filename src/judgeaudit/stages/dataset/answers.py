@@ -39,7 +39,8 @@ def origins(table: Table) -> Row:
     """Where each row is from: the file itself, unless a reader has said otherwise."""
     if "_source" not in table:
         return {"source": table.shown, "row": table.cells.index.to_numpy()}
-    rows = table.text("_row").replace("", "0").astype(int)
+    rows = table.text("_row")
+    rows = rows.where(rows.str.fullmatch("[0-9]{1,18}"), "0").astype(int)
     return {"source": table.text("_source").to_numpy(), "row": rows.to_numpy()}
 
 

@@ -60,7 +60,8 @@ def build_dataset(
         table = Table(_as_text(rows_of_judge, "").cells, f"{judge}'s verdicts")
         table = last_rows(table, dataset.notes) if judge and dataset.appends_reruns else table
         brought.append(table.cells.assign(judge=judge))
-    rows = pd.concat(brought).reset_index(names="position").assign(_order_unknown=unknown)
+    rows = pd.concat(brought)
+    rows = rows.assign(position=rows.index, _order_unknown=unknown).reset_index(drop=True)
     rows = rows.rename(columns={"repeat": "_repeat"})
     ids = as_table("answer_ids", _with_generated(study, items, given))
     given = _sampled("given", given, chosen)

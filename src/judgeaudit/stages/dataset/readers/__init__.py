@@ -16,6 +16,7 @@ from judgeaudit.stages.dataset.readers import (
     openai_evals,
     promptfoo,
 )
+from judgeaudit.stages.dataset.readers.own import own_reader
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import paper_readers
 from judgeaudit.study.load import Study
@@ -44,7 +45,7 @@ def tool_of(first_row: Row) -> str | None:
 
 def reader_named(name: str, study: Study) -> Reader:
     if plugins.is_import_path(name):
-        return plugins.load(name, study.folder)
+        return own_reader(name, study.folder)
     if name in paper_readers():
         return runpy.run_path(str(paper_readers()[name]))["read"]
     if name not in READERS:
