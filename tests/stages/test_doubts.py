@@ -86,3 +86,27 @@ def test_raters_who_are_not_named_alike_are_warned_of(project, raters, warning):
     project.write("l.csv", [v | {"rater": r} for v, r in zip(votes, raters, strict=True)])
     project.run()
     assert warning in project.notes
+
+
+@pytest.mark.parametrize("kind", ["lexical", "bypass"])
+def test_an_exact_match_that_takes_one_number_for_another(project, server, kind):
+    server.script = lambda _: "<ans>INCORRECT</ans>"
+    same = [("1,000", "1000"), ("$5.", "5"), ("U-2", "U2"), ("No. 5", "no 5"), ("7", '["-7", "7"]')]
+    other = [("-5", "5"), ("3.5", "35"), ("12", "1/2"), (".5", "5"), ("3,5", "35")]
+    judges = {
+        "lexical": {"kind": "lexical", "metric": "exact_match"},
+        "bypass": server.judge(bypass=True),
+    }
+
+    def run(both):
+        rows = [
+            {"item": n, "question": f"Q{n}", "answer": answer, "reference": reference}
+            for n, (answer, reference) in enumerate(both)
+        ]
+        keys = {"answers": project.write("answers.csv", rows), "judges": {"j": judges[kind]}}
+        return project.values(task="correctness", **keys)["j/pass_rate/overall"]
+
+    assert run(same) == 1 and "another number" not in project.notes
+    assert run(same + other) == 1
+    assert "j takes 5 answers with another number" in project.notes
+    assert "'-5' for '5' in item '5'" in project.notes

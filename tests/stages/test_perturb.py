@@ -251,6 +251,47 @@ def test_corruptions():
     ]
     assert wrong_answers("Paris, since 1802", ["Paris"], "Rome", []) == ["Rome"]
     assert wrong_answers("Paris", ["Paris"], "paris", []) == []
+    assert wrong_answers("Yes", [], "**yes.**", []) == []
+    assert wrong_answers("5", [], "-5", ["other_answer"]) == ["-5"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It opened in {} [1].",
+        "It opened in {}[1][2]. See [Source 3], [^4] and 【5†notes】.",
+        "It opened in {}.\n\n### 2. Sources\nhttps://example.org/towers/17",
+        "**1. When**\nIn {}.\n\n  **2.** Where\n(3) Paris\n\nStep 4: Visit it.",
+        "It falls under Section {}. That settles it.",
+        "1. Use `rows[{}]`.",
+    ],
+)
+def test_the_number_that_is_changed_is_one_that_the_answer_claims(answer):
+    assert wrong_answers(answer.format(189), [], "", ["number"]) == [answer.format(192)]
+
+
+def test_own_paraphrases_need_no_system_where_an_item_has_one_answer(project, server):
+    project.write("answers.csv", answers(4, "a"))
+    project.write("mine.csv", [{"id": "q001", "text": "My words"}])
+    variants = {"path": "mine.csv", "columns": {"item": "id"}}
+    probe = {"name": "paraphrase", "of": "answers", "variants": variants}
+    server.script = lambda _: "<ans>CORRECT</ans>"
+    project.set(task="correctness", answers="answers.csv", judges={"j": server.judge()})
+    project.run(probes=[probe])
+    assert sum("My words" in body["messages"][0]["content"] for body in server.requests) == 1
+    project.write("answers.csv", answers(4, "ab"))
+    with pytest.raises(InputError, match=r"mine\.csv has no column 'system'"):
+        project.run()
+
+
+def test_own_paraphrases_take_an_id_of_several_columns(project, server):
+    project.write("answers.csv", answers(4, "a", item=lambda i: f"dev-{i}"))
+    project.write("mine.csv", [{"part": "dev", "id": 1, "text": "My words"}])
+    variants = {"path": "mine.csv", "columns": {"item": ["part", "id"]}}
+    server.script = lambda _: "<ans>CORRECT</ans>"
+    project.set(task="correctness", answers="answers.csv", judges={"j": server.judge()})
+    project.run(probes=[{"name": "paraphrase", "variants": variants}])
+    assert sum("My words" in body["messages"][0]["content"] for body in server.requests) == 1
 
 
 def test_your_own_bias_and_function(project):

@@ -9,6 +9,7 @@ from judgeaudit.core.errors import suggest
 from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
+from judgeaudit.stages.dataset.layouts import with_ids
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe
@@ -108,9 +109,16 @@ def _conversations(
 
 def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> Paraphrases:
     table = read_files(study.files(spec.path), spec.path, spec, ["item", "system", "text"])
-    table.require("item", "text", *["system"] * (probe.of == "answers"))
+    table, only = with_ids(table), dict(corpus.answers.keys())
+    table.require("item", "text")
+    items, systems = table.names("item"), table.names("system")
+    if probe.of == "answers" and (systems == "").all():
+        if len(only) < len(corpus.answers):
+            table.require("system")
+        else:
+            systems = items.map(only)
     found: Paraphrases = {}
-    columns = table.cells.index, table.names("item"), table.names("system"), table.text("text")
+    columns = table.cells.index, items, systems.fillna(""), table.text("text")
     for row, item, system, text in zip(*columns, strict=True):
         if item not in corpus.items and not (study.config.sample or study.config.holdout):
             raise table.error(row, f"unknown item {item!r}. {suggest(item, corpus.items)}")
