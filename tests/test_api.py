@@ -60,3 +60,14 @@ def test_a_run_that_is_loaded_stays_that_run_after_a_rerun(project, tmp_path):
     shutil.rmtree(project.work.results)
     assert before.comparison.empty
     assert before.figures()["errors"]._repr_svg_() == copy.figures()["errors"]._repr_svg_()
+
+
+def test_run_logs_what_the_command_would_warn_of(project, monkeypatch, caplog):
+    project.write("a.csv", "item,question,answer,reference\n1,Q,A,A\n")
+    judges = "judges: {em: {kind: lexical, metric: exact_match}}"
+    project.write("study.yaml", f"title: Run #3\ntask: correctness\nanswers: a.csv\n{judges}\n")
+    project.run_jobs()
+    monkeypatch.chdir(project.folder)
+    judgeaudit.run("study.yaml")
+    (record,) = (record for record in caplog.records if record.name == "judgeaudit")
+    assert record.levelname == "WARNING" and "is a comment" in record.getMessage()

@@ -1,6 +1,7 @@
 """Auditing a frame, and running, loading and explaining a study. Folders are as for the command."""
 
 import html
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.commands import explain as command
 from judgeaudit.commands.audit import Audited, Columns, Judges, study_of_frame, through_stages
 from judgeaudit.core.cells import BASELINE, HOLDOUT, OVERALL, slice_name
+from judgeaudit.core.events import Event
 from judgeaudit.core.tasks import Task
 from judgeaudit.lineage.documents import Lineage
 from judgeaudit.lineage.errors import columns_of, list_errors
@@ -160,10 +162,15 @@ def load(study: str | Path) -> Run:
 def run(study: str | Path, *, offline: bool = False, cores: int | None = None) -> Run:
     """Bring a study's results up to date."""
     studies, suites = load_studies(str(study))
-    launch(list(studies.values()), cores, offline=offline)
+    launch(list(studies.values()), cores, offline=offline, on_event=_log_notes)
     for suite in suites:
-        gather(suite)
+        gather(suite, _log_notes)
     return load(study)
+
+
+def _log_notes(event: Event) -> None:
+    if event.kind == "noted":
+        logging.getLogger("judgeaudit").warning("%s: %s", event.study, event.message)
 
 
 def explain(study: str | Path, cell: str, *, item: str | None = None) -> Explanation:

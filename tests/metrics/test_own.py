@@ -53,6 +53,7 @@ def test_a_share_that_never_varies_keeps_an_interval(project):
         ("lambda s: s.verdict.mean()", "must give each item's sums"),
         ("lambda s: s.per_item(s.verdict)", "by default two of them"),
         ("lambda s: s.per_item(1, 1), lambda sums: sums[2]", "mine:own raised IndexError"),
+        ("lambda s: s.per_item(1, 1), better='high'", "better is 'high'. Write 'higher', 'lower'"),
     ],
 )
 def test_a_fault_of_the_metric_is_named(project, keys, message):

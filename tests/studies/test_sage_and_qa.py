@@ -3,7 +3,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from helpers import answers, singles
+from helpers import answers, read_csv, singles
 from scipy.stats import pearsonr
 from scripted_server import completion
 
@@ -75,6 +75,23 @@ def test_written_answers_that_fail_are_counted_and_labels_cannot_go_stale(projec
     project.write("l.csv", [{"item": 2, "verdict": "correct", "answer": "Another"}])
     with pytest.raises(InputError, match=r"row 2: .*now answers 'Whole'"):
         project.run_jobs(labels="l.csv")
+
+
+@pytest.mark.parametrize("changed", ["a", "b"])
+def test_a_sheet_of_pairs_cannot_outlive_the_answers_that_it_shows(project, server, changed):
+    server.script = lambda body: f"{body['model']} writes {body['messages'][0]['content']}"
+    writers = {name: server.judge(model=name) for name in "ab"}
+    project.set(
+        task="pairwise",
+        questions=project.write("q.csv", [{"item": n, "question": n} for n in range(6)]),
+        generate=writers,
+        judges={"long": {"kind": "lexical", "metric": "longer"}},
+    ).run_jobs("generate")
+    project.cli("label", "export", "study.yaml", "sheet.csv")
+    sheet = [row | {"verdict": "first"} for row in read_csv(project.folder / "sheet.csv")]
+    project.run_jobs("combine", labels=project.write("sheet.csv", sheet))
+    with pytest.raises(InputError, match=f"'{changed} writes .', but {changed} now answers 'new"):
+        project.run_jobs("combine", generate=writers | {changed: server.judge(model="new")})
 
 
 def test_a_judges_bad_prompt_stops_generation_too(project, server):

@@ -119,6 +119,9 @@ class Between:
 SHARE = Between(0, 1)
 
 
+Better = Literal["higher", "lower", "nearer 0", ""]
+
+
 @dataclass(frozen=True)
 class Metric(Traits):
     name: str
@@ -129,7 +132,7 @@ class Metric(Traits):
     """A row of statistics for each item."""
     reduce: Reduction = reductions.ratio
     """The value, from statistics summed over items; they are on the last axis."""
-    better: Literal["higher", "lower", "nearer 0", ""] = ""
+    better: Better = ""
     bounds: Callable[[Array], Bounds | None] = SHARE
     """The values that it can take, given the sums."""
     terms: str = "verdicts that count, verdicts used"

@@ -3,18 +3,21 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from judgeaudit.core.errors import InputError
-from judgeaudit.metrics.model import Metric, Selection
+from judgeaudit.metrics.model import Better, Metric, Selection
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study import plugins
 
 
 def guarded(metric: Metric, import_path: str, folder: Path) -> Metric:
+    if metric.better not in get_args(Better):
+        wanted = "Write 'higher', 'lower' or 'nearer 0', or leave it out."
+        raise InputError(f"{import_path}: better is {metric.better!r}. {wanted}")
     blamed = partial(plugins.blamed, import_path, folder, InputError)
     is_ratio = metric.reduce is reductions.ratio
     # One row at a time, so that sums[0] is the first sum, and never the first resample.

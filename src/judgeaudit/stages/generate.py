@@ -14,6 +14,7 @@ from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables
 from judgeaudit.stages.dataset.chats import as_sent
+from judgeaudit.stages.dataset.doubts import differs
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import as_table, records
@@ -85,10 +86,18 @@ def check_labels(answers: pd.DataFrame, labels: pd.DataFrame) -> None:
     written = records(answers[answers["status"].isin([Status.OK, Status.TRUNCATED])])
     texts = {(answer["item"], answer["system"]): answer["answer"] for answer in written}
     for label in records(labels) if texts else ():
-        now = texts.get((label["item"], label["first"]), label["answer"])
-        if label["answer"] and from_spreadsheet_text(label["answer"]).split() != now.split():
-            raise InputError(
-                f"{label['source']}, row {label['row']}: it labels the answer "
-                f"{label['answer'][:80]!r}, but {label['first']} now answers {now[:80]!r}. "
-                "Label the new answers, or restore the model and its calls."
-            )
+        quoted, is_changed = {label["first"]: label["answer"]}, _in_other_words
+        if label["second"]:
+            quoted, is_changed = json.loads(label["answer"] or "{}"), differs
+        for system, then in quoted.items():
+            now = texts.get((label["item"], system))
+            if then and now is not None and is_changed(then, now):
+                raise InputError(
+                    f"{label['source']}, row {label['row']}: it labels the answer {then[:80]!r}, "
+                    f"but {system} now answers {now[:80]!r}. Label the new answers, or restore "
+                    "the model and its calls."
+                )
+
+
+def _in_other_words(quoted: str, held: str) -> bool:
+    return from_spreadsheet_text(quoted).split() != held.split()

@@ -29,7 +29,7 @@ def other_answers(table: Table, shown: pd.DataFrame, given: pd.DataFrame) -> Ite
         about = pd.DataFrame({"item": shown["item"], "system": shown[QUOTES[column]]})
         held = about.merge(given[["item", "system", "answer"]], "left")["answer"].fillna("")
         both = zip(table.text(column).where(unedited, "").tolist(), held.tolist(), strict=True)
-        differing.update(place for place, texts in enumerate(both) if _differs(*texts))
+        differing.update(place for place, texts in enumerate(both) if texts[1] and differs(*texts))
     if differing:
         file, row = table.place(table.cells.index[min(differing)])
         yield (
@@ -40,9 +40,9 @@ def other_answers(table: Table, shown: pd.DataFrame, given: pd.DataFrame) -> Ite
         )
 
 
-def _differs(quoted: str, held: str) -> bool:
+def differs(quoted: str, held: str) -> bool:
     # A chat is quoted whole, and only its last turn is the answer.
-    if held in (quoted, "", ABSENT) or not quoted.strip() or _CHAT.match(quoted):
+    if held in (quoted, ABSENT) or not quoted.strip() or _CHAT.match(quoted):
         return False
     return _as_kept(quoted) != _as_kept(held)
 

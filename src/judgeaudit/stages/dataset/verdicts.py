@@ -28,9 +28,10 @@ def checked_votes(
     table: Table, words: dict[str, str], config: StudyConfig, answers: pd.DataFrame
 ) -> pd.DataFrame:
     table.require("verdict")
-    votes = trials_shown(table, config, answers).assign(
+    shown = trials_shown(table, config, answers)
+    votes = shown.assign(
         rater=table.names("rater"),
-        answer=table.text("answer"),
+        answer=_quoted(table, shown, config),
         value=_values(table, words, config.task),
         **origins(table),
     )
@@ -48,6 +49,15 @@ def checked_votes(
     remedy = f"A rater has one vote on an answer or a pair. Remove one. {OR_LAST}"
     refuse_duplicates(table, by_name, remedy)
     return votes
+
+
+def _quoted(table: Table, shown: pd.DataFrame, config: StudyConfig) -> pd.Series:
+    """What each vote was cast on, to compare with answers that are yet to be written."""
+    if not (config.task.compares_pairs and config.generate):
+        return table.text("answer")
+    sides = (zip(shown[s], table.text(f"{s}_answer"), strict=True) for s in ("first", "second"))
+    texts = ({s: text for s, text in pair if text} for pair in zip(*sides, strict=True))
+    return pd.Series([json.dumps(own) if own else "" for own in texts], shown.index, "str")
 
 
 def checked_verdicts(
