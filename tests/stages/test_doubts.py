@@ -110,3 +110,22 @@ def test_an_exact_match_that_takes_one_number_for_another(project, server, kind)
     assert run(same + other) == 1
     assert "j takes 5 answers with another number" in project.notes
     assert "'-5' for '5' in item '5'" in project.notes
+
+
+@pytest.mark.parametrize("metric", ["contains", "token_f1"])
+def test_a_reference_that_no_spaces_set_apart(project, metric):
+    fine = [("東京", "東京"), ("大阪です", "東京"), ("Parisian", "Paris"), ("是 北京", "北京")]
+    missed = [("首都は東京です", "東京"), ("答案是42。", "42"), ("서울입니다", "서울")]
+
+    def passed(both):
+        rows = [
+            {"item": n, "question": f"Q{n}", "answer": answer, "reference": reference}
+            for n, (answer, reference) in enumerate(both)
+        ]
+        project.set(task="correctness", answers=project.write("answers.csv", rows))
+        judges = {"j": {"kind": "lexical", "metric": metric}}
+        return project.values(judges=judges)["j/pass_rate/overall"] * len(both)
+
+    assert passed(fine) == 2 and "misses" not in project.notes
+    assert passed(fine + missed) == pytest.approx(2)
+    assert "j misses the reference in 3 answers, such as '東京' in item '4'" in project.notes

@@ -124,6 +124,22 @@ def test_a_judge_sees_a_trace_whole_and_in_order(project, server, column, trace)
         assert places == sorted(places) and "weather" in shown
 
 
+@pytest.mark.parametrize("role", ["assistant", "Assistant", "model"])
+def test_a_writer_is_not_asked_to_answer_an_answer(project, server, role):
+    server.script = lambda body: "<ans>CORRECT</ans>"
+    chats = [[USER], [USER, {"role": role, "content": "It is dry."}]]
+    rows = [{"item": n, "question": chat} for n, chat in enumerate(chats)]
+    project.set(task="correctness", questions=project.write("q.jsonl", rows))
+    project.set(generate={"w": server.judge(model="w")}, judges={"j": server.judge()})
+    with pytest.raises(InputError, match="item '1' ends with the assistant's turn"):
+        project.run()
+    assert server.requests == []
+    prompt = project.write("p.j2", "Improve the last reply. {{ question }}")
+    project.run(generate={"w": server.judge(model="w", prompt=prompt)})
+    sent = [request["messages"] for request in server.requests if request["model"] == "w"]
+    assert any(f"{role}: It is dry." in messages[0]["content"] for messages in sent)
+
+
 def test_bookkeeping_in_a_chat_changes_no_request(project, server):
     for more in ({}, {"id": "m1", "timestamp": 5, "tool_calls": None}):
         study_with(project, server, "question", [USER | more]).run()

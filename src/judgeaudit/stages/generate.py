@@ -14,6 +14,7 @@ from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables
 from judgeaudit.stages.dataset.chats import as_sent
+from judgeaudit.stages.dataset.conversations import role_of
 from judgeaudit.stages.dataset.doubts import differs
 from judgeaudit.study.load import Study
 from judgeaudit.tables.escape import from_spreadsheet_text
@@ -52,6 +53,14 @@ def _of_writer(study: Study, name: str, corpus: Corpus) -> Conversations[Sample,
         text = prompt.render(first)
         if others and all(prompt.render(item) == text for item in others):
             prompt.check(first, "question")
+
+    for item in () if writer.prompt else corpus.items.values():
+        if item["chat"] and role_of(item["chat"][-1]["role"]) == "assistant":
+            raise InputError(
+                f"{study.path.name}: {endpoint.name}: the chat of item {item['item']!r} ends with "
+                "the assistant's turn, so it asks nothing. Remove that turn, or give the writer a "
+                "prompt that says what to do with the chat."
+            )
 
     async def write(sample: Sample, ask: Ask) -> Answer:
         item, number = sample

@@ -12,6 +12,11 @@ _SPEAKER, _SAID = ("role", "from", "speaker", "type"), ("content", "value", "tex
 _ROLES = {"human": "user"} | dict.fromkeys(("gpt", "ai", "bot", "model"), "assistant")
 
 
+def role_of(speaker: Any) -> str:
+    role = str(speaker).casefold()
+    return _ROLES.get(role, role)
+
+
 def conversation_in(cell: str) -> Chat:
     """In OpenAI's form, from that or from ShareGPT's, Gemini's or LangChain's. Else empty."""
     chat = []
@@ -20,9 +25,8 @@ def conversation_in(cell: str) -> Chat:
         speaker, said = (next((k for k in known if k in keys), "") for known in (_SPEAKER, _SAID))
         if not speaker:
             return []
-        role = str(message[speaker]).casefold()
         rest = {key: value for key, value in message.items() if key not in (speaker, said)}
-        chat.append({"role": _ROLES.get(role, role), "content": message.get(said), **rest})
+        chat.append({"role": role_of(message[speaker]), "content": message.get(said), **rest})
     return chat if any(m["role"] in ("user", "assistant") for m in chat) else []
 
 

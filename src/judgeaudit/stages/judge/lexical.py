@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import Status
 from judgeaudit.stats import squad
-from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.study.judges import Judge, LexicalJudge, LiveJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.records import Corpus, Judgement, Variables
 
 _NUMBER = re.compile(r"(?:(?<!\w)-)?(?:\d+(?:\.\d+)?|(?<![\w.])\.\d+)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+# Thai, Lao, Myanmar, Khmer, Chinese and Japanese; and Korean, which joins endings to its words.
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u9fff\uac00-\ud7a3]")
 
 
 def check_references(study: Study, corpus: Corpus) -> None:
@@ -21,7 +23,31 @@ def check_references(study: Study, corpus: Corpus) -> None:
             raise InputError(f"{study.path.name}: judges.{name}: {needs}.")
 
 
-def confused_numbers(name: str, corpus: Corpus) -> Iterator[str]:
+def misreadings(name: str, judge: Judge, corpus: Corpus) -> Iterator[str]:
+    """Warnings where SQuAD's rules, made for English phrases, do not suit these answers."""
+    metric = judge.metric if isinstance(judge, LexicalJudge) else None
+    if metric not in (None, "longer") or (isinstance(judge, LiveJudge) and judge.bypass):
+        yield from _confused_numbers(name, corpus)
+    if metric in ("contains", "token_f1"):
+        yield from _missed_words(name, corpus)
+
+
+def _missed_words(name: str, corpus: Corpus) -> Iterator[str]:
+    missed = []
+    for (item, _), row in corpus.answers.items():
+        answer, references = row["answer"], corpus.items[item]["reference"]
+        inside = [r for r in references if r.strip() and r.strip().lower() in answer.lower()]
+        if inside and _UNSPACED.search(answer) and not squad.contains(answer, references):
+            missed.append(f"{inside[0][:40]!r} in item {item!r}")
+    if missed:
+        yield (
+            f"Warning: {name} misses the reference in {count(len(missed), 'answer')}, such as "
+            f"{missed[0]}, because it splits words only at spaces. For this language, put spaces "
+            "between the words, or use a Python judge."
+        )
+
+
+def _confused_numbers(name: str, corpus: Corpus) -> Iterator[str]:
     """SQuAD's exact match drops punctuation, so -5 matches 5, and 3.5 matches 35."""
     confused = []
     for (item, _), row in corpus.answers.items():

@@ -16,7 +16,7 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.judge.conversation import Conversation, Payloads
 from judgeaudit.stages.judge.debate import Debate
-from judgeaudit.stages.judge.lexical import check_references, confused_numbers, lexical_reply
+from judgeaudit.stages.judge.lexical import check_references, lexical_reply, misreadings
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import DebateJudge, LexicalJudge, LiveJudge, PythonJudge
@@ -66,9 +66,7 @@ def conversations(
 def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) -> pd.DataFrame:
     config, judge = study.config, study.config.judges[name]
     table, trials = asked.of(config, name)
-    by_rule = isinstance(judge, LexicalJudge) and judge.metric != "longer"
-    if by_rule or (isinstance(judge, LiveJudge) and judge.bypass):
-        caller.notes += confused_numbers(name, asked.corpus)
+    caller.notes += misreadings(name, judge, asked.corpus)
     if isinstance(judge, LexicalJudge):
         check_references(study, asked.corpus)
         outcomes = [lexical_reply(judge, variables_of(t, asked.corpus, config)) for t in trials]
