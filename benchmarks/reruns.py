@@ -114,13 +114,13 @@ def prepare_sage(folder, questions):
     database.create(folder / "cache" / "calls" / "calls.sqlite", calls())
 
 
-def at_sage_size(folder, environments, times):
+def at_sage_size(folder, environments, times, rounds=1):
     # In a process of its own, whose memory the runs do not inherit.
     preparing = multiprocessing.Process(target=prepare_sage, args=(folder, QUESTIONS * times))
     preparing.start()
     preparing.join()
     explain = [*JUDGEAUDIT, "explain", "study.yaml", "judge-00/tov/overall", "--json"]
-    for name, environment in environments.items():
+    for name, environment in [*environments.items()] * rounds:
         for made in ("work", "results", ".snakemake"):
             shutil.rmtree(folder / made, ignore_errors=True)
         write_sage_study(folder)
@@ -132,12 +132,13 @@ def at_sage_size(folder, environments, times):
 
 
 def sage(scratch, environments):
-    whole, edited, explained = {}, {}, {}
-    for name, first, second, explained[name] in at_sage_size(scratch, environments, 1):
-        whole[name], edited[name] = first.seconds, second.seconds
-    show("Sage's size, from cached calls", whole, "s")
-    show("the same after one judge's edit", edited, "s")
-    show("explain --json", explained, "s")
+    times = {name: [] for name in environments}
+    for name, whole, edited, explained in at_sage_size(scratch, environments, 1, rounds=3):
+        times[name].append((whole.seconds, edited.seconds, explained))
+    works = ("Sage's size, from cached calls", "the same after one judge's edit", "explain --json")
+    for place, work in enumerate(works):
+        medians = {name: statistics.median(t[place] for t in times[name]) for name in times}
+        show(work, medians, "s")
 
 
 def tenfold(scratch, environments):
