@@ -10,6 +10,7 @@ from judgeaudit.core.hashing import seed_from
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.dataset.layouts import blind_code
 from judgeaudit.stages.dataset.model import Row
+from judgeaudit.study.base import LISTS_OF_TEXTS
 from judgeaudit.study.judges import LexicalJudge, RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import NEED_A_PROMPT
@@ -86,7 +87,7 @@ def label_rows(
         if (key := sheet_key(trial)) in sample:
             code, pair = blind_code(*trial.shown), bool(trial.second)
             texts = {c: v for c, v in _texts(variables, pair).items() if c in _FOR_RATERS}
-            texts |= {c: "\n\n".join(texts[c]) for c in ("context", "reference")}
+            texts |= {c: "\n\n".join(texts[c]) for c in LISTS_OF_TEXTS}
             row = {"code": code, "grade for": variables["criterion"], **texts}
             row |= {"verdict": "", "rater": ""}
             rows.setdefault(key, []).append((seed_from(seed, code), row))

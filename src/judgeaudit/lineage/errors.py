@@ -12,6 +12,7 @@ from judgeaudit.lineage.run_record import Computation, Record
 from judgeaudit.metrics.definitions.accuracy import ACCURACY, CONTINUOUS, against_labels
 from judgeaudit.metrics.definitions.probes import misses_label
 from judgeaudit.metrics.model import Counted, own_verdicts
+from judgeaudit.study.base import LISTS_OF_TEXTS
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Jury
 from judgeaudit.tables.evidence import Evidence
@@ -85,6 +86,6 @@ def _errors(evidence: Evidence, listing: Listing, only: str | None) -> Iterator[
                 "disputed": "yes" if is_disputed else "no",
                 "holdout": "yes" if evidence.of_holdout else "no",
                 "question": item["question"],
-                **{name: "\n".join(item[name]) for name in ("context", "reference")},
+                **{name: "\n".join(item[name]) for name in LISTS_OF_TEXTS},
                 **{"answer": first, "first_answer": first, "second_answer": second},
             }

@@ -36,8 +36,10 @@ def _missed_words(name: str, corpus: Corpus) -> Iterator[str]:
     missed = []
     for (item, _), row in corpus.answers.items():
         answer, references = row["answer"], corpus.items[item]["reference"]
+        if not _UNSPACED.search(answer):
+            continue
         inside = [r for r in references if r.strip() and r.strip().lower() in answer.lower()]
-        if inside and _UNSPACED.search(answer) and not squad.contains(answer, references):
+        if inside and not squad.contains(answer, references):
             missed.append(f"{inside[0][:40]!r} in item {item!r}")
     if missed:
         yield (
