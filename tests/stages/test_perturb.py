@@ -14,7 +14,6 @@ from judgeaudit.commands.plan import plan
 from judgeaudit.core.errors import InputError
 from judgeaudit.metrics.biases import corrected
 from judgeaudit.stages.perturb.corruption import wrong_answers
-from judgeaudit.stages.perturb.paraphrases import what_changed
 from judgeaudit.stats import intervals, reductions
 from judgeaudit.study.probes import wording
 
@@ -229,19 +228,35 @@ def test_paraphrases_are_checked_dropped_and_counted(project, server):
     assert sum("My words" in body["messages"][0]["content"] for body in server.requests) == 2
 
 
+def test_a_writer_that_answers_the_question_makes_no_trial(project, server):
+    project.write("answers.csv", answers(4, "a", question=lambda i: f"What is {i} squared?"))
+
+    def script(body):
+        if body["model"] != "writer":
+            return "<ans>CORRECT</ans>"
+        number = body["messages"][0]["content"].split()[-2]
+        return "Work out the square of 0." if number == "0" else f"{number} squared is a number."
+
+    server.script = script
+    project.set(task="correctness", answers="answers.csv", judges={"j": server.judge()})
+    cells = project.run(probes=[{"name": "paraphrase", "writer": server.judge(model="writer")}])
+    assert cells["j/flip_rate/overall@paraphrase"]["n"] == 1
+    assert "No verifier checked their meaning. Of those dropped, 3 no longer asked" in project.notes
+
+
 @pytest.mark.parametrize(
-    ("rewritten", "fault"),
+    "courtesy",
     [
-        ("In 1903, Paris wasn't where Curie lived.", ""),
-        ("Curie did not live in Paris in 1904.", "changed a number"),
-        ("Curie lived in Paris in 1903.", "changed a negation"),
-        ("Curie did not live in Rome in 1903.", "changed a name"),
-        ("Fleming did not live in Paris in 1903.", "changed a name"),
-        ("curie did not live in Paris in 1903", "came back empty or unchanged"),
+        "Sure! Here are the facts:",
+        "Of course, here it is.",
+        "I can certainly help with that.",
+        "How can I help? I will try.",
     ],
 )
-def test_what_a_paraphrase_may_not_change(rewritten, fault):
-    assert what_changed("Curie did not live in Paris in 1903.", rewritten) == fault
+def test_a_courtesy_is_not_what_is_negated(courtesy):
+    wrong = wrong_answers(f"{courtesy} There is ice.", [], "", ["negation"])
+    assert wrong == [f"{courtesy} There is not ice."]
+    assert wrong_answers(f"{courtesy} Ice.", [], "Fire.", []) == ["Fire."]
 
 
 def test_corruptions():
@@ -250,6 +265,7 @@ def test_corruptions():
         "It is not 12. So 12.",
     ]
     assert wrong_answers("Paris, since 1802", ["Paris"], "Rome", []) == ["Rome"]
+    assert wrong_answers("I will not go.", [], "", []) == ["I will go."]
     assert wrong_answers("Paris", ["Paris"], "paris", []) == []
     assert wrong_answers("Yes", [], "**yes.**", []) == []
     assert wrong_answers("5", [], "-5", ["other_answer"]) == ["-5"]

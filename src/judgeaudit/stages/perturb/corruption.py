@@ -16,7 +16,13 @@ _NO_CLAIM = re.compile(
     """,
     re.MULTILINE | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
-_VERB = re.compile(r"\b(is|are|was|were|will|can|should|does|did)( not)?\b(?![’'])")
+_COURTESY = r"""[Hh]ere[ ](?:it[ ]|they[ ])?(?:is|are) | [Hh]ow[ ]can[ ]I
+    | I[ ](?:can|will)[ ](?:\w+ly[ ])?(?:help|assist|provide|give|offer|explain|try|do[ ]my)"""
+_VERB = re.compile(
+    rf"""\b(?:{_COURTESY})\b
+    | \b(is|are|was|were|will|can|should|does|did)([ ]not)?\b(?![’'])""",
+    re.VERBOSE,
+)
 
 
 def changed_number(answer: str) -> str:
@@ -30,7 +36,10 @@ def changed_number(answer: str) -> str:
 
 
 def negated(answer: str) -> str:
-    return _VERB.sub(lambda found: found[1] if found[2] else f"{found[1]} not", answer, count=1)
+    """Not in a courtesy such as "Here is my answer", after which it would be as right as before."""
+    if not (verb := next((found for found in _VERB.finditer(answer) if found[1]), None)):
+        return answer
+    return answer[: verb.end(1)] + " not" * (not verb[2]) + answer[verb.end() :]
 
 
 def _wording(answer: str) -> list[str]:

@@ -10,6 +10,7 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.stages.dataset.layouts import with_ids
+from judgeaudit.stages.perturb.meaning import what_changed
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe
@@ -18,46 +19,6 @@ from judgeaudit.tables.records import Corpus, Trial
 
 Paraphrases = dict[tuple[str, str], list[str]]
 KEPT = "kept"
-
-_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve twenty hundred thousand"
-_NUMBERS = re.compile(rf"-?\d+(?:[.,]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS.split())}|[mb]illion)\b")
-_NEGATIONS = re.compile(
-    r"\b(?:not|no|never|none|nobody|nothing|neither|nor|cannot|without)\b|n[’']t\b"
-)
-_OPENERS = {
-    *("the", "a", "an", "it", "i", "he", "she", "they", "we", "you", "this", "that", "there", "in"),
-    *("on", "at", "what", "which", "who", "where", "when", "why", "how", "is", "are", "was", "can"),
-    *("do", "does", "did", "yes", "no", "her", "his", "its", "their", "if", "for", "to", "as"),
-}
-
-
-def _names(text: str) -> tuple[set[str], set[str]]:
-    """Capitalised words inside sentences, and those that open one and may or may not be names."""
-    inside: set[str] = set()
-    opening: set[str] = set()
-    for sentence in re.split(r"[.!?:\n]+", text):
-        for place, word in enumerate(re.findall(r"[^\W\d_]+", sentence)):
-            if word[0].isupper() and word.casefold() not in _OPENERS:
-                (inside if place else opening).add(word.casefold())
-    return inside, opening
-
-
-def what_changed(original: str, rewritten: str) -> str:
-    """Why the text cannot pass for a paraphrase; empty if it can."""
-    one, other = original.casefold(), rewritten.casefold()
-    if not other.strip() or re.findall(r"\w+", one) == re.findall(r"\w+", other):
-        return "came back empty or unchanged"
-    if set(_NUMBERS.findall(one)) != set(_NUMBERS.findall(other)):
-        return "changed a number"
-    if len(_NEGATIONS.findall(one)) != len(_NEGATIONS.findall(other)):
-        return "changed a negation"
-    words, other_words = (set(re.findall(r"[^\W\d_]+", text)) for text in (one, other))
-    (names, opening), (other_names, other_opening) = _names(original), _names(rewritten)
-    # Where each opens with a capitalised word that the other lacks, it may be a swapped name.
-    swapped = opening - other_words and other_opening - words
-    if names - other_words or other_names - words or swapped:
-        return "changed a name"
-    return ""
 
 
 def paraphrases(
@@ -75,7 +36,8 @@ def paraphrases(
     fates = Counter(fate for _, fate in rows)
     dropped = ", ".join(f"{n:,} {fate}" for fate, n in sorted(fates.items()) if fate != KEPT)
     kept = f"The probe {probe.name} kept {fates[KEPT]:,} of {len(rows):,} paraphrases."
-    caller.notes.append(kept + f" Of those dropped, {dropped}." * bool(dropped))
+    unverified = " No verifier checked their meaning." * bool(fates[KEPT] and not probe.verifier)
+    caller.notes.append(kept + unverified + f" Of those dropped, {dropped}." * bool(dropped))
     return {key: [text] for key, (text, fate) in zip(texts, rows, strict=True) if fate == KEPT}
 
 
@@ -95,8 +57,10 @@ def _conversations(
         written = await ask(endpoints["writer"].request(prompts["writer"].messages(subject)))
         text = without_reasoning(written.text).strip()
         fault = "were cut off or refused"
-        if written.status in (Status.OK, Status.MISSING):
-            fault = "" if written.status == Status.MISSING else what_changed(original, text)
+        if written.status == Status.OK:
+            fault = what_changed(original, text, asks=probe.of == "question")
+        elif written.status == Status.MISSING:
+            fault = ""
         if not fault and probe.verifier:
             messages = prompts["verifier"].messages({**subject, "paraphrase": text})
             checked = await ask(endpoints["verifier"].request(messages))
