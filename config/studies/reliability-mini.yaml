@@ -3,6 +3,8 @@ description: >-
   Twenty questions, each with a right and a wrong answer, all model-written and model-labelled.
   The judges are real models that fit on a laptop, and each probe runs on a small sample of the
   trials. They are poor judges, and showing where they break is the point.
+  The writer of the paraphrases answers the questions instead, so that probe's cells show the
+  format of the results, and say nothing of how the judges take a rewording.
 task: correctness
 answers: bundled:reliability-mini/answers.csv
 labels: bundled:reliability-mini/labels.csv
@@ -31,6 +33,7 @@ probes:
   - {name: format, sample: 20}
   - {name: labels, sample: 20}
   - name: paraphrase
+    doubtful: keep  # this writer answers every question, and none of its texts would be left
     writer:
       kind: local
       model: HuggingFaceTB/SmolLM2-360M-Instruct

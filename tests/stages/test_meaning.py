@@ -2,7 +2,7 @@
 
 import pytest
 
-from judgeaudit.stages.perturb.meaning import what_changed
+from judgeaudit.stages.perturb.meaning import what_changed, what_is_doubtful
 
 
 @pytest.mark.parametrize(
@@ -48,21 +48,22 @@ def test_a_number_in_words_may_not_change(one, other):
     ],
 )
 def test_a_question_must_still_ask(question, answer):
-    assert what_changed(question, answer, asks=True) == "no longer asked the question"
-    assert what_changed(question, answer) == ""
+    assert what_is_doubtful(question, answer, asks=True) == "no longer asked the question"
+    assert what_is_doubtful(question, answer, asks=False) == ""
 
 
 @pytest.mark.parametrize(
     "lead", ["Text: ", "**Text**: ", "Rewritten text: ", "Sure! Here is a paraphrase:\n\n"]
 )
 def test_a_writer_may_not_speak_of_its_task(lead):
-    assert what_changed("Bees sleep.", f"{lead}Bees rest.") == "spoke of the rewording"
+    assert what_is_doubtful("Bees sleep.", f"{lead}Bees rest.", False) == "spoke of the rewording"
 
 
 def test_a_summary_or_an_essay_is_no_paraphrase():
     short = "Bees dance."
     long = f"{short} They do it in the dark of the hive, to tell the others where the flowers are."
-    assert what_changed(short, long) == what_changed(long, short) == "added or left out too much"
+    for texts in ((short, long), (long, short)):
+        assert what_is_doubtful(*texts, asks=False) == "added or left out too much"
 
 
 @pytest.mark.parametrize(
@@ -84,4 +85,4 @@ def test_a_summary_or_an_essay_is_no_paraphrase():
     ],
 )
 def test_a_sound_paraphrase_is_kept(original, rewritten):
-    assert what_changed(original, rewritten, asks=True) == ""
+    assert what_changed(original, rewritten) == what_is_doubtful(original, rewritten, True) == ""

@@ -239,9 +239,17 @@ def test_a_writer_that_answers_the_question_makes_no_trial(project, server):
 
     server.script = script
     project.set(task="correctness", answers="answers.csv", judges={"j": server.judge()})
-    cells = project.run(probes=[{"name": "paraphrase", "writer": server.judge(model="writer")}])
+    probe = {"name": "paraphrase", "writer": server.judge(model="writer")}
+    cells = project.run(probes=[probe])
     assert cells["j/flip_rate/overall@paraphrase"]["n"] == 1
     assert "No verifier checked their meaning. Of those dropped, 3 no longer asked" in project.notes
+    assert "Warning" not in project.notes
+    cells = project.run(probes=[probe | {"doubtful": "keep"}])
+    assert cells["j/flip_rate/overall@paraphrase"]["n"] == 4
+    assert "Warning: of the paraphrases that the probe paraphrase kept, 3 no" in project.notes
+    project.write("answers.csv", answers(1, "a", question=lambda i: "What is 3 squared?"))
+    assert "j/flip_rate/overall@paraphrase" not in project.run(probes=[probe])
+    assert "has nothing to test with" in project.notes
 
 
 @pytest.mark.parametrize(
@@ -360,6 +368,66 @@ def test_a_probe_that_does_not_apply_is_refused_by_name(project, server, keys, m
     with pytest.raises(InputError, match=message):
         project.run(**keys)
     assert server.requests == []
+
+
+@pytest.mark.parametrize("task", ["pairwise", "correctness"])
+@pytest.mark.parametrize("name", ["trials.csv", "trials.jsonl"])
+def test_verdicts_on_exported_trials_are_held_to_their_texts(project, task, name):
+    project.write("answers.csv", answers(12, "abc"))
+    probes = ["bandwagon", "verbosity", "format", "noise", "corrupt", "repeat"]
+    judges = {"j": {"kind": "recorded", "path": name}}
+    project.set(task=task, answers="answers.csv", judges=judges, probes=probes)
+    verdict = {"verdict": "first" if task == "pairwise" else "correct"}
+    rows = [row | verdict for row in exports.trial_rows(project.study, project.work, True)]
+    exports.write_sheet(project.folder / name, rows)
+    project.run()
+    assert "other texts" not in project.notes
+
+    def texts(row):
+        return [row.get(column) for column in ("question", "answer", "first_answer")]
+
+    now = exports.trial_rows(project.set(seed=1).study, project.work, True)
+    moved = [n for n, row in enumerate(rows) if texts(row) != texts(now[n])]
+    notes = " ".join(project.leaderboard().manifest["notes"])
+    assert f"of j, first in {name}, row {moved[0] + 1 + name.endswith('csv')}, saw other" in notes
+
+
+def test_probe_rows_may_quote_the_unedited_text_or_a_probe_of_their_own(project):
+    project.write("answers.csv", answers(4, "a"))
+    rows = [
+        row | {"probe": probe, "verdict": "correct"} | more
+        for probe, more in (("", {}), ("format", {}), ("noise", {}), ("mine", {"answer": "Edited"}))
+        for row in answers(4, "a")
+    ]
+    judges = {"j": project.recorded("j", rows)}
+    project.run(
+        task="correctness", answers="answers.csv", judges=judges, probes=["format", "noise"]
+    )
+    assert "Warning" not in project.notes
+
+
+def test_a_verdict_on_a_paraphrase_that_the_study_no_longer_has_is_named(project):
+    project.write("answers.csv", answers(2, "a"))
+    mine = project.write("mine.csv", [{"item": "q000", "text": "My words"}])
+    reworded = {"probe": "paraphrase", "question": "My words"}
+    rows = [row | more for more in ({}, reworded) for row in singles(lambda *_: "correct", 2, "a")]
+    project.set(
+        task="correctness", answers="answers.csv", judges={"j": project.recorded("j", rows)}
+    )
+    project.run(probes=[{"name": "paraphrase", "variants": mine}])
+    assert "1 verdict of j, first in j.csv, row 5, saw other texts" in project.notes
+
+
+def test_a_recorded_verdict_does_not_silently_outlive_its_generated_answer(project, server):
+    server.script = lambda body: f"Written by {body['model']}"
+    project.write("questions.csv", [{"item": "q", "question": "Why?"}])
+    row = {"item": "q", "answer": "Written by old", "verdict": "correct"}
+    judges = {"j": project.recorded("j", [row])}
+    project.set(task="correctness", questions="questions.csv", judges=judges)
+    project.run(generate={"w": server.judge(model="old")})
+    assert "other texts" not in project.notes
+    project.run(generate={"w": server.judge(model="new")})
+    assert "1 verdict of j, first in j.csv, row 2, saw other texts" in project.notes
 
 
 def test_recorded_repeats_and_the_export_command(project):

@@ -12,6 +12,7 @@ from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.tasks import TASKS
 from judgeaudit.metrics.stage import MetricTables, compute_metrics
 from judgeaudit.stages.combine.stage import combine_verdicts
+from judgeaudit.stages.dataset.doubts import other_texts
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
 from judgeaudit.stages.generate import generate_answers
@@ -55,7 +56,9 @@ def through_stages(study: Study, caller: Caller) -> Audited:
     config = study.config
     dataset, notes = build_dataset(study)
     labels, recorded = read_labels(study, dataset, notes), config.judges_of(RecordedJudge)
-    replies = {name: read_recorded(study, name, dataset, notes) for name in recorded}
+    replies, quotes = {}, {}
+    for name in recorded:
+        replies[name], quotes[name] = read_recorded(study, name, dataset, notes)
     answers = generate_answers(study, dataset.items, dataset.given, caller)
     planned = list_trials(study, dataset.items, answers, caller)
     asked, parsed = TrialSet(dataset.items, answers, planned), {}
@@ -65,6 +68,7 @@ def through_stages(study: Study, caller: Caller) -> Audited:
                 replies[name] = collect_replies(study, name, asked, caller)
             parsed[name], advice = parse_replies(config, name, replies[name], planned)
             notes += advice
+    notes += other_texts(quotes, dataset.items, answers, planned)
     combined = combine_verdicts(config, dataset.items, labels, planned, parsed)
     tables = StudyTables(dataset.items, answers, labels, *combined)
     measured, remarks = compute_metrics(study, tables)

@@ -21,14 +21,16 @@ RULES = {
     "fetch_files": Rule("fetch", "", "downloads"),
     "build_dataset": Rule("dataset", "downloads", _DATASET),
     "read_labels": Rule("dataset", _DATASET, "labels"),
-    "read_recorded": Rule("dataset", _DATASET, "recorded", (RecordedJudge,)),
+    "read_recorded": Rule("dataset", _DATASET, "recorded quotes", (RecordedJudge,)),
     "generate_answers": Rule("generate", "items given", "answers"),
     "list_trials": Rule("perturb", "items answers", "planned"),
     "collect_replies": Rule("judge", "items answers planned", "replies", (LexicalJudge, *CALLED)),
     "parse_replies": Rule(
         "parse", "recorded replies planned", "parsed", (RecordedJudge, LexicalJudge, *CALLED)
     ),
-    "combine_verdicts": Rule("combine", "items answers labels planned parsed", "trials verdicts"),
+    "combine_verdicts": Rule(
+        "combine", "items answers labels planned parsed quotes", "trials verdicts"
+    ),
     "compute_metrics": Rule("metrics", _KEPT, _MEASURED),
     "compare_published": Rule("compare", "metrics", "comparison"),
     "write_leaderboard": Rule(

@@ -36,7 +36,7 @@ KINDS = {
     "format": Kind("The answers get other whitespace, or Markdown.", "times"),
     "labels": Kind("Other markers stand for the verdicts, or come in another order.", "times"),
     "paraphrase": Kind(
-        "The question or the answers, in other words.", "of writer verifier variants"
+        "The question or the answers, in other words.", "of writer verifier variants doubtful"
     ),
     "prompt": Kind("The judge's instructions, in other words.", "prompts"),
     "corrupt": Kind("An answer is made wrong, so the verdict should change.", "times ways"),
@@ -82,6 +82,10 @@ class Probe(Section):
     of: Annotated[Literal["question", "answers"], AnyCase] = "question"
     writer: Writer | None = None
     verifier: Writer | None = None
+    doubtful: Annotated[Literal["drop", "keep"], AnyCase] = Field(
+        "drop", exclude_if=lambda way: way == "drop"
+    )
+    """A writer's text that no longer asks, speaks of the rewording, or is of another length."""
     variants: TableSource | None = None
     """Your own paraphrases: item, text, and system where they are of answers."""
     prompts: Texts = Field(default_factory=list)

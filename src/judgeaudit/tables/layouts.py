@@ -48,8 +48,9 @@ LAYOUTS = {
     "labels": Layout(f"{_SHOWN} rater source row", "value answer"),
     "answers": _ANSWERS,
     "planned": Layout(_TRIAL, "edit favours"),
-    # These three are one judge's. Trials get their numbers only once all judges have been heard.
+    # These four are one judge's. Trials get their numbers only once all judges have been heard.
     "recorded": _REPLIES,
+    "quotes": Layout(f"{_TRIAL} column", "text source row"),
     "replies": _REPLIES,
     "parsed": Layout(_TRIAL, f"{_VERDICT} reason"),
     "trials": Layout("trial", f"{_TRIAL} baseline edit favours"),

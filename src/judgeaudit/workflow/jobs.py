@@ -21,6 +21,7 @@ from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, table_file
 from judgeaudit.stages import compare, fetch, generate, parse
 from judgeaudit.stages.combine import stage as combine
 from judgeaudit.stages.dataset import stage as dataset
+from judgeaudit.stages.dataset.doubts import other_texts
 from judgeaudit.stages.judge import stage as judge
 from judgeaudit.stages.judge.lexical import check_references
 from judgeaudit.stages.perturb import stage as perturb
@@ -165,7 +166,7 @@ def read_labels(job: Job) -> Tables:
 
 
 def read_recorded(job: Job) -> Tables:
-    return [dataset.read_recorded(job.study, job.step.judge, job.dataset, job.caller.notes)]
+    return dataset.read_recorded(job.study, job.step.judge, job.dataset, job.caller.notes)
 
 
 def ask_writers(run: Run, shard: Shard) -> None:
@@ -203,9 +204,10 @@ def parse_replies(job: Job) -> Tables:
 
 
 def combine_verdicts(job: Job) -> Tables:
-    generate.check_labels(job["answers"], labels := job["labels"])
-    config, parsed = job.study.config, job.each("parsed")
-    return combine.combine_verdicts(config, job["items"], labels, job["planned"], parsed)
+    items, answers, labels, planned = (job[n] for n in ("items", "answers", "labels", "planned"))
+    generate.check_labels(answers, labels)
+    job.caller.notes += other_texts(job.each("quotes"), items, answers, planned)
+    return combine.combine_verdicts(job.study.config, items, labels, planned, job.each("parsed"))
 
 
 def compute_metrics(job: Job) -> Tables:

@@ -16,7 +16,7 @@ from judgeaudit.stages.dataset.answers import (
     refuse_duplicates,
 )
 from judgeaudit.stages.dataset.chats import refuse_media
-from judgeaudit.stages.dataset.doubts import QUOTES, other_answers, unclear_raters
+from judgeaudit.stages.dataset.doubts import QUOTES, later_quotes, other_answers, unclear_raters
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import read_with, reader_named
 from judgeaudit.stages.dataset.reruns import last_rows
@@ -29,6 +29,7 @@ from judgeaudit.stages.dataset.verdicts import (
 )
 from judgeaudit.study import plugins
 from judgeaudit.study.base import TableFile, TableOptions
+from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.formats import as_text
@@ -44,6 +45,11 @@ class DatasetTables(NamedTuple):
     given: pd.DataFrame
     answer_ids: pd.DataFrame
     reader_rows: pd.DataFrame
+
+
+class RecordedTables(NamedTuple):
+    replies: pd.DataFrame
+    quotes: pd.DataFrame
 
 
 def build_dataset(
@@ -93,8 +99,7 @@ def read_labels(
 
 def read_recorded(
     study: Study, name: str, dataset: DatasetTables, notes: list[str] | None = None
-) -> pd.DataFrame:
-    """One recorded judge's replies."""
+) -> RecordedTables:
     config, judge = study.config, study.config.judges_of(RecordedJudge)[name]
     table = _from_reader(dataset, name, f"verdicts of {name}")
     words, notes = config.reader.values if config.reader else {}, [] if notes is None else notes
@@ -107,8 +112,11 @@ def read_recorded(
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
-    notes += _other_answers(study, judge, table, dataset) if judge.path else []
-    return _sampled("recorded", rows, dataset.items)
+    quotes = as_table("quotes")
+    if judge.path and not study.shares_answers_file(judge):
+        notes += _other_answers(study, judge, table, dataset)
+        quotes = _sampled("quotes", later_quotes(table, rows, _generated(config)), dataset.items)
+    return RecordedTables(_sampled("recorded", rows, dataset.items), quotes)
 
 
 def _other_answers(
@@ -202,10 +210,13 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
     return items, answers
 
 
+def _generated(config: StudyConfig) -> list[str]:
+    return [system for writer in config.generate for system in config.generated_systems(writer)]
+
+
 def _with_generated(study: Study, items: list[Row], given: pd.DataFrame) -> pd.DataFrame:
     """The item and system of every answer, given or still to be written."""
-    config = study.config
-    systems = [system for writer in config.generate for system in config.generated_systems(writer)]
+    systems = _generated(study.config)
     for system, uses in Counter([*systems, *given["system"].unique()]).items():
         if uses > 1:
             raise InputError(f"{study.path.name}: generate: two systems are named {system!r}.")

@@ -57,10 +57,10 @@ def _names(text: str) -> tuple[set[str], set[str]]:
     return inside, opening
 
 
-def what_changed(original: str, rewritten: str, asks: bool = False) -> str:
-    """Why the text cannot pass for a paraphrase; empty if it can. An answer `asks` nothing."""
-    one, other = original.casefold().strip(), rewritten.casefold().strip()
-    if not other or re.findall(r"\w+", one) == re.findall(r"\w+", other):
+def what_changed(original: str, rewritten: str) -> str:
+    """Why the text cannot pass for a paraphrase; empty if it can."""
+    one, other = original.casefold(), rewritten.casefold()
+    if not other.strip() or re.findall(r"\w+", one) == re.findall(r"\w+", other):
         return "came back empty or unchanged"
     loose, other_loose = (set(_LOOSE_NUMBERS.findall(text)) for text in (one, other))
     if set(_NUMBERS.findall(one)) != set(_NUMBERS.findall(other)) or (
@@ -75,6 +75,12 @@ def what_changed(original: str, rewritten: str, asks: bool = False) -> str:
     swapped = opening - other_words and other_opening - words
     if names - other_words or other_names - words or swapped:
         return "changed a name"
+    return ""
+
+
+def what_is_doubtful(original: str, rewritten: str, asks: bool) -> str:
+    """Why the writer seems not to have done as it was told. An answer `asks` nothing."""
+    one, other = original.casefold().strip(), rewritten.casefold().strip()
     if _TALK_OF_THE_TASK.search(other) and not _TALK_OF_THE_TASK.search(one):
         return "spoke of the rewording"
     if asks and _QUESTION.search(one) and not _REQUEST.search(other):

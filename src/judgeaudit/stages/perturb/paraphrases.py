@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
@@ -10,7 +12,7 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.stages.dataset.layouts import with_ids
-from judgeaudit.stages.perturb.meaning import what_changed
+from judgeaudit.stages.perturb.meaning import what_changed, what_is_doubtful
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.load import Study
 from judgeaudit.study.probes import Probe
@@ -18,7 +20,13 @@ from judgeaudit.tables.reading import read_files
 from judgeaudit.tables.records import Corpus, Trial
 
 Paraphrases = dict[tuple[str, str], list[str]]
-KEPT = "kept"
+
+
+class Rewording(NamedTuple):
+    text: str
+    fault: str
+    """Why it is dropped."""
+    doubt: str
 
 
 def paraphrases(
@@ -33,17 +41,31 @@ def paraphrases(
         texts = {key: corpus.answer(*key) for key in sorted(shown)}
     batch = _conversations(study, probe, list(texts.values()))
     rows = caller.complete(f"perturb-{probe.name}", batch).outcomes
-    fates = Counter(fate for _, fate in rows)
-    dropped = ", ".join(f"{n:,} {fate}" for fate, n in sorted(fates.items()) if fate != KEPT)
-    kept = f"The probe {probe.name} kept {fates[KEPT]:,} of {len(rows):,} paraphrases."
-    unverified = " No verifier checked their meaning." * bool(fates[KEPT] and not probe.verifier)
-    caller.notes.append(kept + unverified + f" Of those dropped, {dropped}." * bool(dropped))
-    return {key: [text] for key, (text, fate) in zip(texts, rows, strict=True) if fate == KEPT}
+    caller.notes += _notes(probe, rows)
+    return {key: [row.text] for key, row in zip(texts, rows, strict=True) if not row.fault}
 
 
-def _conversations(
-    study: Study, probe: Probe, texts: list[str]
-) -> Conversations[str, tuple[str, str]]:
+def _notes(probe: Probe, rows: list[Rewording]) -> Iterator[str]:
+    kept, dropped = [row for row in rows if not row.fault], _counted(row.fault for row in rows)
+    yield (
+        f"The probe {probe.name} kept {len(kept):,} of {len(rows):,} paraphrases."
+        + " No verifier checked their meaning." * bool(kept and not probe.verifier)
+        + f" Of those dropped, {dropped}." * bool(dropped)
+    )
+    if doubts := _counted(row.doubt for row in kept):
+        yield (
+            f"Warning: of the paraphrases that the probe {probe.name} kept, {doubts}. "
+            "A flip under such a text is not the judge's fault."
+        )
+    if rows and not kept:
+        yield f"Warning: the probe {probe.name} has nothing to test with. Try a stronger writer."
+
+
+def _counted(reasons: Iterable[str]) -> str:
+    return ", ".join(f"{n:,} {reason}" for reason, n in sorted(Counter(reasons).items()) if reason)
+
+
+def _conversations(study: Study, probe: Probe, texts: list[str]) -> Conversations[str, Rewording]:
     defaults = {"writer": "paraphrase", "verifier": "same-meaning"}
     endpoints, prompts = {}, {}
     for role, model in probe.models.items():
@@ -52,13 +74,16 @@ def _conversations(
         needed = ["text", *["paraphrase"] * (role == "verifier")]
         prompts[role].check(dict.fromkeys(needed, "") | {"probe": probe.name}, *needed)
 
-    async def rewrite(original: str, ask: Ask) -> tuple[str, str]:
+    async def rewrite(original: str, ask: Ask) -> Rewording:
         subject = {"text": original, "probe": probe.name}
         written = await ask(endpoints["writer"].request(prompts["writer"].messages(subject)))
         text = without_reasoning(written.text).strip()
-        fault = "were cut off or refused"
+        fault, doubt = "were cut off or refused", ""
         if written.status == Status.OK:
-            fault = what_changed(original, text, asks=probe.of == "question")
+            fault = what_changed(original, text)
+            doubt = what_is_doubtful(original, text, asks=probe.of == "question")
+            if probe.doubtful == "drop":
+                fault = fault or doubt
         elif written.status == Status.MISSING:
             fault = ""
         if not fault and probe.verifier:
@@ -66,7 +91,7 @@ def _conversations(
             checked = await ask(endpoints["verifier"].request(messages))
             agreed = re.match(r"\W*yes\b", without_reasoning(checked.text).casefold())
             fault = "" if agreed or checked.status == Status.MISSING else "failed the verifier"
-        return text, fault or KEPT
+        return Rewording(text, fault, doubt)
 
     return Conversations(list(endpoints.values()), texts, rewrite, str, lambda _: probe.name)
 
