@@ -63,11 +63,12 @@ def test_a_run_that_is_loaded_stays_that_run_after_a_rerun(project, tmp_path):
 
 
 def test_run_logs_what_the_command_would_warn_of(project, monkeypatch, caplog):
-    project.write("a.csv", "item,question,answer,reference\n1,Q,A,A\n")
+    project.write("a.csv", "item,question,answer,reference\n1,Q,-5,5\n")
     judges = "judges: {em: {kind: lexical, metric: exact_match}}"
     project.write("study.yaml", f"title: Run #3\ntask: correctness\nanswers: a.csv\n{judges}\n")
     project.run_jobs()
     monkeypatch.chdir(project.folder)
     judgeaudit.run("study.yaml")
-    (record,) = (record for record in caplog.records if record.name == "judgeaudit")
-    assert record.levelname == "WARNING" and "is a comment" in record.getMessage()
+    of_file, of_results = (record for record in caplog.records if record.name == "judgeaudit")
+    assert of_file.levelname == "WARNING" and "is a comment" in of_file.getMessage()
+    assert "Warning: em takes 1 answer with another number" in of_results.getMessage()

@@ -29,6 +29,7 @@ from judgeaudit.study.suites import load_studies
 from judgeaudit.tables.layouts import LAYOUTS, PLACE, SHOWN, TRIAL_KEY, records
 from judgeaudit.workflow.launch import launch
 from judgeaudit.workflow.suites import gather
+from judgeaudit.workflow.workspace import Workspace
 
 if TYPE_CHECKING:
     from judgeaudit.report.plotting import Plot
@@ -165,6 +166,9 @@ def run(study: str | Path, *, offline: bool = False, cores: int | None = None) -
     launch(list(studies.values()), cores, offline=offline, on_event=_log_notes)
     for suite in suites:
         gather(suite, _log_notes)
+    for name in studies:
+        for warning in Results(Workspace(name).results).warnings:
+            _log_notes(Event("noted", name, message=f"Warning: {warning}"))
     return load(study)
 
 

@@ -7,7 +7,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import column, of_traces, traces
+from helpers import answers, column, of_traces, traces
 from scripted_server import completion, tagged
 
 from judgeaudit.commands.drift import check_drift
@@ -155,3 +155,15 @@ def test_a_price_that_does_not_vary_has_an_exact_change(project):
     cells = (record.results.cells["j/cost_per_1000/overall"] for record in (old, new))
     paired = Pairing(old, new).on_shared_items(*cells)
     assert (paired["low"], paired["high"]) == pytest.approx((1, 1))
+
+
+def test_a_gate_that_passes_still_shows_the_runs_warnings(project):
+    project.write("answers.csv", answers(12, "a"))
+    rows = [row | {"answer": "An older answer", "verdict": "correct"} for row in answers(12, "a")]
+    judges = {"j": project.recorded("old_[run]", rows)}
+    project.set(task="correctness", answers="answers.csv", judges=judges)
+    project.run_jobs(gate={"pass_rate": {"min": 0.5}})
+    shown = project.cli("check", "study.yaml", "--markdown", "outcome.md").stdout
+    assert "Gate: pass" in shown and "old_[run].csv quotes another answer" in shown
+    for path in (project.folder / "outcome.md", project.work.results / "gate.md"):
+        assert r"**Warning:** old\_\[run\].csv quotes another answer" in path.read_text()

@@ -38,3 +38,27 @@ def test_advice_keeps_the_replies_that_are_read_or_says_that_it_does_not(project
     parser = YAML(typ="safe").load(re.search(r"parser: (\{.*\})", project.notes)[1])
     found = project.values(judges={"j": project.recorded("j", rows, parser=parser)})
     assert found["j/score/a/overall"] == (3 if keeps else 4)
+
+
+def test_advice_keeps_a_marker_after_the_same_label_and_says_what_it_leaves(project):
+    replies = ["Poor.\nRating: [[2]]", "Good.\nRating: 4", "I cannot say."]
+    rows = [{"item": f"q{i:03}", "reply": reply} for i, reply in enumerate(replies)]
+    project.set(task="rating", scale=[1, 5], answers=project.write("a.csv", answers(3, "a")))
+    project.run(judges={"j": project.recorded("j", rows)})
+    assert "It reads 1 of 2 such replies." in project.notes and "does not read" not in project.notes
+    parser = YAML(typ="safe").load(re.search(r"parser: (\{.*\})", project.notes)[1])
+    found = project.values(judges={"j": project.recorded("j", rows, parser=parser)})
+    assert found["j/score/a/overall"] == 3
+
+
+@pytest.mark.parametrize(
+    ("words", "is_offered"), [("125 Paris Cunning 16", False), ("fine poor fine fine", True)]
+)
+def test_a_quoted_answer_is_not_offered_as_a_verdict(project, words, is_offered):
+    rows = [
+        {"item": f"q{i:03}", "reply": f"<answer>{word}</answer>\nI have read it."}
+        for i, word in enumerate(words.split())
+    ]
+    project.set(task="correctness", answers=project.write("a.csv", answers(4, "a")))
+    project.run(judges={"j": project.recorded("j", rows)})
+    assert ("values: {" in project.notes) == ("{fine: VERDICT}" in project.notes) == is_offered

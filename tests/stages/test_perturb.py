@@ -370,11 +370,8 @@ def test_a_probe_that_does_not_apply_is_refused_by_name(project, server, keys, m
     assert server.requests == []
 
 
-@pytest.mark.parametrize("task", ["pairwise", "correctness"])
-@pytest.mark.parametrize("name", ["trials.csv", "trials.jsonl"])
-def test_verdicts_on_exported_trials_are_held_to_their_texts(project, task, name):
+def judged_elsewhere(project, task, name, probes):
     project.write("answers.csv", answers(12, "abc"))
-    probes = ["bandwagon", "verbosity", "format", "noise", "corrupt", "repeat"]
     judges = {"j": {"kind": "recorded", "path": name}}
     project.set(task=task, answers="answers.csv", judges=judges, probes=probes)
     verdict = {"verdict": "first" if task == "pairwise" else "correct"}
@@ -382,6 +379,27 @@ def test_verdicts_on_exported_trials_are_held_to_their_texts(project, task, name
     exports.write_sheet(project.folder / name, rows)
     project.run()
     assert "other texts" not in project.notes
+    return rows
+
+
+@pytest.mark.parametrize("probe", ["bandwagon", "verbosity", "sentiment"])
+def test_verdicts_whose_edit_favoured_the_other_answer_are_refused(project, server, probe):
+    rows = judged_elsewhere(project, "pairwise", "trials.csv", [probe])
+    with pytest.raises(InputError, match=rf"trials.csv, row \d+: its {probe}.* favours the other"):
+        project.run(seed=1)
+    judges = project.keys["judges"]
+    with pytest.raises(InputError, match="favours the other"):
+        project.run_jobs(judges=judges | {"live": server.judge()})
+    assert server.requests == []
+    cut = [row | {c: row[c][:5] for c in ("first_answer", "second_answer")} for row in rows]
+    project.write("trials.csv", cut)
+    project.run(seed=0, judges=judges)
+    assert "saw other texts" in project.notes
+
+
+@pytest.mark.parametrize(("task", "name"), [("pairwise", "t.csv"), ("correctness", "t.jsonl")])
+def test_verdicts_on_exported_trials_are_held_to_their_texts(project, task, name):
+    rows = judged_elsewhere(project, task, name, ["format", "noise", "corrupt", "repeat"])
 
     def texts(row):
         return [row.get(column) for column in ("question", "answer", "first_answer")]

@@ -280,3 +280,9 @@ def test_any_nested_cell_gives_a_table_or_a_plain_error(tmp_path_factory, value,
         assert len(build_dataset(study_from(keys, path.with_name("s.yaml"), "s"))[0].given) == 2
     except InputError as error:
         assert "nested.jsonl, row 1" in str(error)
+
+
+@pytest.mark.parametrize("encoding", ["utf-9", "base64", "utf\0"])
+def test_a_name_that_is_no_encoding_is_refused(project, encoding):
+    with pytest.raises(InputError, match="is not a text encoding"):
+        run(project, verdicts=VERDICTS, name="v.csv", encoding=encoding)

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from judgeaudit.cli.arguments import Cores, Offline, StudyName
-from judgeaudit.cli.display import heading, say, show_report_table
+from judgeaudit.cli.display import heading, say, show_list, show_report_table
 from judgeaudit.cli.progress import RunProgress
 from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.report import gate
+from judgeaudit.results.folder import Results
 from judgeaudit.study.load import load_study
 from judgeaudit.workflow.workspace import Workspace
 
@@ -37,9 +38,12 @@ def check(
         heading(table.title)
         show_report_table(table)
         say(table.caption, "dim")
+    results = Results(Workspace(loaded.name).results)
+    show_list("Warnings", results.warnings, None)
     if markdown:
-        markdown.write_text(gate.in_markdown(loaded.name, decisions), encoding="utf-8")
+        text = gate.in_markdown(loaded.name, decisions, results.warnings)
+        markdown.write_text(text, encoding="utf-8")
     if markdown or not (fresh or against):
-        path = markdown or Workspace(loaded.name).results / "gate.md"
+        path = markdown or results.folder / "gate.md"
         say(f"\nMarkdown for a pull request: {path}")
     raise typer.Exit(gate.EXIT_STATUS[gate.worst(decision.outcome for decision in decisions)])

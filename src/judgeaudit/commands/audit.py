@@ -12,8 +12,8 @@ from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.tasks import TASKS
 from judgeaudit.metrics.stage import MetricTables, compute_metrics
 from judgeaudit.stages.combine.stage import combine_verdicts
-from judgeaudit.stages.dataset.doubts import other_texts
 from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.stages.dataset.quotes import check_quotes
 from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
 from judgeaudit.stages.generate import generate_answers
 from judgeaudit.stages.judge.stage import TrialSet, collect_replies
@@ -68,7 +68,7 @@ def through_stages(study: Study, caller: Caller) -> Audited:
                 replies[name] = collect_replies(study, name, asked, caller)
             parsed[name], advice = parse_replies(config, name, replies[name], planned)
             notes += advice
-    notes += other_texts(quotes, dataset.items, answers, planned)
+    notes += check_quotes(quotes, dataset.items, answers, planned)
     combined = combine_verdicts(config, dataset.items, labels, planned, parsed)
     tables = StudyTables(dataset.items, answers, labels, *combined)
     measured, remarks = compute_metrics(study, tables)

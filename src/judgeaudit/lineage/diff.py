@@ -21,8 +21,6 @@ from judgeaudit.results.tables import has_own_cells
 from judgeaudit.study.load import Study
 from judgeaudit.tables.layouts import TRIAL_KEY, records
 
-_WARNING = "Warning: "
-
 
 class Diff(TypedDict):
     added: list[str]
@@ -78,10 +76,7 @@ def _altered(results: Results) -> Iterator[str]:
 
 def _warnings(old: Results, new: Results) -> list[str]:
     """Such as that another model has answered, which no change to the study would show."""
-    then, now = (
-        [note.removeprefix(_WARNING) for note in run.manifest["notes"] if note.startswith(_WARNING)]
-        for run in (old, new)
-    )
+    then, now = old.warnings, new.warnings
     return [*now, *(f"In the earlier run, {note}" for note in then if note not in now)]
 
 

@@ -15,6 +15,7 @@ from judgeaudit.study.judges import Parser
 
 _TRIED_ON = 50
 _USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
+_WORD = re.compile(r"[^<>]{0,29}")
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
 
 
@@ -52,16 +53,25 @@ def _remedy(
     lost = {c: any(readers[c](t).value != reader(t).value for t in sound) for c in read if read[c]}
     if lost:
         best = min(lost, key=lambda c: (lost[c], -read[c]))
-        but = " That does not read the judge's other replies." * lost[best]
+        but = f" It reads {read[best]} of {len(texts)} such replies." * (read[best] < len(texts))
+        but += " That does not read the judge's other replies." * lost[best]
         return f"It can be read with {key}: {_yaml(json.loads(best))}, which costs no calls.{but}"
     # Where only the word is unknown, the user must say what it means.
     for keys, other in [(own, reader), *((json.loads(c), r) for c, r in readers.items())]:
-        _, _, why, mention = other(texts[0])
-        if why == Doubt.NO_VERDICT and mention and len(mention.word) < 30:
-            values = keys.get("values", {}) | {mention.word: "VERDICT"}
+        words = _unknown_words(other, texts)
+        # A verdict recurs. What differs in every reply is more likely the answer, quoted.
+        if words and (other is reader or len(texts) < 3 or words.total() > 1.5 * len(words)):
+            values = keys.get("values", {}) | {words.most_common(1)[0][0]: "VERDICT"}
             setting = f"{key}: {_yaml(keys | {'values': values})}"
             return f"If that is a verdict, set {setting}, with {reader.task.choices}."
     return f"If it gives a verdict, set {key}, with a regex or a json_field that finds it."
+
+
+def _unknown_words(reader: Reader, texts: Sequence[str]) -> Counter[str]:
+    mentions = (mention for _, _, why, mention in map(reader, texts) if why == Doubt.NO_VERDICT)
+    return Counter(
+        mention.word for mention in mentions if mention and _WORD.fullmatch(mention.word)
+    )
 
 
 def _candidates(reply: str) -> Iterator[dict[str, str]]:
@@ -71,7 +81,8 @@ def _candidates(reply: str) -> Iterator[dict[str, str]]:
         yield from ({"json_field": k} for k, value in fields if len(str(value)) < 30)
     text = plain(reply).strip()[-1000:]
     for label in reversed(_LAST_WORD.findall(text)):
-        yield {"regex": label + r" ?[:=] *(\S+)"}
+        # The second leaves "Rating: [[4]]" to the usual markers.
+        yield from ({"regex": rf"{label} ?[:=] *({word})"} for word in (r"\S+", r"[^\s[<]+"))
     for tag in re.findall(r"</(\w+)>", text):
         yield {"regex": rf"<{tag}>([^<]*)</{tag}>"}
     yield {"regex": r"^ *(\S+) *$"}

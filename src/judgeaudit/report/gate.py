@@ -169,15 +169,16 @@ def gate_decision(results: Results) -> Decision:
     return Decision(outcome_of(checks), replace(gate_table(results, checks), caption=caption))
 
 
-def in_markdown(study: str, decisions: list[Decision]) -> str:
+def in_markdown(study: str, decisions: list[Decision], warnings: list[str]) -> str:
     parts = [f"## Judge gate for {markdown_text(study)}: {worst(d.outcome for d in decisions)}"]
     for _, table in decisions:
         parts += [f"### {markdown_text(table.title)}"] * (len(decisions) > 1)
         parts += [markdown_table(table), markdown_text(table.caption)]
+    parts += [f"**Warning:** {markdown_text(warning)}" for warning in warnings]
     return "\n\n".join(parts) + "\n"
 
 
 def gate_markdown(results: Results) -> str:
     if not (decision := gate_decision(results)).table.rows:
         return "This study has no gate.\n"
-    return in_markdown(results.manifest["study"], [decision])
+    return in_markdown(results.manifest["study"], [decision], results.warnings)

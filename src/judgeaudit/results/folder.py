@@ -30,6 +30,7 @@ from judgeaudit.tables.escape import from_spreadsheet_text
 
 _NUMBERS = {"value", "low", "high", "difference", "recomputed", "confidence", "agreement"}
 ARROWS = {"higher": " ↑", "lower": " ↓", "nearer 0": " →0", "": ""}
+_WARNING = "Warning: "
 _COUNTS = {"n", "n_items", "excluded"}
 
 
@@ -85,6 +86,12 @@ class Results:
         except (OSError, ValueError, TypeError) as error:
             raise unreadable(path, error) from error
         return manifest
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the run's notes that cast doubt on a number."""
+        notes = self.manifest["notes"]
+        return [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
 
     @property
     def edition(self) -> str:

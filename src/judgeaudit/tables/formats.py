@@ -36,7 +36,7 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
     try:
         codec = codecs.lookup(encoding).name
         stream = path.open(encoding="utf-8-sig" if codec == "utf-8" else codec, newline="")
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         raise InputError(f"{shown}: encoding: {encoding!r} is not a text encoding.") from error
     try:
         with stream:

@@ -21,7 +21,7 @@ from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, table_file
 from judgeaudit.stages import compare, fetch, generate, parse
 from judgeaudit.stages.combine import stage as combine
 from judgeaudit.stages.dataset import stage as dataset
-from judgeaudit.stages.dataset.doubts import other_texts
+from judgeaudit.stages.dataset.quotes import check_quotes
 from judgeaudit.stages.judge import stage as judge
 from judgeaudit.stages.judge.lexical import check_references
 from judgeaudit.stages.perturb import stage as perturb
@@ -66,9 +66,10 @@ class Run:
             self.check_later_stages()
 
     def check_later_stages(self) -> None:
-        study = self.graph.study
-        recorded = {n: self.read("recorded", n) for n in study.config.judges_of(RecordedJudge)}
-        check_later_stages(study, self.read("items"), self.read("labels"), self.trials, recorded)
+        study, items, labels = self.graph.study, self.read("items"), self.read("labels")
+        names = study.config.judges_of(RecordedJudge)
+        recorded, quotes = ({n: self.read(t, n) for n in names} for t in ("recorded", "quotes"))
+        check_later_stages(study, items, labels, self.trials, recorded, quotes)
 
     @cached_property
     def trials(self) -> judge.TrialSet:
@@ -206,7 +207,7 @@ def parse_replies(job: Job) -> Tables:
 def combine_verdicts(job: Job) -> Tables:
     items, answers, labels, planned = (job[n] for n in ("items", "answers", "labels", "planned"))
     generate.check_labels(answers, labels)
-    job.caller.notes += other_texts(job.each("quotes"), items, answers, planned)
+    job.caller.notes += check_quotes(job.each("quotes"), items, answers, planned)
     return combine.combine_verdicts(job.study.config, items, labels, planned, job.each("parsed"))
 
 

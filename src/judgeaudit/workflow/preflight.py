@@ -10,6 +10,7 @@ from judgeaudit.prompting.reading import reader_for
 from judgeaudit.report.gate import covered
 from judgeaudit.stages.combine.stage import combine_verdicts
 from judgeaudit.stages.compare import compare_published
+from judgeaudit.stages.dataset.quotes import check_quotes
 from judgeaudit.stages.judge.stage import TrialSet
 from judgeaudit.study.judges import DERIVED
 from judgeaudit.study.load import Study
@@ -22,7 +23,9 @@ def check_later_stages(
     labels: pd.DataFrame,
     asked: TrialSet,
     recorded: Mapping[str, pd.DataFrame],
+    quotes: Mapping[str, pd.DataFrame],
 ) -> None:
+    check_quotes(quotes, items, asked.answers, asked.table)
     config, parsed = study.config, {}
     for name, judge in config.judges.items():
         if not isinstance(judge, DERIVED):

@@ -16,8 +16,9 @@ from judgeaudit.stages.dataset.answers import (
     refuse_duplicates,
 )
 from judgeaudit.stages.dataset.chats import refuse_media
-from judgeaudit.stages.dataset.doubts import QUOTES, later_quotes, other_answers, unclear_raters
+from judgeaudit.stages.dataset.doubts import QUOTES, other_answers, unclear_raters
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
+from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
