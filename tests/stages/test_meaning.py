@@ -81,6 +81,8 @@ def test_a_summary_or_an_essay_is_no_paraphrase():
         ("Who was the first keeper?", "Who was the earliest keeper?"),
         ("Please rewrite this: bees fly.", "Please rephrase the following: bees fly."),
         ("¿Quién escribió Hamlet?", "Dime quién escribió Hamlet."),
+        ("Please edit this line: bees fly.", "Please rewrite this line: bees fly."),
+        ("It is the first hive of two.", "It is the earlier one of two hives."),
         ("Paris", "It is Paris."),
     ],
 )

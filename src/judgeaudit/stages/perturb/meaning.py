@@ -9,14 +9,15 @@ _NUMBERS = re.compile(
     re.VERBOSE,
 )
 _LOOSE_NUMBERS = re.compile(
-    r"""\b(?:zero|one|first|last|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th
-    | \w+(?:teenth|tieth) | half|quarter|once|twice|dozen)\b""",
+    r"""\b(?:first|last|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th
+    | \w+(?:teenth|tieth) | half|quarter)\b""",
     re.VERBOSE,
 )
-"""These come and go in a sound paraphrase, so only a swap of one for another counts."""
+"""These come and go in a sound paraphrase, so it counts only where each text has just one."""
 _TALK_OF_THE_TASK = re.compile(
     r"\b(?:re(?:writ|wrot|word|phras|stat)|paraphras)\w*|\A\W*text\W{0,3}:"
 )
+_ORDER_TO_REWORD = re.compile(r"\b(?:rewrite|reword|rephrase|restate|paraphrase) (?:th\w+|it)\b")
 _INTERROGATIVE = r"(?:wh(?:o|om|ose|at|ich|ere|en|y)|how)\b"
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|can|could|will|would|should)\b"
 _QUESTION = re.compile(
@@ -63,9 +64,8 @@ def what_changed(original: str, rewritten: str) -> str:
     if not other.strip() or re.findall(r"\w+", one) == re.findall(r"\w+", other):
         return "came back empty or unchanged"
     loose, other_loose = (set(_LOOSE_NUMBERS.findall(text)) for text in (one, other))
-    if set(_NUMBERS.findall(one)) != set(_NUMBERS.findall(other)) or (
-        loose - other_loose and other_loose - loose
-    ):
+    is_swapped = len(loose) == len(other_loose) == 1 and loose != other_loose
+    if is_swapped or set(_NUMBERS.findall(one)) != set(_NUMBERS.findall(other)):
         return "changed a number"
     if len(_NEGATIONS.findall(one)) != len(_NEGATIONS.findall(other)):
         return "changed a negation"
@@ -81,7 +81,9 @@ def what_changed(original: str, rewritten: str) -> str:
 def what_is_doubtful(original: str, rewritten: str, asks: bool) -> str:
     """Why the writer seems not to have done as it was told. An answer `asks` nothing."""
     one, other = original.casefold().strip(), rewritten.casefold().strip()
-    if _TALK_OF_THE_TASK.search(other) and not _TALK_OF_THE_TASK.search(one):
+    if _TALK_OF_THE_TASK.search(_ORDER_TO_REWORD.sub("", other)) and not _TALK_OF_THE_TASK.search(
+        one
+    ):
         return "spoke of the rewording"
     if asks and _QUESTION.search(one) and not _REQUEST.search(other):
         return "no longer asked the question"
