@@ -10,9 +10,7 @@ from judgeaudit.cli.display import heading, say, show_list, show_report_table
 from judgeaudit.cli.progress import RunProgress
 from judgeaudit.commands.outputs import prepare_output
 from judgeaudit.report import gate
-from judgeaudit.results.folder import Results
 from judgeaudit.study.load import load_study
-from judgeaudit.workflow.workspace import Workspace
 
 _FRESH = "Also ask N of each live judge's trials anew, and fail if the judge has changed."
 _AGAINST = "Also fail where a gated number is clearly worse than in this results folder."
@@ -33,12 +31,11 @@ def check(
     markdown = markdown and prepare_output(markdown, loaded)
     with RunProgress() as progress:
         options = command.Options(cores, offline, fresh or 0, against)
-        decisions = command.check(loaded, options, progress)
+        decisions, results = command.check(loaded, options, progress)
     for _, table in decisions:
         heading(table.title)
         show_report_table(table)
         say(table.caption, "dim")
-    results = Results(Workspace(loaded.name).results)
     show_list("Warnings", results.warnings, None)
     if markdown:
         text = gate.in_markdown(loaded.name, decisions, results.warnings)

@@ -27,7 +27,7 @@ class Options:
     against: Path | None = None
 
 
-def check(study: Study, options: Options, on_event: OnEvent) -> list[Decision]:
+def check(study: Study, options: Options, on_event: OnEvent) -> tuple[list[Decision], Results]:
     bounds = study.config.gate.bounds if study.config.gate else []
     if not bounds and (options.against or not options.fresh):
         example = "gate: {accuracy: {min: 0.8}}"
@@ -47,7 +47,7 @@ def check(study: Study, options: Options, on_event: OnEvent) -> list[Decision]:
     if options.fresh:
         drifts = drift.check_drift(study, RunRecord(results, study), work, options.fresh)
         found.append(_of_drift(drifts, keep_record(drifts, work.cache, work.name)))
-    return found
+    return found, results
 
 
 def _copied(folder: Path, copy: Path) -> Results:

@@ -29,7 +29,7 @@ from judgeaudit.stages.dataset.verdicts import (
     trials_shown,
 )
 from judgeaudit.study import plugins
-from judgeaudit.study.base import TableFile, TableOptions
+from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
@@ -88,10 +88,9 @@ def read_labels(
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
         table = _long(table, spec, notes)
         votes.append(checked_votes(layouts.one_vote_per_row(table), spec.values, config, answers))
-        notes += [
-            *_other_answers(study, spec, table, dataset),
-            *unclear_raters(votes[0], spec.path),
-        ]
+        if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
+            notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
+        notes += unclear_raters(votes[0], spec.path)
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
         votes.append(checked_votes(layouts.one_vote_per_row(brought), words, config, answers))
@@ -115,18 +114,9 @@ def read_recorded(
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
-        notes += _other_answers(study, judge, table, dataset)
+        notes += other_answers(table, rows, dataset.given)
         quotes = _sampled("quotes", later_quotes(table, rows, _generated(config)), dataset.items)
     return RecordedTables(_sampled("recorded", rows, dataset.items), quotes)
-
-
-def _other_answers(
-    study: Study, spec: TableFile | RecordedJudge, table: Table, dataset: DatasetTables
-) -> list[str]:
-    if not any(column in table for column in QUOTES) or study.shares_answers_file(spec):
-        return []
-    shown = trials_shown(table, study.config, dataset.answer_ids)
-    return list(other_answers(table, shown, dataset.given))
 
 
 def _long(table: Table, spec: TableOptions, notes: list[str]) -> Table:

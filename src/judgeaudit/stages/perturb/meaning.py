@@ -81,9 +81,8 @@ def what_changed(original: str, rewritten: str) -> str:
 def what_is_doubtful(original: str, rewritten: str, asks: bool) -> str:
     """Why the writer seems not to have done as it was told. An answer `asks` nothing."""
     one, other = original.casefold().strip(), rewritten.casefold().strip()
-    if _TALK_OF_THE_TASK.search(_ORDER_TO_REWORD.sub("", other)) and not _TALK_OF_THE_TASK.search(
-        one
-    ):
+    without_orders = _ORDER_TO_REWORD.sub("", other)
+    if _TALK_OF_THE_TASK.search(without_orders) and not _TALK_OF_THE_TASK.search(one):
         return "spoke of the rewording"
     if asks and _QUESTION.search(one) and not _REQUEST.search(other):
         return "no longer asked the question"
