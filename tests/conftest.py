@@ -1,11 +1,9 @@
-import json
 import os
-import shutil
 from pathlib import Path
 from unittest import mock
 
 import pytest
-from helpers import IN_CI, Project, alphabetical, answers, cli, pairs
+from helpers import IN_CI, Project, alphabetical, answers, cli, pairs, retitled, small_study
 from hypothesis import settings
 from scripted_server import ScriptedServer, prefers_earlier_letter
 
@@ -120,7 +118,17 @@ def first_run(tmp_path_factory):
 @pytest.fixture
 def again(first_run, tmp_path):
     """A copy of that run's folder."""
-    project = Project(tmp_path / "copy")
-    shutil.copytree(first_run[0].folder, project.folder, dirs_exist_ok=True)
-    project.keys = json.loads(project.path.read_text())
+    return first_run[0].copy(tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def _published(tmp_path_factory):
+    project = small_study(Project(tmp_path_factory.mktemp("published") / "first"))
+    retitled(project, "First")
     return project
+
+
+@pytest.fixture
+def published(_published, tmp_path):
+    """The small study, after Snakemake has run it with the title First."""
+    return _published.copy(tmp_path / "a folder with spaces")

@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -86,6 +87,12 @@ class Project:
         self.path = folder / "study.yaml"
         self.work = Workspace("study", folder)
         self.keys, self.offline = {}, False
+
+    def copy(self, folder):
+        copied = Project(folder)
+        shutil.copytree(self.folder, folder, dirs_exist_ok=True)
+        copied.keys = json.loads(copied.path.read_text())
+        return copied
 
     def write(self, name, content):
         path = self.folder / name

@@ -7,7 +7,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import answers, column, of_traces, traces
+from helpers import Project, answers, column, of_traces, traces
 from scripted_server import completion, tagged
 
 from judgeaudit.commands.drift import check_drift
@@ -125,23 +125,33 @@ NOT_COMPARED = {
 }
 
 
+@pytest.fixture(scope="module")
+def two_strong_judges(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("against") / "first")
+    of_traces(project, traces(100), j=STRONG, k=STRONG).run_jobs(gate={"accuracy": {"min": 0.5}})
+    shutil.copytree(project.work.results, project.folder / "earlier")
+    return project
+
+
+@pytest.fixture
+def with_earlier(two_strong_judges, tmp_path):
+    return two_strong_judges.copy(tmp_path / "copy")
+
+
 @pytest.mark.parametrize(
     ("judges", "change", "status", "said"), NOT_COMPARED.values(), ids=NOT_COMPARED
 )
-def test_against_says_what_it_could_not_compare(project, judges, change, status, said):
-    table = traces(100)
-    of_traces(project, table, j=STRONG, k=STRONG).run_jobs(gate={"accuracy": {"min": 0.5}})
-    shutil.copytree(project.work.results, project.folder / "earlier")
+def test_against_says_what_it_could_not_compare(with_earlier, judges, change, status, said):
+    project, table = with_earlier, traces(100)
     of_traces(project, change(table) if change else table, **judges).run_jobs()
     done = project.cli("check", "study.yaml", "--against", "earlier", status=status)
     assert "Gate: pass" in done.stdout and re.search(said, done.stdout)
 
 
-def test_against_does_not_trust_a_value_that_the_earlier_tables_do_not_give(project):
-    of_traces(project, traces(100), j=STRONG).run_jobs(gate={"accuracy": {"min": 0.5}})
-    earlier = shutil.copytree(project.work.results, project.folder / "earlier")
-    of_traces(project, traces(100), j=CHEAP).run_jobs()
-    shutil.copy(project.work.results / "metrics.csv", earlier)
+def test_against_does_not_trust_a_value_that_the_earlier_tables_do_not_give(with_earlier):
+    project = of_traces(with_earlier, traces(100), j=CHEAP, k=STRONG)
+    project.run_jobs()
+    shutil.copy(project.work.results / "metrics.csv", project.folder / "earlier")
     done = project.cli("check", "study.yaml", "--against", "earlier", status=3)
     assert "the earlier tables do not give that value" in done.stdout
 

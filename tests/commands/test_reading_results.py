@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 import pytest
-from helpers import retitled, small_study
+from helpers import retitled
 
 READERS = ("explain", "study.yaml", "j/accuracy/overall"), ("errors", "study.yaml")
 EDITS = {
@@ -15,51 +15,47 @@ EDITS = {
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_results_from_before_an_edit_are_said_to_be(project, edit):
-    small_study(project).run_jobs()
-    project.write("study.yaml", "# A comment is no edit.\n" + project.path.read_text())
-    before = [project.cli(*command) for command in READERS]
-    EDITS[edit](project)
+def test_results_from_before_an_edit_are_said_to_be(published, edit):
+    published.write("study.yaml", "# A comment is no edit.\n" + published.path.read_text())
+    before = [published.cli(*command) for command in READERS]
+    EDITS[edit](published)
     for command, then in zip(READERS, before, strict=True):
-        now = project.cli(*command)
+        now = published.cli(*command)
         assert then.stderr == "" and "has changed since" in now.stderr
         assert now.stdout == then.stdout
     for given, outdated in (("study.yaml", True), ("results/study", False)):
-        found = json.loads(project.cli("explain", given, "j/accuracy/overall", "--json").stdout)
+        found = json.loads(published.cli("explain", given, "j/accuracy/overall", "--json").stdout)
         assert found["outdated"] is outdated
 
 
 @pytest.mark.parametrize("name", ["metrics.csv", "comparison.csv", "manifest.json"])
-def test_a_file_that_another_program_saved_is_named(project, name):
-    small_study(project).run_jobs()
-    path = project.work.results / name
+def test_a_file_that_another_program_saved_is_named(published, name):
+    path = published.work.results / name
     semicolons = path.read_text().replace(",", ";")
     for text in ("", semicolons, "epoch,loss\n1,0.3\n", '{"name": "app"}', "7", "x" * 200_000):
         path.write_text(text)
-        refused = project.cli("explain", "results/study", "j/accuracy/overall", status=2).stderr
+        refused = published.cli("explain", "results/study", "j/accuracy/overall", status=2).stderr
         assert f"results/study/{name}: " in refused
 
 
-def test_a_table_from_another_run_is_refused_until_a_run_restores_it(project):
-    retitled(small_study(project), "First")
-    tables = project.work.results / "tables"
+def test_a_table_from_another_run_is_refused_until_a_run_restores_it(published):
+    tables = published.work.results / "tables"
     earlier = {path: path.read_bytes() for path in tables.rglob("*.parquet")}
-    for path in project.folder.glob("*.csv"):  # Other items, with names of the same length.
+    for path in published.folder.glob("*.csv"):  # Other items, with names of the same length.
         rows = pd.read_csv(path, dtype=str)
         rows.assign(item=rows["item"].str.upper()).to_csv(path, index=False)
-    retitled(project, "First")
-    listed = project.cli("errors", "study.yaml").stdout
+    retitled(published, "First")
+    listed = published.cli("errors", "study.yaml").stdout
     for path in (tables / f"{name}.parquet" for name in ("items", "labels", "replies/lazy")):
         path.write_bytes(earlier[path])
-        refused = project.cli("errors", "study.yaml", status=2).stderr
+        refused = published.cli("errors", "study.yaml", status=2).stderr
         assert f"{path.name}: it is not from the same run" in refused
-        retitled(project, "First")
-        assert project.cli("errors", "study.yaml").stdout == listed
+        retitled(published, "First")
+        assert published.cli("errors", "study.yaml").stdout == listed
 
 
-def test_a_table_that_pandas_saved_again_still_serves(project):
-    small_study(project).run_jobs()
-    listed = project.cli("errors", "study.yaml").stdout
-    for path in project.work.results.rglob("*.parquet"):
+def test_a_table_that_pandas_saved_again_still_serves(published):
+    listed = published.cli("errors", "study.yaml").stdout
+    for path in published.work.results.rglob("*.parquet"):
         pd.read_parquet(path).to_parquet(path)
-    assert project.cli("errors", "study.yaml").stdout == listed
+    assert published.cli("errors", "study.yaml").stdout == listed

@@ -6,7 +6,6 @@ from helpers import alphabetical, answers, pairs, said, singles
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
 from judgeaudit.report.tables import brief_leaderboard
-from judgeaudit.results.folder import Results
 
 WORDS = ("incorrect", "correct")
 
@@ -17,14 +16,13 @@ def audited(project, judges, items=200, **keys):
         name: [{"item": f"q{i:03}", "reply": f"<ans>{says(i)}</ans>"} for i in range(items)]
         for name, says in judges.items()
     }
-    project.run_jobs(
+    return project.leaderboard(
         task="correctness",
         answers=project.write("a.csv", answers(items, "a")),
         labels=project.write("l.csv", singles(lambda i, _: right(i), items, "a")),
         judges={name: project.recorded(name, rows) for name, rows in replies.items()},
         **keys,
     )
-    return Results(project.work.results)
 
 
 def right(item):
@@ -142,8 +140,8 @@ def test_ties_are_not_consistency_and_one_order_is_not_enough(project):
         "once": pairs(alphabetical, 40, ordered=False),
     }
     judges = {name: project.recorded(name, rows) for name, rows in verdicts.items()}
-    project.run_jobs(task="pairwise", answers=project.write("a.csv", answers(40)), judges=judges)
-    lazy, leans, once = cards_of(results := Results(project.work.results))
+    project.set(task="pairwise", answers=project.write("a.csv", answers(40)), judges=judges)
+    lazy, leans, once = cards_of(results := project.leaderboard())
     assert "IPI" not in said(lazy.claims[HOLDS]) and "same verdict" in said(lazy.claims[BREAKS])
     assert "trust a verdict only where the two agree" in said(leans.next_steps)
     assert "judge each pair in both orders" in said(once.next_steps)

@@ -37,14 +37,13 @@ def test_results_that_are_a_link_are_written_where_it_leads(project, tmp_path):
     assert project.work.results.is_symlink() and (shared / "mine.txt").read_text() == "mine"
 
 
-def test_a_failure_to_publish_leaves_the_earlier_results_whole(project):
-    retitled(small_study(project), "First")
-    before = contents(results := project.work.results)
+def test_a_failure_to_publish_leaves_the_earlier_results_whole(published):
+    before = contents(results := published.work.results)
     (in_the_way := results.with_name(".study.new")).touch()
-    assert "publish stage" in retitled(project, "Second", status=1).stderr
+    assert "publish stage" in retitled(published, "Second", status=1).stderr
     assert contents(results) == before
     in_the_way.unlink()
-    retitled(project, "Second")
+    retitled(published, "Second")
     assert "Second" in (results / "leaderboard.md").read_text()
     assert list(results.parent.iterdir()) == [results]
 
@@ -76,46 +75,41 @@ def test_a_work_folder_is_used_beside_other_files_and_after_its_stamps_are_remov
 
 @pytest.mark.parametrize("place", ["work/study/report", "results/study/tables"])
 @pytest.mark.parametrize("linked", [False, True])
-def test_an_input_that_a_run_would_delete_is_refused(project, place, linked):
-    small_study(project).run_jobs()
-    kept = (project.folder / "labels.csv").rename(project.folder / place / "votes.csv")
-    (project.folder / "link.csv").symlink_to(kept)
-    project.set(labels="link.csv" if linked else f"{place}/votes.csv")
-    assert f"a run replaces {place}." in retitled(project, "Second", status=2).stderr
+def test_an_input_that_a_run_would_delete_is_refused(published, place, linked):
+    kept = (published.folder / "labels.csv").rename(published.folder / place / "votes.csv")
+    (published.folder / "link.csv").symlink_to(kept)
+    published.set(labels="link.csv" if linked else f"{place}/votes.csv")
+    assert f"a run replaces {place}." in retitled(published, "Second", status=2).stderr
     assert kept.is_file()
 
 
-def test_the_users_files_survive_a_kill_between_the_renames(project):
-    retitled(small_study(project), "First")
-    project.write("results/study/mine.txt", "mine")
-    project.work.results.rename(project.work.results.with_name(".study.old"))
-    retitled(project, "Second")
-    assert (project.work.results / "mine.txt").read_text() == "mine"
+def test_the_users_files_survive_a_kill_between_the_renames(published):
+    published.write("results/study/mine.txt", "mine")
+    published.work.results.rename(published.work.results.with_name(".study.old"))
+    retitled(published, "Second")
+    assert (published.work.results / "mine.txt").read_text() == "mine"
 
 
-def test_each_edited_notebook_is_kept_and_the_new_one_is_the_runs_own(project):
-    retitled(small_study(project), "First")
-    results, edited = project.work.results, []
+def test_each_edited_notebook_is_kept_and_the_new_one_is_the_runs_own(published):
+    results, edited = published.work.results, []
     for number in (1, 2):
         edited.append(edit_notebook(results, f"analysis({number})"))
-        assert f"kept as report-kept-{number}.ipynb" in retitled(project, f"Take {number}").stderr
+        assert f"kept as report-kept-{number}.ipynb" in retitled(published, f"Take {number}").stderr
     assert kept_notebooks(results) == edited
     assert "analysis(" not in (results / "report.ipynb").read_text()
 
 
-def test_a_notebook_that_was_only_run_is_not_kept(project):
-    small_study(project).run_jobs()
-    edit_notebook(project.work.results, "")  # Jupyter adds an empty cell after the last.
-    project.run_jobs(title="Second")
-    assert kept_notebooks(project.work.results) == []
+def test_a_notebook_that_was_only_run_is_not_kept(published):
+    edit_notebook(published.work.results, "")  # Jupyter adds an empty cell after the last.
+    published.run_jobs(title="Second")
+    assert kept_notebooks(published.work.results) == []
 
 
 @pytest.mark.parametrize("spoiled", [b'<<<<<<< HEAD\n{"cells"', b"[]", b"\xff\xff"])
-def test_a_notebook_that_cannot_be_read_is_kept(project, spoiled):
-    small_study(project).run_jobs()
-    project.write("results/study/report.ipynb", spoiled)
-    project.run_jobs(title="Second")
-    assert kept_notebooks(project.work.results) == [spoiled]
+def test_a_notebook_that_cannot_be_read_is_kept(published, spoiled):
+    published.write("results/study/report.ipynb", spoiled)
+    published.run_jobs(title="Second")
+    assert kept_notebooks(published.work.results) == [spoiled]
 
 
 def test_a_suite_keeps_what_the_user_did_in_its_copies_even_of_a_study_that_has_left(project):
@@ -132,26 +126,24 @@ def test_a_suite_keeps_what_the_user_did_in_its_copies_even_of_a_study_that_has_
     assert len(list((paper / "b").iterdir())) == 1 and not (paper / "c").exists()
 
 
-def test_a_log_that_is_open_in_the_results_folder_goes_on(project):
-    small_study(project).run_jobs()
-    with (project.work.results / "run.log").open("w", buffering=1) as log:
+def test_a_log_that_is_open_in_the_results_folder_goes_on(published):
+    with (published.work.results / "run.log").open("w", buffering=1) as log:
         log.write("before\n")
-        project.run_jobs(title="Second")
+        published.run_jobs(title="Second")
         log.write("after\n")
-    assert (project.work.results / "run.log").read_text() == "before\nafter\n"
+    assert (published.work.results / "run.log").read_text() == "before\nafter\n"
 
 
-def test_the_users_files_stay_where_there_are_no_hard_links(project, monkeypatch):
+def test_the_users_files_stay_where_there_are_no_hard_links(published, monkeypatch):
     def refuse(*_, **__):
         raise PermissionError
 
-    small_study(project).run_jobs()
-    project.write("results/study/mine/notes.txt", "mine")
-    (mine := project.work.results / "mine").chmod(0o555)
+    published.write("results/study/mine/notes.txt", "mine")
+    (mine := published.work.results / "mine").chmod(0o555)
     monkeypatch.setattr(os, "link", refuse)
-    project.run_jobs(title="Second")
+    published.run_jobs(title="Second")
     assert (mine / "notes.txt").read_text() == "mine" and mine.stat().st_mode & 0o777 == 0o555
-    assert list(project.work.results.parent.iterdir()) == [project.work.results]
+    assert list(published.work.results.parent.iterdir()) == [published.work.results]
 
 
 def test_results_that_lead_to_the_project_itself_are_refused(project):
@@ -161,24 +153,23 @@ def test_results_that_lead_to_the_project_itself_are_refused(project):
     assert not (project.folder / "metrics.csv").exists()
 
 
-@pytest.mark.parametrize("folder", ["figures", "tables/replies", "cards", "evidence/a/b"])
-def test_a_file_that_is_added_among_a_runs_own_stays_and_is_no_reason_to_run(project, folder):
-    retitled(small_study(project), "First")
-    name = project.write(f"results/study/{folder}/mine.parquet", "mine")
-    retitled(project, "Second")
-    assert (project.folder / name).read_text() == "mine"
-    project.write(name, "mine, and longer")
-    assert "nothing to do" in retitled(project, "Second").stderr
+def test_a_file_that_is_added_among_a_runs_own_stays_and_is_no_reason_to_run(published):
+    folders = "figures", "tables/replies", "cards", "evidence/a/b"
+    names = [published.write(f"results/study/{name}/mine.parquet", "mine") for name in folders]
+    retitled(published, "Second")
+    for name in names:
+        assert (published.folder / name).read_text() == "mine"
+        published.write(name, "mine, and longer")
+    assert "nothing to do" in retitled(published, "Second").stderr
 
 
 @pytest.mark.parametrize("name", ["leaderboard.tex", "metrics.csv", "cards/*.html"])
-def test_an_edit_of_one_character_is_kept_aside_and_the_result_restored(project, name):
-    retitled(small_study(project), "First")
-    before = contents(results := project.work.results)
+def test_an_edit_of_one_character_is_kept_aside_and_the_result_restored(published, name):
+    before = contents(results := published.work.results)
     path = min(results.glob(name))
     path.write_bytes(edited := before[path][:-1] + b"!")
     kept = path.with_stem(f"{path.stem}-kept-1")
-    assert f"kept as {kept.relative_to(results)}" in retitled(project, "First").stderr
+    assert f"kept as {kept.relative_to(results)}" in retitled(published, "First").stderr
     assert contents(results) == before | {kept: edited}
 
 
@@ -192,49 +183,45 @@ def test_what_a_run_no_longer_writes_goes_unless_it_was_edited(project):
     assert left == [card.with_stem("edited-kept-1")] and left[0].read_text() == "mine"
 
 
-def test_a_file_of_the_users_whose_name_a_run_now_needs_is_kept_aside(project):
-    judges = small_study(project).keys["judges"]
-    project.run_jobs()
+def test_a_file_of_the_users_whose_name_a_run_now_needs_is_kept_aside(published):
+    judges = published.keys["judges"]
     for name in ("new.parquet", "new-kept-1.parquet"):
-        project.write(f"results/study/tables/replies/{name}", name)
-    project.run_jobs(judges=judges | {"new": next(iter(judges.values()))})
-    replies = project.work.results / "tables" / "replies"
+        published.write(f"results/study/tables/replies/{name}", name)
+    published.run_jobs(judges=judges | {"new": next(iter(judges.values()))})
+    replies = published.work.results / "tables" / "replies"
     assert (replies / "new.parquet").read_bytes().startswith(b"PAR1")
     assert (replies / "new-kept-1.parquet").read_text() == "new-kept-1.parquet"
     assert (replies / "new-kept-2.parquet").read_text() == "new.parquet"
 
 
-def test_the_users_links_and_empty_folders_stay(project):
-    small_study(project).run_jobs()
-    figures = project.work.results / "figures"
+def test_the_users_links_and_empty_folders_stay(published):
+    figures = published.work.results / "figures"
     (figures / "drafts").mkdir()
-    for name, target in (("project", project.folder), ("broken", "nowhere")):
+    for name, target in (("project", published.folder), ("broken", "nowhere")):
         (figures / name).symlink_to(target)
-    project.run_jobs(title="Second")
+    published.run_jobs(title="Second")
     assert (figures / "drafts").is_dir() and (figures / "broken").readlink().name == "nowhere"
-    assert (figures / "project").readlink() == project.folder
+    assert (figures / "project").readlink() == published.folder
 
 
 @pytest.mark.parametrize("inventory", [None, "", "[]"])
-def test_without_an_inventory_added_figures_stay_and_old_ones_go(project, inventory):
-    small_study(project).run_jobs(draw=True)
-    figures = project.work.results / "figures"
+def test_without_an_inventory_added_figures_stay_and_old_ones_go(again, inventory):
+    figures = again.work.results / "figures"
     assert any(figures.iterdir())
-    (listed := project.work.results / ".written").unlink()
+    (listed := again.work.results / ".written").unlink()
     if inventory is not None:
         listed.write_text(inventory)
     (figures / "mine.pdf").write_text("mine")
-    project.run_jobs(title="Second", seed=1)
+    again.run_jobs(title="Second", seed=1)
     assert list(figures.iterdir()) == [figures / "mine.pdf"]
-    assert not list(project.work.results.rglob("*-kept-*"))
+    assert not list(again.work.results.rglob("*-kept-*"))
 
 
 @pytest.mark.parametrize("left", [b"", bytes(10)], ids=["empty", "zeros"])
-def test_a_run_recovers_from_records_that_a_power_cut_has_blanked(project, left):
-    small_study(project).run_jobs()
-    results = project.work.results
-    for path in (results / ".study", results / ".written", *project.work.folder.rglob("*.json")):
+def test_a_run_recovers_from_records_that_a_power_cut_has_blanked(published, left):
+    results = published.work.results
+    for path in (results / ".study", results / ".written", *published.work.folder.rglob("*.json")):
         path.write_bytes(left)
-    retitled(project, "Second")
+    retitled(published, "Second")
     assert "Second" in (results / "leaderboard.md").read_text()
     assert (results / ".study").read_text() == "study.yaml" and not kept_notebooks(results)

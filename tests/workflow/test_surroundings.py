@@ -121,17 +121,17 @@ def test_a_run_ends_with_its_last_job_whatever_the_limit_on_starting_jobs(projec
     assert subprocess.run(run, cwd=project.folder, timeout=300).returncode == status
 
 
-def test_a_reader_that_leaves_changes_neither_the_results_nor_the_exit_status(project):
+def test_a_reader_that_leaves_changes_neither_the_results_nor_the_exit_status(again):
     def into_closed_pipe(*arguments):
         reading, writing = os.pipe()
         os.close(reading)
         with os.fdopen(writing) as pipe:
             streams = {"stdout": pipe, "stderr": pipe}
-            return subprocess.run([*COMMAND, *arguments], cwd=project.folder, **streams).returncode
+            return subprocess.run([*COMMAND, *arguments], cwd=again.folder, **streams).returncode
 
-    small_study(project).set(gate=[{"metric": "accuracy", "judge": "j", "min": 0.5}])
+    again.set(title="Unread", gate=[{"metric": "accuracy", "judge": "j", "min": 0.5}])
     assert into_closed_pipe("run", "study.yaml") == 0
-    assert (project.work.results / "report.html").is_file()
+    assert "Unread" in (again.work.results / "report.html").read_text()
     assert into_closed_pipe("check", "study.yaml") == 0
     assert into_closed_pipe("explain", "study.yaml", "j/ipi/overall", "--json") == 0
     assert into_closed_pipe("explain", "study.yaml", "no such cell") == 2
