@@ -119,10 +119,12 @@ class Audit:
         cells = cells[cells["slice"].isin(slices) & cells["judge"].isin(list(config.judges))]
         cells = cells[(cells["probe"] == BASELINE) & cells["value"].notna()]
         rows: dict[str, dict[str, str]] = {}
-        for metric in _LEADING[config.class_task.is_numeric].split():
+        estimates = {metric.estimates: name for name, metric in self._record.metrics.items()}
+        for name in _LEADING[config.class_task.is_numeric].split():
+            metric = estimates.get(name, name)
             for cell in records(cells[cells["metric"] == metric]):
-                name = cell["judge"] + f", {cell['slice']}" * (len(slices) > 1)
-                rows.setdefault(name, {})[self._record.metrics[metric].title] = in_words(cell)
+                row = cell["judge"] + f", {cell['slice']}" * (len(slices) > 1)
+                rows.setdefault(row, {})[self._record.metrics[metric].title] = in_words(cell)
         return pd.DataFrame.from_dict(rows, orient="index").fillna("–")
 
     def __repr__(self) -> str:

@@ -47,6 +47,7 @@ def test_of_scores_and_estimates(project, sampling):
     of_traces(project, table, j=column("points", scale=[0, 10], pass_at=5))
     results = project.leaderboard(label_sampling=sampling)
     assert results.rows("roc_auc") and results.rows("estimated_score")
+    assert bool(results.rows("estimated_accuracy")) is (sampling == "by_verdict")
     assert worked_out(results.folder) == {"threshold"}
 
 

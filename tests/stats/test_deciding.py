@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from judgeaudit.metrics.definitions.estimated import METHODS
-from judgeaudit.stats import drift, estimates, ranks, thresholds
+from judgeaudit.stats import drift, estimates, ranks, reductions, thresholds
 
 STUDIES = 1500 if IN_CI else 400
 SCORED = st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=2, max_size=40)
@@ -97,6 +97,23 @@ def test_an_estimate_is_unbiased_and_its_interval_covers(sampling, judge):
     value, low, high, _ = found[~np.isnan(found[:, 0])].T
     assert len(value) > 0.99 * STUDIES and abs(value.mean() - judge[0]) < 0.01
     assert 0.93 - slack <= np.mean((low <= judge[0]) & (judge[0] <= high)) <= 0.97 + slack
+
+
+@pytest.mark.parametrize("each", [25, 100])
+@pytest.mark.parametrize(("passes", "wrongly"), [(0.9, 0.08), (0.9, 0.02), (0.5, 0.1)])
+def test_a_reweighted_false_pass_rate_has_an_interval_that_covers(passes, wrongly, each):
+    draw, reduce = np.random.default_rng(4), estimates.Reweighted(reductions.ratio, 2)
+    truth, covered = passes * wrongly / (passes * wrongly + (1 - passes) * 0.85), []
+    for _ in range(STUDIES):
+        said = draw.random(1000) < passes
+        has = np.where(said, said.cumsum(), (~said).cumsum()) <= each
+        bad = has & (draw.random(1000) < np.where(said, wrongly, 0.85))
+        own = [term & stratum for stratum in (~said, said) for term in (bad & said, bad)]
+        units = np.stack([*own, has & ~said, has & said, ~said, said], 1).astype(float)
+        low, high = reduce.share_interval(units, has.sum())
+        covered.append(low <= truth <= high)
+    print(np.mean(covered))
+    assert np.mean(covered) >= (0.93 if IN_CI else 0.915)
 
 
 @pytest.mark.parametrize("labels", [30, 100])

@@ -34,7 +34,8 @@ def _metrics() -> Iterator[tuple[str, ...]]:
     ]
     judges = {"any": {"kind": "recorded", "path": "any", "price": {"call": 1}}}
     cascade = {"cascade": {"kind": "cascade", "members": ["any"], "target_accuracy": 0.9}}
-    studies = [{"judges": judges, **task} for task in tasks]
+    samplings = ("by_verdict", "random")
+    studies = [{"judges": judges, "label_sampling": s, **task} for task in tasks for s in samplings]
     studies.append(
         {"task": "correctness", "judges": judges | cascade, "labels": "any", "holdout": 0.4}
     )

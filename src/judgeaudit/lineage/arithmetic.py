@@ -13,7 +13,7 @@ from judgeaudit.metrics.definitions.accuracy import classes_of
 from judgeaudit.metrics.definitions.alt_test import tested_raters
 from judgeaudit.metrics.model import Selection
 from judgeaudit.metrics.slices import Slice
-from judgeaudit.stats import alt_test, association, calibration, reductions
+from judgeaudit.stats import alt_test, association, calibration, estimates, reductions
 from judgeaudit.stats.arrays import Array, Reduction, divide
 
 Formula = tuple[str, str]
@@ -193,12 +193,24 @@ def _of_ratios(sums: Array, reduce: Callable[[Array], Array], terms: str) -> For
     return None
 
 
+def _reweighted(
+    reduce: estimates.Reweighted, sums: Array, selection: Selection, terms: str
+) -> Formula | None:
+    _, labels, answers = reduce.parts(sums)
+    weights = ", ".join(f"{_n(a)} / {_n(n)}" for a, n in zip(answers, labels, strict=True) if a)
+    words = f"each label weighs its verdict's answers / labels: {weights}"
+    plain = _formula(reduce.plain, reduce.weighted(sums), selection, terms)
+    return plain and (plain[0], f"{plain[1]}; {words}")
+
+
 def _formula(reduce: Reduction, sums: Array, selection: Selection, terms: str) -> Formula | None:
     if isinstance(reduce, reductions.MeanOf):
         return _mean_of(reduce.values(sums), "each rater's value / raters")
     if isinstance(reduce, reductions.Absolute):
         signed = _formula(reduce.signed, sums, selection, terms)
         return signed and (f"|{signed[0]}|", signed[1])
+    if isinstance(reduce, estimates.Reweighted):
+        return _reweighted(reduce, sums, selection, terms)
     function, given = (reduce.func, reduce.args) if isinstance(reduce, partial) else (reduce, ())
     if function in _FORMULAS and sums.any():
         return _FORMULAS[function](*given, sums, selection)

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.tasks import Task
 from judgeaudit.metrics.definitions.systems import by_system, points
 from judgeaudit.metrics.model import Selection, own_verdicts
 from judgeaudit.stats import estimates
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.tables.evidence import Evidence
 
 _FALSE_ALARMS = 0.001
@@ -28,8 +30,16 @@ class Answers(NamedTuple):
     stratum: Array
 
 
-def stratum_count(evidence: Evidence) -> int:
-    task = evidence.config.class_task
+class Strata(NamedTuple):
+    """Those that the labels were drawn within."""
+
+    stratum: Array
+    """For each trial."""
+    sizes: Array
+    """For each item, each stratum's labelled answers or pairs, and then all of them."""
+
+
+def stratum_count(task: Task) -> int:
     return len(task.ratings or task.verdicts) + 1
 
 
@@ -100,29 +110,66 @@ def likeliest_sampler(evidence: Evidence) -> tuple[str, bool]:
     return judge, bool(max(found[judge]) > -scipy.special.ndtri(_FALSE_ALARMS / 2 / tests))
 
 
+def sampler_of(evidence: Evidence) -> str:
+    """Empty where the study names none, and all that was judged has a label."""
+    return evidence.config.sampled_by or likeliest_sampler(evidence)[0]
+
+
+def drawn_strata(evidence: Evidence) -> Strata:
+    return evidence.remember("strata", lambda: _drawn_strata(evidence))
+
+
+def _drawn_strata(evidence: Evidence) -> Strata:
+    trial, sampler = evidence.probes[BASELINE], sampler_of(evidence) or evidence.config.labeller
+    verdict, asked = net_verdicts(evidence, sampler, trial)[0], evidence.verdicts(sampler).asked
+    voted, weight = evidence.has_votes(trial), np.ones(len(trial))
+    seen = voted | asked[trial]
+    if evidence.config.task.compares_pairs:
+        # Both orders of a pair are one thing to label, so they must be in one stratum.
+        first, second = (places[trial] for places in evidence.shown)
+        verdict, reverse = np.sign(verdict * (second - first)), evidence.reverse[trial]
+        seen, weight = seen | asked[reverse], 1 / (1 + (reverse >= 0))
+    stratum = strata_of(evidence, verdict)
+    each = [weight * (stratum == n) for n in range(stratum_count(evidence.config.class_task))]
+    terms = (rows * within for rows in (voted, seen) for within in each)
+    sizes = sum_by(evidence.item[trial], len(evidence.items), *terms)
+    return Strata(evidence.spread(trial, stratum, -1), sizes)
+
+
 def sampling_notes(evidence: Evidence) -> Iterator[str]:
     config = evidence.config
-    if not len(evidence.votes) or config.task.is_nominal:
+    if not len(evidence.votes):
         return
     judge, plainly = likeliest_sampler(evidence)
-    if config.label_sampling != "random":
+    if config.label_sampling == "by_verdict":
+        yield from _drawn_by_verdict(evidence, sampler_of(evidence))
+    elif config.label_sampling == "by_label":
         yield (
-            f"The labels were chosen {config.label_sampling.replace('_', ' ')}, so accuracy and "
-            "the labels' own figures describe that choice, and not all answers. The estimates "
-            "allow for it."
-        )
+            "The labels were chosen by label, so accuracy and the labels' own figures describe "
+            "that choice, and not all answers."
+        ) + " The estimates allow for it." * (not config.task.is_nominal)
     elif plainly:
         yield (
             "Warning: the labels are taken to be a random sample, and plainly are not: which "
             f"answers have one depends on the verdict of {judge}. Set label_sampling to by_verdict "
-            "or by_label, or the estimates will be biased."
+            "or by_label, or the error rates and the estimates can be far off."
         )
-    if (
-        config.label_sampling == "by_verdict"
-        and not config.sampled_by
-        and config.judges.keys() - {judge}
-        and judge
-    ):
+
+
+def _drawn_by_verdict(evidence: Evidence, judge: str) -> Iterator[str]:
+    config = evidence.config
+    yield (
+        "The labels were chosen by verdict, so every measure against them describes that choice, "
+        "and not all answers, unless it is called estimated."
+    )
+    labels, answers = np.split(drawn_strata(evidence).sizes.sum(axis=0), 2)
+    if not estimates.is_covered(labels, answers):
+        yield (
+            f"Warning: {answers[labels == 0].sum():,.0f} of the {answers.sum():,.0f} that {judge} "
+            "judged ended in a way that no labelled one did, so there is no estimate. Label some "
+            "for each of its verdicts, and some where it gave none."
+        )
+    if judge and not config.sampled_by and config.judges.keys() - {judge}:
         yield (
             f"The labels are taken to be drawn within the verdicts of {judge}, which best predict "
             "them. If it was another judge, name that one as sampled_by."

@@ -13,6 +13,8 @@ class Traits:
     """The metric that it is a bound, a part or another form of. Skipping that one skips it too."""
     made_from: str = ""
     """The metric of the cells that it is a mean of: a panel's members', or else the systems'."""
+    estimates: str = ""
+    """The metric whose value on all answers it estimates, where the labels are no fair sample."""
     bounded_by: tuple[str, ...] = ()
     """The metrics that give the least and the most that it could be, with no verdict missing."""
     trivial_baseline: str = ""

@@ -47,7 +47,7 @@ def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
     judge = best["judge"]
     own = [claim.outcome for claim in claims if claim.cell["cell"] == best["cell"]]
     proven = set(own) == {PASS} and not _set_aside(view, best, claims)
-    by = {"ipi": "an IPI", "pearson": "a Pearson r"}.get(best["metric"], "an accuracy")
+    by = view.agreement_name if best["metric"] == view.agreement else "an IPI"
     figure = f"{by} of {in_words(best)}"
     if not math.isnan(chance := view.by_chance(judge, best["metric"])):
         figure += f", where always giving the commonest label gets {number(chance)}"
@@ -84,8 +84,11 @@ def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str
     if best["n_items"] < LOW_COVERAGE * widest["n_items"]:
         own, other = (f"{cell['judge']} on {cell['n_items']:,}" for cell in (best, widest))
         yield f"The judges were measured on different items: {own}, and {other}."
-    if undecided := dict.fromkeys(c.name for c in claims if c.outcome == INCONCLUSIVE):
-        yield f"There are too few items to decide on its {listed(undecided, 4)}."
+    undecided = {c.name: c.more_items for c in claims if c.outcome == INCONCLUSIVE}
+    if too_few := [name for name, more_items in undecided.items() if more_items]:
+        yield f"There are too few items to decide on its {listed(too_few, 4)}."
+    if others := [name for name in undecided if name not in too_few]:
+        yield f"This data does not decide on its {listed(others, 4)}."
 
 
 def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> Answer:

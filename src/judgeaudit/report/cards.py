@@ -84,7 +84,9 @@ def _more_data(results: Results, claims: list[Claim]) -> Iterator[Statement]:
     """For the weightiest open claim that labels would decide, and that verdicts would."""
     wanting = [claim for claim in claims if claim.outcome == INCONCLUSIVE and claim.more_items]
     wanting.sort(key=lambda claim: (not (claim.of_gate or claim.against_trivial), claim.more_items))
-    labelled = {name for family in ("accuracy", "ratings") for name in results.family(family)}
+    labelled = {
+        name for family in ("accuracy", "ratings", "reweighted") for name in results.family(family)
+    }
     for on_labels, verb in ((True, "Label"), (False, "Judge")):
         for claim in [c for c in wanting if (c.cell["metric"] in labelled) == on_labels][:1]:
             items = count(claim.more_items, "more item")
@@ -106,9 +108,8 @@ def _next_steps(
             trials = count(statuses[status], "trial")
             trials += " under probes" * bool(worst and worst["probe"] != BASELINE)
             yield Statement(step.format(trials), worst if worst and worst["value"] < 1 else None)
-    broken = {
-        claim.cell["metric"]: claim.cell for claim in reversed(claims) if claim.outcome == FAIL
-    }
+    cells = (claim.cell for claim in reversed(claims) if claim.outcome == FAIL)
+    broken = {results.about(c["metric"]).estimates or c["metric"]: c for c in cells}
     remedies = _FOR_BREAKS if replies else _WITHOUT_REPLIES
     yield from (Statement(step, broken[m]) for m, step in remedies.items() if m in broken)
     yield from _more_data(results, claims)

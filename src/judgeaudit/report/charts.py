@@ -21,6 +21,7 @@ from judgeaudit.tables.escape import slug
 
 
 def _by_judge(view: View, name: str, caption: str, metrics: list[str]) -> Iterator[Chart]:
+    metrics = list(map(view.results.for_all_answers, metrics))
     judges, panels = [row["judge"] for row in view.ranked(metrics[0])], []
     judges += [judge for judge in view.judges if judges and judge not in judges]
     for metric in filter(view.ranked, metrics):

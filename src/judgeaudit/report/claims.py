@@ -126,7 +126,7 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
 def _by_default(view: View, judge: str) -> Iterator[Claim]:
     idle = is_constant(view, judge)
     for line in (line for line in _LINES if view.graded or not line.needs_grades):
-        for cell in view.rows(line.metric, judge=judge):
+        for cell in view.rows(view.results.for_all_answers(line.metric), judge=judge):
             if ":turn-" in cell["probe"] or not (line.under_probes or cell["probe"] == BASELINE):
                 continue
             claim = _claim(view, held_to(view.results, cell, line.bound(view)))

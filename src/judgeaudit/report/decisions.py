@@ -24,8 +24,8 @@ _SYSTEMS_SHOWN = 3
 
 def on_holdout(view: View, judge: str) -> Iterator[Statement]:
     if cell := view.cell(judge, view.agreement, part=HOLDOUT) if view.config.is_revealed else None:
-        name = "a Pearson r" if view.graded else "an accuracy"
-        yield Statement(f"On the holdout, {judge} has {name} of {in_words(cell)}.", cell)
+        figure = f"{view.agreement_name} of {in_words(cell)}"
+        yield Statement(f"On the holdout, {judge} has {figure}.", cell)
 
 
 def threshold(view: View, judge: str) -> Iterator[Statement]:
@@ -78,9 +78,17 @@ def estimates_table(view: View) -> list[ReportTable]:
     return system_table(view, "The true rate, estimated", view.about(name).definition, [name])
 
 
+def reweighted_table(view: View) -> list[ReportTable]:
+    caption = "The labels were drawn by verdict, so rely on these, and not on the plain figures."
+    shown = [Column(metric) for metric in view.results.family("reweighted")]
+    return judge_table(view, f"Agreement with {view.people}, on all answers", caption, shown)
+
+
 def holdout_table(view: View) -> list[ReportTable]:
     metrics = [view.agreement, "false_pass_rate", "false_fail_rate", "coverage"]
-    shown = [Column(metric, slice=HOLDOUT, group="Holdout") for metric in metrics]
+    shown = [
+        Column(view.results.for_all_answers(m), slice=HOLDOUT, group="Holdout") for m in metrics
+    ]
     shown.append(Column(view.agreement, group="Other items"))
     caption = "Report the holdout's figures. Whatever was chosen on the other items flatters those."
     return judge_table(view, "The holdout", caption, shown) if view.config.is_revealed else []

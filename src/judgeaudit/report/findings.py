@@ -53,8 +53,9 @@ def _position(view: View) -> Iterator[Statement]:
 
 
 def _people(view: View) -> Iterator[Statement]:
-    graded = view.graded
-    metric, name = view.agreement, "Pearson's r" if graded else "accuracy"
+    graded, metric = view.graded, view.agreement
+    name = "estimated " * bool(view.about(metric).estimates)
+    name += "Pearson's r" if graded else "accuracy"
     cells = [cell for cell in view.ranked(metric) if cell["judge"] in view.full_judges]
     if not cells:
         return

@@ -9,7 +9,7 @@ from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report.cautions import flattered
-from judgeaudit.report.table import Entry, ReportTable, cell_name, entry
+from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
 from judgeaudit.report.text_formats import markdown_table
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
@@ -42,10 +42,23 @@ def checks_of(results: Results) -> list[Check]:
     held = ((cell, bound) for bound in gate.bounds for cell in covered(cells, config, bound))
     checks = []
     for cell, bound in held:
-        check = held_to(results, cell, bound, gate.min_coverage)
+        check = _on_all_answers(results, held_to(results, cell, bound, gate.min_coverage), bound)
         notes = filter(None, [check.note, *_doubts(results, check, bound)])
         checks.append(replace(check, note=" ".join(notes)))
     return checks
+
+
+def _on_all_answers(results: Results, check: Check, bound: Bound) -> Check:
+    """Labels that were drawn by verdict can meet a bound which all the answers plainly miss."""
+    cell, metric = check.cell, results.for_all_answers(bound.metric)
+    if metric == bound.metric or cell["probe"] != BASELINE:
+        return check
+    found = results.rows(metric, judge=cell["judge"], slice=cell["slice"])
+    figure = f"is about {in_words(found[0])}" if found else "may be far from this"
+    note = f"The labels were drawn by verdict, and on all answers it {figure}. Bound {metric}."
+    is_refuted = any(held_to(results, estimate, bound).outcome == FAIL for estimate in found)
+    outcome = worst([check.outcome, INCONCLUSIVE]) if is_refuted else check.outcome
+    return replace(check, outcome=outcome, note=f"{check.note} {note}".strip())
 
 
 def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:

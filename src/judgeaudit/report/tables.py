@@ -33,7 +33,7 @@ def headline(view: View) -> list[Column]:
         names = "accuracy majority_accuracy false_pass_rate false_fail_rate ipi"
     names += " macro_f1" * bool(view.config.classes)
     names += " tov tie_rate pass_rate" * (not view.has_labels) + " coverage cost_per_1000"
-    return [column for column in columns(names) if view.rows(column.metric)]
+    return [Column(m) for m in map(view.results.for_all_answers, names.split()) if view.rows(m)]
 
 
 def brief_leaderboard(view: View, most: int = 8) -> list[ReportTable]:
@@ -212,7 +212,7 @@ def own_metrics(view: View) -> list[ReportTable]:
 
 SECTIONS: dict[str, Sequence[Builder]] = {
     "leaderboard": (
-        *(consistency, against_people, verdict_rates),
+        *(consistency, decisions.reweighted_table, against_people, verdict_rates),
         *(probe_tables.held_out, alternative_annotator, own_metrics),
     ),
     "decisions": (

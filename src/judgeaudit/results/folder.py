@@ -129,6 +129,10 @@ class Results:
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)
 
+    def for_all_answers(self, metric: str) -> str:
+        """The metric itself, or its estimate where the labels are no fair sample for it."""
+        return next((n for n, about in self.metrics.items() if about.estimates == metric), metric)
+
     def family(self, name: str) -> list[str]:
         return [metric for metric, about in self.metrics.items() if about.family == name]
 
@@ -197,7 +201,14 @@ class View:
     @property
     def agreement(self) -> str:
         """The metric that leads, against the labels."""
-        return "pearson" if self.graded else "accuracy"
+        return self.results.for_all_answers("pearson" if self.graded else "accuracy")
+
+    @property
+    def agreement_name(self) -> str:
+        """With its article, for a sentence."""
+        if self.about(self.agreement).estimates:
+            return "an estimated Pearson r" if self.graded else "an estimated accuracy"
+        return "a Pearson r" if self.graded else "an accuracy"
 
     @property
     def has_labels(self) -> bool:

@@ -5,17 +5,20 @@ Each estimator has the terms that an item adds to its sums, and a reduction of t
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from judgeaudit.stats.arrays import Array, divide
+from judgeaudit.stats.arrays import Array, Reduction, divide
 from judgeaudit.stats.intervals import Bounds
 
 Fraction = Callable[[Array], tuple[Array, Array | int]]
 _UPPER = np.triu_indices(3)
 _MOST_UNLABELLED = 0.01
 """The share of answers that may lie in strata with no label."""
+_UNSEEN_IN_A_SHARE = 0.6
+"""Enough to keep the coverage above 93%, by simulation."""
 _CLEARLY_INFORMATIVE = 3
 """In standard errors."""
 
@@ -50,8 +53,47 @@ def stratified(sums: Array) -> Array:
     meant, labels, answers = np.split(sums, 3, axis=-1)
     covered = answers * (labels > 1e-9)
     total = (covered * np.nan_to_num(divide(meant, labels))).sum(axis=-1)
-    enough = covered.sum(axis=-1) >= (1 - _MOST_UNLABELLED) * answers.sum(axis=-1)
-    return np.where(enough, divide(total, covered.sum(axis=-1)), np.nan)
+    return np.where(is_covered(labels, answers), divide(total, covered.sum(axis=-1)), np.nan)
+
+
+def is_covered(labels: Array, answers: Array) -> Array:
+    """Whether the strata that have labels hold nearly all of the answers."""
+    return (answers * (labels > 1e-9)).sum(axis=-1) >= (1 - _MOST_UNLABELLED) * answers.sum(axis=-1)
+
+
+@dataclass(frozen=True)
+class Reweighted:
+    """Any reduction, with each label counted for its stratum's answers (Horvitz and Thompson).
+
+    The sums are each stratum's own, then the strata's labels, then their answers.
+    """
+
+    plain: Reduction
+    strata: int
+
+    def parts(self, sums: Array) -> tuple[Array, Array, Array]:
+        own, labels, answers = np.split(sums, [-2 * self.strata, -self.strata], axis=-1)
+        return own.reshape(*labels.shape, own.shape[-1] // self.strata), labels, answers
+
+    def weighted(self, sums: Array) -> Array:
+        own, labels, answers = self.parts(sums)
+        weights = np.nan_to_num(divide(answers, labels * (labels > 1e-9)))
+        return (weights[..., None] * own).sum(axis=-2)
+
+    def __call__(self, sums: Array) -> Array:
+        return np.where(is_covered(*self.parts(sums)[1:]), self.plain(self.weighted(sums)), np.nan)
+
+    def share_interval(self, units: Array, clusters: int) -> Bounds:
+        """No resample would show the errors that a large stratum's few labels have missed."""
+
+        def fraction(sums: Array) -> tuple[Array, Array]:
+            weighted = self.weighted(sums)
+            return weighted[..., 0], weighted[..., 1]
+
+        each = np.eye(self.strata)[self.parts(units.sum(axis=0))[1] > 0]
+        unseen = np.vstack([np.hstack([np.kron(each, [n, 1]), each, each * 0]) for n in (0, 1)])
+        low, high = smoothed_interval(units, unseen, _UNSEEN_IN_A_SHARE, fraction, clusters)
+        return max(low, 0), min(high, 1)
 
 
 def rogan_gladen_parts(sums: Array) -> Array:

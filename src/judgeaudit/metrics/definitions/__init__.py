@@ -21,6 +21,7 @@ from judgeaudit.metrics.definitions import (
     rater_counts,
     rates,
     ratings,
+    reweighted,
     scores,
     strengths,
     system_order,
@@ -57,6 +58,7 @@ FAMILIES = {
     "cost": cost.metrics,
     "cascades": cascades.metrics,
     "estimated": estimated.metrics,
+    "reweighted": reweighted.metrics,
 }
 
 

@@ -15,7 +15,7 @@ from judgeaudit.metrics.label_sampling import (
     Answers,
     answers_of,
     is_partly_labelled,
-    likeliest_sampler,
+    sampler_of,
     stratum_count,
     with_labels,
 )
@@ -66,7 +66,9 @@ def _tuned_in_words(sums: Array) -> str:
 
 
 def _stratified_tally(selection: Selection, answers: Answers) -> Array:
-    strata = [answers.stratum == n for n in range(stratum_count(selection.evidence))]
+    strata = [
+        answers.stratum == n for n in range(stratum_count(selection.evidence.config.class_task))
+    ]
     terms = np.nan_to_num(answers.meant), ~np.isnan(answers.meant), 1
     return _per_item(selection, answers, (term * within for term in terms for within in strata))
 
@@ -147,8 +149,7 @@ def _selections(evidence: Evidence) -> Iterable[Selection]:
         return
     if config.label_sampling == "by_verdict":
         # Another judge's verdicts would not undo the choice.
-        sampler = config.sampled_by or likeliest_sampler(evidence)[0]
-        judges = [name for name in judges if name == sampler]
+        judges = [name for name in judges if name == sampler_of(evidence)]
     for selection in filter(is_partly_labelled, with_labels(evidence, judges)):
         if config.label_sampling == "by_label" and (answers_of(selection).meant % 1 > 0).any():
             evidence.notes.append(
