@@ -9,7 +9,7 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson
 from judgeaudit.cli.display import print_json, say, show_list
-from judgeaudit.core.cells import BASELINE, systems_shown
+from judgeaudit.core.cells import BASELINE, figure, systems_shown
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.documents import Row
 from judgeaudit.report.gate import checks_of
@@ -83,7 +83,8 @@ def _leading(results: Results, moved: list[Row]) -> list[Row]:
     for row in moved:
         cell, clear = results.cells[row["cell"]], _excludes_zero(row)
         about = results.about(cell["metric"])
-        is_overall = cell["slice"] in overall and not (cell["subject"] or about.variant_of)
+        is_variant = about.variant_of and not about.estimates
+        is_overall = cell["slice"] in overall and not (cell["subject"] or is_variant)
         leads = is_overall and cell["metric"] in names and cell["probe"] == BASELINE
         if leads or row["cell"] in gated or (is_overall and clear and about.better):
             place = names.index(cell["metric"]) if leads else len(names)
@@ -103,8 +104,7 @@ def _flip(row: Row) -> str:
 
 
 def _movement(row: Row) -> str:
-    old, new = ("undefined" if math.isnan(row[k]) else f"{row[k]:.4g}" for k in ("old", "new"))
-    text = f"{row['cell']}: {old} → {new}"
+    text = f"{row['cell']}: {figure(row['old'])} → {figure(row['new'])}"
     if math.isnan(row.get("low", math.nan)):
         return text
     paired = "{shared_difference:+.3g} [{low:+.3g}, {high:+.3g}] on {shared_items} shared items"

@@ -9,11 +9,13 @@ import typer
 
 from judgeaudit.cli.arguments import AsJson, StudyOrResults
 from judgeaudit.cli.display import heading, print_json, say, say_outdated, show_list
-from judgeaudit.core.cells import systems_shown
+from judgeaudit.core.cells import figure, systems_shown
+from judgeaudit.core.errors import count
 from judgeaudit.lineage.changes import is_derived, judge_of
 from judgeaudit.lineage.documents import Lineage, Row
 
 _INPUTS_SHOWN = 4
+_SETTING_WIDTH = 120
 
 
 def explain(
@@ -35,6 +37,7 @@ def explain(
         (_show_lineage if item is None else _show_item)(found)
         if "fresh_check" in found:
             _show_fresh_check(found["fresh_check"], in_full=item is not None)
+        show_list("The run's warnings", found["warnings"], None)
     if found["outdated"]:
         say_outdated(study)
     raise typer.Exit(0 if agrees else 1)
@@ -43,14 +46,15 @@ def explain(
 def _show_cell(found: Lineage, agrees: bool) -> None:
     low, high, n, items = found["low"], found["high"], found["n"], found["n_items"]
     interval = "no interval" if math.isnan(low) else f"95% interval {low:.4g} to {high:.4g}"
-    say(f"{found['cell']} = {found['value']:.10g} ({interval})", "bold")
+    say(f"{found['cell']} = {figure(found['value'], 10)} ({interval})", "bold")
     better = found["better"].capitalize()
     say(found["definition"] + f" {better} is better." * bool(better))
     say(f"Recomputed from the evidence: {found['arithmetic']}")
     if not agrees:
         stored = found["stored_value"]
-        say(f"metrics.csv says {stored:.10g}, which the evidence does not give.", "red")
-    say(f"{n:,} verdicts on {items:,} items are used, and {found['excluded']:,} left out.")
+        say(f"metrics.csv says {figure(stored, 10)}, which the evidence does not give.", "red")
+    used = f"{count(n, 'verdict')} on {count(items, 'item')} {'is' if n == 1 else 'are'} used"
+    say(f"{used}, and {found['excluded']:,} left out.")
     for reason, number in found["left_out"].items():
         say(f"  {number:,}: {reason}")
     if assumed := found["assumed"]:
@@ -61,6 +65,17 @@ def _show_cell(found: Lineage, agrees: bool) -> None:
         say("  With them, it would lie between {:.4g} and {:.4g}.".format(*found["bounds"]))
     for row in found["published"]:
         say(f"Published: {row['published']} ({row['source']}): {row['status']}. {row['note']}")
+
+
+def _is_set(value: object) -> bool:
+    return bool(value) or value == 0
+
+
+def _setting(value: object) -> str:
+    """Without a mapping's empty keys, which would crowd out the ones that were given."""
+    given = {k: v for k, v in value.items() if _is_set(v)} if isinstance(value, dict) else value
+    text = json.dumps(given, ensure_ascii=False)
+    return text if len(text) <= _SETTING_WIDTH else f"{text[:_SETTING_WIDTH]}…"
 
 
 def _show_lineage(found: Lineage) -> None:
@@ -74,13 +89,11 @@ def _show_lineage(found: Lineage) -> None:
         say(f"  {mover['item']}  {mover['moves_it_by']:+.4f}  {mover['question']}")
     heading(f"Made by judgeaudit {found['chain']['versions']['judgeaudit']}, last rule first")
     for stage in found["chain"]["stages"]:
-        say(f"  {stage['rule']} (code {stage['code'][:12]})")
+        say(f"  {stage['rule']}" + f" (code {stage['code'][:12]})" * bool(stage["code"]))
         keys = [
-            f"{key}: {json.dumps(value, ensure_ascii=False)[:60]}"
+            f"{key}: {_setting(value)}"
             for key, value in stage["settings"].items()
-            if (value or value is False or value == 0)
-            and judge_of(key) in (found["judge"], None)
-            and not is_derived(key)
+            if _is_set(value) and judge_of(key) in (found["judge"], None) and not is_derived(key)
         ]
         if keys:
             say(textwrap.indent(textwrap.fill("; ".join(keys), 96), "    "), "dim")
@@ -88,7 +101,7 @@ def _show_lineage(found: Lineage) -> None:
         for name, digest in inputs[:_INPUTS_SHOWN]:
             say(f"    {name} (SHA-256 {digest[:12]})")
         if inputs[_INPUTS_SHOWN:]:
-            say(f"    … and {len(inputs) - _INPUTS_SHOWN} more files, which --json lists")
+            say(f"    … and {count(len(inputs) - _INPUTS_SHOWN, 'more file')}, which --json lists")
 
 
 def _quote(title: str, text: str) -> None:
@@ -98,7 +111,7 @@ def _quote(title: str, text: str) -> None:
 
 def _show_item(found: Lineage) -> None:
     item = found["items"][found["item"]]
-    heading(f"Item {found['item']}, where the value is {found['item_value']:.6g}")
+    heading(f"Item {found['item']}, where the value is {figure(found['item_value'], 6)}")
     _quote("Question", item["question"])
     for reference in item["reference"]:
         _quote("Reference", reference)

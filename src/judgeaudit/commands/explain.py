@@ -67,4 +67,4 @@ def explain(given: str | Path, cell: str, item: str | None, complete: bool = Tru
         found = lineage.explain(record, cell, item, complete, store)
     if fresh := latest_check(record, cache, found["judge"], item):
         found["fresh_check"] = fresh
-    return {**found, "outdated": record.is_outdated}
+    return {**found, "outdated": record.is_outdated, "warnings": record.results.warnings}

@@ -1,5 +1,6 @@
 """A leaderboard's cell, and the names of slices and cells."""
 
+import math
 from typing import TypedDict
 
 BASELINE = "baseline"
@@ -35,6 +36,10 @@ class Measured(TypedDict):
 
     value: float | None
     n: int
+
+
+def figure(value: float, digits: int = 4) -> str:
+    return "undefined" if math.isnan(value) else f"{value:.{digits}g}"
 
 
 def slice_name(criterion: str, name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from judgeaudit.core.cells import figure
 from judgeaudit.lineage.run_record import Computation
 from judgeaudit.metrics.definitions.accuracy import classes_of
 from judgeaudit.metrics.definitions.alt_test import tested_raters
@@ -30,7 +31,7 @@ def _plus(terms: Iterable[str]) -> str:
 
 
 def _beyond_chance(agreeing: float, n: float, chance: str, by_chance: Any) -> Formula:
-    found, expected = (f"{float(share):.6g}" for share in (divide(agreeing, n), by_chance))
+    found, expected = (figure(float(share), 6) for share in (divide(agreeing, n), by_chance))
     agreement = f"agreement is {_n(agreeing)} / {_n(n)} = {found}"
     return (
         f"({found} − {expected}) / (1 − {expected})",
@@ -218,9 +219,9 @@ def _formula(reduce: Reduction, sums: Array, selection: Selection, terms: str) -
 
 
 def arithmetic(computation: Computation, piece: Slice, sums: Array, value: float) -> str:
-    result, reduce = "undefined" if math.isnan(value) else f"{value:.6g}", computation.reduce
+    result, reduce = figure(value, 6), computation.reduce
     if piece.parts:
-        parts = _plus(f"{part:.6g}" for part in piece.values_of_parts(sums, reduce))
+        parts = _plus(figure(part, 6) for part in piece.values_of_parts(sums, reduce))
         return f"({parts}) / {len(piece.parts)} = {result}, the mean of {', '.join(piece.parts)}"
     if in_words := computation.metric.in_words:
         return f"{result}: {in_words(computation.selection, piece)}"

@@ -53,5 +53,7 @@ class Lineage(Summary, Grounds, total=False):
     broken_by: list[Row]
     outdated: bool
     """Whether the study or its files have been edited since these results were made."""
+    warnings: list[str]
+    """The whole run's. Any of them may bear on this cell."""
     fresh_check: Row
     """The judge's latest `check --fresh`, if it has had one here."""

@@ -107,6 +107,8 @@ def _bounds(
 ) -> list[float] | None:
     """The least and the most that the value could be, had what is left out been there."""
     metric, piece = record.metrics[cell["metric"]], record.slices[cell["slice"]][1]
+    if np.isnan(cell["value"]):
+        return None
     ends = [_sibling(record, cell, metric=end) for end in metric.bounded_by]
     if left_out and ends and all(ends):
         return [record.results.cells[end]["value"] for end in ends]

@@ -105,7 +105,8 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
     return Answer(trust, list(_faults(best, own)), unknown, best=best)
 
 
-def _not_measured(view: View) -> Iterator[str]:
+def _not_measured(view: View, best: str) -> Iterator[str]:
+    """The best judge may look so only because it was spared what showed the others' faults."""
     lacks = partial(view.results.lacks, slice=view.overall)
     if unchecked := [name for name in JUDGED_BY if name in view.config.skipped_metrics]:
         yield f"The study skips {listed(unchecked, 9)}, so a fault there may not show."
@@ -114,8 +115,12 @@ def _not_measured(view: View) -> Iterator[str]:
         yield f"{lack}, so nothing here shows that a verdict is right."
     if view.config.task.compares_pairs and lacks("ipi"):
         yield "No pair was judged in both orders, so a lean on position would not show."
+    elif view.config.task.compares_pairs and best and lacks("ipi", judge=best):
+        yield f"{best} judged no pair in both orders, so its lean on position would not show."
     if lacks("flip_rate") and lacks("detection_rate"):
         yield "No probe was run, so biases and flips under edits are not measured."
+    elif best and lacks("flip_rate", judge=best) and lacks("detection_rate", judge=best):
+        yield f"{best} took no probe, so its biases and flips under edits are not measured."
 
 
 def _for_deciding(view: View, best: str) -> Iterator[Statement]:
@@ -161,8 +166,9 @@ def answer_of(results: Results) -> Answer:
             part = Answer([Statement("Nothing here shows that a judge can be trusted.")])
             broken = [(j, c) for j, some in own.items() for c in some if c.outcome == FAIL]
             part.faults += [Statement(f"{j}: {c.text}", c.cell) for j, c in broken[:_FAULTS_SHOWN]]
-        part.deciding += _for_deciding(view, part.best["judge"] if part.best else "")
-        part.unknown += map(Statement, _not_measured(view))
+        best = part.best["judge"] if part.best else ""
+        part.deciding += _for_deciding(view, best)
+        part.unknown += map(Statement, _not_measured(view, best))
         whole.best = whole.best or part.best
         for name in ("trust", "faults", "unknown", "deciding"):
             said = getattr(part, name)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from judgeaudit.core.cells import HOLDOUT, OVERALL
 from judgeaudit.lineage.documents import Row
-from judgeaudit.report.table import Entry, ReportTable, Statement, entry, in_words, number
+from judgeaudit.report.table import Entry, ReportTable, Statement, entry, in_words, number, percent
 from judgeaudit.results.contents import CASCADES
 from judgeaudit.results.folder import Results, View
 from judgeaudit.study.judges import CASCADE_RISK, CascadeJudge
@@ -56,7 +56,7 @@ def outcome(view: View, name: str) -> Iterator[Statement]:
         return
     cost = view.cell(name, "cost_per_1000")
     yield Statement(
-        f"The cascade {name} needs no person for {coverage['value']:.0%} of trials"
+        f"The cascade {name} needs no person for {percent(coverage['value'])} of trials"
         + (f", at {number(cost['value'])} per 1,000" if cost else "")
         + f". With {1 - CASCADE_RISK:.0%} confidence, the verdicts that it keeps reach an "
         f"accuracy of {target:g} on new items.",
@@ -64,9 +64,8 @@ def outcome(view: View, name: str) -> Iterator[Statement]:
     )
     tested, kept = (view.cell(name, metric, part=HOLDOUT) for metric in ("accuracy", "coverage"))
     if tested and kept:
-        text = (
-            f"On the holdout it keeps {kept['value']:.0%}, with an accuracy of {in_words(tested)}."
-        )
+        share = percent(kept["value"])
+        text = f"On the holdout it keeps {share}, with an accuracy of {in_words(tested)}."
         yield Statement(text, tested)
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from judgeaudit.report.table import percent
 from judgeaudit.results.folder import View
 from judgeaudit.study.judges import LexicalJudge
 
@@ -43,9 +44,21 @@ def is_constant(view: View, judge: str) -> bool:
     return 1 in (first, tie) or first + tie == 0 or view.value(judge, "pass_rate") in (0, 1)
 
 
+def incomplete(view: View, judge: str) -> str:
+    """Why its agreement with the labels may be on the easier trials alone; empty if it is not."""
+    if judge in view.judges and judge not in view.full_judges:
+        return "only on the trials that it keeps"
+    if (
+        view.config.unparsed == "exclude"
+        and (share := view.value(judge, "coverage")) < LOW_COVERAGE
+    ):
+        return f"only on the {percent(share)} of trials with a verdict"
+    return ""
+
+
 def caution(view: View, judge: str) -> str:
     if judge not in view.full_judges:
-        return "only on the trials that it keeps"
+        return incomplete(view, judge)
     first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
     sides = {"first": first, "second": 1 - first - tie}
     one_sided = [f"picks the {side} answer" for side, share in sides.items() if share >= ONE_SIDED]

@@ -1,9 +1,11 @@
 """What the report says to someone who must choose: holdout, threshold, cost and true rate."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from judgeaudit.core.cells import HOLDOUT
 from judgeaudit.core.errors import listed
+from judgeaudit.report.cautions import incomplete
 from judgeaudit.report.gate import PASS, Check
 from judgeaudit.report.table import (
     Column,
@@ -81,7 +83,13 @@ def estimates_table(view: View) -> list[ReportTable]:
 def reweighted_table(view: View) -> list[ReportTable]:
     caption = "The labels were drawn by verdict, so rely on these, and not on the plain figures."
     shown = [Column(metric) for metric in view.results.family("reweighted")]
-    return judge_table(view, f"Agreement with {view.people}, on all answers", caption, shown)
+    return judge_table(
+        view,
+        f"Agreement with {view.people}, on all answers",
+        caption,
+        shown,
+        partial(incomplete, view),
+    )
 
 
 def holdout_table(view: View) -> list[ReportTable]:

@@ -6,10 +6,20 @@ from operator import itemgetter
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count, listed
-from judgeaudit.report.cautions import flattered
+from judgeaudit.report.cautions import flattered, incomplete
 from judgeaudit.report.systems import is_uneven
-from judgeaudit.report.table import Statement, in_words, number
+from judgeaudit.report.table import Statement, in_words, number, percent
 from judgeaudit.results.folder import Results, View, best_first
+
+
+def _ranked(view: View, metric: str) -> list[Cell]:
+    """Without cascades, which leave the hard trials to a person."""
+    return [cell for cell in view.ranked(metric) if cell["judge"] in view.full_judges]
+
+
+def _judge_of(view: View, cell: Cell) -> str:
+    reason = incomplete(view, cell["judge"])
+    return cell["judge"] + f" ({reason})" * bool(reason)
 
 
 def _standing(view: View, cells: list[Cell]) -> str:
@@ -27,7 +37,7 @@ def _consistency(view: View) -> Iterator[Statement]:
         verb = "has the lowest IPI of the judges that decide," if cells[1:] else "has an IPI of"
         yield Statement(
             f"{best['judge']} {verb} {in_words(best)}: swapping the answers changes its verdict "
-            f"on {best['value']:.0%} of pairs.{_standing(view, cells)}",
+            f"on {percent(best['value'])} of pairs.{_standing(view, cells)}",
             best,
         )
     for row in view.ranked("ipi"):
@@ -56,14 +66,13 @@ def _people(view: View) -> Iterator[Statement]:
     graded, metric = view.graded, view.agreement
     name = "estimated " * bool(view.about(metric).estimates)
     name += "Pearson's r" if graded else "accuracy"
-    cells = [cell for cell in view.ranked(metric) if cell["judge"] in view.full_judges]
-    if not cells:
+    if not (cells := _ranked(view, metric)):
         return
     best = cells[0]
     leads = "follows the labels most closely" if graded else "agrees with the labels most often"
     verb = leads if len(cells) > 1 else "against the labels"
     yield Statement(
-        f"{best['judge']} {verb}: {name} {in_words(best)}.{_standing(view, cells)}", best
+        f"{_judge_of(view, best)} {verb}: {name} {in_words(best)}.{_standing(view, cells)}", best
     )
     if no_better := [c["judge"] for c in cells if c["value"] <= view.by_chance(c["judge"], metric)]:
         yield Statement(
@@ -72,14 +81,12 @@ def _people(view: View) -> Iterator[Statement]:
 
 
 def _missing(view: View) -> Iterator[Statement]:
-    own = (row for row in view.ranked("coverage") if row["judge"] in view.full_judges)
-    incomplete = [row for row in own if row["value"] < 1]
-    if not incomplete:
+    if not (lacking := [row for row in _ranked(view, "coverage") if row["value"] < 1]):
         return
-    worst = min(reversed(incomplete), key=itemgetter("value"))
+    worst = min(reversed(lacking), key=itemgetter("value"))
     judge, missing = worst["judge"], round((1 - worst["value"]) * worst["n"])
     sentence = f"{judge} gave no verdict in {missing:,} of {count(worst['n'], 'trial')}"
-    sentence += ", the largest share of any judge." if len(incomplete) > 1 else "."
+    sentence += ", the largest share of any judge." if len(lacking) > 1 else "."
     accuracy, strict = (view.value(judge, m) for m in ("accuracy", "accuracy_unparsed_wrong"))
     if accuracy - strict >= 0.0005 and not view.graded:
         sentence += (
@@ -127,20 +134,23 @@ def _probes(view: View) -> Iterator[Statement]:
 
 
 def _held_out(view: View) -> Iterator[Statement]:
-    raters, judges = view.cell(view.labeller, "held_out_accuracy"), view.ranked("held_out_accuracy")
+    raters, judges = (
+        view.cell(view.labeller, "held_out_accuracy"),
+        _ranked(view, "held_out_accuracy"),
+    )
     if raters and judges and not view.config.task.is_numeric:
         level = not (math.isnan(raters["low"]) or view.results.differ(raters, judges[0]))
         yield Statement(
             f"A rater matches the other raters {raters['value']:.1%} of the time. The best judge, "
-            f"{judges[0]['judge']}, matches them {judges[0]['value']:.1%} of the time"
+            f"{_judge_of(view, judges[0])}, matches them {judges[0]['value']:.1%} of the time"
             + (", which cannot be told apart from that." if level else "."),
             judges[0],
         )
 
 
 def _replacement(view: View) -> Iterator[Statement]:
-    if cells := view.ranked("alt_test_winning_rate"):
-        passing = [row["judge"] for row in cells if row["value"] >= 0.5]
+    if cells := _ranked(view, "alt_test_winning_rate"):
+        passing = [_judge_of(view, row) for row in cells if row["value"] >= 0.5]
         who = f"{listed(passing)} could" if passing else "no judge could"
         margin = f"with a margin of {view.config.alt_test_margin:g}"
         text = f"By the alternative annotator test, {margin}, {who} replace a rater."
@@ -148,7 +158,7 @@ def _replacement(view: View) -> Iterator[Statement]:
 
 
 def _weakest_class(view: View) -> Iterator[Statement]:
-    for best in view.ranked("accuracy")[:1] if view.config.classes else ():
+    for best in _ranked(view, "accuracy")[:1] if view.config.classes else ():
         for cell in sorted(view.rows("recall", judge=best["judge"]), key=itemgetter("value"))[:1]:
             found = f"least often finds the class {cell['subject']}: a recall of {in_words(cell)}"
             yield Statement(f"{best['judge']} {found}.", cell)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, slice_name
+from judgeaudit.core.cells import BASELINE, CELL_KEY, HOLDOUT, OVERALL, Cell, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report.cautions import flattered
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
-from judgeaudit.report.text_formats import markdown_table
+from judgeaudit.report.text_formats import markdown_table, markdown_warnings
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.gate import Bound, Gate
@@ -68,6 +68,10 @@ def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:
     if about.highest is not None and limit > about.highest:
         percent = f": if you mean {limit:g}%, write {limit / 100:g}" * (about.highest == 1)
         yield f"Its scale ends at {about.highest:g}{percent}."
+    is_tuned = judge in results.config.with_panels(results.config.tuned_judges)
+    is_held_out = check.cell["slice"].rpartition(":")[2] == HOLDOUT
+    if check.outcome == PASS and about.family == "accuracy" and is_tuned and not is_held_out:
+        yield "A threshold was chosen on these labels, which flatters it. Bound a holdout too."
     if check.outcome == PASS and about.rewards_not_deciding and judge in results.judges:
         criteria = (v for v in results.views() if check.cell["slice"] in v.slice_names)
         for reason in filter(None, (flattered(view, judge) for view in criteria)):
@@ -187,8 +191,7 @@ def in_markdown(study: str, decisions: list[Decision], warnings: list[str]) -> s
     for _, table in decisions:
         parts += [f"### {markdown_text(table.title)}"] * (len(decisions) > 1)
         parts += [markdown_table(table), markdown_text(table.caption)]
-    parts += [f"**Warning:** {markdown_text(warning)}" for warning in warnings]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(parts + markdown_warnings(warnings)) + "\n"
 
 
 def gate_markdown(results: Results) -> str:

@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 
 from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS
+from judgeaudit.report.cautions import incomplete
 from judgeaudit.report.table import (
     Column,
     Entry,
@@ -101,9 +103,8 @@ def held_out(view: View) -> list[ReportTable]:
     )
     metrics = "held_out_error" if view.graded else "held_out_error held_out_accuracy"
     shown = columns(metrics) if names else []
-    return judge_table(
-        view, "Raters and judges against the other raters", caption, shown, judges=names
-    )
+    title = "Raters and judges against the other raters"
+    return judge_table(view, title, caption, shown, partial(incomplete, view), names)
 
 
 def corrected(view: View) -> list[ReportTable]:

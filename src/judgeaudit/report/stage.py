@@ -34,7 +34,7 @@ def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest
     results = Results(folder)
     write_rules(results)
     shown = tables_of(results)
-    texts = {"leaderboard.md": text_formats.markdown(results.title, shown)}
+    texts = {"leaderboard.md": text_formats.markdown(results.title, shown, results.warnings)}
     texts |= {"leaderboard.tex": text_formats.latex(shown), "gate.md": gate_markdown(results)}
     (folder / "leaderboard-tex").mkdir()
     for table in shown:

@@ -71,6 +71,11 @@ def number(value: float, is_count: bool = False) -> str:
     return str(Decimal(f"{value:.10g}").quantize(step, ROUND_HALF_UP) + 0)
 
 
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def entry(row: Cell | None, letters: str = "", is_count: bool = False) -> Entry:
     if row is None:
         return Entry("–")

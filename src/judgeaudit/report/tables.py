@@ -6,7 +6,7 @@ from functools import partial
 from judgeaudit.core.cells import ALL_RATERS, OVERALL
 from judgeaudit.metrics.traits import OWN
 from judgeaudit.report import cascades, decisions, probe_tables, qa_tables
-from judgeaudit.report.cautions import caution
+from judgeaudit.report.cautions import caution, incomplete
 from judgeaudit.report.systems import is_uneven, order_of_systems, systems
 from judgeaudit.report.table import (
     Column,
@@ -99,7 +99,8 @@ def against_people(view: View) -> list[ReportTable]:
     caption = "'Commonest label' is the accuracy of always giving that label."
     caption *= Column("accuracy") in shown
     caption += _unlabelled_classes(view) * (Column("macro_f1") in shown)
-    return judge_table(view, f"Agreement with {view.people}", caption, shown)
+    remark = None if Column("coverage") in shown else partial(incomplete, view)
+    return judge_table(view, f"Agreement with {view.people}", caption, shown, remark)
 
 
 def verdict_rates(view: View) -> list[ReportTable]:
@@ -153,7 +154,9 @@ def by_class(view: View) -> Iterator[ReportTable]:
 def alternative_annotator(view: View) -> list[ReportTable]:
     caption = view.about("alt_test_winning_rate").definition.replace("those raters", "raters")
     shown = columns("advantage_probability alt_test_winning_rate")
-    return judge_table(view, "Could the judge replace a rater?", caption, shown)
+    return judge_table(
+        view, "Could the judge replace a rater?", caption, shown, partial(incomplete, view)
+    )
 
 
 def about_raters(view: View) -> list[ReportTable]:

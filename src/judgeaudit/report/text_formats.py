@@ -20,8 +20,12 @@ def markdown_table(table: ReportTable) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def markdown(title: str, tables: list[ReportTable]) -> str:
-    blocks = [f"# {markdown_text(title)}", LEGEND]
+def markdown_warnings(warnings: list[str]) -> list[str]:
+    return [f"**Warning:** {markdown_text(warning)}" for warning in warnings]
+
+
+def markdown(title: str, tables: list[ReportTable], warnings: list[str]) -> str:
+    blocks = [f"# {markdown_text(title)}", *markdown_warnings(warnings), LEGEND]
     for table in tables:
         heading = f"## {markdown_text(table.title)}"
         blocks += [heading, markdown_text(table.caption), markdown_table(table)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from judgeaudit.core.cells import figure
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.metrics.definitions.systems import range_of_points
 from judgeaudit.metrics.label_sampling import (
@@ -60,9 +61,9 @@ def _tuned_tally(selection: Selection, answers: Answers) -> Array:
 
 def _tuned_in_words(sums: Array) -> str:
     return (
-        "{:.6g} + {:.6g} × ({:.6g} − {:.6g}). That is the labels' mean, plus a weight times the "
+        "{} + {} × ({} − {}). That is the labels' mean, plus a weight times the "
         "gap between the judge's means on all answers and on the labelled ones"
-    ).format(*estimates.tuned_parts(sums))
+    ).format(*(figure(float(part), 6) for part in estimates.tuned_parts(sums)))
 
 
 def _stratified_tally(selection: Selection, answers: Answers) -> Array:
@@ -96,9 +97,9 @@ def _by_label_tally(selection: Selection, answers: Answers) -> Array:
 
 
 def _by_label_in_words(sums: Array) -> str:
-    overall, on_good, on_bad = estimates.rogan_gladen_parts(sums)
+    overall, on_good, on_bad = (figure(rate, 6) for rate in estimates.rogan_gladen_parts(sums))
     return (
-        f"({overall:.6g} − {on_bad:.6g}) / ({on_good:.6g} − {on_bad:.6g}), kept within 0 and 1. "
+        f"({overall} − {on_bad}) / ({on_good} − {on_bad}), kept within 0 and 1. "
         "Those are the judge's rates on all answers, on those labelled bad and on those labelled "
         "good. It is undefined unless the last two clearly differ"
     )
