@@ -167,7 +167,7 @@ def test_a_price_that_does_not_vary_has_an_exact_change(project):
     assert (paired["low"], paired["high"]) == pytest.approx((1, 1))
 
 
-def test_a_gate_that_passes_still_shows_the_runs_warnings(project):
+def test_a_gate_that_passes_and_all_else_that_shows_a_number_show_the_runs_warnings(project):
     project.write("answers.csv", answers(12, "a"))
     rows = [row | {"answer": "An older answer", "verdict": "correct"} for row in answers(12, "a")]
     judges = {"j": project.recorded("old_[run]", rows)}
@@ -175,5 +175,10 @@ def test_a_gate_that_passes_still_shows_the_runs_warnings(project):
     project.run_jobs(gate={"pass_rate": {"min": 0.5}})
     shown = project.cli("check", "study.yaml", "--markdown", "outcome.md").stdout
     assert "Gate: pass" in shown and "old_[run].csv quotes another answer" in shown
-    for path in (project.folder / "outcome.md", project.work.results / "gate.md"):
+    results = project.work.results
+    for path in (project.folder / "outcome.md", results / "gate.md", results / "leaderboard.md"):
         assert r"**Warning:** old\_\[run\].csv quotes another answer" in path.read_text()
+    explain = "explain", "study.yaml", "j pass_rate"
+    (warning,) = json.loads(project.cli(*explain, "--json").stdout)["warnings"]
+    assert warning in project.cli(*explain).stdout
+    assert "csv quotes another answer" in (results / "cards" / "j.html").read_text()

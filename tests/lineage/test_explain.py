@@ -1,8 +1,9 @@
 import json
+import re
 import shutil
 
 import pytest
-from helpers import cli
+from helpers import cli, column, of_traces, traces
 
 import judgeaudit
 
@@ -35,3 +36,14 @@ def test_a_folders_own_metric_is_never_imported(again):
     assert (
         json.loads(again.cli("explain", "study.yaml", "j/m/overall", "--json").stdout)["value"] == 1
     )
+
+
+def test_what_is_undefined_is_called_so_and_settings_show_what_was_given(project):
+    table = traces(12).assign(category=["x"] * 11 + ["y"])
+    table["strong"] = table["strong"].where(table["category"] == "x")
+    of_traces(project, table, j=column("strong")).run_jobs(averages={"both": ["x", "y"]})
+    asked = ["j/accuracy/both"], ["j/accuracy/overall", "--item", "t0011"], ["j/coverage/y"]
+    shown = "".join(project.cli("explain", "study.yaml", *words).stdout for words in asked)
+    assert not re.search(r"\bnan\b|\{\}|\(code \)", shown)
+    assert "+ undefined) / 2 = undefined" in shown and "1 verdict on 1 item is used" in shown
+    assert '"path": "traces.csv"' in " ".join(shown.split())

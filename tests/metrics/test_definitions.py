@@ -111,6 +111,17 @@ def test_an_average_of_slices_is_unweighted(project):
     assert (found["j/tie_rate/both"], found["j/tie_rate/overall"]) == pytest.approx((0.5, 1 / 3))
 
 
+def test_an_average_of_tov_lies_in_its_interval_where_the_slices_ranges_differ(project):
+    """Always saying first costs 1 on each of 30 items with two answers, and 6 on 3 with four."""
+    rows = answers(33, "abcd", category=lambda i: "few" if i < 30 else "many")
+    rows = [row for row in rows if row["category"] == "many" or row["system"] in "ab"]
+    said = [*pairs(lambda *_: "first", 30), *pairs(lambda *_: "first", 33, "abcd")[30 * 12 :]]
+    project.set(task="pairwise", answers=project.write("a.csv", rows))
+    project.set(judges={"j": project.recorded("j", said)}, averages={"both": ["few", "many"]})
+    cell = project.run()["j/tov/both"]
+    assert cell["low"] < cell["value"] == 3.5 <= cell["high"]
+
+
 def test_ratings_with_a_pass_mark(project):
     project.write("answers.csv", answers())
     ratings = singles(lambda i, s: 1 + i % 5)

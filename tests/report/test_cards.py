@@ -1,11 +1,13 @@
 """The cards, and the answer at the top of the report."""
 
 import pytest
-from helpers import alphabetical, answers, pairs, said, singles
+from helpers import alphabetical, answers, column, of_traces, pairs, said, singles, traces
 
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
-from judgeaudit.report.tables import brief_leaderboard
+from judgeaudit.report.findings import findings
+from judgeaudit.report.table import percent
+from judgeaudit.report.tables import alternative_annotator, brief_leaderboard
 
 WORDS = ("incorrect", "correct")
 
@@ -148,3 +150,36 @@ def test_ties_are_not_consistency_and_one_order_is_not_enough(project):
     answer = answer_of(results)
     assert said(answer.trust).startswith("No judge here is shown to be trustworthy")
     assert answer.best["judge"] == "leans" and "no labels" in said(answer.unknown)
+
+
+def test_a_judge_that_skips_the_hard_trials_is_not_called_as_good_as_a_rater(project):
+    table = traces(600)
+    table["picky"] = table["human"].where(table["sure"] > 0.8)
+    cheap = column("cheap", columns={"probability": "sure"})
+    safe = {"kind": "cascade", "members": ["cheap"], "target_accuracy": 0.8}
+    votes = [
+        {"item": r.item, "rater": x, "verdict": r.human} for r in table.itertuples() for x in "xyz"
+    ]
+    of_traces(project, table, safe=safe, cheap=cheap, picky=column("picky"))
+    results = project.leaderboard(labels=project.write("l.csv", votes), holdout={"share": 0.1})
+    text, share = said(findings(results)), results.cells["picky/coverage/overall"]["value"]
+    assert results.cells["safe/held_out_accuracy/overall"]["value"] > 0.8 and "safe" not in text
+    assert text.count(f"picky (only on the {share:.0%} of trials with a verdict)") == 3
+    (shown,) = alternative_annotator(results.views()[0])
+    assert {row[0].text for row in shown.rows if row[-1].text} == {"safe", "picky"}
+
+
+def test_what_only_the_best_judge_was_spared_is_said(project):
+    again = [row | {"repeat": n} for row in pairs(lambda *_: "first", 40) for n in (0, 1)]
+    labels = pairs(lambda i, *_: "first" if i % 2 else "second", 40, ordered=False)
+    judges = {"once": project.recorded("once", labels), "tried": project.recorded("tried", again)}
+    project.set(task="pairwise", answers=project.write("a.csv", answers(40)), labels="once.csv")
+    results = project.leaderboard(judges=judges, gate={"ipi": {"max": 0.2}})
+    unknown = said(answer_of(results).unknown)
+    assert "once judged no pair in both orders" in unknown and "once took no probe" in unknown
+    assert "This data does not decide on its IPI" in unknown and "too few" not in unknown
+
+
+def test_only_all_is_100_percent():
+    shares = 0, 0.004, 0.5, 0.996, 1
+    assert list(map(percent, shares)) == ["0%", "under 1%", "50%", "over 99%", "100%"]

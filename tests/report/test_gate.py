@@ -1,5 +1,5 @@
 import pytest
-from helpers import alphabetical, answers, pairs, singles
+from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.report import gate
@@ -69,3 +69,10 @@ def test_the_commands_exit_status_and_markdown(project):
         assert (
             (project.folder / "pr.md").read_text().startswith(f"## Judge gate for study: {outcome}")
         )
+
+
+def test_a_pass_on_the_labels_that_chose_the_threshold_says_so(project):
+    of_traces(project, traces(), best=column("points", scale=[0, 10], pass_at="best"))
+    bounds = [{"metric": "accuracy", "min": 0.5, "slice": name} for name in ("overall", "holdout")]
+    found = checks(project.set(holdout={"share": 0.3, "reveal": True}, gate=bounds))
+    assert [(c.outcome, "flatters" in c.note) for c in found] == [("pass", True), ("pass", False)]

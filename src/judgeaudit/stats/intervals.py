@@ -128,7 +128,8 @@ def interval(found: Estimate, bounds: Bounds | None) -> Bounds:
         # Nothing varied. At most this share of clusters is different, and it may be at a bound.
         unseen = wilson(0, found.clusters)[1]
         low, high = share * (1 - unseen), share + (1 - share) * unseen
-    return lowest + low * span, lowest + high * span
+    # A mean of slices can lie beyond the bounds of all their items together.
+    return min(lowest + low * span, found.value), max(lowest + high * span, found.value)
 
 
 def sparse_interval(found: Estimate, bounds: Bounds) -> Bounds:
