@@ -10,6 +10,8 @@ from sklearn import metrics
 from statsmodels.stats.weightstats import DescrStatsW
 
 import judgeaudit
+from judgeaudit.lineage.pairing import Pairing
+from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.gate import checks_of
 
@@ -117,3 +119,16 @@ def test_labels_on_one_verdict_alone_give_no_estimate_and_no_trust(project):
     assert math.isnan(results.cells["lenient/estimated_accuracy/overall"]["value"])
     assert "70 of the 100" in str(results.warnings)
     assert said(answer_of(results).trust) == "Nothing here shows that a judge can be trusted."
+
+
+def test_a_change_to_the_judge_that_the_labels_were_drawn_by_is_warned_of(project):
+    def run(table):
+        of_traces(project, table, lenient=column("lenient"), other=column("other"))
+        results = project.leaderboard(**BY_VERDICT)
+        results.hold()
+        return RunRecord(results)
+
+    first = run(table := lenient(300, 20))
+    assert Pairing(first, run(table.assign(other=True))).warnings == []
+    (warning,) = Pairing(first, run(table.assign(lenient=True))).warnings
+    assert "verdicts of lenient, which now differ in 20 of 40" in warning

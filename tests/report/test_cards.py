@@ -183,3 +183,21 @@ def test_what_only_the_best_judge_was_spared_is_said(project):
 def test_only_all_is_100_percent():
     shares = 0, 0.004, 0.5, 0.996, 1
     assert list(map(percent, shares)) == ["0%", "under 1%", "50%", "over 99%", "100%"]
+
+
+@pytest.mark.parametrize(("lost_anyway", "is_a_fault"), [(0, True), (7, False)])
+def test_a_probe_that_silences_a_judge_is_a_fault_and_no_sign_of_steadiness(
+    project, lost_anyway, is_a_fault
+):
+    def under(probe, lost):
+        rows = singles(lambda i, _: WORDS[i % 2] * (i % 10 >= lost), 200, "a")
+        return [row | {"probe": probe} for row in rows]
+
+    rows = [*under("baseline", lost_anyway), *under("noise", 7), *under("format", lost_anyway)]
+    project.set(task="correctness", answers=project.write("a.csv", answers(200, "a")))
+    results = project.leaderboard(judges={"j": project.recorded("j", rows)})
+    (card,) = cards_of(results)
+    assert ("coverage under noise is 0.300" in said(card.claims[BREAKS])) is is_a_fault
+    assert ("flip rate under noise" not in said(card.claims[HOLDS])) is is_a_fault
+    assert ("no verdict in as many as 70%" in said(findings(results))) is is_a_fault
+    assert "flip rate under format" in said(card.claims[HOLDS])

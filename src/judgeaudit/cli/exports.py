@@ -72,6 +72,8 @@ def export_labels(
     say(f"Wrote {count(len(rows), 'row')} to {output}. Under verdict, raters write {words}.")
     keys = f"\n  label_sampling: by_verdict\n  sampled_by: {sampler}" * by_verdict
     say(f"Then add to the study:\n  labels: {output}{keys}")
+    if by_verdict:
+        say(f"Keep {sampler} as it is from now on. To try a change, add it as another judge.")
     if not config.task.is_nominal:
         needed = labelling.labels_needed(loaded, record, sampler, by_verdict, width)
         enough = f"About {needed:,.0f} labels of its answers would"

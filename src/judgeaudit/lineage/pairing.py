@@ -1,20 +1,34 @@
 """One cell in two runs."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import count
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.metrics.label_sampling import sampler_of, strata_of
 from judgeaudit.stats import intervals
 from judgeaudit.tables.evidence import clusters_of
+from judgeaudit.tables.layouts import SHOWN
 
 
 def same(one: float, other: float) -> bool:
     both_undefined = math.isnan(one) and math.isnan(other)
     return both_undefined or math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+
+
+def _labelled_verdicts(run: RunRecord, judge: str) -> pd.DataFrame:
+    parts = []
+    for evidence in run.evidences():
+        trial = evidence.labelled(judge)[0]
+        stratum = strata_of(evidence, evidence.verdicts(judge).value[trial])
+        parts.append(evidence.trials.iloc[trial][SHOWN].assign(stratum=stratum))
+    return pd.concat(parts)
 
 
 class Pairing:
@@ -26,17 +40,36 @@ class Pairing:
 
     @property
     def warnings(self) -> list[str]:
+        return [*self._other_questions(), *self._other_strata()]
+
+    def _other_questions(self) -> Iterator[str]:
         """Ids such as row numbers pass to other questions when a row is added."""
         old, new = (run.tables.items[["item", "question"]] for run in self.runs)
         both = old.merge(new, on="item")
         asked = (both[["question_x", "question_y"]] != "").all(axis="columns")
         if (changed := both["item"][asked & (both["question_x"] != both["question_y"])]).empty:
-            return []
-        return [
+            return
+        yield (
             f"Items are paired by their ids, and the question differs in {len(changed):,} of the "
             f"{len(both):,} pairs, such as item {changed.iloc[0]!r}. If ids have passed to other "
             "questions, as row numbers do, verdicts are compared with the wrong ones."
-        ]
+        )
+
+    def _other_strata(self) -> Iterator[str]:
+        """One run alone cannot tell that its labels were drawn by verdicts which are gone."""
+        old, new = self.runs
+        if not all(run.config.label_sampling == "by_verdict" for run in self.runs):
+            return
+        samplers = {sampler_of(old.evidence(c)) for c in old.config.each_criterion}
+        for judge in sorted(samplers & new.config.judges.keys()):
+            then, now = (_labelled_verdicts(run, judge) for run in self.runs)
+            both = then.merge(now, on=SHOWN)
+            if changed := int((both["stratum_x"] != both["stratum_y"]).sum()):
+                yield (
+                    f"The labels were drawn by the verdicts of {judge}, which now differ in "
+                    f"{changed:,} of {count(len(both), 'labelled trial')}, so the estimates can be "
+                    "far off. Restore that judge, and add the changed one under another name."
+                )
 
     def _items_of(self, name: str) -> Any:
         if name not in self._shared:

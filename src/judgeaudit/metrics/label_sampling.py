@@ -161,7 +161,7 @@ def _drawn_by_verdict(evidence: Evidence, judge: str) -> Iterator[str]:
     yield (
         "The labels were chosen by verdict, so every measure against them describes that choice, "
         "and not all answers, unless it is called estimated."
-    )
+    ) + f" The estimates hold only while {judge} keeps the verdicts that it had then." * bool(judge)
     labels, answers = np.split(drawn_strata(evidence).sizes.sum(axis=0), 2)
     if not estimates.is_covered(labels, answers):
         yield (

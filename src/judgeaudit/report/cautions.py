@@ -2,6 +2,7 @@
 
 import math
 
+from judgeaudit.core.cells import Cell
 from judgeaudit.report.table import percent
 from judgeaudit.results.folder import View
 from judgeaudit.study.judges import LexicalJudge
@@ -42,6 +43,13 @@ def is_constant(view: View, judge: str) -> bool:
         return True
     first, tie = view.value(judge, "first_rate"), view.value(judge, "tie_rate")
     return 1 in (first, tie) or first + tie == 0 or view.value(judge, "pass_rate") in (0, 1)
+
+
+def silenced(view: View, judge: str) -> list[Cell]:
+    """Its coverage under the probes that cost it verdicts. A flip rate leaves those trials out."""
+    plain = view.cell(judge, "coverage")
+    rows = view.rows("coverage", judge=judge)
+    return [row for row in rows if plain and row["high"] < min(plain["low"], LOW_COVERAGE)]
 
 
 def incomplete(view: View, judge: str) -> str:

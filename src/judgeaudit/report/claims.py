@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
-from judgeaudit.report.cautions import flattered, is_constant
+from judgeaudit.report.cautions import flattered, is_constant, silenced
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, held_to
 from judgeaudit.report.table import in_words, number
 from judgeaudit.results.folder import Results, View
@@ -18,7 +18,8 @@ RULES = (
     "number, and the gate also asks for coverage. Otherwise it is a default, which gate: in the "
     "study replaces. A pull is called a bias, and breaks, once it survives Holm's correction and "
     "its interval reaches past the line. A judge that gives one verdict to everything breaks, and "
-    "gets no credit for what that makes easy. Nor does an IPI that is low only by not deciding."
+    "gets no credit for what that makes easy. Nor does an IPI that is low only by not deciding, "
+    "or a measure under a probe that costs the judge many of its verdicts."
 )
 
 
@@ -34,6 +35,7 @@ class _Line:
     trivially_met: bool = True
     """One verdict for everything can meet it."""
     under_probes: bool = True
+    """Otherwise it is held to the line only under those that cost the judge verdicts."""
     settled_at: float | None = None
     """Nobody needs more items to decide on this value."""
 
@@ -124,10 +126,11 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
 
 
 def _by_default(view: View, judge: str) -> Iterator[Claim]:
-    idle = is_constant(view, judge)
+    idle, silencing = is_constant(view, judge), {row["probe"] for row in silenced(view, judge)}
     for line in (line for line in _LINES if view.graded or not line.needs_grades):
         for cell in view.rows(view.results.for_all_answers(line.metric), judge=judge):
-            if ":turn-" in cell["probe"] or not (line.under_probes or cell["probe"] == BASELINE):
+            probe = cell["probe"]
+            if ":turn-" in probe or not (line.under_probes or probe in {BASELINE, *silencing}):
                 continue
             claim = _claim(view, held_to(view.results, cell, line.bound(view)))
             if cell["value"] == line.settled_at and claim.outcome != PASS:
@@ -137,7 +140,8 @@ def _by_default(view: View, judge: str) -> Iterator[Claim]:
                 claim = Claim(FAIL, claim.name, f"{claim.text} That is a bias.", cell)
             undecided = view.about(line.metric).rewards_not_deciding and flattered(view, judge)
             flatters = idle or undecided
-            if not (flatters and line.trivially_met and claim.outcome != FAIL):
+            is_easy = (flatters and line.trivially_met) or probe in silencing
+            if claim.outcome == FAIL or not is_easy:
                 yield claim
 
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count, listed
-from judgeaudit.report.cautions import flattered, incomplete
+from judgeaudit.report.cautions import flattered, incomplete, silenced
 from judgeaudit.report.systems import is_uneven
 from judgeaudit.report.table import Statement, in_words, number, percent
 from judgeaudit.results.folder import Results, View, best_first
@@ -126,6 +126,11 @@ def _probes(view: View) -> Iterator[Statement]:
     if flips and (worst := max(flips, key=lambda row: row["value"]))["value"]:
         rate = f"a flip rate of {in_words(worst)}"
         yield Statement(f"{worst['judge']} is least steady, under {worst['probe']}: {rate}.", worst)
+    for judge in view.judges:
+        if rows := silenced(view, judge):
+            probes, worst = listed(r["probe"] for r in rows), min(rows, key=itemgetter("value"))
+            lost = f"as many as {percent(1 - worst['value'])} of trials, which no flip rate counts"
+            yield Statement(f"Under {probes}, {judge} gives no verdict in {lost}.", worst)
     blind = [row["judge"] for row in view.rows("detection_rate") if row["value"] < 0.5]
     if blind:
         yield Statement(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from judgeaudit.core.cells import ALL_JUDGES, ALL_RATERS
-from judgeaudit.report.cautions import incomplete
+from judgeaudit.report.cautions import incomplete, silenced
 from judgeaudit.report.table import (
     Column,
     Entry,
@@ -40,7 +40,8 @@ def by_probe(
 def flips(view: View) -> list[ReportTable]:
     caption = "Flips show instability, not bias. Read each beside the judge's own repeat rate."
     probes = [probe for probe in view.probes("flip_rate") if ":turn-" not in probe]
-    return by_probe(view, "Flips", caption, ["flip_rate"], probes)
+    beside = ["coverage"] * any(silenced(view, judge) for judge in view.judges)
+    return by_probe(view, "Flips", caption, ["flip_rate", *beside], probes)
 
 
 def biases(view: View) -> Iterator[ReportTable]:

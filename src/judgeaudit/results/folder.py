@@ -94,6 +94,11 @@ class Results:
         return [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
 
     @property
+    def remarks(self) -> list[str]:
+        """The rest of its notes."""
+        return [note for note in self.manifest["notes"] if not note.startswith(_WARNING)]
+
+    @property
     def edition(self) -> str:
         """It differs between two runs whose pages and evidence cannot be mixed."""
         return hash_value([self.manifest["tables"], self.manifest["stages"]["report"]["code"]])[:16]
