@@ -99,3 +99,15 @@ def test_a_sheet_drawn_by_verdict_comes_back_as_an_estimate_of_the_stated_width(
     assert "puts the true score at" in (project.work.results / "report.html").read_text()
     said = project.cli(*export[:3], "more.csv", "--width", cell["high"] - cell["low"]).stdout
     assert int(re.search(r"About (\d+) labels", said)[1]) == pytest.approx(200, rel=0.2)
+
+
+def test_labels_on_the_first_rows_of_a_sorted_file_are_warned_of(project):
+    table = traces(400).assign(group=np.arange(400) // 20)
+    for order, is_warned in ((table, False), (table.sort_values("category"), True)):
+        rows = labelled(order, None, 100).drop(columns="group")
+        of_traces(project, rows, strong=column("strong")).run(averages={"both": ["x", "y"]})
+        assert ("too few of them are in y (0 of" in project.notes) is is_warned
+    # Three groups of twenty can well all be in one half.
+    by_group = labelled(table.assign(category=np.where(table["group"] < 10, "x", "y")), None, 60)
+    of_traces(project, by_group, strong=column("strong")).run()
+    assert "too few" not in project.notes

@@ -15,7 +15,7 @@ from judgeaudit.stats import estimates
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.tables.evidence import Evidence
 
-_FALSE_ALARMS = 0.001
+FALSE_ALARMS = 0.001
 
 
 class Answers(NamedTuple):
@@ -107,7 +107,7 @@ def likeliest_sampler(evidence: Evidence) -> tuple[str, bool]:
     if not found:
         return "", False
     judge, tests = max(found, key=lambda name: max(found[name])), sum(map(len, found.values()))
-    return judge, bool(max(found[judge]) > -scipy.special.ndtri(_FALSE_ALARMS / 2 / tests))
+    return judge, bool(max(found[judge]) > -scipy.special.ndtri(FALSE_ALARMS / 2 / tests))
 
 
 def sampler_of(evidence: Evidence) -> str:

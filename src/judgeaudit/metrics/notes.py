@@ -4,18 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import scipy
 
+from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import count, listed
-from judgeaudit.metrics.label_sampling import sampling_notes
+from judgeaudit.metrics.label_sampling import FALSE_ALARMS, sampling_notes
+from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats.arrays import Array
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
 
 
-def notes_on(evidence: Evidence) -> Iterator[str]:
+def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     for notes in (_copies_of_the_labels, _uneven_trials, _off_the_scale, sampling_notes):
         yield from notes(evidence)
+    yield from _thinly_labelled(evidence, slices)
 
 
 def _judged(evidence: Evidence, judge: str) -> Array:
@@ -40,6 +44,37 @@ def _uneven_trials(evidence: Evidence) -> Iterator[str]:
         yield (
             f"Warning: of the {total:,} {what}{on}, {listed(partly)}. Figures from a part of them "
             "may not hold for the rest, or compare with another judge's."
+        )
+
+
+def _thinly_labelled(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
+    """As when people label the first rows of a file that is sorted by category."""
+    trial = evidence.probes[BASELINE]
+    if evidence.config.label_sampling != "random" or not len(evidence.votes):
+        return
+    has_label = (
+        np.bincount(evidence.item[trial], evidence.has_votes(trial), len(evidence.items)) > 0
+    )
+    # A group's items may have been drawn together, so it counts once.
+    overall, *parts = (
+        np.bincount(piece.resampler.cluster, has_label[piece.items]) > 0
+        for piece in slices
+        if not piece.parts
+    )
+    names = [piece.name for piece in slices[1:] if not piece.parts]
+    risk = FALSE_ALARMS / max(len(parts), 1)
+    thin = [
+        f"{name} ({part.sum():,} of {len(part):,})"
+        for name, part in zip(names, parts, strict=True)
+        if part.mean() < overall.mean() / 2
+        and scipy.special.bdtr(part.sum(), len(part), overall.mean()) < risk
+    ]
+    if thin:
+        on = f" for {evidence.criterion}" * bool(evidence.criterion)
+        yield (
+            f"Warning: the labels{on} are taken to be a random sample, and far too few of them are "
+            f"in {listed(thin)}. Overall figures against the labels, and the estimates, may not "
+            "hold there. Label more of those."
         )
 
 

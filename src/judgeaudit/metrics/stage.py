@@ -46,7 +46,7 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     rows: _Rows = {name: [] for name in MetricTables._fields}
     for evidence, slices in _parts(study, tables, notes):
         if not evidence.of_holdout:
-            notes += notes_on(evidence)
+            notes += notes_on(evidence, slices)
         for metric in metrics:
             _measure(metric, evidence, slices, rows)
         if evidence.of_holdout:
