@@ -106,8 +106,8 @@ def test_the_report_and_the_gate_are_not_misled(project):
     assert plain.cell["high"] < 0.2 < estimated.cell["low"] < truth < estimated.cell["high"]
     assert [c.outcome for c in (plain, estimated, harmless)] == ["inconclusive", "fail", "pass"]
     assert "Bound estimated_false_pass_rate" in plain.note
-    answer = answer_of(project.leaderboard(gate=None))
-    assert "an estimated accuracy" in said(answer.trust)
+    answer = answer_of(project.leaderboard(gate=None, skip_metrics=["majority_accuracy"]))
+    assert "an estimated accuracy" in said(answer.trust) and "label gets 0.8" in said(answer.trust)
     assert said(answer.faults).startswith("Its estimated false pass rate is")
 
 

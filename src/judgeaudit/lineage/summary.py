@@ -61,6 +61,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
     left_out = _left_out(computation, piece)
     involved = np.flatnonzero(computation.counts[piece.items] @ np.ones(2) * metric.is_sliced)
     changes = value - reduce(sums - statistics[involved]) if len(involved) else np.zeros(0)
+    bounds = None if by_slice else _bounds(record, cell, computation.tally, sums, left_out)
     return {
         **cell,
         "value": tidy(value),
@@ -73,7 +74,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "arithmetic": arithmetic(computation, piece, sums, value),
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
-        "bounds": None if by_slice else _bounds(record, cell, computation.tally, sums, left_out),
+        "bounds": None if bounds and np.isnan(bounds).any() else bounds,
         "movers": _movers(computation, piece.items[involved], changes),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),
@@ -107,8 +108,6 @@ def _bounds(
 ) -> list[float] | None:
     """The least and the most that the value could be, had what is left out been there."""
     metric, piece = record.metrics[cell["metric"]], record.slices[cell["slice"]][1]
-    if np.isnan(cell["value"]):
-        return None
     ends = [_sibling(record, cell, metric=end) for end in metric.bounded_by]
     if left_out and ends and all(ends):
         return [record.results.cells[end]["value"] for end in ends]

@@ -165,9 +165,9 @@ def _drawn_by_verdict(evidence: Evidence, judge: str) -> Iterator[str]:
     labels, answers = np.split(drawn_strata(evidence).sizes.sum(axis=0), 2)
     if not estimates.is_covered(labels, answers):
         yield (
-            f"Warning: {answers[labels == 0].sum():,.0f} of the {answers.sum():,.0f} that {judge} "
-            "judged ended in a way that no labelled one did, so there is no estimate. Label some "
-            "for each of its verdicts, and some where it gave none."
+            f"Warning: in {answers[labels == 0].sum():,.0f} of the {answers.sum():,.0f} cases, "
+            f"{judge} has a verdict that no labelled case has, so there is no overall estimate. "
+            "Label some for each of its verdicts, and some where it gave none."
         )
     if judge and not config.sampled_by and config.judges.keys() - {judge}:
         yield (

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.cells import BASELINE, OVERALL
 from judgeaudit.core.errors import count, listed
 from judgeaudit.metrics.label_sampling import FALSE_ALARMS, sampling_notes
 from judgeaudit.metrics.slices import Slice
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
@@ -49,25 +49,21 @@ def _uneven_trials(evidence: Evidence) -> Iterator[str]:
 
 def _thinly_labelled(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     """As when people label the first rows of a file that is sorted by category."""
-    trial = evidence.probes[BASELINE]
     if evidence.config.label_sampling != "random" or not len(evidence.votes):
         return
-    has_label = (
-        np.bincount(evidence.item[trial], evidence.has_votes(trial), len(evidence.items)) > 0
-    )
-    # A group's items may have been drawn together, so it counts once.
-    overall, *parts = (
-        np.bincount(piece.resampler.cluster, has_label[piece.items]) > 0
-        for piece in slices
-        if not piece.parts
-    )
-    names = [piece.name for piece in slices[1:] if not piece.parts]
-    risk = FALSE_ALARMS / max(len(parts), 1)
+    trial = evidence.probes[BASELINE]
+    terms = sum_by(evidence.item[trial], len(evidence.items), evidence.has_votes(trial), 1)
+
+    def labelled_and_all(piece: Slice) -> Array:
+        """A group's items may have been drawn together, so it counts once."""
+        return np.count_nonzero(piece.resampler.by_unit(terms[piece.items]), axis=0)
+
+    counts = {piece.name: labelled_and_all(piece) for piece in slices if not piece.parts}
+    share, risk = divide(*counts[OVERALL]), FALSE_ALARMS / len(counts)
     thin = [
-        f"{name} ({part.sum():,} of {len(part):,})"
-        for name, part in zip(names, parts, strict=True)
-        if part.mean() < overall.mean() / 2
-        and scipy.special.bdtr(part.sum(), len(part), overall.mean()) < risk
+        f"{name} ({labelled:,} of {total:,})"
+        for name, (labelled, total) in counts.items()
+        if labelled < share * total / 2 and scipy.special.bdtr(labelled, total, share) < risk
     ]
     if thin:
         on = f" for {evidence.criterion}" * bool(evidence.criterion)

@@ -13,7 +13,8 @@ from judgeaudit.tables.layouts import StudyTables
 def skipped_safeguards(config: StudyConfig, tables: StudyTables) -> dict[str, Measured]:
     """By the ids that their overall cells would have."""
     metrics, found = built_in_metrics(config).values(), dict[str, Measured]()
-    skipped = [m for m in metrics if m.is_safeguard and m.name in config.skipped_metrics]
+    names = set(config.skipped_metrics)
+    skipped = [m for m in metrics if m.is_safeguard and names & {m.name, m.variant_of}]
     for criterion in config.each_criterion:
         evidence, overall = Evidence(config, tables, criterion), slice_name(criterion, OVERALL)
         for metric in skipped:

@@ -84,9 +84,8 @@ def _more_data(results: Results, claims: list[Claim]) -> Iterator[Statement]:
     """For the weightiest open claim that labels would decide, and that verdicts would."""
     wanting = [claim for claim in claims if claim.outcome == INCONCLUSIVE and claim.more_items]
     wanting.sort(key=lambda claim: (not (claim.of_gate or claim.against_trivial), claim.more_items))
-    labelled = {
-        name for family in ("accuracy", "ratings", "reweighted") for name in results.family(family)
-    }
+    families = "accuracy", "ratings", "reweighted"
+    labelled = {name for family in families for name in results.family(family)}
     for on_labels, verb in ((True, "Label"), (False, "Judge")):
         for claim in [c for c in wanting if (c.cell["metric"] in labelled) == on_labels][:1]:
             items = count(claim.more_items, "more item")

@@ -56,10 +56,8 @@ def incomplete(view: View, judge: str) -> str:
     """Why its agreement with the labels may be on the easier trials alone; empty if it is not."""
     if judge in view.judges and judge not in view.full_judges:
         return "only on the trials that it keeps"
-    if (
-        view.config.unparsed == "exclude"
-        and (share := view.value(judge, "coverage")) < LOW_COVERAGE
-    ):
+    share = view.value(judge, "coverage")
+    if view.config.unparsed == "exclude" and share < LOW_COVERAGE:
         return f"only on the {percent(share)} of trials with a verdict"
     return ""
 

@@ -83,13 +83,8 @@ def estimates_table(view: View) -> list[ReportTable]:
 def reweighted_table(view: View) -> list[ReportTable]:
     caption = "The labels were drawn by verdict, so rely on these, and not on the plain figures."
     shown = [Column(metric) for metric in view.results.family("reweighted")]
-    return judge_table(
-        view,
-        f"Agreement with {view.people}, on all answers",
-        caption,
-        shown,
-        partial(incomplete, view),
-    )
+    title = f"Agreement with {view.people}, on all answers"
+    return judge_table(view, title, caption, shown, partial(incomplete, view))
 
 
 def holdout_table(view: View) -> list[ReportTable]:

@@ -139,10 +139,8 @@ def _probes(view: View) -> Iterator[Statement]:
 
 
 def _held_out(view: View) -> Iterator[Statement]:
-    raters, judges = (
-        view.cell(view.labeller, "held_out_accuracy"),
-        _ranked(view, "held_out_accuracy"),
-    )
+    metric = "held_out_accuracy"
+    raters, judges = view.cell(view.labeller, metric), _ranked(view, metric)
     if raters and judges and not view.config.task.is_numeric:
         level = not (math.isnan(raters["low"]) or view.results.differ(raters, judges[0]))
         yield Statement(

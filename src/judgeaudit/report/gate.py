@@ -70,7 +70,8 @@ def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:
         yield f"Its scale ends at {about.highest:g}{percent}."
     is_tuned = judge in results.config.with_panels(results.config.tuned_judges)
     is_held_out = check.cell["slice"].rpartition(":")[2] == HOLDOUT
-    if check.outcome == PASS and about.family == "accuracy" and is_tuned and not is_held_out:
+    is_on_labels = about.family == "accuracy" or about.estimates
+    if check.outcome == PASS and is_on_labels and is_tuned and not is_held_out:
         yield "A threshold was chosen on these labels, which flatters it. Bound a holdout too."
     if check.outcome == PASS and about.rewards_not_deciding and judge in results.judges:
         criteria = (v for v in results.views() if check.cell["slice"] in v.slice_names)

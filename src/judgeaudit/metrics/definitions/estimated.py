@@ -67,9 +67,8 @@ def _tuned_in_words(sums: Array) -> str:
 
 
 def _stratified_tally(selection: Selection, answers: Answers) -> Array:
-    strata = [
-        answers.stratum == n for n in range(stratum_count(selection.evidence.config.class_task))
-    ]
+    task = selection.evidence.config.class_task
+    strata = [answers.stratum == n for n in range(stratum_count(task))]
     terms = np.nan_to_num(answers.meant), ~np.isnan(answers.meant), 1
     return _per_item(selection, answers, (term * within for term in terms for within in strata))
 

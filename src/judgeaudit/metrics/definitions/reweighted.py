@@ -38,8 +38,9 @@ def _interval(
 ) -> Bounds:
     if found.clusters < MIN_CLUSTERS or math.isnan(found.value):
         return NO_INTERVAL
-    units = piece.resampler.by_unit(_tally(plain, selection)[piece.items])
-    low, high = reduce.share_interval(units, found.clusters)
+    key = "reweighted", plain.name, selection.judge  # Every slice needs it.
+    tally = selection.evidence.remember(key, lambda: _tally(plain, selection))
+    low, high = reduce.share_interval(piece.resampler.by_unit(tally[piece.items]), found.clusters)
     return min(low, found.value), max(high, found.value)
 
 
@@ -65,7 +66,6 @@ def _estimate_of(plain: Metric, strata: int) -> Metric:
         estimates=plain.name,
         variant_of=plain.name,
         trivial_baseline=plain.trivial_baseline and f"estimated_{plain.trivial_baseline}",
-        is_safeguard=False,
         needs_other_judges=True,
     )
 
