@@ -23,9 +23,9 @@ SLOW_FILES = [
 
 
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, since tests often wait for a server, a disk or Slurm."""
+    """Each repeats the imports and fixtures, so only CI, which waits for Slurm, has a spare one."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores + 1
+    return cores + IN_CI
 
 
 @pytest.hookimpl(tryfirst=True)
