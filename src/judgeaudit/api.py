@@ -20,6 +20,7 @@ from judgeaudit.lineage.documents import Lineage
 from judgeaudit.lineage.errors import columns_of, list_errors
 from judgeaudit.lineage.listing import spelled
 from judgeaudit.lineage.run_record import Record
+from judgeaudit.metrics.traits import for_all_answers
 from judgeaudit.report.table import in_words
 from judgeaudit.results.contents import Manifest
 from judgeaudit.results.folder import Results
@@ -119,9 +120,8 @@ class Audit:
         cells = cells[cells["slice"].isin(slices) & cells["judge"].isin(list(config.judges))]
         cells = cells[(cells["probe"] == BASELINE) & cells["value"].notna()]
         rows: dict[str, dict[str, str]] = {}
-        estimates = {metric.estimates: name for name, metric in self._record.metrics.items()}
         for name in _LEADING[config.class_task.is_numeric].split():
-            metric = estimates.get(name, name)
+            metric = for_all_answers(name, self._record.metrics)
             for cell in records(cells[cells["metric"] == metric]):
                 row = cell["judge"] + f", {cell['slice']}" * (len(slices) > 1)
                 rows.setdefault(row, {})[self._record.metrics[metric].title] = in_words(cell)

@@ -29,17 +29,17 @@ def lenient(items=2000, each=100):
     return table.assign(human=table["truth"].where(table.groupby("lenient").cumcount() < each))
 
 
-def weighted(table, by, label="human"):
+def weighted(table):
     """The labelled rows, each with the number of rows that it stands for."""
-    strata = table.groupby(by, dropna=False)[label]
+    strata = table.groupby("lenient", dropna=False)["human"]
     rows = table.assign(weight=strata.transform("size") / strata.transform("count"))
-    return rows[rows[label].notna()]
+    return rows[rows["human"].notna()]
 
 
 def test_every_judges_rates_are_scikit_learns_with_weights(project):
     table = lenient()
     table["lenient"] = table["lenient"].mask(table.index % 9 == 0)
-    rows = weighted(table, "lenient")
+    rows = weighted(table)
     # A costly judge may have seen only the labelled answers.
     costly = project.recorded(
         "costly", [{"item": r.item, "verdict": r.other} for r in rows.itertuples()]
@@ -61,12 +61,12 @@ def test_every_judges_rates_are_scikit_learns_with_weights(project):
 
 
 @pytest.mark.parametrize("keys", [{"scale": [1, 3]}, {"classes": ["1", "2", "3"]}], ids=str)
-def test_ratings_and_classes(project, keys):
+def test_ratings_and_classes(keys):
     draw = np.random.default_rng(0)
     table = pd.DataFrame({"lenient": draw.choice([1, 2, 3], 600, p=[0.1, 0.2, 0.7])})
     human = (table["lenient"] + draw.choice([-1, 0, 0], 600)).clip(1).astype("Int64")
     table["human"] = human.where(table.groupby("lenient").cumcount() < 30)
-    task, rows = "rating" if "scale" in keys else "classification", weighted(table, "lenient")
+    task, rows = "rating" if "scale" in keys else "classification", weighted(table)
     audit = judgeaudit.audit(
         table, task=task, judges="lenient", labels="human", **keys | BY_VERDICT
     )

@@ -11,7 +11,7 @@ from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.run_record import RunRecord
-from judgeaudit.metrics.label_sampling import sampler_of, strata_of
+from judgeaudit.metrics.label_sampling import drawn_by, strata_of
 from judgeaudit.stats import intervals
 from judgeaudit.tables.evidence import clusters_of
 from judgeaudit.tables.layouts import SHOWN
@@ -60,7 +60,7 @@ class Pairing:
         old, new = self.runs
         if not all(run.config.label_sampling == "by_verdict" for run in self.runs):
             return
-        samplers = {sampler_of(old.evidence(c)) for c in old.config.each_criterion}
+        samplers = {drawn_by(old.evidence(c)) for c in old.config.each_criterion}
         for judge in sorted(samplers & new.config.judges.keys()):
             then, now = (_labelled_verdicts(run, judge) for run in self.runs)
             both = then.merge(now, on=SHOWN)

@@ -110,7 +110,7 @@ def likeliest_sampler(evidence: Evidence) -> tuple[str, bool]:
     return judge, bool(max(found[judge]) > -scipy.special.ndtri(FALSE_ALARMS / 2 / tests))
 
 
-def sampler_of(evidence: Evidence) -> str:
+def drawn_by(evidence: Evidence) -> str:
     """Empty where the study names none, and all that was judged has a label."""
     return evidence.config.sampled_by or likeliest_sampler(evidence)[0]
 
@@ -120,7 +120,7 @@ def drawn_strata(evidence: Evidence) -> Strata:
 
 
 def _drawn_strata(evidence: Evidence) -> Strata:
-    trial, sampler = evidence.probes[BASELINE], sampler_of(evidence) or evidence.config.labeller
+    trial, sampler = evidence.probes[BASELINE], drawn_by(evidence) or evidence.config.labeller
     verdict, asked = net_verdicts(evidence, sampler, trial)[0], evidence.verdicts(sampler).asked
     voted, weight = evidence.has_votes(trial), np.ones(len(trial))
     seen = voted | asked[trial]
@@ -140,15 +140,20 @@ def sampling_notes(evidence: Evidence) -> Iterator[str]:
     config = evidence.config
     if not len(evidence.votes):
         return
-    judge, plainly = likeliest_sampler(evidence)
     if config.label_sampling == "by_verdict":
-        yield from _drawn_by_verdict(evidence, sampler_of(evidence))
+        yield from _drawn_by_verdict(evidence)
     elif config.label_sampling == "by_label":
         yield (
             "The labels were chosen by label, so accuracy and the labels' own figures describe "
             "that choice, and not all answers."
         ) + " The estimates allow for it." * (not config.task.is_nominal)
-    elif plainly:
+    else:
+        yield from _not_random(evidence)
+
+
+def _not_random(evidence: Evidence) -> Iterator[str]:
+    judge, plainly = likeliest_sampler(evidence)
+    if plainly:
         yield (
             "Warning: the labels are taken to be a random sample, and plainly are not: which "
             f"answers have one depends on the verdict of {judge}. Set label_sampling to by_verdict "
@@ -156,8 +161,8 @@ def sampling_notes(evidence: Evidence) -> Iterator[str]:
         )
 
 
-def _drawn_by_verdict(evidence: Evidence, judge: str) -> Iterator[str]:
-    config = evidence.config
+def _drawn_by_verdict(evidence: Evidence) -> Iterator[str]:
+    config, judge = evidence.config, drawn_by(evidence)
     yield (
         "The labels were chosen by verdict, so every measure against them describes that choice, "
         "and not all answers, unless it is called estimated."

@@ -40,7 +40,7 @@ def _uneven_trials(evidence: Evidence) -> Iterator[str]:
     if partly:
         what = "pairs" if evidence.config.task.compares_pairs else "answers"
         what = f"labelled {what}" if labelled else f"{what} that were judged"
-        on = f" for {evidence.criterion}" * bool(evidence.criterion)
+        on = evidence.for_criterion
         yield (
             f"Warning: of the {total:,} {what}{on}, {listed(partly)}. Figures from a part of them "
             "may not hold for the rest, or compare with another judge's."
@@ -66,7 +66,7 @@ def _thinly_labelled(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
         if labelled < share * total / 2 and scipy.special.bdtr(labelled, total, share) < risk
     ]
     if thin:
-        on = f" for {evidence.criterion}" * bool(evidence.criterion)
+        on = evidence.for_criterion
         yield (
             f"Warning: the labels{on} are taken to be a random sample, and far too few of them are "
             f"in {listed(thin)}. Overall figures against the labels, and the estimates, may not "
@@ -80,7 +80,7 @@ def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
         verdict = evidence.verdicts(judge).value[trial]
         both = ~np.isnan(verdict + label)
         if both.any() and (verdict[both] == label[both]).all():
-            on = f" for {evidence.criterion}" * bool(evidence.criterion)
+            on = evidence.for_criterion
             yield (
                 f"Warning: {judge} equals the labels{on} on every item that has both "
                 f"({count(int(both.sum()), 'verdict')}). Check that neither was copied from the "

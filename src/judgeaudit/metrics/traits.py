@@ -1,5 +1,6 @@
 """What a metric declares about itself. Other code asks, and tests no metric's name."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 OWN = "own"
@@ -38,3 +39,8 @@ class Traits:
     """It counts the verdicts that break an item's nearest ranking."""
     has_bins: bool = False
     """Its sums are the bins of a reliability diagram."""
+
+
+def for_all_answers(name: str, metrics: Mapping[str, Traits]) -> str:
+    """The metric itself, or its estimate where the labels are no fair sample for it."""
+    return next((other for other, about in metrics.items() if about.estimates == name), name)

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, Measured, cell_id, slice_name
 from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.hashing import hash_value
+from judgeaudit.metrics.traits import for_all_answers
 from judgeaudit.results.contents import (
     CSV_TABLES,
     KEPT_TABLES,
@@ -135,8 +136,7 @@ class Results:
         return self.metrics.get(metric) or MetricInfo(metric)
 
     def for_all_answers(self, metric: str) -> str:
-        """The metric itself, or its estimate where the labels are no fair sample for it."""
-        return next((n for n, about in self.metrics.items() if about.estimates == metric), metric)
+        return for_all_answers(metric, self.metrics)
 
     def family(self, name: str) -> list[str]:
         return [metric for metric, about in self.metrics.items() if about.family == name]

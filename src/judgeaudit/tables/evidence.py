@@ -72,6 +72,11 @@ class Evidence:
         return all(part in (None, wanted) for part, wanted in parts)
 
     @property
+    def for_criterion(self) -> str:
+        """The words that name it in a message, where the study has criteria."""
+        return f" for {self.criterion}" * bool(self.criterion)
+
+    @property
     def judges(self) -> list[str]:
         return [name for name in self.config.judges if self.wants(name)]
 

@@ -15,8 +15,8 @@ from judgeaudit.metrics.definitions.systems import range_of_points
 from judgeaudit.metrics.label_sampling import (
     Answers,
     answers_of,
+    drawn_by,
     is_partly_labelled,
-    sampler_of,
     stratum_count,
     with_labels,
 )
@@ -149,7 +149,8 @@ def _selections(evidence: Evidence) -> Iterable[Selection]:
         return
     if config.label_sampling == "by_verdict":
         # Another judge's verdicts would not undo the choice.
-        judges = [name for name in judges if name == sampler_of(evidence)]
+        sampler = drawn_by(evidence)
+        judges = [name for name in judges if name == sampler]
     for selection in filter(is_partly_labelled, with_labels(evidence, judges)):
         if config.label_sampling == "by_label" and (answers_of(selection).meant % 1 > 0).any():
             evidence.notes.append(

@@ -169,7 +169,7 @@ def _ranked(by_length: bool, evidence: Evidence) -> list[Selection]:
         plain, own = (ranking(evidence, judge, which).why_not for which in (False, by_length))
         if own and len(battles) and not (by_length and plain):
             which = "length-controlled" if by_length else "Bradley–Terry"
-            on = f" for {evidence.criterion}" * bool(evidence.criterion)
+            on = evidence.for_criterion
             evidence.notes.append(f"Under {judge}, no {which} strength is finite{on}: {own}.")
         found.append(replace(selection, by_slice=True))
     return found

@@ -26,7 +26,7 @@ def threshold_of(evidence: Evidence, judge: str) -> float:
     best = curve_of(evidence, judge).best
     one_sided = not {0, 1} <= set(evidence.labelled(judge)[1])
     if np.isnan(best) and (one_sided or np.isfinite(evidence.scores(judge)).any()):
-        where = f" for {evidence.criterion}" * bool(evidence.criterion)
+        where = evidence.for_criterion
         where += ", outside the holdout" * bool(evidence.config.holdout)
         raise InputError(
             f"judges.{judge}: pass_at: best needs scores of answers that are labelled correct, and "
