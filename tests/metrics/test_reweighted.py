@@ -1,11 +1,12 @@
 """A judge's agreement on all answers, from labels that were drawn by verdict."""
 
+import hashlib
 import math
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import answers, column, of_traces, pairs, said, singles
+from helpers import alphabetical, answers, column, of_traces, pairs, said, singles
 from sklearn import metrics
 from statsmodels.stats.weightstats import DescrStatsW
 
@@ -14,6 +15,7 @@ from judgeaudit.lineage.pairing import Pairing
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.gate import checks_of
+from judgeaudit.results.folder import Results
 
 BY_VERDICT = {"label_sampling": "by_verdict", "sampled_by": "lenient"}
 
@@ -132,3 +134,84 @@ def test_a_change_to_the_judge_that_the_labels_were_drawn_by_is_warned_of(projec
     assert Pairing(first, run(table.assign(other=True))).warnings == []
     (warning,) = Pairing(first, run(table.assign(lenient=True))).warnings
     assert "verdicts of lenient, which now differ in 20 of 40" in warning
+
+
+def drawn_and_labelled(project, label):
+    """The sheet as `label export` writes it, filled in."""
+    project.run_jobs()
+    drawing = "--sampling", "by_verdict", "--judge", "lenient"
+    project.cli("label", "export", "study.yaml", "sheet.csv", *drawing)
+    sheet = pd.read_csv(project.folder / "sheet.csv")
+    project.write("sheet.csv", sheet.assign(verdict=sheet.apply(label, axis=1)).to_csv(index=False))
+    project.set(labels="sheet.csv", **BY_VERDICT)
+    return sheet
+
+
+def test_one_run_tells_that_the_judge_has_changed_since_the_sheet_was_drawn(project):
+    def estimates(**keys):
+        found = project.values(**keys)
+        return {cell: value for cell, value in found.items() if "/estimated_" in cell}
+
+    table = lenient(1000)
+    of_traces(project, table, lenient=column("lenient"), other=column("other")).set(labels=None)
+    truth = table.set_index("answer")["truth"]
+    sheet = drawn_and_labelled(project, lambda row: truth[row["answer"]])
+    assert sheet["draw_check"].is_unique  # Equal ones would show which verdicts are equal.
+    # Users keep their sheets, so the hash can never change.
+    row = sheet.iloc[0]
+    hashed = f'[["","","system","{row["answer"]}"],{int(table["lenient"][int(row["answer"][1:])])}]'
+    assert row["draw_check"] == "d" + hashlib.sha256(hashed.encode()).hexdigest()[:6]
+    before = estimates()
+    assert not np.isnan(list(before.values())).any() and "draw_check" not in project.notes
+
+    judges = {"lenient": column("other")}
+    assert np.isnan(list(estimates(judges=judges).values())).all()
+    assert "other verdicts than lenient now gives" in project.notes
+    project.run_jobs(gate={"false_fail_rate": {"max": 0.9}})
+    shown = project.cli("explain", "study.yaml", "lenient/estimated_accuracy/overall").stdout
+    assert "= undefined" in shown and "draw_check" in shown and "move it most" not in shown
+    (check,) = checks_of(Results(project.work.results))
+    assert check.outcome == "inconclusive" and "may be far from this" in check.note
+
+    estimates(judges=judges | {"old": column("lenient")}, gate=None)
+    assert "Name old as sampled_by." in project.notes
+    for sampler in ("old", None):
+        after = estimates(sampled_by=sampler)
+        assert (
+            after["lenient/estimated_accuracy/overall"]
+            == before["other/estimated_accuracy/overall"]
+        )
+        assert (
+            after["old/estimated_score/system/overall"]
+            == before["lenient/estimated_score/system/overall"]
+        )
+
+
+def test_a_sheet_drawn_by_verdict_is_not_taken_for_random_however_slight_the_skew(project):
+    table = lenient(300).assign(lenient=lambda rows: rows.index < 170)
+    of_traces(project, table, lenient=column("lenient")).set(labels=None)
+    sheet = drawn_and_labelled(project, lambda _: True)
+    project.run(label_sampling="random", sampled_by=None)
+    assert "depends on the verdict of lenient" in project.notes
+    project.write("sheet.csv", sheet[["code"]].assign(verdict=True).to_csv(index=False))
+    project.run()
+    assert "depends on the verdict" not in project.notes
+
+
+def test_a_sheet_of_pairs_outlives_all_that_leaves_its_strata_alone(project):
+    def run(verdict, items=200, **keys):
+        project.write("a.csv", answers(items))
+        judges = {"lenient": project.recorded("j", pairs(verdict, items))}
+        return project.values(judges=judges, **keys).get("lenient/estimated_accuracy/overall")
+
+    def mostly(winner):
+        return lambda i, a, _: "tie" if i % 3 == 0 else "first" if a == winner else "second"
+
+    run(mostly("a"), task="pairwise", answers="a.csv")
+    drawn_and_labelled(project, lambda row: "first" if row["first_answer"][0] == "a" else "second")
+    assert run(mostly("a")) == pytest.approx(133 / 200)
+    assert run(mostly("b")) == 0
+    assert run(mostly("a"), 300, seed=1) == pytest.approx(2 / 3)
+    assert run(mostly("a"), holdout={"share": 0.3, "reveal": True}) > 0.5
+    assert math.isnan(run(alphabetical))
+    assert math.isnan(project.values()["lenient/estimated_accuracy/holdout"])

@@ -84,8 +84,9 @@ def _show_lineage(found: Lineage) -> None:
         say("\n".join(f"  {cell}" for cell in found["derived_from"]))
     counted = [f"{item}  {amount:.4g}" for item, amount in found["counted_items"].items()]
     show_list(f"{found['counted']}, by item", counted)
-    heading("The items that move it most (see one with --item)")
-    for mover in found["movers"]:
+    if movers := [mover for mover in found["movers"] if mover["moves_it_by"]]:
+        heading("The items that move it most (see one with --item)")
+    for mover in movers:
         say(f"  {mover['item']}  {mover['moves_it_by']:+.4f}  {mover['question']}")
     heading(f"Made by judgeaudit {found['chain']['versions']['judgeaudit']}, last rule first")
     for stage in found["chain"]["stages"]:

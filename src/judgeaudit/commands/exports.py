@@ -74,21 +74,29 @@ def sheet_key(trial: Trial) -> SheetKey:
 
 
 def label_rows(
-    study: Study, work: Workspace, offline: bool, sample: int | set[SheetKey]
+    study: Study, work: Workspace, offline: bool, sample: int | dict[SheetKey, str]
 ) -> list[Row]:
-    """Shuffled, with nothing that tells who wrote an answer. A number draws whole items."""
+    """Shuffled, with nothing that tells who wrote an answer.
+
+    A number draws whole items. A mapping has the `draw_check` of each row that was drawn.
+    """
     seed, shown = study.config.seed, _shown_trials(study, work, offline, probed=False)
     if isinstance(sample, int):
         ids = sorted({trial.item for trial, _ in shown}, key=partial(seed_from, seed, "raters"))
         chosen = set(ids[:sample])
-        sample = {sheet_key(trial) for trial, _ in shown if trial.item in chosen}
+        sample = {sheet_key(trial): "" for trial, _ in shown if trial.item in chosen}
     rows: dict[SheetKey, list[tuple[int, Row]]] = {}
     for trial, variables in shown:
         if (key := sheet_key(trial)) in sample:
             code, pair = blind_code(*trial.shown), bool(trial.second)
             texts = {c: v for c, v in _texts(variables, pair).items() if c in _FOR_RATERS}
             texts |= {c: "\n\n".join(texts[c]) for c in LISTS_OF_TEXTS}
-            row = {"code": code, "grade for": variables["criterion"], **texts}
+            row = {
+                "code": code,
+                "draw_check": sample[key],
+                "grade for": variables["criterion"],
+                **texts,
+            }
             row |= {"verdict": "", "rater": ""}
             rows.setdefault(key, []).append((seed_from(seed, code), row))
     # Of a pair's two orders one is drawn, so that neither system tends to come first.

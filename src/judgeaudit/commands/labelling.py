@@ -13,8 +13,8 @@ from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.label_sampling import (
     Answers,
     answers_of,
-    net_verdicts,
-    strata_of,
+    draw_checks,
+    strata_to_draw,
     with_labels,
 )
 from judgeaudit.results.folder import Results
@@ -43,21 +43,20 @@ def sampler_of(study: Study, named: str | None, is_needed: bool) -> str:
     return judge
 
 
-def draw_by_verdict(record: RunRecord, judge: str, size: int) -> set[SheetKey]:
+def draw_by_verdict(record: RunRecord, judge: str, size: int) -> dict[SheetKey, str]:
     """The verdicts take turns, so each gets the same number while it has answers left."""
     strata: dict[tuple[str, int], set[SheetKey]] = {}
+    checks: dict[SheetKey, str] = {}
     for evidence in record.evidences():
         trial = evidence.asked(judge)
-        verdict = net_verdicts(evidence, judge, trial)[0]
-        # Of a pair, what matters is whether it has a winner. Which is first is a matter of names.
-        stratum = (
-            verdict != 0 if record.config.task.compares_pairs else strata_of(evidence, verdict)
-        )
-        for shown, number in zip(Trial.all_in(evidence.trials.iloc[trial]), stratum, strict=True):
-            strata.setdefault((evidence.criterion, int(number)), set()).add(sheet_key(shown))
+        keys = list(map(sheet_key, Trial.all_in(evidence.trials.iloc[trial])))
+        checks.update(zip(keys, draw_checks(evidence, judge, trial), strict=True))
+        for key, number in zip(keys, strata_to_draw(evidence, judge, trial), strict=True):
+            strata.setdefault((evidence.criterion, number), set()).add(key)
     lot = partial(seed_from, record.config.seed, "raters")
     turns = itertools.zip_longest(*(sorted(sorted(strata[key]), key=lot) for key in sorted(strata)))
-    return set(itertools.islice(filter(None, itertools.chain.from_iterable(turns)), size))
+    drawn = itertools.islice(filter(None, itertools.chain.from_iterable(turns)), size)
+    return {key: checks[key] for key in drawn}
 
 
 def labels_needed(

@@ -79,7 +79,7 @@ class Listing:
 
     @cached_property
     def votes(self) -> list[Row]:
-        rows = records(self._wanted(self.tables.labels).drop(columns="answer"))
+        rows = records(self._wanted(self.tables.labels).drop(columns=["answer", "draw_check"]))
         return [row | {"verdict": self.config.task.as_json(row["value"])} for row in rows]
 
     @cached_property

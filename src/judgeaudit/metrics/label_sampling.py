@@ -8,14 +8,18 @@ import numpy as np
 import scipy
 
 from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.tasks import Task
 from judgeaudit.metrics.definitions.systems import by_system, points
 from judgeaudit.metrics.model import Selection, own_verdicts
 from judgeaudit.stats import estimates
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.tables.evidence import Evidence
+from judgeaudit.tables.layouts import SHOWN
 
 FALSE_ALARMS = 0.001
+_MOST_MOVED = 0.01
+"""The share of a sheet's rows that may have left the stratum which they were drawn in."""
 
 
 class Answers(NamedTuple):
@@ -62,6 +66,20 @@ def net_verdicts(evidence: Evidence, judge: str, trial: Array) -> tuple[Array, A
     return (one - other) / orders, orders
 
 
+def strata_to_draw(evidence: Evidence, judge: str, trial: Array) -> list[int]:
+    verdict = net_verdicts(evidence, judge, trial)[0]
+    # Of a pair, what matters is whether it has a winner. Which is first is a matter of names.
+    stratum = verdict != 0 if evidence.config.task.compares_pairs else strata_of(evidence, verdict)
+    return list(map(int, stratum))
+
+
+def draw_checks(evidence: Evidence, judge: str, trial: Array) -> list[str]:
+    """Each trial's stratum, as a sheet holds it: a rater learns nothing from it. It is a format."""
+    shown = evidence.trials.iloc[trial][SHOWN].itertuples(index=False)
+    rows = zip(shown, strata_to_draw(evidence, judge, trial), strict=True)
+    return ["d" + hash_value([sorted(names), stratum])[:6] for names, stratum in rows]
+
+
 def answers_of(selection: Selection) -> Answers:
     evidence, task = selection.evidence, selection.evidence.config.task
     verdict, orders = net_verdicts(evidence, selection.judge, selection.trial)
@@ -87,11 +105,17 @@ def is_partly_labelled(selection: Selection) -> bool:
     return bool(voted.any() and not voted.all())
 
 
+def _outside_holdout(evidence: Evidence) -> Evidence:
+    """With every judge, so that all cells rest on the same finding about the draw."""
+    is_narrowed = evidence.only or evidence.of_holdout
+    return (
+        Evidence(evidence.config, evidence.tables, evidence.criterion) if is_narrowed else evidence
+    )
+
+
 def _dependence(evidence: Evidence) -> dict[str, list[float]]:
     """For each judge, system and verdict: how much likelier such answers are to have votes."""
-    config = evidence.config
-    if evidence.only or evidence.of_holdout:
-        evidence = Evidence(config, evidence.tables, evidence.criterion)
+    config, evidence = evidence.config, _outside_holdout(evidence)
     found: dict[str, list[float]] = {}
     for selection in filter(is_partly_labelled, with_labels(evidence, config.full_judges)):
         stratum, cluster = answers_of(selection).stratum, evidence.cluster[selection.trial]
@@ -110,9 +134,32 @@ def likeliest_sampler(evidence: Evidence) -> tuple[str, bool]:
     return judge, bool(max(found[judge]) > -scipy.special.ndtri(FALSE_ALARMS / 2 / tests))
 
 
+def _moved(evidence: Evidence) -> dict[str, float]:
+    """For each judge, the share of the sheet's rows that were drawn by another verdict than its."""
+    evidence = _outside_holdout(evidence)
+    drawn = evidence.votes[evidence.votes["draw_check"] != ""].drop_duplicates("trial")
+    trial, judges = drawn["trial"].to_numpy(), evidence.config.judges if len(drawn) else ()
+    return {j: (drawn["draw_check"] != draw_checks(evidence, j, trial)).mean() for j in judges}
+
+
+def _samplers(evidence: Evidence) -> list[str]:
+    """The judges whose verdicts the sheet was drawn by. If no sheet tells, it may be any."""
+    moved = evidence.remember("moved", lambda: _moved(evidence))
+    return [judge for judge in evidence.config.judges if moved.get(judge, 0) <= _MOST_MOVED]
+
+
 def drawn_by(evidence: Evidence) -> str:
     """Empty where the study names none, and all that was judged has a label."""
-    return evidence.config.sampled_by or likeliest_sampler(evidence)[0]
+    if evidence.config.sampled_by:
+        return evidence.config.sampled_by
+    likeliest, samplers = likeliest_sampler(evidence)[0], _samplers(evidence)
+    return samplers[0] if likeliest and samplers and likeliest not in samplers else likeliest
+
+
+def is_draw_lost(evidence: Evidence) -> bool:
+    """Whether the verdicts that the labels were drawn by have changed, and not all have one."""
+    judge = drawn_by(evidence) if evidence.config.label_sampling == "by_verdict" else ""
+    return bool(judge and judge not in _samplers(evidence) and likeliest_sampler(evidence)[0])
 
 
 def drawn_strata(evidence: Evidence) -> Strata:
@@ -131,7 +178,8 @@ def _drawn_strata(evidence: Evidence) -> Strata:
         seen, weight = seen | asked[reverse], 1 / (1 + (reverse >= 0))
     stratum = strata_of(evidence, verdict)
     each = [weight * (stratum == n) for n in range(stratum_count(evidence.config.class_task))]
-    terms = (rows * within for rows in (voted, seen) for within in each)
+    usable = voted & (not is_draw_lost(evidence))
+    terms = (rows * within for rows in (usable, seen) for within in each)
     sizes = sum_by(evidence.item[trial], len(evidence.items), *terms)
     return Strata(evidence.spread(trial, stratum, -1), sizes)
 
@@ -152,8 +200,8 @@ def sampling_notes(evidence: Evidence) -> Iterator[str]:
 
 
 def _not_random(evidence: Evidence) -> Iterator[str]:
-    judge, plainly = likeliest_sampler(evidence)
-    if plainly:
+    judge, plainly = drawn_by(evidence), likeliest_sampler(evidence)[1]
+    if plainly or (judge and (evidence.votes["draw_check"] != "").any()):
         yield (
             "Warning: the labels are taken to be a random sample, and plainly are not: which "
             f"answers have one depends on the verdict of {judge}. Set label_sampling to by_verdict "
@@ -168,7 +216,14 @@ def _drawn_by_verdict(evidence: Evidence) -> Iterator[str]:
         "and not all answers, unless it is called estimated."
     ) + f" The estimates hold only while {judge} keeps the verdicts that it had then." * bool(judge)
     labels, answers = np.split(drawn_strata(evidence).sizes.sum(axis=0), 2)
-    if not estimates.is_covered(labels, answers):
+    if is_draw_lost(evidence):
+        remedy = "Add the judge as it was under another name, and name that one as sampled_by."
+        remedy = next((f"Name {other} as sampled_by." for other in _samplers(evidence)), remedy)
+        yield (
+            f"Warning: the labels{evidence.for_criterion} were drawn by other verdicts than "
+            f"{judge} now gives, as their draw_check shows, so there is no estimate. {remedy}"
+        )
+    elif not estimates.is_covered(labels, answers):
         yield (
             f"Warning: in {answers[labels == 0].sum():,.0f} of the {answers.sum():,.0f} cases, "
             f"{judge} has a verdict that no labelled case has, so there is no overall estimate. "

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from judgeaudit.core.cells import BASELINE, CELL_KEY, HOLDOUT, OVERALL, Cell, slice_name
+from judgeaudit.core.cells import BASELINE, CELL_KEY, HOLDOUT, OVERALL, Cell, cell_id, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report.cautions import flattered
@@ -53,11 +53,13 @@ def _on_all_answers(results: Results, check: Check, bound: Bound) -> Check:
     cell, metric = check.cell, results.for_all_answers(bound.metric)
     if metric == bound.metric or cell["probe"] != BASELINE:
         return check
-    found = results.rows(metric, judge=cell["judge"], slice=cell["slice"])
-    figure = f"is about {in_words(found[0])}" if found else "may be far from this"
+    estimate = results.cells.get(cell_id(cell["judge"], metric, cell["subject"], cell["slice"]))
+    figure, is_in_doubt = "may be far from this", bool(estimate)
+    if estimate and not math.isnan(estimate["value"]):
+        figure = f"is about {in_words(estimate)}"
+        is_in_doubt = held_to(results, estimate, bound).outcome == FAIL
     note = f"The labels were drawn by verdict, and on all answers it {figure}. Bound {metric}."
-    is_refuted = any(held_to(results, estimate, bound).outcome == FAIL for estimate in found)
-    outcome = worst([check.outcome, INCONCLUSIVE]) if is_refuted else check.outcome
+    outcome = worst([check.outcome, INCONCLUSIVE]) if is_in_doubt else check.outcome
     return replace(check, outcome=outcome, note=f"{check.note} {note}".strip())
 
 

@@ -20,9 +20,13 @@ _TYPES = dict.fromkeys(_WHOLE.split(), WHOLE) | dict.fromkeys(_NUMBERS.split(), 
 
 
 class Layout:
-    def __init__(self, key: str, rest: str = "") -> None:
-        """`key` names the columns that identify a row, and by which rows are sorted."""
-        self.key, self.rest = key.split(), rest.split()
+    def __init__(self, key: str, rest: str = "", optional: str = "") -> None:
+        """`key` names the columns that identify a row, and by which rows are sorted.
+
+        An `optional` text is stored and hashed only where a row has it, so older hashes still hold.
+        """
+        self.key, self.optional = key.split(), optional.split()
+        self.rest = rest.split() + self.optional
         self.schema = pa.schema({name: _TYPES.get(name, TEXT) for name in self.key + self.rest})
 
 
@@ -45,7 +49,7 @@ LAYOUTS = {
     "answer_ids": Layout("item system"),
     # A reader's labels and verdicts, as unchecked text. The labels have no judge.
     "reader_rows": Layout("judge position", f"{_SHOWN} {_AS_READ} _source _row"),
-    "labels": Layout(f"{_SHOWN} rater source row", "value answer"),
+    "labels": Layout(f"{_SHOWN} rater source row", "value answer", "draw_check"),
     "answers": _ANSWERS,
     "planned": Layout(_TRIAL, "edit favours"),
     # These four are one judge's. Trials get their numbers only once all judges have been heard.

@@ -18,9 +18,14 @@ _HASH_KEY = b"judgeaudit.hash"
 """In a file's footer, so that a reader can tell which table it is without hashing its rows."""
 
 
+def _as_stored(name: str, frame: pd.DataFrame) -> pa.Table:
+    table = to_arrow(name, frame)
+    return table.drop_columns([c for c in LAYOUTS[name].optional if not any(table[c].to_pylist())])
+
+
 def write_table(path: Path, name: str, frame: pd.DataFrame) -> str:
     """Returns the table's hash."""
-    table = to_arrow(name, frame)
+    table = _as_stored(name, frame)
     path.parent.mkdir(parents=True, exist_ok=True)
     repeating = [column for column in table.column_names if column not in ("reply", "calls")]
     with (
@@ -44,7 +49,7 @@ def _hash_rows(table: pa.Table) -> str:
 
 
 def hash_table(name: str, frame: pd.DataFrame) -> str:
-    return _hash_rows(to_arrow(name, frame))
+    return _hash_rows(_as_stored(name, frame))
 
 
 def stored_hash(path: Path) -> str | None:

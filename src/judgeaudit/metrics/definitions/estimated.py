@@ -16,6 +16,7 @@ from judgeaudit.metrics.label_sampling import (
     Answers,
     answers_of,
     drawn_by,
+    is_draw_lost,
     is_partly_labelled,
     stratum_count,
     with_labels,
@@ -69,7 +70,8 @@ def _tuned_in_words(sums: Array) -> str:
 def _stratified_tally(selection: Selection, answers: Answers) -> Array:
     task = selection.evidence.config.class_task
     strata = [answers.stratum == n for n in range(stratum_count(task))]
-    terms = np.nan_to_num(answers.meant), ~np.isnan(answers.meant), 1
+    meant = answers.meant * (np.nan if is_draw_lost(selection.evidence) else 1)
+    terms = np.nan_to_num(meant), ~np.isnan(meant), 1
     return _per_item(selection, answers, (term * within for term in terms for within in strata))
 
 

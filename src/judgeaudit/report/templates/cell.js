@@ -33,7 +33,7 @@ async function cellView(study, keys) {
     return options.length > 1 && chooser(label, options.map((other) => [other.id, other[key]]), cell.id, (id) => go({ cell: id }));
   };
   const better = about.better && ` ${about.better[0].toUpperCase()}${about.better.slice(1)} is better.`;
-  const movers = summary.movers.map(([place, change]) => [
+  const movers = summary.movers.filter(([, change]) => change).map(([place, change]) => [
     link({ item: study.items.id[place], cell: cell.id, show: "all" }, named(study.items.id[place])),
     ` ${change > 0 ? "+" : ""}${brief(change)} `, make("span", { className: "excerpt" }, study.items.question[place])]);
   const leads = summary.derived_from.map((id) => study.cells.get(id))

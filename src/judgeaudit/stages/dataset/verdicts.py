@@ -33,6 +33,7 @@ def checked_votes(
         rater=table.names("rater"),
         answer=_quoted(table, shown, config),
         value=_values(table, words, config.task),
+        draw_check=table.names("draw_check").str.casefold(),
         **origins(table),
     )
     votes = votes[votes["value"].notna()]
