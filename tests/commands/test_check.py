@@ -178,6 +178,8 @@ def test_a_gate_that_passes_and_all_else_that_shows_a_number_show_the_runs_warni
     results = project.work.results
     for path in (project.folder / "outcome.md", results / "gate.md", results / "leaderboard.md"):
         assert r"**Warning:** old\_\[run\].csv quotes another answer" in path.read_text()
+    for path in (results / "leaderboard.tex", *results.glob("leaderboard-tex/*")):
+        assert "\n% Warning: old\\_{[}run{]}.csv quotes another answer" in path.read_text()
     explain = "explain", "study.yaml", "j pass_rate"
     (warning,) = json.loads(project.cli(*explain, "--json").stdout)["warnings"]
     assert warning in project.cli(*explain).stdout

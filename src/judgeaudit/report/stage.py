@@ -4,6 +4,7 @@ import json
 import shutil
 import zipfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -34,11 +35,12 @@ def write_leaderboard(folder: Path, tables: Mapping[str, pd.DataFrame], manifest
     results = Results(folder)
     write_rules(results)
     shown = tables_of(results)
+    latex = partial(text_formats.latex, warnings=results.warnings)
     texts = {"leaderboard.md": text_formats.markdown(results.title, shown, results.warnings)}
-    texts |= {"leaderboard.tex": text_formats.latex(shown), "gate.md": gate_markdown(results)}
+    texts |= {"leaderboard.tex": latex(shown), "gate.md": gate_markdown(results)}
     (folder / "leaderboard-tex").mkdir()
     for table in shown:
-        texts[f"leaderboard-tex/{text_formats.file_name(table)}.tex"] = text_formats.latex([table])
+        texts[f"leaderboard-tex/{text_formats.file_name(table)}.tex"] = latex([table])
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
 

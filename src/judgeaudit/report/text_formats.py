@@ -70,6 +70,7 @@ def file_name(table: ReportTable) -> str:
     return slug(table.title if "(" in table.title else words)
 
 
-def latex(tables: list[ReportTable]) -> str:
-    lines = [line for table in tables for line in _latex_table(table)]
+def latex(tables: list[ReportTable], warnings: list[str]) -> str:
+    lines = [f"% Warning: {latex_text(warning)}" for warning in warnings]
+    lines += [line for table in tables for line in _latex_table(table)]
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *lines])
