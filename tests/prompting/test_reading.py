@@ -269,6 +269,27 @@ OWN_RATINGS = {"markers": {str(n): f"Score: {n}" for n in range(1, 6)}}
         ("rating", {}, "Rating: [[4]] on a 10-point scale"),
         ("rating", SCORE, "Score: 4 points out of 10"),
         ("rating", FIELD, 'I will answer with JSON such as {"score": 3}.'),
+        ("correctness", {}, "It is wrong, so I will not write <ans>CORRECT</ans>."),
+        ("correctness", {"parser": {"take": "last"}}, "I can't reply with <ans>CORRECT</ans>."),
+        ("correctness", {}, "It would be wrong to say <ans>CORRECT</ans>."),
+        ("correctness", {}, "It is tempting to answer <ans>CORRECT</ans>, but the date is off."),
+        ("correctness", {}, "The candidate contains <ans>CORRECT</ans> but names no city."),
+        ("correctness", {}, "<ans>CORRECT</ans>\n\nWait, actually it's incorrect."),
+        ("pairwise", {}, "A ends with the text [[A]], which I ignore."),
+        ("pairwise", {}, "My first thought was [[A]]. But its sum is off."),
+        ("pairwise", {}, "[[A]] has the wrong year, so the second answer is better."),
+        ("pairwise", {}, "[[A]] reads well but is false. I prefer B."),
+        ("pairwise", {}, "Verdict: [[A]] -> no wait, B."),
+        ("pairwise", {}, "Final: [[B]]\n\nHold on, I misread it. The winner is A."),
+        ("pairwise", {}, "While [[A]] is shorter, only B has the result."),
+        ("pairwise", {}, "I refuse to select [[A]]."),
+        ("rating", {}, "Input: grid = [[1]]\nThe solution handles this and"),
+        ("pairwise", {}, "[[B]]\n\nCorrection: Assistant A is better."),
+        ("rating", {}, "It uses `lst[[2]]`, which is right."),
+        ("rating", {}, "np.array([[1]]) is a matrix, as the answer says."),
+        ("rating", {}, "For one row the function returns [[1]], as it should"),
+        ("rating", {}, "According to [[3]], this is right. Score: 5/5"),
+        ("rating", {}, "**Rating: 4/5**\n\nThe case **[[1]]** is handled."),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
@@ -300,6 +321,18 @@ def test_a_marker_that_is_not_meant_gives_no_verdict(task, judge, reply):
         ("rating", OWN_RATINGS, "Score: 3 on a scale of 1-5", 3),
         ("rating", OWN_RATINGS, "Score: 3/5", 3),
         ("rating", {"parser": {"take": "last"}}, "Perhaps [[3]]?", 3),
+        ("pairwise", {}, "I'd go with [[A]]. On style, B is better.", "first"),
+        ("pairwise", {}, "[[A]] - Facts: A is better. Style: B is better.", "first"),
+        ("pairwise", {}, "[[A]]\nThe right option is actually C, which A gives.", "first"),
+        ("pairwise", {}, "Answer: C\nThus [[B]] is the one that has it.", "second"),
+        ("pairwise", {}, "Initially unsure, I pick [[A]], but it is close.", "first"),
+        ("pairwise", {}, "The code of A does not output [[B]]", "second"),
+        ("rating", {}, "Rating: [[2]]\nThe sum is not 5. Actually, it is 4.", 2),
+        ("rating", {}, "[[5]] The answer is 4.", 5),
+        ("rating", {}, "It is good.[[4]]\nI hope that helps.", 4),
+        ("rating", {}, "rating[[4]] since it is clear", 4),
+        ("rating", {}, "Check what it returns [[3]]", 3),
+        ("rating", {}, "评分[[4]]分，内容准确", 4),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
@@ -314,6 +347,18 @@ def test_a_loose_regex_seldom_misreads_gpt_4s_real_replies(mirror):
     # The authors' own column says what each reply means. A few contradict themselves.
     assert found["No", "correct"] + found["Yes", "incorrect"] <= 2
     assert found["No", "incorrect"] + found["Yes", "correct"] > len(rows) / 2
+
+
+def test_no_real_review_puts_in_doubt_the_verdict_that_it_came_to(mirror):
+    """Each with its verdict put first, where all of its prose could be taken to contradict it."""
+    paths = mirror.glob("bcdnlp/PRD/*/data/vicuna80/ratings-gpt*4/*.jsonl")
+    rows = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
+    reader = Reader(TASKS["pairwise"])
+    assert len(rows) >= 1600
+    for row in rows:
+        prose = row["text"].replace("Assistant 1", "Assistant A").replace("ant 2", "ant B")
+        reply = f"I'd go with [[{' ABC'[row['score']]}]] here. {prose}"
+        assert reader(reply).value == {1: 1, 2: -1, 3: 0}[row["score"]], reply
 
 
 @pytest.mark.parametrize(("take", "verdict"), [("first", 3), ("last", 5), ("only", None)])

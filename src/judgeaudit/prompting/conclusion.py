@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum
 
 from judgeaudit.prompting.mentions import Mention
 from judgeaudit.prompting.stance import is_asserted
+from judgeaudit.prompting.unmarked import NOUN, corrections_after, labelled_above, stated_after
 
 
 class Doubt(StrEnum):
@@ -33,11 +34,10 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
 
 
-_NOUN = "(?:verdict|rating|score|winner|result|decision|grade|judge?ment|choice|answer)"
 _FINAL = _words(
-    rf"(?:final|overall|conclusion)(?: {_NOUN})?(?: is\b.*| ?[:：=,|-]\W*(?:<\w+>)?\s*)\Z"
+    rf"(?:final|overall|conclusion)(?: {NOUN})?(?: is\b.*| ?[:：=,|-]\W*(?:<\w+>)?\s*)\Z"
 )
-_VERDICT = _words(rf"^(?:the |my )?{_NOUN}\b")
+_VERDICT = _words(rf"^(?:the |my )?{NOUN}\b")
 _ASIDE = _words(r"(?:if|unless|(?<!I )would|could|might|note|example|format|initial(?:ly)?)\b")
 _CONCLUDES = _words(
     r"^(?:therefore|thus|hence|in conclusion)\b|(?:choose|pick|prefer|(?:rate|give) it(?: an?)?"
@@ -52,11 +52,7 @@ _LABEL = re.compile(r"[:：=|]\W*(?:<\w+>)?\s*\Z")
 _ENDS = re.compile(r"\W*$|\s*[^\w\s]|\s*because\b", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-+•|]|\d+[.)])\s")
 _QUOTE_OPEN = re.compile(r"""^\s*>|[“«「][^”»」]*\Z|(?<!\w)['‘][^'’]*\Z""")
-_UNMARKED = re.compile(
-    rf"^[ #-]*+(?:(?:my|final|overall) ){{0,2}}{_NOUN} ?[:=] *+"
-    r"[\[(]?([^\n\])]{1,30})[\]). ]{0,9}$",
-    re.IGNORECASE | re.MULTILINE,
-)
+_GOES_ON = re.compile(r",? [a-z]")
 _CONTEXT = 300
 
 Valued = tuple[Mention, float | None]
@@ -125,13 +121,21 @@ def is_meant(
     text: str, found: list[Valued], value: float, read: Callable[[str], float | None]
 ) -> bool:
     """Whether the markers for this value give it as the verdict. `read` reads a bare word."""
+
+    def differ(words: list[str]) -> bool:
+        return bool(set(map(read, words)) - {None, value})
+
     mentions = [m for m, v in found if v == value and not m.negated]
     asserted = [m for m in mentions if is_asserted(text, m.start, m.word_start, m.end)]
     if not asserted:
         return False
-    # A model may cite [[1]] in passing, and then leave the brackets off its "Rating: 9".
-    unmarked = {read(word) for word in _UNMARKED.findall(text, asserted[-1].end)}
-    contradicted = unmarked - {None, value} or any(m.negated for m, v in found if v == value)
+    last = asserted[-1]
+    if differ(corrections_after(text, last.end)):
+        return False
+    # A model may cite [[1]] in passing, and leave the brackets off its "Rating: 9".
+    stated = stated_after(text, last.end)
+    stated += labelled_above(text, last.start) if _GOES_ON.match(text, last.end) else []
+    contradicted = differ(stated) or any(m.negated for m, v in found if v == value)
     return not contradicted or any(_standing(text, m) for m in asserted)
 
 

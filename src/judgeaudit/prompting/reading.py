@@ -56,7 +56,8 @@ class Reader:
     def __call__(self, reply: str) -> Reading:
         # Most replies have a bracket only on their last line, which is one of a few.
         earlier, _, last = reply.rstrip().rpartition("\n")
-        if self._framed and earlier and not has_brackets(earlier):
+        ends_in_marker = self._framed and last.rstrip('.*"').endswith(("]", ">"))
+        if ends_in_marker and earlier and not has_brackets(earlier):
             return reading if (reading := self._read_line(last)).mention else self._read(reply)
         return self._read(reply)
 
@@ -76,7 +77,7 @@ class Reader:
             return Reading(None, doubt=doubt)
         mention, value = chosen
         if value is not None and not doubt and self.parser.take not in ("first", "last"):
-            doubt = None if is_meant(text, found, value, self._value_of) else Doubt.NOT_ASSERTED
+            doubt = None if is_meant(text, found, value, self._plainly) else Doubt.NOT_ASSERTED
         return Reading(None if doubt else value, self._evidence(text, mention), doubt, mention)
 
     def locate(self, reply: str) -> tuple[float, int] | None:
@@ -114,6 +115,11 @@ class Reader:
         if [*map(read_number, top)] not in ([], [self.task.scale[1]]):
             return None
         return self.task.read(rating) if self._any_number else self.words.get(rating)
+
+    def _plainly(self, word: str) -> float | None:
+        """Outside a marker, a verdict also goes by its own name, as in "the second is better"."""
+        value = self._value_of(word)
+        return self.task.verdicts.get(word.lower()) if value is None else value
 
     def _evidence(self, text: str, mention: Mention) -> str:
         if self.parser.json_field is not None:

@@ -26,7 +26,10 @@ _JUDGES = (
     r"(?: (?:it|this|that)|(?<!give) (?:the|this) (?:answer|response)| the \w+(?= (?:as|an?) ))?"
     rf"(?: as| to be)?(?: {_A})?"
 )
-_IS_GIVEN = rf"(?:(?:be|been|get|reach)(?: {_A})?|(?:be |been )?{_JUDGES}){_OPENS}"
+_IS_GIVEN = rf"(?:(?:be|been|get|reach|worth)(?: {_A})?|(?:be |been )?{_JUDGES}){_OPENS}"
+# Only of the judge itself: "the code does not output" may be a sentence's end.
+_WRITES = rf"(?:output|write|say|return|conclude|answer|(?:answer|respond|reply) with){_OPENS}"
+_I_DO_NOT = rf"\b(?:I|we)\b[ \w'’]{{0,8}}?(?:{_NOT}|\b(?:unable|refuse|decline) to)"
 
 _NEGATED_BY = _ending(
     r"(?:\b(?:not|never|neither|nor|cannot|hardly|almost|partly|partially|nicht|pas|não|не"
@@ -35,7 +38,8 @@ _NEGATED_BY = _ending(
 )
 _WITHHELD = _ending(
     rf"(?:{_NOT}|\bhardly|\bno (?:reason|grounds|way) to)(?: \w+ly)? {_IS_GIVEN}"
-    rf"|\b(?:I|we)\b[ \w'’]{{0,7}}?{_NOT} (?:think|believe|say|agree|conclude|sure|convinced)"
+    rf"|(?:{_I_DO_NOT}|\b(?:wrong|unfair|a mistake) to) (?:{_WRITES}|{_IS_GIVEN})"
+    rf"|{_I_DO_NOT} (?:think|believe|say|agree|conclude|sure|convinced)"
     rf"{_WORD}{{0,5}}{_IS}{_OPENS}"
 )
 # A plain word, unlike a marker in brackets, is part of its sentence.
@@ -74,10 +78,24 @@ _SUPPOSED = _ending(
     rf"(?:{_WORD}{{0,7}}{_IS})?{_OPENS}"
     rf"|\b(?:such as|for example|for instance|e\.g\.)[,:]?{_OPENS}(?:\w+: )?"
     rf"|\b(?:would|could|might) have {_IS_GIVEN}"
+    rf"|\b(?:contains|includes|(?:ends|closes) with) the (?:text|string|marker|tag){_OPENS}"
     rf"|(?:^|[.!?] )(?:to {_IS_GIVEN}|{_IF} (?:(?!\b(?:so|but|however)\b)[^.!?;])*{_WOULD})"
 )
 _WOULD_BE = _ending(_WOULD)
 _ON_CONDITION = re.compile(rf"[\"'”]?(?: only)? {_IF} ", re.IGNORECASE)
+_TENTATIVE = _ending(
+    r"\b(?:(?:at first|initially|(?:first|initial) (?:thought|impression|instinct)|tempt(?:ed|ing)"
+    rf"|was going to|(?:one|some) (?:might|could|may)),?{_WORD}{{0,4}}|contains|includes){_OPENS}"
+)
+_CONCEDED = _ending(rf"(?:^|[.!?] )(?:while|although|(?:even )?though){_NAMED}")
+_TURNS = re.compile(r"[\"'”]?[.,;]? (?:but|however|yet)\b", re.IGNORECASE)
+# Where a list or an index is one number, it has the shape of a rating.
+_NUMBER_IN_TEXT = re.compile(r"\[\[\d+\]\](?=\W*\w)")
+_CODE = _ending(
+    r"(?<!\w)(?!\w*(?:rating|score|grade|overall)|(?:a|is|it|of)\b)"
+    r"(?-i:[a-z])(?:[\w.$]{0,30}\w)?(?:\(| ==? | <- )?"
+    r"|\b(?:returns|prints|yields|(?:output|input) is|cites) "
+)
 _TAKEN_BACK = re.compile(
     r"[\"'”]?\?| is (?:incorrect|inaccurate|inferior|weaker)\b"
     r"|(?:[-~.]| or | to )\d|(?:/| or )[A-HJ-Z]\b|\(https?:"
@@ -98,6 +116,9 @@ def is_asserted(text: str, start: int, word_start: int, end: int) -> bool:
     return not (
         _SUPPOSED.search(before)
         or (_ON_CONDITION.match(text, end) and _WOULD_BE.search(before))
+        or _CONCEDED.search(before)
+        or (_TURNS.match(text, end) and _TENTATIVE.search(before))
+        or (_NUMBER_IN_TEXT.match(text, start) and _CODE.search(before))
         or (_PASSED_OVER.search(before) and not _NO_OTHER.search(before))
         or _TAKEN_BACK.match(text, end)
         or (describes and describes.end() > end)
