@@ -96,9 +96,14 @@ _CODE = _ending(
     r"(?-i:[a-z])(?:[\w.$]{0,30}\w)?(?:\(| ==? | <- )?"
     r"|\b(?:returns|prints|yields|(?:output|input) is|cites) "
 )
+_LAST_NUMBER = r" ?\d[\d./]*+ {0,9}(?:\n|\Z)"
+"""Where a revised rating, or a sum of points, ends."""
 _TAKEN_BACK = re.compile(
     r"[\"'”]?\?| is (?:incorrect|inaccurate|inferior|weaker)\b"
-    r"|(?:[-~.]| or | to )\d|(?:/| or )[A-HJ-Z]\b|\(https?:"
+    r"|(?:[-~.]| or |(?: \(\w+\))? to |,? (?:or )?maybe )\d"
+    rf"| ?(?:->|=>|→){_LAST_NUMBER}"
+    r"| 1/2\b| and (?:a half|(?i:no|yes)(?![ \w]))|(?:/| or )[A-HJ-Z]\b|\(https?:"
+    r"|(?: \(\w+\))?(?:[-+× ]++[\d.]++(?: \(\w+\))?){1,9} ?=" + _LAST_NUMBER
 )
 # In "the correct answer is Paris" and "it has no errors", the word is about something else.
 _DESCRIBES = re.compile(
