@@ -59,3 +59,22 @@ def test_a_table_that_pandas_saved_again_still_serves(published):
     for path in published.work.results.rglob("*.parquet"):
         pd.read_parquet(path).to_parquet(path)
     assert published.cli("errors", "study.yaml").stdout == listed
+
+
+def test_results_of_a_later_release_open_or_say_to_upgrade(published):
+    paths = [
+        folder / "manifest.json" for folder in (published.work.results, published.work.runs[1])
+    ]
+    manifest = json.loads(paths[0].read_text())
+    commands = (*READERS, ("diff", "results/study", "results/study"))
+    before = [published.cli(*command).stdout for command in commands]
+    manifest["metrics"]["accuracy"]["a_later_trait"] = True
+    paths[0].write_text(json.dumps(manifest))
+    assert [published.cli(*command).stdout for command in commands] == before
+    manifest["study_file"]["a_later_key"] = True
+    for path in paths:
+        path.write_text(json.dumps(manifest))
+    for command in commands:
+        refused = published.cli(*command, status=2).stderr
+        assert "manifest.json: unknown key 'a_later_key'" in refused and "upgrade" in refused
+    assert "not been run" not in published.cli("plan", "study.yaml").stdout

@@ -12,6 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pydantic import ValidationError
+
 from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, Measured, cell_id, slice_name
 from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.hashing import hash_value
@@ -27,6 +29,7 @@ from judgeaudit.results.contents import (
     table_file,
 )
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.mistakes import invalid
 from judgeaudit.tables.escape import from_spreadsheet_text
 
 _NUMBERS = {"value", "low", "high", "difference", "recomputed", "confidence", "agreement"}
@@ -114,14 +117,23 @@ class Results:
 
     @cached_property
     def config(self) -> StudyConfig:
-        return StudyConfig.model_validate(self.manifest["study_file"])
+        try:
+            return StudyConfig.model_validate(stored := self.manifest["study_file"])
+        except ValidationError as error:
+            problem = invalid(error, stored, str(self.folder / "manifest.json"))
+            remedy = "If a later judgeaudit made these results, upgrade. Otherwise run the study."
+            raise InputError(f"{problem}\n{remedy}") from error
 
     @cached_property
     def metrics(self) -> dict[str, MetricInfo]:
         stored: Any = self.manifest["metrics"]
-        found = {name: MetricInfo(**about) for name, about in stored.items()}
-        if any(about.keys() < MetricInfo.__dataclass_fields__.keys() for about in stored.values()):
-            # An earlier release stored fewer traits.
+        # A later release may store more traits, and an earlier one fewer.
+        traits = MetricInfo.__dataclass_fields__.keys()
+        found = {
+            name: MetricInfo(**{trait: about[trait] for trait in about.keys() & traits})
+            for name, about in stored.items()
+        }
+        if any(about.keys() < traits for about in stored.values()):
             from judgeaudit.metrics.definitions import built_in_metrics
 
             known = built_in_metrics(self.config)
