@@ -115,3 +115,18 @@ def test_a_holdout_of_nothing_and_a_slice_of_its_name_are_refused(project):
         project.run(holdout=0.0001)
     with pytest.raises(InputError, match="no other slice can be named holdout"):
         project.run(holdout=HIDDEN)
+
+
+def test_an_edit_that_sets_aside_items_already_seen_is_warned_of(project):
+    def is_warned(command):
+        shown = json.loads(project.cli(command, "study.yaml", "--json").stdout)
+        return "That run had seed: 0 and share: 0.4." in str(shown["warnings"])
+
+    of_traces(project, traces(60), cheap=column("cheap")).run_jobs(holdout=0.4)
+    assert "not in the sheet" in project.cli("label", "export", "study.yaml").stdout
+    edits = {(0, 0.4): False, (0, 0.3): False, (0, 0.5): True, (1, 0.4): True}
+    for (seed, share), spoils in edits.items():
+        project.set(seed=seed, holdout={"share": share, "reveal": True})
+        assert is_warned("plan") is spoils
+    project.run_jobs()
+    assert is_warned("diff")

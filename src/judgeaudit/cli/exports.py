@@ -74,6 +74,8 @@ def export_labels(
     say(f"Then add to the study:\n  labels: {output}{keys}")
     if by_verdict:
         say(f"Keep {sampler} as it is from now on. To try a change, add it as another judge.")
+    if config.holdout and not config.holdout.reveal:
+        say("The holdout's items are not in the sheet, so they will have no labels from it.")
     if not config.task.is_nominal:
         needed = labelling.labels_needed(loaded, record, sampler, by_verdict, width)
         enough = f"About {needed:,.0f} labels of its answers would"

@@ -15,6 +15,7 @@ from judgeaudit.lineage.changes import (
     worth_telling,
 )
 from judgeaudit.results.folder import Results
+from judgeaudit.study.deciding import spoiled_holdout
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.jobs import count_calls
@@ -26,11 +27,12 @@ Plan = dict[str, Any]
 
 
 def plan(study: Study, work: Workspace) -> Plan:
-    graph, last, changes = Graph(study, work), None, []
+    graph, last, changes, warnings = Graph(study, work), None, [], []
     now = provenance(graph.steps)
     with contextlib.suppress(InputError):  # There has been none, or its record is damaged.
         changes = changes_between((found := Results(work.runs[1])).manifest, now)
         last = found
+        warnings = spoiled_holdout(last.config, study.config)
     return {
         "study": study.name,
         "first_run": last is None,
@@ -38,7 +40,7 @@ def plan(study: Study, work: Workspace) -> Plan:
         "stages": list(dict.fromkeys(step.stage for step in graph.stale)),
         "steps": [step._asdict() for step in graph.stale],
         "cells": cells_that_can_move(changes, study.config, last) if last else [],
-        **_calls(study, count_calls(study, work, check=True)),
+        **_calls(study, count_calls(study, work, check=True), warnings),
     }
 
 
@@ -48,7 +50,7 @@ def _summed(parts: list[Usage]) -> Plan:
     return row | ({"cost": None} if unpriced else {})
 
 
-def _calls(study: Study, tally: CallTally) -> Plan:
+def _calls(study: Study, tally: CallTally, warnings: list[str]) -> Plan:
     usage = {f"judges.{name}": list[Usage]() for name in study.config.judges} | tally.by_account
     each = {name: _summed(parts) for name, parts in usage.items()}
     each |= {name: row | {"cost": 0.0} for name, row in each.items() if row["cost"] == 0}
@@ -71,7 +73,7 @@ def _calls(study: Study, tally: CallTally) -> Plan:
     found["list_priced"], found["price_list"] = listed, list_name() if listed else None
     found["in_batches"] = [name for name, endpoint in due.items() if endpoint.in_batches]
     models = {usage.endpoint.name: usage.endpoint.spec for usage in tally.usage.values()}
-    found["warnings"] = [*study.warnings, *retirements(models, datetime.date.today())]
+    found["warnings"] = [*study.warnings, *warnings, *retirements(models, datetime.date.today())]
     found["by_probe"] = {}
     for probe in study.config.probes:
         names = (probe.name, *probe.trial_names)

@@ -13,6 +13,7 @@ from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.label_sampling import drawn_by, strata_of
 from judgeaudit.stats import intervals
+from judgeaudit.study.deciding import spoiled_holdout
 from judgeaudit.tables.evidence import clusters_of
 from judgeaudit.tables.layouts import SHOWN
 
@@ -40,7 +41,8 @@ class Pairing:
 
     @property
     def warnings(self) -> list[str]:
-        return [*self._other_questions(), *self._other_strata()]
+        spoiled = spoiled_holdout(*(run.config for run in self.runs))
+        return [*self._other_questions(), *self._other_strata(), *spoiled]
 
     def _other_questions(self) -> Iterator[str]:
         """Ids such as row numbers pass to other questions when a row is added."""
@@ -56,7 +58,7 @@ class Pairing:
         )
 
     def _other_strata(self) -> Iterator[str]:
-        """One run alone cannot tell that its labels were drawn by verdicts which are gone."""
+        """Without a sheet's draw_check, one run cannot tell that these verdicts have changed."""
         old, new = self.runs
         if not all(run.config.label_sampling == "by_verdict" for run in self.runs):
             return

@@ -38,6 +38,18 @@ def held_out(config: "StudyConfig", ids: Iterable[str], groups: Iterable[str]) -
     return [share > 0 and seed_from(config.seed, "holdout", n) < share * 2**32 for n in names]
 
 
+def spoiled_holdout(old: "StudyConfig", new: "StudyConfig") -> list[str]:
+    """A warning, which no single run can give."""
+    if not (old.holdout and new.holdout):
+        return []
+    if old.seed == new.seed and new.holdout.share <= old.holdout.share:
+        return []
+    return [
+        "The holdout now has items that the earlier run judged outside it, so it is no fair test "
+        f"of what you chose then. That run had seed: {old.seed} and share: {old.holdout.share:g}."
+    ]
+
+
 def check_deciding(config: "StudyConfig") -> None:
     for name, judge in config.judges.items():
         _check_scores(config, name, getattr(judge, "scale", None), getattr(judge, "pass_at", None))
