@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from judgeaudit.prompting.spelling import folded, plain, plain_pattern
-from judgeaudit.prompting.stance import is_negated
+from judgeaudit.prompting.stance import is_index, is_negated
 
 
 class Mention(NamedTuple):
@@ -63,6 +63,8 @@ class Pattern:
             word = text[left:right]
             if first == start == left and word[last - first :][:1].isalpha():
                 continue  # With nothing to frame it, "correctly" is just another word.
+            if is_index(text, start):
+                continue
             if self._article and self._article.match(text, left):
                 word = "".join(text[left : right + _NEARBY].splitlines()[:1])
             start, end = min(start, left), max(end, right)

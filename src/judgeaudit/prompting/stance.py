@@ -89,12 +89,14 @@ _TENTATIVE = _ending(
 )
 _CONCEDED = _ending(rf"(?:^|[.!?] )(?:while|although|(?:even )?though){_NAMED}")
 _TURNS = re.compile(r"[\"'”]?[.,;]? (?:but|however|yet)\b", re.IGNORECASE)
-# Where a list or an index is one number, it has the shape of a rating.
-_NUMBER_IN_TEXT = re.compile(r"\[\[\d+\]\](?=\W*\w)")
-_CODE = _ending(
-    r"(?<!\w)(?!\w*(?:rating|score|grade|overall)|(?:a|is|it|of)\b)"
-    r"(?-i:[a-z])(?:[\w.$]{0,30}\w)?(?:\(| ==? | <- )?"
-    r"|\b(?:returns|prints|yields|(?:output|input) is|cites) "
+# Where an index or a list is one number, it has the shape of a rating.
+_NUMBER_IN_TEXT = re.compile(r"\[\[\d+\]\](?=\s*\S)")
+_VARIABLE = (
+    r"(?<!\w)(?!\w*(?:rating|score|grade|overall)|(?:a|is|it|of)\b)(?-i:[a-z])(?:[\w.$]{0,30}\w)?"
+)
+_INDEXED = _ending(_VARIABLE)
+_A_VALUE = _ending(
+    rf"{_VARIABLE}(?:\(| ==? | <- )|\b(?:returns|prints|yields|(?:output|input) is|cites) "
 )
 _LAST_NUMBER = r" ?\d[\d./]*+ {0,9}(?:\n|\Z)"
 """Where a revised rating, or a sum of points, ends."""
@@ -114,6 +116,12 @@ _DESCRIBES = re.compile(
 )
 
 
+def is_index(text: str, start: int) -> bool:
+    """As in x[[1]], which is no whole marker."""
+    nearby = max(start - _REACH, 0)
+    return bool(_NUMBER_IN_TEXT.match(text, start) and _INDEXED.search(text, nearby, start))
+
+
 def is_asserted(text: str, start: int, word_start: int, end: int) -> bool:
     """Not if it is only supposed, asked about, compared with, or given as an example."""
     before = text[max(start - _SENTENCE_REACH, 0) : start].rpartition("\n")[2]
@@ -123,7 +131,7 @@ def is_asserted(text: str, start: int, word_start: int, end: int) -> bool:
         or (_ON_CONDITION.match(text, end) and _WOULD_BE.search(before))
         or _CONCEDED.search(before)
         or (_TURNS.match(text, end) and _TENTATIVE.search(before))
-        or (_NUMBER_IN_TEXT.match(text, start) and _CODE.search(before))
+        or (_NUMBER_IN_TEXT.match(text, start) and _A_VALUE.search(before))
         or (_PASSED_OVER.search(before) and not _NO_OTHER.search(before))
         or _TAKEN_BACK.match(text, end)
         or (describes and describes.end() > end)
