@@ -91,13 +91,8 @@ def label_rows(
             code, pair = blind_code(*trial.shown), bool(trial.second)
             texts = {c: v for c, v in _texts(variables, pair).items() if c in _FOR_RATERS}
             texts |= {c: "\n\n".join(texts[c]) for c in LISTS_OF_TEXTS}
-            row = {
-                "code": code,
-                "draw_check": sample[key],
-                "grade for": variables["criterion"],
-                **texts,
-            }
-            row |= {"verdict": "", "rater": ""}
+            row = {"code": code, "draw_check": sample[key], "grade for": variables["criterion"]}
+            row |= {**texts, "verdict": "", "rater": ""}
             rows.setdefault(key, []).append((seed_from(seed, code), row))
     # Of a pair's two orders one is drawn, so that neither system tends to come first.
     drawn = (min(orders, key=lambda entry: entry[0])[1] for orders in rows.values())

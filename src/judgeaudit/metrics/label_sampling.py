@@ -74,7 +74,7 @@ def strata_to_draw(evidence: Evidence, judge: str, trial: Array) -> list[int]:
 
 
 def draw_checks(evidence: Evidence, judge: str, trial: Array) -> list[str]:
-    """Each trial's stratum, as a sheet holds it: a rater learns nothing from it. It is a format."""
+    """Each trial's stratum, hidden from a rater. Users keep sheets, so this can never change."""
     shown = evidence.trials.iloc[trial][SHOWN].itertuples(index=False)
     rows = zip(shown, strata_to_draw(evidence, judge, trial), strict=True)
     return ["d" + hash_value([sorted(names), stratum])[:6] for names, stratum in rows]
@@ -107,10 +107,9 @@ def is_partly_labelled(selection: Selection) -> bool:
 
 def _outside_holdout(evidence: Evidence) -> Evidence:
     """With every judge, so that all cells rest on the same finding about the draw."""
-    is_narrowed = evidence.only or evidence.of_holdout
-    return (
-        Evidence(evidence.config, evidence.tables, evidence.criterion) if is_narrowed else evidence
-    )
+    if evidence.only or evidence.of_holdout:
+        return Evidence(evidence.config, evidence.tables, evidence.criterion)
+    return evidence
 
 
 def _dependence(evidence: Evidence) -> dict[str, list[float]]:
