@@ -112,7 +112,6 @@ def test_a_reweighted_false_pass_rate_has_an_interval_that_covers(passes, wrongl
         units = np.stack([*own, has & ~said, has & said, ~said, said], 1).astype(float)
         low, high = reduce.share_interval(units, has.sum())
         covered.append(low <= truth <= high)
-    print(np.mean(covered))
     assert np.mean(covered) >= (0.93 if IN_CI else 0.915)
 
 

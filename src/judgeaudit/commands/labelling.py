@@ -13,7 +13,7 @@ from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.metrics.label_sampling import (
     Answers,
     answers_of,
-    draw_checks,
+    draw_check,
     strata_to_draw,
     with_labels,
 )
@@ -46,17 +46,17 @@ def sampler_of(study: Study, named: str | None, is_needed: bool) -> str:
 def draw_by_verdict(record: RunRecord, judge: str, size: int) -> dict[SheetKey, str]:
     """The verdicts take turns, so each gets the same number while it has answers left."""
     strata: dict[tuple[str, int], set[SheetKey]] = {}
-    checks: dict[SheetKey, str] = {}
+    stratum_of: dict[SheetKey, int] = {}
     for evidence in record.evidences():
         trial = evidence.asked(judge)
-        keys = list(map(sheet_key, Trial.all_in(evidence.trials.iloc[trial])))
-        checks.update(zip(keys, draw_checks(evidence, judge, trial), strict=True))
+        keys = map(sheet_key, Trial.all_in(evidence.trials.iloc[trial]))
         for key, number in zip(keys, strata_to_draw(evidence, judge, trial), strict=True):
             strata.setdefault((evidence.criterion, number), set()).add(key)
+            stratum_of[key] = number
     lot = partial(seed_from, record.config.seed, "raters")
     turns = itertools.zip_longest(*(sorted(sorted(strata[key]), key=lot) for key in sorted(strata)))
     drawn = itertools.islice(filter(None, itertools.chain.from_iterable(turns)), size)
-    return {key: checks[key] for key in drawn}
+    return {key: draw_check(key, stratum_of[key]) for key in drawn}
 
 
 def labels_needed(

@@ -73,11 +73,12 @@ def strata_to_draw(evidence: Evidence, judge: str, trial: Array) -> list[int]:
     return list(map(int, stratum))
 
 
-def draw_checks(evidence: Evidence, judge: str, trial: Array) -> list[str]:
-    """Each trial's stratum, hidden from a rater. Users keep sheets, so this can never change."""
-    shown = evidence.trials.iloc[trial][SHOWN].itertuples(index=False)
-    rows = zip(shown, strata_to_draw(evidence, judge, trial), strict=True)
-    return ["d" + hash_value([sorted(names), stratum])[:6] for names, stratum in rows]
+def draw_check(names: Iterable[str], stratum: int) -> str:
+    """A row's stratum, hidden from a rater. Users keep sheets, so this can never change.
+
+    `names` are its item, criterion and two systems, in any order.
+    """
+    return "d" + hash_value([sorted(names), stratum])[:6]
 
 
 def answers_of(selection: Selection) -> Answers:
@@ -137,8 +138,12 @@ def _moved(evidence: Evidence) -> dict[str, float]:
     """For each judge, the share of the sheet's rows that were drawn by another verdict than its."""
     evidence = _outside_holdout(evidence)
     drawn = evidence.votes[evidence.votes["draw_check"] != ""].drop_duplicates("trial")
-    trial, judges = drawn["trial"].to_numpy(), evidence.config.judges if len(drawn) else ()
-    return {j: (drawn["draw_check"] != draw_checks(evidence, j, trial)).mean() for j in judges}
+    trial, names = drawn["trial"].to_numpy(), drawn[SHOWN].to_numpy()
+    moved = {}
+    for judge in evidence.config.judges if len(drawn) else ():
+        now = list(map(draw_check, names, strata_to_draw(evidence, judge, trial)))
+        moved[judge] = (drawn["draw_check"] != now).mean()
+    return moved
 
 
 def _samplers(evidence: Evidence) -> list[str]:

@@ -132,11 +132,12 @@ def is_meant(
     last = asserted[-1]
     if differ(corrections_after(text, last.end)):
         return False
+    if any(_standing(text, m) for m in asserted):
+        return True
     # A model may cite [[1]] in passing, and leave the brackets off its "Rating: 9".
     stated = stated_after(text, last.end)
     stated += labelled_above(text, last.start) if _GOES_ON.match(text, last.end) else []
-    contradicted = differ(stated) or any(m.negated for m, v in found if v == value)
-    return not contradicted or any(_standing(text, m) for m in asserted)
+    return not (differ(stated) or any(m.negated for m, v in found if v == value))
 
 
 def _overrules(text: str, mention: Mention, rivals: list[Mention]) -> bool:

@@ -165,13 +165,13 @@ def about_raters(view: View) -> list[ReportTable]:
 
 
 def missing_verdicts(view: View) -> list[ReportTable]:
-    incomplete = [judge for judge in view.full_judges if view.value(judge, "coverage") < 1]
-    if not incomplete:
+    lacking = [judge for judge in view.full_judges if view.value(judge, "coverage") < 1]
+    if not lacking:
         return []
     caption = f"Accuracy elsewhere in this report follows unparsed: {view.config.unparsed}."
     shown = columns("coverage accuracy accuracy_unparsed_excluded accuracy_unparsed_wrong")
     shown += columns("ipi_min ipi_max tov_min tov_max")
-    return judge_table(view, "What missing verdicts could change", caption, shown, None, incomplete)
+    return judge_table(view, "What missing verdicts could change", caption, shown, None, lacking)
 
 
 def classes(view: View) -> Iterator[ReportTable]:
