@@ -2,20 +2,30 @@ PYTHON ?= python3
 PIP_FLAGS ?=
 BIN := .venv/bin
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+# The tests already fill the cores, so more threads would only spin.
+PYTEST = OMP_NUM_THREADS=1 $(1) -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # The tests import little of what they install, so Python compiles that as it goes, and must keep it.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test lint bench schema reference pins
+.PHONY: install run test test-oldest test-newest lint bench schema reference pins
 
 install: .venv/.installed
 
 run: .venv/.installed
 	$(BIN)/judgeaudit run $(STUDY)
 
-# The tests already fill the cores, so more threads would only spin.
 test: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(call PYTEST,$(BIN)/python)
+
+# Needs uv. `pip install` knows nothing of the pins, and accepts all that pyproject.toml allows.
+test-oldest: RESOLUTION := lowest-direct
+test-newest: RESOLUTION := highest
+test-oldest test-newest:
+	uv venv -q --clear --seed --python $(PYTHON) .venv/$@
+	$(COMPILE) --resolution $(RESOLUTION) > .venv/$@/pins.txt
+	uv pip install -q --python .venv/$@ -c .venv/$@/pins.txt -e '.[dev]'
+	$(call PYTEST,.venv/$@/bin/python)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

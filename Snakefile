@@ -7,7 +7,7 @@ from snakemake.utils import min_version
 from judgeaudit.workflow import overrides
 from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
 
-min_version("9.0")
+min_version("9.14")
 overrides.accept_any_date()
 overrides.accept_any_name()
 overrides.stop_without_hanging()

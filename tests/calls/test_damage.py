@@ -63,7 +63,8 @@ DAMAGE = {
     "the table's root": (overwritten(PAGE, b"\x07" * PAGE), 60),
     "its index": (overwritten(2 * PAGE, bytes(PAGE)), 60),
     "a page of rows": (overwritten(5 * PAGE, b"\x0d" + b"\xff" * 999), 50),
-    "a reply": (lambda whole: whole.replace(b'"text":', b'"text"!', 1), 59),
+    # The last, since some builds of SQLite leave stale copies of the first rows behind.
+    "a reply": (lambda whole: b'"text"!'.join(whole.rsplit(b'"text":', 1)), 59),
 }
 
 

@@ -186,7 +186,7 @@ def test_the_order_of_systems_is_scipys_tau_b(rows):
 
 def test_tied_scores_stay_tied_in_any_order_of_rows(project):
     given = {"a": [0.1, 0.2, 0.3], "b": [0.3, 0.2, 0.1], "c": [0.9, 0.9, 0.9]}
-    assert sum(given["a"]) != sum(given["b"])
+    assert np.sum(given["a"]) != np.sum(given["b"])
     labels = singles(lambda i, s: "abc".index(s) / 2, 3, "abc")
     found = project.values(
         task="rating",

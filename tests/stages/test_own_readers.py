@@ -47,11 +47,10 @@ def run(project, change):
     ],
 )
 def test_other_ways_to_hold_the_rows_give_the_same_cells(project, change):
-    run(project, change)
-    cells = project.table("metrics").set_index(["judge", "metric", "slice"])["value"]
-    assert cells["em", "pass_rate", "overall"] == 9 / 12
-    assert cells["j", "accuracy", "overall"] == pytest.approx(10 / 12)
-    assert cells["j", "accuracy", "b"] == pytest.approx(4 / 6)
+    cells = run(project, change)
+    assert cells["em/pass_rate/overall"] == 9 / 12
+    assert cells["j/accuracy/overall"] == pytest.approx(10 / 12)
+    assert cells["j/accuracy/b"] == pytest.approx(4 / 6)
 
 
 @pytest.mark.parametrize(

@@ -139,3 +139,8 @@ def test_the_leaderboard_comes_before_the_report(project):
         and "stopped before" in done.stdout
         and "report.html" not in done.stdout
     )
+
+
+def test_plain_snakemake_must_be_as_new_as_the_package_asks():
+    (least,) = re.findall(r'"snakemake>=([\d.]+)', (ROOT / "pyproject.toml").read_text())
+    assert f'min_version("{least}")' in (ROOT / "Snakefile").read_text()
