@@ -42,6 +42,13 @@ def test_members_read_one_another_and_then_vote(debate, server):
     assert "Private" not in json.dumps(last)
 
 
+def test_its_cost_is_rounded_once_as_every_python_does_it(debate):
+    for name in ("sure", "meek", "mild"):
+        debate.keys["judges"][name]["price"] = {"call": 0.1}
+    costs = debate.set().run_jobs("judge").read("replies", "a debate")["cost"]
+    assert set(costs) == {0.9}
+
+
 def test_it_is_planned_cached_and_traced(debate, server):
     debate.keys["judges"] = dict(reversed(debate.keys["judges"].items()))
     debate.set().run_jobs()

@@ -107,4 +107,5 @@ def _costs(trials: list[Trial], found: Replay[Judgement | None]) -> list[float]:
         for trial, keys in zip(trials, found.keys, strict=True)
     ]
     uses = Counter(call for own in calls for call in own)
-    return [sum(found.costs.get(call[2], math.nan) / uses[call] for call in own) for own in calls]
+    # Not sum, whose last digit differs between versions of Python.
+    return [math.fsum(found.costs.get(c[2], math.nan) / uses[c] for c in own) for own in calls]
