@@ -1,9 +1,8 @@
 import sqlite3
 
 import pytest
-from helpers import (
-    edit,
-)
+import scipy.special
+from helpers import column, edit, of_traces, traces
 
 from judgeaudit.commands.verify import verify
 from judgeaudit.tables.parquet import read_table, write_table
@@ -38,8 +37,9 @@ def edit_a_reply(project):
         (edit("answers.csv", "a says 1", "a said 1"), "dataset", "answers.csv changed"),
         (edit_a_reply, "judge", "is now 'Raisins"),
         (edit_a_kept_reply, "report", "tables/replies/j.parquet"),
+        (edit("results/study/manifest.json", '"metrics": "', '"metrics": "0'), "metrics", "table"),
     ],
-    ids=["a number", "a leaderboard", "a label", "an answer", "a cached reply", "a kept reply"],
+    ids=["number", "leaderboard", "label", "answer", "cached reply", "kept reply", "hash"],
 )
 def test_verify_names_what_was_edited(again, tamper, stage, named):
     tamper(again)
@@ -58,6 +58,19 @@ def test_verify_names_a_file_that_is_damaged(again, name, content):
 
 def test_untouched_results_verify(again):
     assert verify(again.study, again.work, again.work.results).problems == []
+
+
+@pytest.mark.parametrize(("error", "verifies"), [(5e-10, True), (1e-7, False)])
+def test_another_scipy_may_move_only_the_last_digits(project, monkeypatch, error, verifies):
+    of_traces(project, traces(60), strong=column("strong"))
+    quantile = scipy.special.stdtrit
+    with monkeypatch.context() as other:
+        other.setattr(scipy.special, "stdtrit", lambda *given: quantile(*given) * (1 + error))
+        project.run_jobs()
+    edit("results/study/manifest.json", f'"{scipy.__version__}"', '"1.2"')(project)
+    found = verify(project.study, project.work, project.work.results)
+    assert (found.problems == []) == verifies
+    assert ("scipy went from 1.2 to" in " ".join(found.notes)) != verifies
 
 
 def test_explain_notices_an_edited_number(again):

@@ -107,6 +107,10 @@ def changes_between(old: Provenance, new: Provenance) -> list[Change]:
     ]
 
 
+def versions_changed(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return [f"{p} went from {old.get(p)} to {now}" for p, now in new.items() if old.get(p) != now]
+
+
 def judge_of(key: str) -> str | None:
     """Of a setting such as judges.gpt-4.1.model, which is not gpt-4's."""
     section, _, rest = key.partition(".")

@@ -11,7 +11,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.statuses import Status
 from judgeaudit.core.tasks import Task
 from judgeaudit.fingerprints.steps import STAGES
-from judgeaudit.lineage.changes import changes_between, worth_telling
+from judgeaudit.lineage.changes import changes_between, versions_changed, worth_telling
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.listing import spelled
 from judgeaudit.lineage.pairing import Pairing, same
@@ -87,10 +87,8 @@ def _causes(old: Results, new: Results) -> list[Row]:
     same_requests = all(STAGES.index(change.stage) > STAGES.index("judge") for change in changes)
     if same_requests and tables[0].get("replies") != tables[1].get("replies"):
         causes.append({"kind": "calls", "text": "the stored replies differ, for the same requests"})
-    for package, version in new.manifest["versions"].items():
-        if (before := old.manifest["versions"].get(package)) != version:
-            causes.append({"kind": "version", "text": f"{package} went from {before} to {version}"})
-    return causes
+    upgrades = versions_changed(old.manifest["versions"], new.manifest["versions"])
+    return causes + [{"kind": "version", "text": text} for text in upgrades]
 
 
 def _ranks_of(view: View, metric: str, subject: str, judges: set[str]) -> dict[str, int]:

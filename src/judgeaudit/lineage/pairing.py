@@ -19,8 +19,9 @@ from judgeaudit.tables.layouts import SHOWN
 
 
 def same(one: float, other: float) -> bool:
+    """But for the last digits, which another version of SciPy or another processor can move."""
     both_undefined = math.isnan(one) and math.isnan(other)
-    return both_undefined or math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+    return both_undefined or math.isclose(one, other, rel_tol=2e-9, abs_tol=1e-9)
 
 
 def _labelled_verdicts(run: RunRecord, judge: str) -> pd.DataFrame:
