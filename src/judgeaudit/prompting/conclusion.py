@@ -6,7 +6,13 @@ from enum import IntEnum, StrEnum
 
 from judgeaudit.prompting.mentions import Mention
 from judgeaudit.prompting.stance import is_asserted
-from judgeaudit.prompting.unmarked import NOUN, corrections_after, labelled_above, stated_after
+from judgeaudit.prompting.unmarked import (
+    NOUN,
+    corrections_after,
+    labelled_above,
+    stated_after,
+    stated_of_the_whole,
+)
 
 
 class Doubt(StrEnum):
@@ -53,6 +59,7 @@ _ENDS = re.compile(r"\W*$|\s*[^\w\s]|\s*because\b", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-+•|]|\d+[.)])\s")
 _QUOTE_OPEN = re.compile(r"""^\s*>|[“«「][^”»」]*\Z|(?<!\w)['‘][^'’]*\Z""")
 _GOES_ON = re.compile(r",? [a-z]")
+_OF_A_PART = re.compile(rf"(?<=[a-z] )(?<!final )(?<!overall )(?<!total ){NOUN} ?:", re.IGNORECASE)
 _CONTEXT = 300
 
 Valued = tuple[Mention, float | None]
@@ -131,6 +138,9 @@ def is_meant(
         return False
     last = asserted[-1]
     if differ(corrections_after(text, last.end)):
+        return False
+    # A pattern that looks for "Score:" also finds "Clarity score:".
+    if all(_OF_A_PART.match(text, m.start) for m in asserted) and differ(stated_of_the_whole(text)):
         return False
     if any(_standing(text, m) for m in asserted):
         return True

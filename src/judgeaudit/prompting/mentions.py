@@ -27,8 +27,9 @@ _JOINS = r"[-~/]|to|or|(?:out )?of(?: the| its| these)?"
 _AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:{_JOINS}) ?{_DIGITS})*", re.IGNORECASE)
 _TOPS = {"five": "5", "ten": "10", "%": "100"}
 _TOP = rf"\d+|{'|'.join(_TOPS)}"
+_UP_TO = r"/|out of(?: a (?:possible|maximum of))?|on a scale (?:of|from) \d+ ?(?:to|-)"
 _OUT_OF = re.compile(
-    rf"(?: (?:stars?|points?))? ?\(?(?:(?:/|out of|on a scale (?:of|from) \d+ ?(?:to|-)) ?({_TOP})"
+    rf"(?: (?:stars?|points?))? ?\(?(?:(?:{_UP_TO}) ?({_TOP})"
     rf"|on an? (?:\d+ ?(?:to|-) ?(\d+)|({_TOP})[- ]point) scale)| ?(%)",
     re.IGNORECASE,
 )

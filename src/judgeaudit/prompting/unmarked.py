@@ -29,6 +29,10 @@ _ON_ITS_LINE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _STATED, _LABELLED = _clause(_STATES), _clause(_LABEL + _NAMED)
+_SUMS_UP = r"(?:my |the )?(?:(?:final|overall) (?:verdict|rating|score|grade|winner)|overall)"
+_OF_THE_WHOLE = _clause(
+    rf"(?:{_SUMS_UP}(?: \([\w -]{{1,12}}\))?(?: ?[:=] ?| is )|{_CHOOSES}){_NAMED}"
+)
 # A word alone counts only at the start, since "1." may number a list.
 _IT_IS = _clause(rf"(?:it['’]s |it is |it should be |(?<=\A\n)){_NAMED}")
 # Not "actually": "Actually, it is 7" more likely corrects the answer than the verdict.
@@ -45,6 +49,10 @@ def _words(pattern: re.Pattern[str], text: str, start: int = 0) -> list[str]:
 
 def stated_after(text: str, place: int) -> list[str]:
     return _words(_ON_ITS_LINE, text, place) + _words(_STATED, text, place)
+
+
+def stated_of_the_whole(text: str) -> list[str]:
+    return _words(_OF_THE_WHOLE, "\n" + text)
 
 
 def labelled_above(text: str, place: int) -> list[str]:
