@@ -125,8 +125,7 @@ def _regenerate(
             kept = folder / path.name
             if not (found.problems or (kept.exists() and kept.read_bytes() == path.read_bytes())):
                 found.fail("report", f"{path.name} is not what its tables give.")
-        then = manifest["versions"] if manifest and found.problems else {}
-        if then and (upgrades := versions_changed(then, fresh.manifest["versions"])):
+        if found.problems and manifest and (upgrades := versions_changed(manifest, fresh.manifest)):
             found.notes.append(f"Since these results were made, {', '.join(upgrades)}.")
     return found
 
@@ -137,7 +136,9 @@ def _compare_tables(manifest: Manifest, folder: Path, fresh: Results, found: Ver
     files = [f"{table}.csv" for table in CSV_TABLES]
     _, differing, _ = filecmp.cmpfiles(folder, fresh.folder, files, shallow=False)
     for stage, record in fresh.manifest["stages"].items():
-        for table in (table for table in record["tables"] if f"{table}.csv" not in differing):
+        for table in record["tables"]:
+            if f"{table}.csv" in differing:
+                continue
             if fresh.manifest["tables"][table] != manifest["tables"].get(table):
                 found.fail(stage, f"The table {table} differs from the one on record.")
         if found.problems:

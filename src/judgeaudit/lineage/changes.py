@@ -10,7 +10,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import canonical_json
 from judgeaudit.fingerprints.dependencies import Dependencies, dependencies
 from judgeaudit.fingerprints.steps import STAGES, Step
-from judgeaudit.results.contents import Provenance, StageRecord
+from judgeaudit.results.contents import Manifest, Provenance, StageRecord
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import load_study
@@ -107,8 +107,12 @@ def changes_between(old: Provenance, new: Provenance) -> list[Change]:
     ]
 
 
-def versions_changed(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    return [f"{p} went from {old.get(p)} to {now}" for p, now in new.items() if old.get(p) != now]
+def versions_changed(old: Manifest, new: Manifest) -> list[str]:
+    return [
+        f"{package} went from {before} to {version}"
+        for package, version in new["versions"].items()
+        if (before := old["versions"].get(package)) != version
+    ]
 
 
 def judge_of(key: str) -> str | None:

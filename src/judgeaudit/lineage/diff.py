@@ -87,7 +87,7 @@ def _causes(old: Results, new: Results) -> list[Row]:
     same_requests = all(STAGES.index(change.stage) > STAGES.index("judge") for change in changes)
     if same_requests and tables[0].get("replies") != tables[1].get("replies"):
         causes.append({"kind": "calls", "text": "the stored replies differ, for the same requests"})
-    upgrades = versions_changed(old.manifest["versions"], new.manifest["versions"])
+    upgrades = versions_changed(old.manifest, new.manifest)
     return causes + [{"kind": "version", "text": text} for text in upgrades]
 
 
