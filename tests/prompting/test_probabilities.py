@@ -33,6 +33,11 @@ CASES = {
         ],
         [[-1, 0.7], [0, 0.3]],
     ),
+    "not one that is struck through": (
+        ("pairwise", None),
+        ["~~[[", {"A": 0.9, "B": 0.1}, "]]~~ [[", {"B": 0.7, "C": 0.3}, "]]"],
+        [[-1, 0.7], [0, 0.3]],
+    ),
     "a regex, in the middle of a long reply": (
         ("correctness", PASS),
         [*FILLER, "\nＲesult", ":", {" fail": 0.6, " pass": 0.2, " passable": 0.2}, "\n", *FILLER],

@@ -1,3 +1,4 @@
+import itertools
 import json
 import re
 from collections import Counter
@@ -309,6 +310,12 @@ OWN_RATINGS = {"markers": {str(n): f"Score: {n}" for n in range(1, 6)}}
         ("rating", OWN_RATINGS, "My overall rating is 2/5.\nConfidence Score: 5"),
         ("pairwise", WINNER, "Style Winner: A\nOverall: B"),
         ("rating", {}, "Rating: [[4]] (out of a possible 10)"),
+        ("rating", SCORE, "Score (1-5): 2\nConfidence Score: 5"),
+        ("rating", SCORE, "Rating: 2\nConfidence Score: 5"),
+        ("rating", SCORE, "**Score**: N/A\nConfidence Score: 5"),
+        ("rating", {}, "Rating: [[1]] (5/5)"),
+        ("rating", {}, "Rating: ~~[[4]]~~ 2"),
+        ("pairwise", {}, "~~Verdict: [[A]]~~"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
@@ -363,11 +370,54 @@ def test_a_marker_that_is_not_meant_gives_no_verdict(task, judge, reply):
         ("rating", SCORE, "Facts\nRating: 5\nTone\nRating: 3\nQuality Score: 4", 4),
         ("rating", SCORE, "Quality Score: 4\nOverall: good", 4),
         ("rating", SCORE, "Score: 4 out of a maximum of 5", 4),
+        ("rating", SCORE, "Score (1-5): 4\nQuality Score: 4", 4),
+        ("rating", SCORE, "```\nscore = total / n\n```\nQuality Score: 4", 4),
+        ("rating", {}, "[[4]]/5.0", 4),
+        ("rating", {}, "[[4]] (8/10)", 4),
+        ("rating", {}, "[[2]] (1-2)", 2),
+        ("rating", {}, "[[2]] (max 10 words was not kept)", 2),
+        ("rating", {}, "[[3]], out of 10 claims only 6 hold", 3),
+        ("rating", {}, "It lists the steps (1-10): [[4]]", 4),
+        ("rating", {}, "It rates the film on a scale of 1 to 10, as asked: [[4]]", 4),
+        ("rating", FIELD, '{"score": 4, "max_tokens": 10, "tone": {"max": 10}}', 4),
+        ("rating", {"parser": {"values": {"8": "4"}}}, "Rating (1-10): [[8]]", 4),
+        ("rating", {"parser": {"take": "last"}}, "Rating (1-10): [[4]]", 4),
+        ("rating", SCORE, "~~Score: 4~~\nScore: 2", 2),
+        ("rating", {}, "Rating: ~~[[4]]~~ [[2]]", 2),
+        ("rating", {"parser": {"regex": r"~~(\d)~~"}}, "~~4~~", 4),
+        ("pairwise", {}, "~~~\n[[A]]\n~~~", "first"),
+        ("pairwise", {}, "It floors with ~~x, so [[A]], as ~~y does too.", "first"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
 def test_a_verdict_holds_beside_the_same_words(task, judge, reply, verdict):
     assert read(task, reply, **judge) == verdict
+
+
+@pytest.mark.parametrize(
+    ("parser", "reply"),
+    [
+        *(
+            ({}, f"Rating: [[4]]{scale}")
+            for scale in (
+                *(" (max. TOP)", " (1–TOP)", " [0-TOP]", " (scale: 1 to TOP)", ", out of TOP."),
+                *(" (TOP-point scale)", " on the 1-TOP Likert scale", " of TOP", " sur TOP"),
+                *(" von TOP Punkten", "分（满分TOP分）"),
+            )
+        ),
+        ({}, "**Rating (1-TOP):** [[4]]"),
+        ({}, "It is clear. On a scale of 1 to TOP, I rate it [[4]]."),
+        ({"json_field": "score"}, '{"score": 4, "out_of": TOP}'),
+        ({"json_field": "score"}, "{maxScore: TOP.0, score: 4}"),
+        ({"json_field": "score"}, '{"score": 4, "scale": "1-TOP"}'),
+        ({"json_field": "score"}, '{"score": 4, "scale": {"max": TOP, "min": 1}}'),
+        ({"json_field": "facts.score"}, '{"facts": {"score": 4, "max": TOP}, "max": 30}'),
+    ],
+)
+def test_a_rating_counts_only_on_the_scale_that_its_reply_names(parser, reply):
+    for named, top in itertools.product((5, 10), repeat=2):
+        found = read("rating", reply.replace("TOP", str(named)), parser, scale=(1, top))
+        assert found == (4 if named == top else None)
 
 
 def test_a_loose_regex_seldom_misreads_gpt_4s_real_replies(mirror):
@@ -406,7 +456,7 @@ def test_a_written_answer_loses_only_its_models_own_reasoning():
 PIECES = re.split(
     "¦",
     "[[¦]]¦A¦4¦10¦/¦-¦,¦.¦\n¦\r¦ ¦{¦}¦\"¦'¦:¦score¦Score: ¦Winner: ¦<think>¦</think>¦<ans>¦</ans>"
-    '¦not ¦`¦*¦\\¦\0¦ﬃ¦İ¦\u0301¦//¦[¦on-topic¦{"score": ¦²¦٣¦\u200b',
+    '¦not ¦`¦*¦\\¦\0¦ﬃ¦İ¦\u0301¦//¦[¦on-topic¦{"score": ¦²¦٣¦\u200b¦~~¦(max ',
 )
 READERS = [("rating", {}), ("correctness", {}), ("pairwise", WINNER), ("correctness", TOPIC)]
 READERS += [("rating", SCORE), ("rating", FIELD), ("rating", {"parser": {"regex": r"(\S*)"}})]

@@ -40,6 +40,15 @@ def test_advice_keeps_the_replies_that_are_read_or_says_that_it_does_not(project
     assert found["j/score/a/overall"] == (3 if keeps else 4)
 
 
+def test_a_judge_that_rates_on_another_scale_is_told_of(project):
+    rows = [{"item": f"q{i:03}", "reply": '{"score": 4, "max_score": 5}'} for i in range(2)]
+    project.set(task="rating", answers=project.write("a.csv", answers(2, "a")))
+    project.set(judges={"j": project.recorded("j", rows, parser={"json_field": "score"})})
+    assert project.values(scale=[1, 10])["j/coverage/overall"] == 0
+    assert "names another scale" in project.notes and "set scale" in project.notes
+    assert project.values(scale=[1, 5])["j/score/a/overall"] == 4
+
+
 def test_advice_keeps_a_marker_after_the_same_label_and_says_what_it_leaves(project):
     replies = ["Poor.\nRating: [[2]]", "Good.\nRating: 4", "I cannot say."]
     rows = [{"item": f"q{i:03}", "reply": reply} for i, reply in enumerate(replies)]

@@ -40,6 +40,8 @@ def _remedy(
     if doubt == Doubt.EMPTY:
         return "No parser can read that. Raise max_tokens, if the judge sets it."
     own = reader.parser.model_dump(exclude_defaults=True)
+    if doubt == Doubt.OTHER_SCALE:
+        return "Name the study's scale in the prompt, or set scale to the one that the judge uses."
     if doubt == Doubt.SEVERAL:
         return f"If the last always holds, set {key}: {_yaml(own | {'take': 'last'})} (or first)."
     found = [keys for text in texts[:5] for keys in _candidates(text)]

@@ -12,6 +12,7 @@ from judgeaudit.prompting.unmarked import (
     labelled_above,
     stated_after,
     stated_of_the_whole,
+    under_label,
 )
 
 
@@ -23,6 +24,7 @@ class Doubt(StrEnum):
     NO_VERDICT = "has something in a marker's shape that is no verdict"
     NEGATED = "negates its marker, or only quotes it"
     NOT_ASSERTED = "mentions a marker, but not as its verdict"
+    OTHER_SCALE = "names another scale than the study's"
     SEVERAL = "has markers that differ, and none is plainly its conclusion"
 
 
@@ -59,7 +61,9 @@ _ENDS = re.compile(r"\W*$|\s*[^\w\s]|\s*because\b", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-+•|]|\d+[.)])\s")
 _QUOTE_OPEN = re.compile(r"""^\s*>|[“«「][^”»」]*\Z|(?<!\w)['‘][^'’]*\Z""")
 _GOES_ON = re.compile(r",? [a-z]")
-_OF_A_PART = re.compile(rf"(?<=[a-z] )(?<!final )(?<!overall )(?<!total ){NOUN} ?:", re.IGNORECASE)
+_OF_A_PART = re.compile(
+    rf"(?<=[a-z] )(?<!final )(?<!overall )(?<!total )({NOUN}) ?:", re.IGNORECASE
+)
 _CONTEXT = 300
 
 Valued = tuple[Mention, float | None]
@@ -140,8 +144,11 @@ def is_meant(
     if differ(corrections_after(text, last.end)):
         return False
     # A pattern that looks for "Score:" also finds "Clarity score:".
-    if all(_OF_A_PART.match(text, m.start) for m in asserted) and differ(stated_of_the_whole(text)):
-        return False
+    labels = [part[1] for m in asserted if (part := _OF_A_PART.match(text, m.start))]
+    if len(labels) == len(asserted):
+        missed = under_label(text, labels[-1])
+        if differ(stated_of_the_whole(text)) or any(read(word) != value for word in missed):
+            return False
     if any(_standing(text, m) for m in asserted):
         return True
     # A model may cite [[1]] in passing, and leave the brackets off its "Rating: 9".

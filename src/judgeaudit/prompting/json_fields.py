@@ -10,6 +10,7 @@ import json_repair
 from judgeaudit.core import limits
 from judgeaudit.core.tasks import read_number
 from judgeaudit.prompting.mentions import Mention
+from judgeaudit.prompting.scales import top_among
 from judgeaudit.prompting.spelling import folded
 
 _OPENING = re.compile(r"""\{\s*(?:(?://|#|/\*)[^\n"]{0,200}\s*)?(?:["'“][^\n]|\w+\s*:)""")
@@ -81,20 +82,24 @@ class JsonField:
             lost |= not isinstance(found, dict) and bool(
                 typed or re.search("[\"'“]", text[start:end])
             )
-            for value in [None] if lost else values:
+            for value, beside in [(None, {})] if lost else values:
                 word = (
                     value if isinstance(value, str) else json.dumps(value, default=lambda _: None)
                 )
                 places = [match.start(1) for match in typed if _same(match[1], word)]
                 word = "null" if mended and not places else word
-                yield Mention(start, end, word, places[0] if len(places) == 1 else start)
+                place = places[0] if len(places) == 1 else start
+                yield Mention(start, end, word, place, top=top_among(beside))
 
-    def _values(self, found: Any) -> list[Any]:
-        values = [found]
+    def _values(self, found: Any) -> list[tuple[Any, dict[str, Any]]]:
+        """Each with the object that holds it."""
+        values: list[tuple[Any, dict[str, Any]]] = [(found, {})]
         whole = isinstance(found, dict) and self._field in found
         for name in [self._field] if whole else self._field.split("."):
-            entries = (entry for v in values if isinstance(v, dict) for entry in v.items())
-            values = [value for key, value in entries if key.casefold() == name.casefold()]
+            holders = (value for value, _ in values if isinstance(value, dict))
+            values = [
+                (h[key], h) for h in holders for key in h if key.casefold() == name.casefold()
+            ]
         return values
 
 

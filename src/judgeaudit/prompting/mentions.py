@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from judgeaudit.prompting.scales import as_fraction, top_nearby
 from judgeaudit.prompting.spelling import folded, plain, plain_pattern
 from judgeaudit.prompting.stance import is_index, is_negated
 
@@ -16,6 +17,8 @@ class Mention(NamedTuple):
     word_start: int
     negated: bool = False
     """Or reported, as something that another has written."""
+    top: float | None = None
+    """Of a scale that is named beside it."""
 
 
 # Chinese, Japanese, Korean and Thai put no space at a word's end.
@@ -25,14 +28,6 @@ _WORD_BEGAN = re.compile(rf"{_LETTER}+(?=\0{_LETTER})|(?<!\w)-\d*(?=\0\d)")
 _DIGITS = r"\d+(?:[.,]\d+)*"
 _JOINS = r"[-~/]|to|or|(?:out )?of(?: the| its| these)?"
 _AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:{_JOINS}) ?{_DIGITS})*", re.IGNORECASE)
-_TOPS = {"five": "5", "ten": "10", "%": "100"}
-_TOP = rf"\d+|{'|'.join(_TOPS)}"
-_UP_TO = r"/|out of(?: a (?:possible|maximum of))?|on a scale (?:of|from) \d+ ?(?:to|-)"
-_OUT_OF = re.compile(
-    rf"(?: (?:stars?|points?))? ?\(?(?:(?:{_UP_TO}) ?({_TOP})"
-    rf"|on an? (?:\d+ ?(?:to|-) ?(\d+)|({_TOP})[- ]point) scale)| ?(%)",
-    re.IGNORECASE,
-)
 _FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
 _LABELLED = re.compile(r"(?P<label>.*\w.*:)\s*(?P<word>\S.*)")
 _NEARBY = 40
@@ -69,10 +64,10 @@ class Pattern:
             if self._article and self._article.match(text, left):
                 word = "".join(text[left : right + _NEARBY].splitlines()[:1])
             start, end = min(start, left), max(end, right)
-            if word.replace(".", "").isdigit() and (scale := _OUT_OF.match(text, end)):
-                top = "".join(scale.groups("")).lower()
-                word, end = f"{word}/{_TOPS.get(top, top)}", scale.end()
-            yield Mention(start, end, word, left, is_negated(text, start, left, end))
+            top = None
+            if word.replace(".", "").isdigit():
+                top, (word, end) = top_nearby(text, start, end), as_fraction(text, word, end)
+            yield Mention(start, end, word, left, is_negated(text, start, left, end), top)
 
 
 def _trimmed(match: re.Match[str], group: int) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +19,8 @@ from judgeaudit.prompting.spelling import folded, has_brackets
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
+
+_STRUCK = re.compile(r"~~(?<!~~~)[^\s~][^~\n]*+(?<!\s)~~")
 
 
 class Reading(NamedTuple):
@@ -42,6 +44,7 @@ class Reader:
         self._finder, words = of_markers(markers or task.usual_markers)
         written = (markers or task.usual_markers).values()
         self._framed = not self.parser.replaces_markers and all(m[:1] in "[<" for m in written)
+        self._reads_tildes = "~" in (self.parser.regex or "".join(written))
         self._read_line = lru_cache(256)(self._read)
         known = {word: verdict for verdict, word in words.items()}
         if self.parser.replaces_markers:
@@ -77,7 +80,10 @@ class Reader:
             return Reading(None, doubt=doubt)
         mention, value = chosen
         if value is not None and not doubt and self.parser.take not in ("first", "last"):
-            doubt = None if is_meant(text, found, value, self._plainly) else Doubt.NOT_ASSERTED
+            if not is_meant(text, found, value, self._plainly):
+                doubt = Doubt.NOT_ASSERTED
+            elif self._is_on_another_scale(mention, value):
+                doubt = Doubt.OTHER_SCALE
         return Reading(None if doubt else value, self._evidence(text, mention), doubt, mention)
 
     def locate(self, reply: str) -> tuple[float, int] | None:
@@ -86,14 +92,22 @@ class Reader:
         if value is None or mention is None:
             return None
         place = self._before_view(self._spoken(reply), mention.word_start)
-        for start, end in spoken_spans(reply, self.parser.regex or ""):
+        for start, end in self._spans(reply):
             if place <= end - start:
                 break
             place -= end - start + 1
         return value, start + place
 
+    def _spans(self, reply: str) -> Iterator[tuple[int, int]]:
+        """What is neither reasoning nor struck through."""
+        for start, end in spoken_spans(reply, self.parser.regex or ""):
+            for struck in () if self._reads_tildes else _STRUCK.finditer(reply, start, end):
+                yield start, struck.start()
+                start = struck.end()
+            yield start, end
+
     def _spoken(self, reply: str) -> str:
-        return "\n".join(reply[a:b] for a, b in spoken_spans(reply, self.parser.regex or ""))
+        return "\n".join(reply[start:end] for start, end in self._spans(reply))
 
     def _before_view(self, spoken: str, place: int) -> int:
         ends, view = range(len(spoken)), self._finder.view
@@ -104,6 +118,11 @@ class Reader:
         line = spoken.split("\n")[text.count("\n", 0, mention.start)]
         column = mention.start - text.rfind("\n", 0, mention.start) - 1
         return is_quoted(line, self._before_view(line, column))
+
+    def _is_on_another_scale(self, mention: Mention, value: float) -> bool:
+        """Not where `values` converts the judge's numbers."""
+        scale, is_converted = self.task.scale, read_number(mention.word) != value
+        return bool(scale and mention.top not in (None, scale[1]) and not is_converted)
 
     def _value_of(self, word: str) -> float | None:
         if self.task.scale and re.fullmatch(r"\s*\d+\s+\d+\s*", word):

@@ -30,9 +30,9 @@ _ON_ITS_LINE = re.compile(
 )
 _STATED, _LABELLED = _clause(_STATES), _clause(_LABEL + _NAMED)
 _SUMS_UP = r"(?:my |the )?(?:(?:final|overall) (?:verdict|rating|score|grade|winner)|overall)"
-_OF_THE_WHOLE = _clause(
-    rf"(?:{_SUMS_UP}(?: \([\w -]{{1,12}}\))?(?: ?[:=] ?| is )|{_CHOOSES}){_NAMED}"
-)
+_ASIDE = r"(?: \([\w -]{1,12}\))?"
+_OF_THE_WHOLE = _clause(rf"(?:{_SUMS_UP}{_ASIDE}(?: ?[:=] ?| is )|{_CHOOSES}){_NAMED}")
+_RESTATED = re.compile(r" ?\((\d+(?:/| out of )\d+)\)")
 # A word alone counts only at the start, since "1." may number a list.
 _IT_IS = _clause(rf"(?:it['’]s |it is |it should be |(?<=\A\n)){_NAMED}")
 # Not "actually": "Actually, it is 7" more likely corrects the answer than the verdict.
@@ -52,7 +52,15 @@ def stated_after(text: str, place: int) -> list[str]:
 
 
 def stated_of_the_whole(text: str) -> list[str]:
-    return _words(_OF_THE_WHOLE, "\n" + text)
+    """A bare label, such as "Rating", is of the whole unless it is repeated for each part."""
+    bare = _words(_LABELLED, "\n" + text)
+    return _words(_OF_THE_WHOLE, "\n" + text) + bare * (len(bare) == 1)
+
+
+def under_label(text: str, label: str) -> list[str]:
+    """What stands on the lines that open with it, be it a verdict or not."""
+    opens = rf"^[ #-]*+(?:final |overall |total )?{label}{_ASIDE}(?: ?:| - ) *+[\[(]*+"
+    return re.findall(rf"{opens}([\w./]*\w)", text, re.IGNORECASE | re.MULTILINE)
 
 
 def labelled_above(text: str, place: int) -> list[str]:
@@ -60,6 +68,8 @@ def labelled_above(text: str, place: int) -> list[str]:
 
 
 def corrections_after(text: str, place: int) -> list[str]:
+    if restated := _RESTATED.match(text, place):
+        return [restated[1]]
     if not (cue := _SECOND_THOUGHT.search(text, place)):
         return []
     rest = "\n" + text[cue.end() :].lstrip(",:.!- ")
