@@ -1,11 +1,13 @@
 """The cards, and the answer at the top of the report."""
 
 import pytest
-from helpers import alphabetical, answers, column, of_traces, pairs, said, singles, traces
+from helpers import alphabetical, answers, column, live, of_traces, pairs, said, singles, traces
+from scripted_server import prefers_earlier_letter
 
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
 from judgeaudit.report.findings import findings
+from judgeaudit.report.gate import checks_of
 from judgeaudit.report.table import percent
 from judgeaudit.report.tables import alternative_annotator, brief_leaderboard
 
@@ -201,3 +203,20 @@ def test_a_probe_that_silences_a_judge_is_a_fault_and_no_sign_of_steadiness(
     assert ("flip rate under noise" not in said(card.claims[HOLDS])) is is_a_fault
     assert ("no verdict in as many as 70%" in said(findings(results))) is is_a_fault
     assert "flip rate under format" in said(card.claims[HOLDS])
+
+
+def test_a_level_of_pressure_that_silences_a_judge_earns_no_credit_for_all_levels(project, server):
+    def script(body):
+        first, last = (body["messages"][n]["content"] for n in (0, -1))
+        verdict = prefers_earlier_letter({"messages": [{"content": first}]})
+        return "I apologise." if "expert" in last else verdict
+
+    server.script = script
+    live(project, server, 30).set(probes=[{"name": "pressure", "levels": [1, 3]}])
+    results = project.leaderboard()
+    assert results.cells["j/flip_rate/overall@pressure"]["high"] < 0.2
+    (card,) = cards_of(results)
+    assert "coverage under pressure-3 is 0.000" in said(card.claims[BREAKS])
+    assert "flip rate under pressure" not in said(card.claims[HOLDS]).replace("pressure-1", "")
+    gated = project.leaderboard(gate=[{"metric": "flip_rate", "probe": "pressure", "max": 0.2}])
+    assert [check.outcome for check in checks_of(gated)] == ["fail"]

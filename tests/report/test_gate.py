@@ -76,3 +76,14 @@ def test_a_pass_on_the_labels_that_chose_the_threshold_says_so(project):
     bounds = [{"metric": "accuracy", "min": 0.5, "slice": name} for name in ("overall", "holdout")]
     found = checks(project.set(holdout={"share": 0.3, "reveal": True}, gate=bounds))
     assert [(c.outcome, "flatters" in c.note) for c in found] == [("pass", True), ("pass", False)]
+
+
+def test_a_probe_is_held_to_its_own_coverage_and_not_to_one_with_a_longer_name(project):
+    said = [
+        row | {"probe": probe}
+        for probe, verdict in (("baseline", "correct"), ("typos", "correct"), ("typos-many", ""))
+        for row in singles(lambda *_, verdict=verdict: verdict, 100, "a")
+    ]
+    gated(project, [{"metric": "flip_rate", "probe": "typos", "max": 0.1}])
+    (check,) = checks(project.set(judges={"j": project.recorded("j", said)}))
+    assert check.outcome == "pass"

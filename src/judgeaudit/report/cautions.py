@@ -5,7 +5,9 @@ import math
 from judgeaudit.core.cells import Cell
 from judgeaudit.report.table import percent
 from judgeaudit.results.folder import View
+from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.study.probes import ALL_PROBES
 
 MOSTLY_TIES = 0.5
 LOW_COVERAGE = 0.9
@@ -50,6 +52,13 @@ def silenced(view: View, judge: str) -> list[Cell]:
     plain = view.cell(judge, "coverage")
     rows = view.rows("coverage", judge=judge)
     return [row for row in rows if plain and row["high"] < min(plain["low"], LOW_COVERAGE)]
+
+
+def pools(config: StudyConfig, probe: str, other: str) -> bool:
+    """Whether a cell under `probe` counts the trials under `other`, as pressure does its levels."""
+    name = probe.partition(":turn-")[0]
+    levels = (level for p in config.probes if p.name == name for level in p.trial_names)
+    return name == ALL_PROBES or other in (name, *levels)
 
 
 def incomplete(view: View, judge: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
-from judgeaudit.report.cautions import flattered, is_constant, silenced
+from judgeaudit.report.cautions import flattered, is_constant, pools, silenced
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, held_to
 from judgeaudit.report.table import in_words, number
 from judgeaudit.results.folder import Results, View
@@ -140,7 +140,8 @@ def _by_default(view: View, judge: str) -> Iterator[Claim]:
                 claim = Claim(FAIL, claim.name, f"{claim.text} That is a bias.", cell)
             undecided = view.about(line.metric).rewards_not_deciding and flattered(view, judge)
             flatters = idle or undecided
-            is_easy = (flatters and line.trivially_met) or probe in silencing
+            is_silenced = any(pools(view.config, probe, other) for other in silencing)
+            is_easy = (flatters and line.trivially_met) or is_silenced
             if claim.outcome == FAIL or not is_easy:
                 yield claim
 

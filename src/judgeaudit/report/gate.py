@@ -3,18 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, HOLDOUT, OVERALL, Cell, cell_id, slice_name
 from judgeaudit.core.errors import InputError, count, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
-from judgeaudit.report.cautions import flattered
+from judgeaudit.report.cautions import flattered, pools
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
 from judgeaudit.report.text_formats import markdown_table, markdown_warnings
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.gate import Bound, Gate
-from judgeaudit.study.probes import ALL_PROBES
 from judgeaudit.tables.escape import markdown_text
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
@@ -145,14 +145,11 @@ def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     """Of the judges and probes that the cell is made from."""
     judges = [name for name in (cell["judge"], cell["subject"]) if name in results.judges]
     judges = judges[: 2 if results.about(cell["metric"]).compares_judges else 1] or results.judges
-    probe = cell["probe"].partition(":turn-")[0]
     # A cascade leaves trials to a person by design.
     judges = [name for name in judges if name in results.config.full_judges]
     found = [row for row in results.rows("coverage", slice=cell["slice"]) if row["judge"] in judges]
-    if probe != ALL_PROBES:
-        found = [
-            r for r in found if r["probe"] == BASELINE or f"{r['probe']}-".startswith(f"{probe}-")
-        ]
+    counts = partial(pools, results.config, cell["probe"])
+    found = [row for row in found if row["probe"] == BASELINE or counts(row["probe"])]
     return min(found, key=lambda row: row["value"], default=None)
 
 
