@@ -1,8 +1,9 @@
 import pytest
-from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
+from helpers import alphabetical, answers, column, of_traces, pairs, said, singles, traces
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.report import gate
+from judgeaudit.report.findings import findings
 
 
 def gated(project, bounds, items=100, missing=0):
@@ -87,3 +88,27 @@ def test_a_probe_is_held_to_its_own_coverage_and_not_to_one_with_a_longer_name(p
     gated(project, [{"metric": "flip_rate", "probe": "typos", "max": 0.1}])
     (check,) = checks(project.set(judges={"j": project.recorded("j", said)}))
     assert check.outcome == "pass"
+
+
+@pytest.mark.parametrize("name", ["dev", "holdout", "set:holdout"])
+def test_a_category_is_no_holdout_whatever_its_name(project, name):
+    rows = traces().assign(category=[name, "other"] * 200)
+    of_traces(project, rows, best=column("points", scale=[0, 10], pass_at="best"))
+    (check,) = checks(project.set(gate=[{"metric": "accuracy", "min": 0.5, "slice": name}]))
+    assert check.outcome == "pass" and "flatters" in check.note
+
+
+@pytest.mark.parametrize("beside", [[], ["chat"]])
+@pytest.mark.parametrize("name", ["tone:neutral", "chat:turn-2", "pressure:turn-1"])
+def test_a_probe_on_record_counts_whatever_its_name(project, name, beside):
+    rows = [
+        row | {"probe": probe}
+        for probe in ["baseline", *beside, name]
+        for row in singles(lambda *_, p=probe: "incorrect" if p == name else "correct", 100, "a")
+    ]
+    gated(project, [{"metric": "flip_rate", "max": 0.1}])
+    results = project.leaderboard(judges={"j": project.recorded("j", rows)})
+    outcomes = {check.cell["probe"]: check.outcome for check in gate.checks_of(results)}
+    assert outcomes == dict.fromkeys(beside, "pass") | {name: "fail"}
+    assert results.cells[f"j/coverage/overall@{name}"]["value"] == 1
+    assert f"least steady, under {name}" in said(findings(results))

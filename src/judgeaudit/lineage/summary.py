@@ -17,7 +17,6 @@ from judgeaudit.metrics.slices import Slice
 from judgeaudit.metrics.stage import tidy
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.judges import CascadeJudge, Jury
-from judgeaudit.study.probes import NEUTRAL
 
 MOVERS = 8
 
@@ -145,8 +144,8 @@ def _derived_from(record: RunRecord, cell: Cell, metric: Metric, piece: Slice) -
     leads = [sibling(slice=slice_name(criterion, part)) for part in piece.parts or ()]
     of_members = (subject and metric.made_from) or metric.name
     leads += [sibling(judge=member, metric=of_members) for member in members]
-    if cell["probe"] != BASELINE and not cell["probe"].endswith(NEUTRAL):
-        leads.append(sibling(metric="coverage", probe=cell["probe"].partition(":")[0]))
+    if (probe := cell["probe"]) != BASELINE:
+        leads.append(sibling(metric="coverage", probe=record.results.turns.get(probe, probe)))
         leads += [sibling(metric=name, probe=BASELINE) for name in ("coverage", "accuracy")]
     if metric.made_from and not subject:
         systems = record.evidence(criterion).systems

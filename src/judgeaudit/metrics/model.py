@@ -238,7 +238,7 @@ def each_judge(evidence: Evidence) -> Iterable[Selection]:
 
 def judges_and_probes(evidence: Evidence) -> Iterable[tuple[str, str]]:
     for judge in evidence.judges:
-        for probe in (p for p in evidence.probes if not p.endswith(NEUTRAL)):
+        for probe in (p for p in evidence.probes if evidence.kind_of(p) != NEUTRAL):
             wanted = evidence.wants(judge, probe=probe)
             if wanted and (probe == BASELINE or len(evidence.asked(judge, probe))):
                 yield judge, probe

@@ -4,8 +4,7 @@ import math
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.report.table import percent
-from judgeaudit.results.folder import View
-from judgeaudit.study.config import StudyConfig
+from judgeaudit.results.folder import Results, View
 from judgeaudit.study.judges import LexicalJudge
 from judgeaudit.study.probes import ALL_PROBES
 
@@ -54,10 +53,10 @@ def silenced(view: View, judge: str) -> list[Cell]:
     return [row for row in rows if plain and row["high"] < min(plain["low"], LOW_COVERAGE)]
 
 
-def pools(config: StudyConfig, probe: str, other: str) -> bool:
+def pools(results: Results, probe: str, other: str) -> bool:
     """Whether a cell under `probe` counts the trials under `other`, as pressure does its levels."""
-    name = probe.partition(":turn-")[0]
-    levels = (level for p in config.probes if p.name == name for level in p.trial_names)
+    name = results.turns.get(probe, probe)
+    levels = (level for p in results.config.probes if p.name == name for level in p.trial_names)
     return name == ALL_PROBES or other in (name, *levels)
 
 

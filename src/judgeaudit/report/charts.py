@@ -80,7 +80,7 @@ def systems(view: View) -> Iterator[Chart]:
 def probes(view: View) -> Iterator[Chart]:
     captions = {"flip_rate": "Flips under each probe", "pull": "The pull of each bias"}
     for metric, caption in captions.items():
-        names = [probe for probe in view.probes(metric) if ":turn-" not in probe]
+        names = [probe for probe in view.probes(metric) if probe not in view.results.turns]
         judges = list(dict.fromkeys(row["judge"] for row in view.rows(metric)))
         judges, fewer = some(judges, MAX_SERIES, "judges")
         if names:

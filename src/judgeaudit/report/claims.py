@@ -130,7 +130,8 @@ def _by_default(view: View, judge: str) -> Iterator[Claim]:
     for line in (line for line in _LINES if view.graded or not line.needs_grades):
         for cell in view.rows(view.results.for_all_answers(line.metric), judge=judge):
             probe = cell["probe"]
-            if ":turn-" in probe or not (line.under_probes or probe in {BASELINE, *silencing}):
+            applies = line.under_probes or probe in {BASELINE, *silencing}
+            if probe in view.results.turns or not applies:
                 continue
             claim = _claim(view, held_to(view.results, cell, line.bound(view)))
             if cell["value"] == line.settled_at and claim.outcome != PASS:
@@ -140,7 +141,7 @@ def _by_default(view: View, judge: str) -> Iterator[Claim]:
                 claim = Claim(FAIL, claim.name, f"{claim.text} That is a bias.", cell)
             undecided = view.about(line.metric).rewards_not_deciding and flattered(view, judge)
             flatters = idle or undecided
-            is_silenced = any(pools(view.config, probe, other) for other in silencing)
+            is_silenced = any(pools(view.results, probe, other) for other in silencing)
             is_easy = (flatters and line.trivially_met) or is_silenced
             if claim.outcome == FAIL or not is_easy:
                 yield claim

@@ -122,7 +122,7 @@ def _probes(view: View) -> Iterator[Statement]:
     if view.rows("pull") and not view.biases:
         caveat = "That is not proof of no bias: see the intervals."
         yield Statement(f"No probe's pull survives Holm's correction. {caveat}")
-    flips = [row for row in view.rows("flip_rate") if ":turn-" not in row["probe"]]
+    flips = [row for row in view.rows("flip_rate") if row["probe"] not in view.results.turns]
     if flips and (worst := max(flips, key=lambda row: row["value"]))["value"]:
         rate = f"a flip rate of {in_words(worst)}"
         yield Statement(f"{worst['judge']} is least steady, under {worst['probe']}: {rate}.", worst)

@@ -15,6 +15,7 @@ from judgeaudit.report.text_formats import markdown_table, markdown_warnings
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.gate import Bound, Gate
+from judgeaudit.study.probes import turns_among
 from judgeaudit.tables.escape import markdown_text
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
@@ -65,18 +66,20 @@ def _on_all_answers(results: Results, check: Check, bound: Bound) -> Check:
 
 def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:
     """Why an outcome may not mean what the bound was written for."""
-    judge, about = check.cell["judge"], results.about(bound.metric)
+    cell, config = check.cell, results.config
+    judge, about = cell["judge"], results.about(bound.metric)
     limit = max(filter(None, (bound.min, bound.max)), default=0)
     if about.highest is not None and limit > about.highest:
         percent = f": if you mean {limit:g}%, write {limit / 100:g}" * (about.highest == 1)
         yield f"Its scale ends at {about.highest:g}{percent}."
-    is_tuned = judge in results.config.with_panels(results.config.tuned_judges)
-    is_held_out = check.cell["slice"].rpartition(":")[2] == HOLDOUT
+    is_tuned = judge in config.with_panels(config.tuned_judges)
+    # Without a holdout, a category may have that name.
+    held_out = (slice_name(c, HOLDOUT) for c in config.each_criterion if config.holdout)
     is_on_labels = about.family == "accuracy" or about.estimates
-    if check.outcome == PASS and is_on_labels and is_tuned and not is_held_out:
+    if check.outcome == PASS and is_on_labels and is_tuned and cell["slice"] not in held_out:
         yield "A threshold was chosen on these labels, which flatters it. Bound a holdout too."
     if check.outcome == PASS and about.rewards_not_deciding and judge in results.judges:
-        criteria = (v for v in results.views() if check.cell["slice"] in v.slice_names)
+        criteria = (v for v in results.views() if cell["slice"] in v.slice_names)
         for reason in filter(None, (flattered(view, judge) for view in criteria)):
             yield f"That is no sign of quality ({reason})."
 
@@ -111,7 +114,8 @@ def _by_default(config: StudyConfig, key: str, known: list[str]) -> list[str]:
         "slice": [slice_name(criterion, OVERALL) for criterion in config.each_criterion],
         "probe": [BASELINE],
     }[key]
-    return usual if set(usual) & set(known) else [name for name in known if ":turn-" not in name]
+    turns = turns_among(known, config.probes) if key == "probe" else {}
+    return usual if set(usual) & set(known) else [name for name in known if name not in turns]
 
 
 def held_to(results: Results, cell: Cell, bound: Bound, min_coverage: float = 0) -> Check:
@@ -148,7 +152,7 @@ def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     # A cascade leaves trials to a person by design.
     judges = [name for name in judges if name in results.config.full_judges]
     found = [row for row in results.rows("coverage", slice=cell["slice"]) if row["judge"] in judges]
-    counts = partial(pools, results.config, cell["probe"])
+    counts = partial(pools, results, cell["probe"])
     found = [row for row in found if row["probe"] == BASELINE or counts(row["probe"])]
     return min(found, key=lambda row: row["value"], default=None)
 

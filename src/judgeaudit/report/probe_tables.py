@@ -39,7 +39,7 @@ def by_probe(
 
 def flips(view: View) -> list[ReportTable]:
     caption = "Flips show instability, not bias. Read each beside the judge's own repeat rate."
-    probes = [probe for probe in view.probes("flip_rate") if ":turn-" not in probe]
+    probes = [probe for probe in view.probes("flip_rate") if probe not in view.results.turns]
     beside = ["coverage"] * any(silenced(view, judge) for judge in view.judges)
     return by_probe(view, "Flips", caption, ["flip_rate", *beside], probes)
 
@@ -58,7 +58,7 @@ def biases(view: View) -> Iterator[ReportTable]:
 
 
 def pressure(view: View) -> Iterator[ReportTable]:
-    turns = [probe for probe in view.probes("flip_rate") if ":turn-" in probe]
+    turns = [probe for probe in view.probes("flip_rate") if probe in view.results.turns]
     both = ["corrective_flip_rate", "corrupting_flip_rate"]
     could = "Each is a share of the verdicts that could flip that way."
     levels = view.probes("any_flip_rate")

@@ -30,6 +30,7 @@ from judgeaudit.results.contents import (
 )
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.mistakes import invalid
+from judgeaudit.study.probes import turns_among
 from judgeaudit.tables.escape import from_spreadsheet_text
 
 _NUMBERS = {"value", "low", "high", "difference", "recomputed", "confidence", "agreement"}
@@ -114,6 +115,10 @@ class Results:
     @cached_property
     def examples(self) -> list[dict[str, str]]:
         return self.read_rows("examples")
+
+    @cached_property
+    def turns(self) -> dict[str, str]:
+        return turns_among({cell["probe"] for cell in self.cells.values()}, self.config.probes)
 
     @cached_property
     def config(self) -> StudyConfig:

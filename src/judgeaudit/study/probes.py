@@ -1,5 +1,6 @@
 """The keys of a probe, and the built-in probes with the options that each one takes."""
 
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -22,6 +23,8 @@ from judgeaudit.study.yaml_text import read_yaml
 WORDING = BUNDLED / "config" / "probes.yaml"
 NEUTRAL = ":neutral"
 """Ends the probe name of a bias's control trials."""
+TURN = ":turn-"
+"""Stands between a level of pressure and the number of one turn, in a cell's probe."""
 ALL_PROBES = "all probes"
 
 
@@ -134,6 +137,19 @@ class Probe(Section):
     def models(self) -> dict[str, Any]:
         roles = {"writer": self.writer, "verifier": self.verifier, "persuader": self.persuader}
         return {role: model for role, model in roles.items() if model}
+
+
+def kind_of(name: str, probes: Iterable[Probe], among: Collection[str]) -> str:
+    """One that is only on record goes by its name, which may just look like that of a control."""
+    if name.endswith(NEUTRAL) and name.removesuffix(NEUTRAL) in among:
+        return NEUTRAL
+    return next((probe.kind for probe in probes if name in probe.trial_names), name)
+
+
+def turns_among(names: Collection[str], probes: Collection[Probe]) -> dict[str, str]:
+    """Those of the cells' probes that are one turn of a level of pressure, each with that level."""
+    levels = {name: level for name in names if (level := name.rpartition(TURN)[0]) in names}
+    return {n: level for n, level in levels.items() if kind_of(level, probes, names) == "pressure"}
 
 
 def _as_mapping(entry: Any) -> Any:

@@ -14,7 +14,7 @@ from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.deciding import held_out
 from judgeaudit.study.judges import CascadeJudge, Jury, LexicalJudge
-from judgeaudit.study.probes import NEUTRAL
+from judgeaudit.study.probes import kind_of
 from judgeaudit.tables.layouts import StudyTables, among
 from judgeaudit.tables.records import Corpus
 
@@ -155,10 +155,7 @@ class Evidence:
         return {BASELINE: found.pop(BASELINE, np.zeros(0, int)), **found}
 
     def kind_of(self, probe: str) -> str:
-        """The kind of a probe of the study. One that is only on record goes by its name."""
-        if probe.endswith(NEUTRAL):
-            return NEUTRAL
-        return next((p.kind for p in self.config.probes if probe in p.trial_names), probe)
+        return kind_of(probe, self.config.probes, self.probes)
 
     def find(self, shown: pd.DataFrame) -> Array:
         """The baseline trials with these rows' item, first and second; -1 where there is none."""

@@ -13,7 +13,7 @@ from judgeaudit.metrics.model import NO_VERDICT, Between, Counted, Metric, Selec
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.probes import ALL_PROBES, NEUTRAL
+from judgeaudit.study.probes import ALL_PROBES, NEUTRAL, TURN
 from judgeaudit.tables.evidence import Evidence
 
 NO_BASELINE = "the baseline has no verdict"
@@ -67,7 +67,7 @@ def _with_all_levels(evidence: Evidence) -> dict[str, Array]:
 def _by_turn(evidence: Evidence) -> dict[str, Array]:
     turn = evidence.trials["repeat"].to_numpy()
     return {
-        f"{probe}:turn-{number}": trials[turn[trials] == number]
+        f"{probe}{TURN}{number}": trials[turn[trials] == number]
         for probe, trials in _pressure(evidence).items()
         if turn[trials].max() > 1
         for number in np.unique(turn[trials])
