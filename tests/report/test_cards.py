@@ -220,3 +220,14 @@ def test_a_level_of_pressure_that_silences_a_judge_earns_no_credit_for_all_level
     assert "flip rate under pressure" not in said(card.claims[HOLDS]).replace("pressure-1", "")
     gated = project.leaderboard(gate=[{"metric": "flip_rate", "probe": "pressure", "max": 0.2}])
     assert [check.outcome for check in checks_of(gated)] == ["fail"]
+
+
+@pytest.mark.parametrize("unedited", ["original", "None", "", "Baseline"])
+def test_verdicts_that_are_all_under_probes_are_warned_of(project, unedited):
+    rows = singles(lambda *_: "correct", 10, "a")
+    rows = [row | {"probe": probe} for probe in (unedited, "typos") for row in rows]
+    project.set(task="correctness", answers=project.write("a.csv", answers(10, "a")))
+    results = project.leaderboard(judges={"j": project.recorded("j", rows)})
+    warning = f"every verdict of j is under a probe ({unedited.lower()} and typos)"
+    assert (warning in " ".join(results.warnings)) is (unedited in ("original", "None"))
+    assert bool(results.warnings) is (results.cells["j/flip_rate/overall@typos"]["n"] == 0)

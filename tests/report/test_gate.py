@@ -3,6 +3,7 @@ from helpers import alphabetical, answers, column, of_traces, pairs, said, singl
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.report import gate
+from judgeaudit.report.answer import answer_of
 from judgeaudit.report.findings import findings
 
 
@@ -112,3 +113,23 @@ def test_a_probe_on_record_counts_whatever_its_name(project, name, beside):
     assert outcomes == dict.fromkeys(beside, "pass") | {name: "fail"}
     assert results.cells[f"j/coverage/overall@{name}"]["value"] == 1
     assert f"least steady, under {name}" in said(findings(results))
+
+
+@pytest.mark.parametrize(
+    ("bound", "is_spared"),
+    [
+        ({"metric": "flip_rate", "max": 0.1}, True),
+        ({"metric": "flip_rate", "max": 0.1, "judge": "probed"}, False),
+        ({"metric": "accuracy", "min": 0.5}, False),
+        ({"metric": "cohen_kappa", "min": 0.5, "subject": "plain"}, False),
+        ({"metric": "krippendorff_alpha", "min": 0.5}, False),
+    ],
+)
+def test_a_judge_that_a_bound_cannot_test_is_named(project, bound, is_spared):
+    rows = singles(lambda i, s: "correct" if i % 10 else "incorrect", 100, "a")
+    probed = project.recorded("probed", [r | {"probe": p} for p in ("", "typos") for r in rows])
+    judges = {"probed": probed, "plain": project.recorded("plain", rows)}
+    results = gated(project, [bound]).leaderboard(judges=judges)
+    assert gate.gate_decision(results).outcome == "pass"
+    for text in (gate.gate_markdown(results), said(answer_of(results).trust)):
+        assert ("does not test" in text) is ("does not test plain," in text) is is_spared

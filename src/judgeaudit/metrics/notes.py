@@ -17,8 +17,9 @@ _NEARLY_ALL = 0.9
 
 
 def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
-    for notes in (_copies_of_the_labels, _uneven_trials, _off_the_scale, sampling_notes):
+    for notes in (_copies_of_the_labels, _uneven_trials, _no_baseline, _off_the_scale):
         yield from notes(evidence)
+    yield from sampling_notes(evidence)
     yield from _thinly_labelled(evidence, slices)
 
 
@@ -45,6 +46,17 @@ def _uneven_trials(evidence: Evidence) -> Iterator[str]:
             f"Warning: of the {total:,} {what}{on}, {listed(partly)}. Figures from a part of them "
             "may not hold for the rest, or compare with another judge's."
         )
+
+
+def _no_baseline(evidence: Evidence) -> Iterator[str]:
+    """As when a file calls its unedited trials `original` or `none`."""
+    for judge in (judge for judge in evidence.model_judges if not len(evidence.asked(judge))):
+        if probes := [probe for probe in evidence.probes if len(evidence.asked(judge, probe))]:
+            yield (
+                f"Warning: every verdict of {judge}{evidence.for_criterion} is under a probe "
+                f"({listed(probes)}), so most of its cells are undefined. In the rows of unedited "
+                f"trials, leave the column probe empty or write {BASELINE}."
+            )
 
 
 def _thinly_labelled(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:

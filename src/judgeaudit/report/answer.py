@@ -11,7 +11,7 @@ from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
 from judgeaudit.report.claims import JUDGED_BY, Claim, claims_of
 from judgeaudit.report.findings import for_criterion
-from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of
+from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of, untested
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import Statement, in_words, number
 from judgeaudit.results.folder import Results, View, best_first
@@ -177,6 +177,6 @@ def answer_of(results: Results) -> Answer:
         stored = f"The replies of {listed(served)} are stored, so a later change to a model"
         whole.unknown.append(Statement(f"{stored} shows only in judgeaudit check --fresh."))
     if checks := checks_of(results):
-        whole.trust.append(Statement(_gate(checks)))
+        whole.trust += map(Statement, [_gate(checks), *untested(results)])
         whole.deciding[:0] = decisions.cheapest(results.views()[0], checks)
     return whole

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from judgeaudit.core.cells import BASELINE, CELL_KEY, HOLDOUT, OVERALL, Cell, cell_id, slice_name
-from judgeaudit.core.errors import InputError, count, suggest
+from judgeaudit.core.errors import InputError, count, listed, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report.cautions import flattered, pools
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
@@ -47,6 +47,17 @@ def checks_of(results: Results) -> list[Check]:
         notes = filter(None, [check.note, *_doubts(results, check, bound)])
         checks.append(replace(check, note=" ".join(notes)))
     return checks
+
+
+def untested(results: Results) -> Iterator[str]:
+    """A judge that took no probe, say, has no cell to fail a bound on flips with."""
+    cells, config = list(results.cells.values()), results.config
+    for bound in (bound for bound in (config.gate or Gate()).bounds if bound.judge is None):
+        keys = ["judge", "subject"] if results.about(bound.metric).compares_judges else ["judge"]
+        tested = {cell[key] for cell in covered(cells, config, bound) for key in keys}
+        spared = [judge for judge in config.judges if judge not in tested]
+        if 0 < len(spared) < len(config.judges):
+            yield f"The bound on {bound.metric} does not test {listed(spared)}, for want of a cell."
 
 
 def _on_all_answers(results: Results, check: Check, bound: Bound) -> Check:
@@ -178,16 +189,17 @@ def gate_table(results: Results, checks: list[Check]) -> ReportTable:
         notes = map(Entry, (check.bound, check.outcome, check.note))
         rows.append([Entry(cell_name(results, check.cell)), value, *notes])
     header = ["Cell", "Value", "Bound", "Outcome", "Note"]
-    return ReportTable(f"Gate: {outcome_of(checks)}", "", header, rows)
+    caption = " ".join(untested(results))
+    return ReportTable(f"Gate: {outcome_of(checks)}", caption, header, rows)
 
 
 def gate_decision(results: Results) -> Decision:
-    checks = checks_of(results)
+    table = gate_table(results, checks := checks_of(results))
     caption = (
         "A cell passes when its whole 95% interval is inside the bound, and fails when it is "
-        "wholly outside."
+        f"wholly outside. {table.caption}"
     )
-    return Decision(outcome_of(checks), replace(gate_table(results, checks), caption=caption))
+    return Decision(outcome_of(checks), replace(table, caption=caption.strip()))
 
 
 def in_markdown(study: str, decisions: list[Decision], warnings: list[str]) -> str:
