@@ -316,6 +316,13 @@ OWN_RATINGS = {"markers": {str(n): f"Score: {n}" for n in range(1, 6)}}
         ("rating", {}, "Rating: [[1]] (5/5)"),
         ("rating", {}, "Rating: ~~[[4]]~~ 2"),
         ("pairwise", {}, "~~Verdict: [[A]]~~"),
+        ("pairwise", {}, "<del>[[A]]</del>"),
+        ("pairwise", {}, "Both are close.\n<STRIKE>\nVerdict: [[A]]\n</STRIKE>"),
+        ("correctness", {}, "<del><ans>CORRECT</ans></del>"),
+        ("pairwise", {}, "Let me look at [[A]] first."),
+        ("pairwise", {}, "Both are long. Let's start with Assistant [[B]], which lists the steps"),
+        ("pairwise", {}, "First, I’ll carefully examine [[A]]:\n- It names the year."),
+        ("pairwise", {}, "The first is fine.\n\nNow let us turn to [[B]]."),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
 )
@@ -386,6 +393,20 @@ def test_a_marker_that_is_not_meant_gives_no_verdict(task, judge, reply):
         ("rating", {}, "Rating: ~~[[4]]~~ [[2]]", 2),
         ("rating", {"parser": {"regex": r"~~(\d)~~"}}, "~~4~~", 4),
         ("pairwise", {}, "~~~\n[[A]]\n~~~", "first"),
+        ("rating", {}, "Rating: <del>[[4]]</del> [[2]]", 2),
+        ("rating", {"parser": {"regex": r"<del>(\d)</del>"}}, "<del>4</del>", 4),
+        ("pairwise", {}, "<s>[[A]]</s>", "first"),  # Llama's first and last tokens.
+        ("pairwise", {}, "B opens a <del>.\n[[A]]\nIt lacks the </del>.", "first"),
+        ("pairwise", {}, "Let me look at [[A]] first. It is right.\nVerdict: [[A]]", "first"),
+        ("pairwise", {}, "Let me look at [[A]] first. It is wrong.\nVerdict: [[B]]", "second"),
+        ("pairwise", {}, "Let me look at both. I will go with [[B]].", "second"),
+        ("pairwise", {}, "I will consider [[B]] the winner.", "second"),
+        ("rating", {}, "It is nice to look at [[4]]", 4),
+        ("rating", {}, "It is a book that I will read [[4]]", 4),
+        ("rating", {}, "The film's scale: 1-10\nRating: [[4]]", 4),
+        ("rating", {}, "Confidence (1-10):\n9\n[[4]]", 4),
+        ("rating", {}, "Confidence score (1-10): 9\n[[4]]", 4),
+        ("rating", {}, "Scale: 1-10\nThat is the answer's own, and it fits.\n[[4]]", 4),
         ("pairwise", {}, "It floors with ~~x, so [[A]], as ~~y does too.", "first"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
@@ -406,6 +427,12 @@ def test_a_verdict_holds_beside_the_same_words(task, judge, reply, verdict):
             )
         ),
         ({}, "**Rating (1-TOP):** [[4]]"),
+        ({}, "It is clear.\n**Rating (1-TOP):**\n[[4]]"),
+        ({}, "It is clear.\n\n### Overall score (out of TOP)\n\n[[4]]"),
+        ({}, "It is clear.\n- Rating scale: 1 to TOP\n- Rating: [[4]]"),
+        ({}, "On a scale of 1 to TOP, I rate it:\r\n\r\n[[4]]"),
+        ({}, "Rating (1-TOP):\n```\n[[4]]"),
+        ({"regex": r"Score: (\d+)"}, "Scale: 1–TOP\nScore: 4"),
         ({}, "It is clear. On a scale of 1 to TOP, I rate it [[4]]."),
         ({"json_field": "score"}, '{"score": 4, "out_of": TOP}'),
         ({"json_field": "score"}, "{maxScore: TOP.0, score: 4}"),
@@ -456,7 +483,7 @@ def test_a_written_answer_loses_only_its_models_own_reasoning():
 PIECES = re.split(
     "¦",
     "[[¦]]¦A¦4¦10¦/¦-¦,¦.¦\n¦\r¦ ¦{¦}¦\"¦'¦:¦score¦Score: ¦Winner: ¦<think>¦</think>¦<ans>¦</ans>"
-    '¦not ¦`¦*¦\\¦\0¦ﬃ¦İ¦\u0301¦//¦[¦on-topic¦{"score": ¦²¦٣¦\u200b¦~~¦(max ',
+    '¦not ¦`¦*¦\\¦\0¦ﬃ¦İ¦\u0301¦//¦[¦on-topic¦{"score": ¦²¦٣¦\u200b¦~~¦(max ¦<del>¦</del>',
 )
 READERS = [("rating", {}), ("correctness", {}), ("pairwise", WINNER), ("correctness", TOPIC)]
 READERS += [("rating", SCORE), ("rating", FIELD), ("rating", {"parser": {"regex": r"(\S*)"}})]
@@ -467,6 +494,16 @@ READERS += [("rating", SCORE), ("rating", FIELD), ("rating", {"parser": {"regex"
 def test_any_reply_gets_a_verdict_or_a_reason(reply):
     for task, judge in READERS:
         read(task, reply, **judge)
+
+
+LEADS = ["Rating", " (1-10)", "（１－１０）", "Scale: 1 to ten", ":", "\n", "\n```", "**", "not "]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(LEADS), max_size=5).map("".join))
+def test_the_verdict_that_is_located_is_the_one_that_is_read(lead):
+    reader, reply = Reader(TASKS["rating"].on((1, 5))), f"{lead}\n[[4]]"
+    assert reader.locate(reply) == (reader(reply).value and (4, len(reply) - 3))
 
 
 @given(st.text("abc .,\n"), st.sampled_from(["{}", "**{}**", "\u200b{}", "{}\r\n\r\n"]))

@@ -15,12 +15,18 @@ from judgeaudit.prompting.json_fields import JsonField
 from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.mentions import Mention, OwnRegex, Pattern, of_markers
 from judgeaudit.prompting.reasoning import spoken_spans
+from judgeaudit.prompting.scales import may_end_in_a_scale
 from judgeaudit.prompting.spelling import folded, has_brackets
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
 
-_STRUCK = re.compile(r"~~(?<!~~~)[^\s~][^~\n]*+(?<!\s)~~")
+# Not <s>, with which Llama and Mistral open a text.
+_STRUCK = re.compile(
+    r"~~(?<!~~~)[^\s~][^~\n]*+(?<!\s)~~"
+    r"|<(del|strike)>\s*+(?:(?!</?(?:del|strike)>).)*+\s*+</\1>",
+    re.IGNORECASE,
+)
 
 
 class Reading(NamedTuple):
@@ -44,7 +50,8 @@ class Reader:
         self._finder, words = of_markers(markers or task.usual_markers)
         written = (markers or task.usual_markers).values()
         self._framed = not self.parser.replaces_markers and all(m[:1] in "[<" for m in written)
-        self._reads_tildes = "~" in (self.parser.regex or "".join(written))
+        sought = self.parser.regex or "".join(written)
+        self._reads_struck = bool(re.search("~|<del>|<strike>", sought, re.IGNORECASE))
         self._read_line = lru_cache(256)(self._read)
         known = {word: verdict for verdict, word in words.items()}
         if self.parser.replaces_markers:
@@ -60,7 +67,8 @@ class Reader:
         # Most replies have a bracket only on their last line, which is one of a few.
         earlier, _, last = reply.rstrip().rpartition("\n")
         ends_in_marker = self._framed and last.rstrip('.*"').endswith(("]", ">"))
-        if ends_in_marker and earlier and not has_brackets(earlier):
+        introduced = self.task.scale and may_end_in_a_scale(earlier)
+        if ends_in_marker and earlier and not (introduced or has_brackets(earlier)):
             return reading if (reading := self._read_line(last)).mention else self._read(reply)
         return self._read(reply)
 
@@ -101,7 +109,7 @@ class Reader:
     def _spans(self, reply: str) -> Iterator[tuple[int, int]]:
         """What is neither reasoning nor struck through."""
         for start, end in spoken_spans(reply, self.parser.regex or ""):
-            for struck in () if self._reads_tildes else _STRUCK.finditer(reply, start, end):
+            for struck in () if self._reads_struck else _STRUCK.finditer(reply, start, end):
                 yield start, struck.start()
                 start = struck.end()
             yield start, end

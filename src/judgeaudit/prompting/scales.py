@@ -33,6 +33,14 @@ _BEFORE = re.compile(
     rf"|(?:^|[.!?] )(?:{_SCALE}[,:]|out of {_TOP}, I\b)[^\d\n.!?]{{0,40}})\Z",
     re.I | re.M,
 )
+# The line above counts only if it does nothing but introduce the rating.
+_LABEL = r"[ #-]*(?:(?:my|final|overall) )?(?:rating|score|grade)"
+_ABOVE = re.compile(
+    rf"^(?:{_LABEL} {_IN_BRACKETS}|(?:{_LABEL} |[ #-]*){_SCALE}(?:, I\b[^\d\n.!?:]{{0,40}})?)"
+    rf":? *\n\s*(?:{_LABEL}: *|[ #-]*)\Z",
+    re.I | re.M,
+)
+_TOP_ON_LAST_LINE = re.compile(rf"{_TOP}.*+[\W_]*+\Z", re.IGNORECASE)
 _KEY = re.compile(r"out_?of|max(?:imum)?(?:_?(?:score|rating|points))?|scale", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
@@ -50,8 +58,14 @@ def as_fraction(text: str, rating: str, end: int) -> tuple[str, int]:
 
 def top_nearby(text: str, start: int, end: int) -> float | None:
     """As in "4 (max 5)" and "Rating (1-5): 4"."""
-    found = _AFTER.match(text, end) or _BEFORE.search(text, max(start - _REACH, 0), start)
+    before = text, max(start - _REACH, 0), start
+    found = _AFTER.match(text, end) or _BEFORE.search(*before) or _ABOVE.search(*before)
     return float(_top(found)) if found else None
+
+
+def may_end_in_a_scale(text: str) -> bool:
+    """A quick test, of a text as it was typed."""
+    return bool(_TOP_ON_LAST_LINE.search(text[-_REACH:]))
 
 
 def top_among(fields: Mapping[str, Any]) -> float | None:

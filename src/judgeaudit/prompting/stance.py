@@ -69,6 +69,12 @@ _PASSED_OVER = _ending(
     r"|(?:compared|superior|preferable) (?:to|with)|(?:(?:worse|weaker|worst)(?: \w+)?|loser) is)"
     + _NAMED
 )
+_EXAMINED = _ending(
+    r"(?:^|[.!?,] )(?:(?:now|first|next|then|so) )?"
+    r"(?:let(?: me| us|['’]s)|(?:I|we)(?: will|['’]ll))(?: (?:now|first|next|then|\w+ly))?"
+    r" (?:(?:take a )?look at|(?:start|begin) with|(?:turn|move on) to|examine|analy[sz]e|review"
+    rf"|check|read){_NAMED}"
+)
 _NO_OTHER = _ending(rf"(?:{_NOT}|\bnothing){_WORD}{{0,4}} (?:than|short of){_NAMED}")
 # "If I had to choose" only softens a verdict.
 _IF = r"(?:if|unless|had)(?! (?:I|we|one|you|forced|pressed|anything)\b)"
@@ -123,13 +129,14 @@ def is_index(text: str, start: int) -> bool:
 
 
 def is_asserted(text: str, start: int, word_start: int, end: int) -> bool:
-    """Not if it is only supposed, asked about, compared with, or given as an example."""
+    """Not if it is only supposed, asked about, compared with, examined, or an example."""
     before = text[max(start - _SENTENCE_REACH, 0) : start].rpartition("\n")[2]
     describes = _DESCRIBES.match(text, word_start)
     return not (
         _SUPPOSED.search(before)
         or (_ON_CONDITION.match(text, end) and _WOULD_BE.search(before))
         or _CONCEDED.search(before)
+        or _EXAMINED.search(before)
         or (_TURNS.match(text, end) and _TENTATIVE.search(before))
         or (_NUMBER_IN_TEXT.match(text, start) and _A_VALUE.search(before))
         or (_PASSED_OVER.search(before) and not _NO_OTHER.search(before))
