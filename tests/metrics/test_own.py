@@ -28,6 +28,8 @@ def own_cell(project, keys):
         "",
         "bounds=None",
         "bounds=(-4, 4)",
+        "bounds=(-4, float('inf'))",
+        "bounds=(-float('inf'), float('inf'))",
         "reduce=lambda sums: sums[0] / sums[1]",
         "reduce=lambda sums: sums[..., 0] / sums[..., 1], bounds=lambda sums: (-4, 4)",
     ],
@@ -38,6 +40,21 @@ def test_a_signed_mean_has_students_interval_however_it_is_written(project, more
     assert interval.low < 0 < GAPS.mean()
     assert cell["value"] == pytest.approx(GAPS.mean())
     assert (cell["low"], cell["high"]) == pytest.approx(interval, abs=0.012)
+
+
+def test_an_interval_stops_at_a_metrics_only_bound(project):
+    cell = own_cell(project, "lambda s: s.per_item(s.verdict - s.against, 1), bounds=(0, 1e999)")
+    interval = stats.ttest_1samp(GAPS, 0).confidence_interval()
+    assert (cell["low"], cell["high"]) == (0, pytest.approx(interval.high, abs=0.012))
+
+
+def test_an_infinite_value_reaches_the_report(project):
+    keys = "lambda s: s.per_item(-1, s.verdict > 5), lambda sums: sums[0] / sums[1]"
+    cell = own_cell(project, keys)
+    assert cell["value"] == -np.inf and np.isnan([cell["low"], cell["high"]]).all()
+    project.run_jobs()
+    assert "| j | -inf |" in (project.work.results / "leaderboard.md").read_text()
+    assert '"-Infinity"' in (project.work.results / "evidence" / "cells.js").read_text()
 
 
 def test_a_share_that_never_varies_keeps_an_interval(project):

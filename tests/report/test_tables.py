@@ -1,9 +1,22 @@
+import decimal
+
+import pytest
 from helpers import alphabetical, answers, pairs
 
 from judgeaudit.report.charts import charts_of
 from judgeaudit.report.figures import draw_figures
 from judgeaudit.report.html import isolated
 from judgeaudit.report.plotting import _spelled_out, rendered
+from judgeaudit.report.table import number
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(0.1225, "0.123"), (-0.1225, "-0.123"), (-0.0004, "0.000"), (1e26, f"{10**26}.000")],
+)
+def test_a_number_of_any_size_rounds_half_up_whatever_the_callers_precision(value, shown):
+    with decimal.localcontext(prec=2, rounding=decimal.ROUND_DOWN):
+        assert number(value) == shown and number(1234.5, is_count=True) == "1235"
 
 
 def study(project, names, **keys):

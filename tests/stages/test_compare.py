@@ -1,3 +1,5 @@
+import decimal
+
 import pandas as pd
 import pytest
 
@@ -13,7 +15,8 @@ EVERYONE = object()
     [("25.0", 25.05, True), ("25.0", 25.051, False), ("25", 25.4, True), ("0.41", 0.405, True)],
 )
 def test_a_match_is_within_half_a_unit_inclusive(published, value, expected):
-    assert matches(published, value) == expected
+    with decimal.localcontext(prec=1):  # As a notebook may have set it.
+        assert matches(published, value) == expected
 
 
 @pytest.mark.parametrize(

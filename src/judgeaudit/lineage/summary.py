@@ -51,6 +51,7 @@ def counted_items(computation: Computation, piece: Slice) -> dict[str, float]:
     return {ids[place]: tidy(totals[place]) for place in places if totals[place]}
 
 
+@np.errstate(invalid="ignore")  # A user's metric may be infinite.
 def summarise(record: RunRecord, cell: Cell) -> Summary:
     computation, piece = computation_of(record, cell)
     metric, by_slice = computation.metric, computation.selection.by_slice
@@ -73,7 +74,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "arithmetic": arithmetic(computation, piece, sums, value),
         "left_out": left_out,
         "assumed": _assumed(computation, piece),
-        "bounds": None if bounds and np.isnan(bounds).any() else bounds,
+        "bounds": bounds if bounds and np.isfinite(bounds).all() else None,
         "movers": _movers(computation, piece.items[involved], changes),
         "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
         "derived_from": _derived_from(record, cell, metric, piece),
@@ -118,7 +119,8 @@ def _bounds(
 
 
 def _movers(computation: Computation, items: Array, changes: Array) -> list[Mover]:
-    evidence, changes = computation.selection.evidence, np.round(np.nan_to_num(changes), 12)
+    evidence = computation.selection.evidence
+    changes = np.where(np.isfinite(changes), changes, 0).round(12)
     columns = ("item", "question")
     ids, questions = evidence.remember("names", lambda: [list(evidence.items[c]) for c in columns])
     largest = np.argsort(-np.abs(changes), kind="stable")[:MOVERS]

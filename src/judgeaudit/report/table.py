@@ -4,7 +4,7 @@ import math
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import NamedTuple
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
@@ -67,8 +67,10 @@ def number(value: float, is_count: bool = False) -> str:
     """Halves round up, as a reader with metrics.csv beside them expects."""
     if math.isnan(value):
         return "–"
-    step = Decimal("1" if is_count else "0.001")
-    return str(Decimal(f"{value:.10g}").quantize(step, ROUND_HALF_UP) + 0)
+    if math.isinf(value):
+        return str(value)
+    with localcontext(Context(rounding=ROUND_HALF_UP)):
+        return format(Decimal(f"{value:.10g}"), "z.0f" if is_count else "z.3f")
 
 
 def percent(share: float) -> str:

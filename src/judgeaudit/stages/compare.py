@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 
 import pandas as pd
 
@@ -33,7 +33,8 @@ def matches(published: str, recomputed: float) -> bool:
     """
     printed, ours = Decimal(plain_number(published)), Decimal(f"{recomputed:.10g}")
     last_digit = max(int(printed.as_tuple().exponent), printed.adjusted() - 9)
-    return abs(ours - printed) <= Decimal(5).scaleb(last_digit - 1)
+    with localcontext(Context()):  # Not the precision that a notebook has set.
+        return abs(ours - printed) <= Decimal(5).scaleb(last_digit - 1)
 
 
 def _other_data(departed: Departures, judge: str) -> str:

@@ -83,7 +83,7 @@ def estimate(statistics: Array, reduce: Reduction, resampler: Resampler, used: A
     total = statistics.sum(axis=0)
     value = float(reduce(total))
     clusters = int(np.count_nonzero(np.bincount(resampler.cluster[used])))
-    if clusters < MIN_CLUSTERS or math.isnan(value):
+    if clusters < MIN_CLUSTERS or not math.isfinite(value):
         return Estimate(value, clusters)
     units = resampler.by_unit(statistics)
     draws = reduce(resampler.resampled(units))
@@ -110,14 +110,15 @@ def wilson(share: float, trials: float) -> Bounds:
 
 
 def interval(found: Estimate, bounds: Bounds | None) -> Bounds:
-    """Wilson's interval within the bounds, at the sample size that the resamples imply."""
+    """Wilson's within two bounds, at the sample size that the resamples imply; else Student's."""
     if found.draws is None or found.influence is None:
         return NO_INTERVAL
     error, freedom = _spread(found.draws, found.influence, found.clusters)
     t = float(scipy.special.stdtrit(freedom, 0.975))
-    if bounds is None:
-        return (found.value - t * error, found.value + t * error) if error > 1e-7 else NO_INTERVAL
-    lowest, span = bounds[0], bounds[1] - bounds[0]
+    lowest, highest = (-math.inf, math.inf) if bounds is None else bounds
+    if math.isinf(span := highest - lowest):
+        low, high = max(found.value - t * error, lowest), min(found.value + t * error, highest)
+        return (min(low, found.value), max(high, found.value)) if error > 1e-7 else NO_INTERVAL
     if span <= 0:
         return NO_INTERVAL
     share = min(max((found.value - lowest) / span, 0.0), 1.0)
@@ -157,7 +158,7 @@ def difference(one: Estimate, other: Estimate) -> Estimate:
 def difference_interval(found: Estimate, span: float | None) -> Bounds:
     """A t interval, widened where nothing varies by what unseen clusters could still hold."""
     low, high = interval(found, None)
-    if math.isnan(low) and found.draws is not None and span:
+    if math.isnan(low) and found.draws is not None and span and math.isfinite(span):
         unseen = span * wilson(0, found.clusters)[1]
         return max(found.value - unseen, -span), min(found.value + unseen, span)
     return low, high

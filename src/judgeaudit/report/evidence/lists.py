@@ -18,6 +18,8 @@ from judgeaudit.report.evidence.scripts import Scripts, packed_numbers
 from judgeaudit.stats.arrays import Array
 
 _FILE_BYTES, _SUMMARY_BYTES = 300_000, 500
+_IN_WORDS = {np.inf: "Infinity", -np.inf: "-Infinity"}
+"""JSON has no such numbers, and the page reads these as they are."""
 _SUMMARY = (
     "arithmetic",
     "n",
@@ -81,7 +83,7 @@ class Lists:
                 movers = [(places[m["item"]], m["moves_it_by"]) for m in found["movers"]]
                 summaries[cell["cell"]] = {key: found[key] for key in _SUMMARY} | {"movers": movers}
             place = self.add(computation_of(record, cells[0])[0], summaries)
-            rows += [[*shown(cell), place] for cell in cells]
+            rows += [[*(_IN_WORDS.get(x, x) for x in shown(cell)), place] for cell in cells]
         return rows
 
     def add_errors(self) -> list[Row]:
