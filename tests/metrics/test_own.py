@@ -9,8 +9,8 @@ ITEMS = 200
 GAPS = np.repeat([-2, -1, 0, 1, 2], [20, 44, 66, 50, 20])
 
 
-def own_cell(project, keys):
-    metric = f"judgeaudit.Metric('own', 'Own', '', judgeaudit.labelled, {keys})"
+def own_cell(project, keys, select="judgeaudit.labelled"):
+    metric = f"judgeaudit.Metric('own', 'Own', '', {select}, {keys})"
     project.write("mine.py", f"import judgeaudit\nown = {metric}\n")
     return project.run(
         task="rating",
@@ -29,7 +29,9 @@ def own_cell(project, keys):
         "bounds=None",
         "bounds=(-4, 4)",
         "bounds=(-4, float('inf'))",
-        "bounds=(-float('inf'), float('inf'))",
+        "bounds=(None, 4)",
+        "bounds=(0.5, 1)",
+        "bounds=(4, -4)",
         "reduce=lambda sums: sums[0] / sums[1]",
         "reduce=lambda sums: sums[..., 0] / sums[..., 1], bounds=lambda sums: (-4, 4)",
     ],
@@ -40,6 +42,17 @@ def test_a_signed_mean_has_students_interval_however_it_is_written(project, more
     assert interval.low < 0 < GAPS.mean()
     assert cell["value"] == pytest.approx(GAPS.mean())
     assert (cell["low"], cell["high"]) == pytest.approx(interval, abs=0.012)
+
+
+def test_a_count_is_not_taken_for_a_share(project):
+    keys = "lambda s: s.per_item(s.item < {}, 1), lambda sums: sums[0]"
+    cell = own_cell(project, keys.format(70))
+    interval = stats.binom(ITEMS, 70 / ITEMS).interval(0.95)
+    assert cell["value"] == 70 and (cell["low"], cell["high"]) == pytest.approx(interval, abs=1)
+    cell = own_cell(project, keys.format(1))
+    assert cell["value"] == 1 and cell["high"] > 2
+    cell = own_cell(project, keys.format(0))
+    assert cell["value"] == 0 and np.isnan(cell["high"])
 
 
 def test_an_interval_stops_at_a_metrics_only_bound(project):
@@ -71,8 +84,16 @@ def test_a_share_that_never_varies_keeps_an_interval(project):
         ("lambda s: s.per_item(s.verdict)", "by default two of them"),
         ("lambda s: s.per_item(1, 1), lambda sums: sums[2]", "mine:own raised IndexError"),
         ("lambda s: s.per_item(1, 1), better='high'", "better is 'high'. Write 'higher', 'lower'"),
+        ("lambda s: s.per_item(1, 1), bounds=100", "bounds is 100. Give the lowest and"),
+        ("lambda s: s.per_item(1, 1), bounds=(0, 1, 2)", r"bounds is \(0, 1, 2\). Give"),
+        ("lambda s: s.per_item(1, 1), bounds=lambda: (0, 1)", "mine:own raised TypeError"),
     ],
 )
 def test_a_fault_of_the_metric_is_named(project, keys, message):
     with pytest.raises(InputError, match=message):
         own_cell(project, keys)
+
+
+def test_a_fault_of_its_selection_is_named(project):
+    with pytest.raises(InputError, match=r"mine:own raised AttributeError.* at line 2 of mine.py"):
+        own_cell(project, "len", select="lambda evidence: evidence.nothing")

@@ -111,9 +111,9 @@ def _bounds(
     ends = [_sibling(record, cell, metric=end) for end in metric.bounded_by]
     if left_out and ends and all(ends):
         return [record.results.cells[end]["value"] for end in ends]
-    limits, used, missing = metric.bounds_of(tally, sums), cell["n"], sum(left_out.values())
+    used, missing = cell["n"], sum(left_out.values())
     is_mean = len(sums) == 2 and used and sums[1] in (used, used / 2) and metric.averaged
-    if not (missing and limits and is_mean) or piece.parts:
+    if not (missing and is_mean) or piece.parts or not (limits := metric.bounds_of(tally, sums)):
         return None
     return [tidy((cell["value"] * used + limit * missing) / (used + missing)) for limit in limits]
 

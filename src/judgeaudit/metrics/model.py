@@ -168,9 +168,12 @@ class Metric(Traits):
         return self.bounds.high if isinstance(self.bounds, Between) else None
 
     def bounds_of(self, tally: Array, sums: Array) -> Bounds | None:
-        """A user's metric is taken for a share only while no item's value shows otherwise."""
+        """A user's metric is taken for a share only while no value shows otherwise."""
         if self.family == OWN and self.bounds is SHARE:
-            each = self.reduce(tally[tally.any(axis=1)])
+            # A count stays under 1 for each item, but grows with the study, even from 0.
+            total = tally.sum(axis=0)
+            grown = 2 * (total + (self.reduce(total) == 0))
+            each = self.reduce(np.vstack([tally[tally.any(axis=1)], sums, grown]))
             if (np.abs(each - 0.5) > 0.5 + 1e-9).any():
                 return None
         return self.bounds(sums)
