@@ -92,9 +92,14 @@ def to_arrow(name: str, frame: pd.DataFrame) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """Texts are not copied, so starting threads would take longer than the work."""
+    return table.to_pandas(use_threads=False)
+
+
 @cache
 def _empty(name: str) -> pd.DataFrame:
-    return LAYOUTS[name].schema.empty_table().to_pandas()
+    return to_frame(LAYOUTS[name].schema.empty_table())
 
 
 def as_table(name: str, rows: pd.DataFrame | Sequence[Mapping[str, object]] = ()) -> pd.DataFrame:
@@ -102,7 +107,7 @@ def as_table(name: str, rows: pd.DataFrame | Sequence[Mapping[str, object]] = ()
     if not len(rows):
         return _empty(name).copy(deep=False)
     table = to_arrow(name, rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows)))
-    return table.sort_by([(key, "ascending") for key in LAYOUTS[name].key]).to_pandas()
+    return to_frame(table.sort_by([(key, "ascending") for key in LAYOUTS[name].key]))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pyarrow.compute
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from judgeaudit.tables.layouts import LAYOUTS, TEXT, to_arrow
+from judgeaudit.tables.layouts import LAYOUTS, TEXT, to_arrow, to_frame
 
 _BATCH = 20_000
 _HASH_KEY = b"judgeaudit.hash"
@@ -70,5 +70,5 @@ def read_table(file: Path | BinaryIO, name: str, items: list[str] | None = None)
     table = pq.ParquetFile(file).read()
     if items is not None:
         table = table.filter(pyarrow.compute.is_in(table["item"], pa.array(items, TEXT)))
-    frame = table.to_pandas()
-    return frame if table.schema == LAYOUTS[name].schema else to_arrow(name, frame).to_pandas()
+    frame = to_frame(table)
+    return frame if table.schema == LAYOUTS[name].schema else to_frame(to_arrow(name, frame))
