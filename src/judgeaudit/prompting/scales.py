@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from judgeaudit.prompting.spelling import plain
+
 _REACH = 100
 _TOPS = {"five": "5", "ten": "10", "%": "100"}
 _TOP = rf"(\d+|{'|'.join(_TOPS)})(?:\.0+(?!\d))?"
@@ -40,7 +42,8 @@ _ABOVE = re.compile(
     rf":? *\n\s*(?:{_LABEL}: *|[ #-]*)\Z",
     re.I | re.M,
 )
-_TOP_ON_LAST_LINE = re.compile(rf"{_TOP}.*+[\W_]*+\Z", re.IGNORECASE)
+_NEEDED_ABOVE = ("scale", "rating (", "score (", "grade (", "[")
+"""Every match of _ABOVE holds one of these."""
 _KEY = re.compile(r"out_?of|max(?:imum)?(?:_?(?:score|rating|points))?|scale", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
@@ -65,7 +68,8 @@ def top_nearby(text: str, start: int, end: int) -> float | None:
 
 def may_end_in_a_scale(text: str) -> bool:
     """A quick test, of a text as it was typed."""
-    return bool(_TOP_ON_LAST_LINE.search(text[-_REACH:]))
+    end = plain(text[-2 * _REACH :]).casefold()
+    return any(words in end for words in _NEEDED_ABOVE)
 
 
 def top_among(fields: Mapping[str, Any]) -> float | None:
