@@ -97,7 +97,7 @@ class Pairing:
             statistics = statistics[places[side]]
             used = statistics.any(axis=1)
             estimates.append(intervals.estimate(statistics, reduce, resampler, used))
-            bounds = computation.metric.bounds_of(computation.tally, computation.tally.sum(axis=0))
+            bounds = computation.bounds(computation.tally.sum(axis=0))
         gap = intervals.difference(estimates[1], estimates[0])
         low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
         if all(cell["low"] == cell["high"] for cell in cells):  # Such as a price for each call.

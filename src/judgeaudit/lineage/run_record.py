@@ -16,6 +16,7 @@ from judgeaudit.metrics.slices import Slice, slices_of
 from judgeaudit.results.folder import Results, View
 from judgeaudit.results.tables import kept_table, kept_tables
 from judgeaudit.stats.arrays import Array, Reduction
+from judgeaudit.stats.intervals import Bounds
 from judgeaudit.study.judges import DERIVED
 from judgeaudit.study.load import Study
 from judgeaudit.study.plugins import is_import_path
@@ -39,6 +40,9 @@ class Computation:
     def of(cls, metric: Metric, selection: Selection) -> Self:
         parts = metric.tally(selection), selection.counts(), metric.reduction(selection)
         return cls(metric, selection, *parts)
+
+    def bounds(self, sums: Array) -> Bounds | None:
+        return self.metric.bounds_of(self.tally, sums, self.reduce)
 
     @cached_property
     def amounts(self) -> Array:

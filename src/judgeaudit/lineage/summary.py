@@ -61,7 +61,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
     left_out = _left_out(computation, piece)
     involved = np.flatnonzero(computation.counts[piece.items] @ np.ones(2) * metric.is_sliced)
     changes = value - reduce(sums - statistics[involved]) if len(involved) else np.zeros(0)
-    bounds = None if by_slice else _bounds(record, cell, computation.tally, sums, left_out)
+    bounds = None if by_slice else _bounds(record, cell, computation, sums, left_out)
     return {
         **cell,
         "value": tidy(value),
@@ -104,7 +104,7 @@ def _left_out(computation: Computation, piece: Slice) -> dict[str, int]:
 
 
 def _bounds(
-    record: RunRecord, cell: Cell, tally: Array, sums: Array, left_out: dict[str, int]
+    record: RunRecord, cell: Cell, computation: Computation, sums: Array, left_out: dict[str, int]
 ) -> list[float] | None:
     """The least and the most that the value could be, had what is left out been there."""
     metric, piece = record.metrics[cell["metric"]], record.slices[cell["slice"]][1]
@@ -113,7 +113,7 @@ def _bounds(
         return [record.results.cells[end]["value"] for end in ends]
     used, missing = cell["n"], sum(left_out.values())
     is_mean = len(sums) == 2 and used and sums[1] in (used, used / 2) and metric.averaged
-    if not (missing and is_mean) or piece.parts or not (limits := metric.bounds_of(tally, sums)):
+    if not (missing and is_mean) or piece.parts or not (limits := computation.bounds(sums)):
         return None
     return [tidy((cell["value"] * used + limit * missing) / (used + missing)) for limit in limits]
 

@@ -167,13 +167,13 @@ class Metric(Traits):
     def highest(self) -> float | None:
         return self.bounds.high if isinstance(self.bounds, Between) else None
 
-    def bounds_of(self, tally: Array, sums: Array) -> Bounds | None:
+    def bounds_of(self, tally: Array, sums: Array, reduce: Reduction) -> Bounds | None:
         """A user's metric is taken for a share only while no value shows otherwise."""
         if self.family == OWN and self.bounds is SHARE:
             # A count stays under 1 for each item, but grows with the study, even from 0.
             total = tally.sum(axis=0)
-            grown = 2 * (total + (self.reduce(total) == 0))
-            each = self.reduce(np.vstack([tally[tally.any(axis=1)], sums, grown]))
+            grown = 2 * (total + (reduce(total) == 0))
+            each = reduce(np.vstack([tally[tally.any(axis=1)], sums, grown]))
             if (np.abs(each - 0.5) > 0.5 + 1e-9).any():
                 return None
         return self.bounds(sums)

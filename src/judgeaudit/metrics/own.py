@@ -10,6 +10,7 @@ from typing import Any, get_args
 import numpy as np
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.metrics.comparisons import checked_tally
 from judgeaudit.metrics.model import SHARE, Better, Metric, Selection
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
@@ -19,13 +20,9 @@ from judgeaudit.tables.evidence import Evidence
 
 
 def guarded(metric: Metric, import_path: str, folder: Path) -> Metric:
-    if metric.better not in get_args(Better):
-        wanted = "Write 'higher', 'lower' or 'nearer 0', or leave it out."
-        raise InputError(f"{import_path}: better is {metric.better!r}. {wanted}")
+    _check_parts(metric, import_path)
     blamed = partial(plugins.blamed, import_path, folder, InputError)
     is_ratio = metric.reduce is reductions.ratio
-    # One row at a time, so that sums[0] is the first sum, and never the first resample.
-    by_row = np.vectorize(metric.reduce, [float], signature="(n)->()")
 
     def select(evidence: Evidence) -> Iterator[Selection]:
         with blamed():
@@ -33,7 +30,7 @@ def guarded(metric: Metric, import_path: str, folder: Path) -> Metric:
 
     def tally(selection: Selection) -> Array:
         with blamed():
-            found = np.asarray(metric.tally(selection))
+            found = checked_tally(metric.tally, selection, import_path)
         has_rows = found.ndim == 2 and len(found) == len(selection.evidence.items)
         if not has_rows or (is_ratio and not metric.reducer and found.shape[1] < 2):
             raise InputError(
@@ -43,8 +40,9 @@ def guarded(metric: Metric, import_path: str, folder: Path) -> Metric:
         return found
 
     def reduce(sums: Array) -> Array:
+        # One row at a time, so that sums[0] is the first sum, and never the first resample.
         with blamed(), np.errstate(all="ignore"):
-            return np.asarray(by_row(sums))
+            return np.asarray(np.vectorize(metric.reduce, [float], signature="(n)->()")(sums))
 
     def bounds(sums: Array) -> Bounds | None:
         """Those that the value is outside would give it a false interval, so they do not count."""
@@ -58,11 +56,26 @@ def guarded(metric: Metric, import_path: str, folder: Path) -> Metric:
 
     return replace(
         metric,
+        title=str(metric.title or metric.name),
+        definition=str(metric.definition or ""),
+        terms=str(metric.terms or ""),
+        better=metric.better or "",
         select=select,
         tally=tally,
         reduce=metric.reduce if is_ratio else reduce,
         bounds=SHARE if metric.bounds is SHARE else bounds,
     )
+
+
+def _check_parts(metric: Metric, import_path: str) -> None:
+    choices = "Write 'higher', 'lower' or 'nearer 0', or leave it out."
+    for part, is_sound, wanted in (
+        ("name", isinstance(metric.name, str), "It must be a text."),
+        ("reduce", callable(metric.reducer or metric.reduce), "It must be a function."),
+        ("better", (metric.better or "") in get_args(Better), choices),
+    ):
+        if not is_sound:
+            raise InputError(f"{import_path}: {part} is {getattr(metric, part)!r}. {wanted}")
 
 
 def _ends(given: Any, import_path: str) -> Bounds:

@@ -143,7 +143,7 @@ def _cells_of(metric: Metric, selection: Selection, slices: list[Slice]) -> Iter
             estimate = metric.estimator(selection, piece)
         else:
             estimate = piece.estimate(tally, reduce, decisive)
-        bounds = metric.bounds_of(tally, tally[piece.items].sum(axis=0))
+        bounds = metric.bounds_of(tally, tally[piece.items].sum(axis=0), reduce)
         if not metric.is_sampled:
             low, high = intervals.NO_INTERVAL
         elif metric.interval:
