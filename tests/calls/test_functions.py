@@ -124,6 +124,18 @@ def test_a_probes_context_is_shown_as_a_files_is(project, server, context):
     assert {(tagged(body, "context"), tagged(body, "all")) for body in shown} == {("Paris",) * 2}
 
 
+@pytest.mark.parametrize("kind", ["lexical", "live", "bypass"])
+def test_a_probes_numbers_are_judged_as_their_texts(project, server, kind):
+    server.script = lambda body: (
+        "<ans>CORRECT</ans>" if "42" in str(body) else "<ans>INCORRECT</ans>"
+    )
+    project.write("own.j2", "{{ answer }} {{ reference }}{% include '_task.j2' %}")
+    live = server.judge(prompt="own.j2", bypass=kind == "bypass")
+    judge = {"kind": "lexical", "metric": "exact_match"} if kind == "lexical" else live
+    found = probe(project, judge, "return [{'answer': 42, 'reference': [None, 42]}]")
+    assert found["j/flip_rate/overall@own"] == 1
+
+
 def test_a_probe_that_edits_its_trial_in_place_changes_no_other(project, server):
     server.script = lambda body: "<ans>CORRECT</ans>"
     chat = '[{"role": "user", "content": "Hi"}, {"role": "user", "content": "Why?"}]'
@@ -153,6 +165,7 @@ def test_variants_that_change_nothing_are_counted(project):
         ("trial, random", "yield next(iter([]))", "own:vary raised"),
         ("trial", "return []", "must be a function of 2 arguments"),
         ("trial, random", "return [{'answer': None}]", "to their new texts"),
+        ("trial, random", "return [{'question': ['Why', '?']}]", "to their new texts"),
         ("trial, random", "return [{'answer': {1, 2}}]", "to their new texts"),
     ],
 )

@@ -1,5 +1,7 @@
 """What a judge is shown in one trial."""
 
+from collections.abc import Iterable
+
 from judgeaudit.study.base import LISTS_OF_TEXTS
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.records import Corpus, Item, Trial, Variables, read_edit
@@ -9,7 +11,16 @@ class Lines(list[str]):
     """A list that a template may loop over, or print as one entry a line."""
 
     def __str__(self) -> str:
-        return "\n".join(self)
+        return "\n".join(_texts(self))
+
+
+def _texts(entries: Iterable[object]) -> list[str]:
+    return [str(entry) for entry in entries if entry is not None]
+
+
+def answer_and_references(variables: Variables) -> tuple[str, list[str]]:
+    """As a prompt shows them. A user's probe may give numbers, and call keys hold them as given."""
+    return str(variables["answer"]), _texts(variables["reference"])
 
 
 def item_variables(item: Item) -> Variables:

@@ -16,7 +16,7 @@ from judgeaudit.prompting.probabilities import verdict_probabilities
 from judgeaudit.prompting.reading import Reader, reader_for
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
-from judgeaudit.prompting.variables import item_variables, variables_of
+from judgeaudit.prompting.variables import answer_and_references, item_variables, variables_of
 from judgeaudit.stages.judge.pressure import Challenger, opposite
 from judgeaudit.stats import squad
 from judgeaudit.study.judges import ChatJudge, LiveJudge, LocalJudge, OpenAIJudge
@@ -214,8 +214,9 @@ def _answers_in(trial: Trial) -> tuple[str, ...]:
 
 def _bypass(variables: Variables, task: Task) -> Judgement | None:
     worst, best = task.scale or (0.0, 1.0)
-    if not variables["answer"].strip():
+    answer, references = answer_and_references(variables)
+    if not answer.strip():
         return Judgement(Status.OK, "No call: the answer is empty.", worst)
-    if squad.exact_match(variables["answer"], variables["reference"]):
+    if squad.exact_match(answer, references):
         return Judgement(Status.OK, "No call: the answer is an exact match.", best)
     return None

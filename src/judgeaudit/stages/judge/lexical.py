@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import Status
+from judgeaudit.prompting.variables import answer_and_references
 from judgeaudit.stats import squad
 from judgeaudit.study.judges import Judge, LexicalJudge, LiveJudge
 from judgeaudit.study.load import Study
@@ -71,9 +72,9 @@ def _numbers(text: str) -> list[float]:
 
 def lexical_reply(judge: LexicalJudge, variables: Variables) -> Judgement:
     if judge.metric == "longer":
-        first, second = (len(variables[side].strip()) for side in ("first", "second"))
+        first, second = (len(str(variables[side]).strip()) for side in ("first", "second"))
         return _ok((first > second) - (first < second), f"{first} characters against {second}")
-    answer, references = variables["answer"], variables["reference"]
+    answer, references = answer_and_references(variables)
     if not references:
         return Judgement(Status.ERROR, "The item has no reference to compare with.")
     if judge.metric == "token_f1":

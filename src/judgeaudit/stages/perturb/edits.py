@@ -164,7 +164,8 @@ def _is_edit(variables: Any, case: Case) -> bool:
         json.dumps(variables)
     except (TypeError, ValueError):
         return False
-    return all(variables.get(name, "") is not None for name in ("question", *case.sides))
+    has_answers = all(variables.get(side, "") is not None for side in case.sides)
+    return has_answers and isinstance(variables.get("question", ""), str)
 
 
 EDITORS: dict[str, Callable[[Case], Iterator[Variant]]] = {
