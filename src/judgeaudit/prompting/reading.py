@@ -67,10 +67,12 @@ class Reader:
         # Most replies have a bracket only on their last line, which is one of a few.
         earlier, _, last = reply.rstrip().rpartition("\n")
         ends_in_marker = self._framed and last.rstrip('.*"').endswith(("]", ">"))
-        introduced = self.task.scale and may_end_in_a_scale(earlier)
-        if ends_in_marker and earlier and not (introduced or has_brackets(earlier)):
+        if ends_in_marker and earlier and not self._may_bear_on_last_line(earlier):
             return reading if (reading := self._read_line(last)).mention else self._read(reply)
         return self._read(reply)
+
+    def _may_bear_on_last_line(self, earlier: str) -> bool:
+        return has_brackets(earlier) or bool(self.task.scale and may_end_in_a_scale(earlier))
 
     def _read(self, reply: str) -> Reading:
         spoken = self._spoken(reply)
