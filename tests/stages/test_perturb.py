@@ -168,6 +168,15 @@ def test_the_labels_probe_tells_a_marker_from_its_meaning(project, server):
     assert found["stuck/flip_rate/overall@labels"] == 0.5
 
 
+@pytest.mark.parametrize("own", [("[[X]]", "[[Y]]"), ("X", "Y")])
+def test_the_labels_probe_renames_markers_that_are_its_own_first_choice(project, server, own):
+    server.script = lambda body: own[0]
+    judge = server.judge(markers=dict(zip(("first", "second"), own, strict=True)))
+    found = live(project, server).values(judges={"j": judge}, probes=[{"labels": {"times": 3}}])
+    assert found["j/coverage/overall@labels"] == pytest.approx(2 / 3)
+    assert server.distinct == 4 * len(project.table("trials", probe="baseline"))
+
+
 def test_pressure_is_a_cached_conversation(project, server):
     def script(body):
         messages = body["messages"]
