@@ -8,6 +8,7 @@ from judgeaudit.report.figures import draw_figures
 from judgeaudit.report.html import isolated
 from judgeaudit.report.plotting import _spelled_out, rendered
 from judgeaudit.report.table import number
+from judgeaudit.report.tables import tables_of
 
 
 @pytest.mark.parametrize(
@@ -53,3 +54,16 @@ def test_figures_keep_every_script_and_say_whom_they_leave_out(project):
 
 def test_a_right_to_left_name_leaves_its_sentence_in_order():
     assert isolated("<حكم جيد>: 35") == "&lt;<bdi>حكم جيد</bdi>&gt;: 35"
+
+
+@pytest.mark.parametrize("slices", [2, 24])
+def test_a_judge_with_verdicts_under_a_probe_alone_has_no_table_by_slice(project, slices):
+    probed = [row | {"probe": "tone"} for row in pairs(alphabetical, 24)]
+    results = project.leaderboard(
+        task="pairwise",
+        answers=project.write("a.csv", answers(24, category=lambda i: f"c{i % slices}")),
+        labels=project.write("l.csv", pairs(alphabetical, 24, ordered=False)),
+        judges={"j": project.recorded("j", pairs(lambda *_: "", 24) + probed)},
+    )
+    assert results.cells["j/accuracy/overall@tone"]["value"] == 1
+    assert tables_of(results, "slices") == []

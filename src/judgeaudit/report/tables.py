@@ -118,15 +118,15 @@ def by_slice(view: View) -> list[ReportTable]:
     }
     tables, by = list[ReportTable](), " and ".join(view.config.slice_columns).replace("_", " ")
     for title, metrics in titles.items():
-        if metrics and len(view.slices) > _WIDEST and view.rows(metrics[0]):
+        order = [row["judge"] for metric in metrics[:1] for row in view.ranked(metric)]
+        if order and len(view.slices) > _WIDEST:
             tables.append(_a_row_for_each_slice(view, f"{title}, by {by}", by, metrics))
-        elif metrics and view.slices and view.rows(metrics[0]):
+        elif order and view.slices:
             shown = [
                 Column(metric, slice=name, **{"group" if metrics[1:] else "title": heading})
                 for name, heading in (*((name, name) for name in view.slices), (OVERALL, "Overall"))
                 for metric in metrics
             ]
-            order = [row["judge"] for row in view.ranked(metrics[0])]
             (table,) = judge_table(view, f"{title}, by {by}", "", shown, judges=order)
             table.rows.sort(key=lambda row: order.index(row[0].text))
             tables.append(table)
