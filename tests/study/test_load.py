@@ -50,6 +50,8 @@ def test_bundled_studies_load_and_fit_the_schema(name):
         (START + "judges:\n\tj: 1", "Indent with spaces"),
         ("", "is not a study"),
         (START + "title: A: b", "line 3: mapping values .* put quotes"),
+        (START + "parser: {values: {[[A]]: first}}", "line 3: brackets make a list.* in quotes"),
+        (START + "parser:\n  values:\n    [{a: b}]: first", "line 5: brackets make a list"),
         (START + "labels: {system}/l.csv", "line 3: .* put quotes"),
         (START + 'title: "\\[A"', "single quotes"),
         (START + "title: 'open\n\nseed: 1\n", "line 3: .* A quote is not closed"),

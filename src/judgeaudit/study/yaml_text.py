@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, YAMLError, events
-from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
+from ruamel.yaml.constructor import ConstructorError, DuplicateKeyError, SafeConstructor
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
@@ -20,6 +20,7 @@ _REMEDIES = {
     "expected ':'": "Write a key, a colon and a space, and then its value.",
     "end of stream": "A quote is not closed.",
     "duplicate key": "Keep one of the two.",
+    "is no key": "Put a marker in quotes, as in '[[A]]'.",
     "": "Check the indentation, and put quotes round a text that holds ': ' or ' #', or that "
     "starts with a sign such as { [ * or %.",
 }
@@ -33,6 +34,13 @@ class Document(NamedTuple):
 
 class _AsTyped(SafeConstructor):
     """Dates and numbers such as 007 are names more often than not, so they stay text."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        for key, _ in node.value if node.id == "mapping" else ():
+            if key.id == "sequence" and any(part.id != "scalar" for part in key.value):
+                problem = "brackets make a list, which is no key"
+                raise ConstructorError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
 
     def construct_whole_number(self, node: Any) -> Any:
         number = self.construct_yaml_int(node)
