@@ -2,10 +2,13 @@ import decimal
 
 import pandas as pd
 import pytest
+from helpers import column, of_traces, traces
 
+from judgeaudit.fingerprints.steps import Step
 from judgeaudit.stages.compare import compare_published, matches
 from judgeaudit.study.load import load_study
 from judgeaudit.tables.layouts import as_table
+from judgeaudit.workflow.graph import Graph
 
 EVERYONE = object()
 
@@ -43,3 +46,13 @@ def test_other_data_makes_a_replication(project, keys, replicated):
     assert replicated is EVERYONE or replicated <= set(judges)
     assert rows["status"].tolist() == ["differs" if s else "replication" for s in same]
     assert ("changes unparsed" in rows["note"][0]) == ("unparsed" in keys)
+
+
+def test_saying_that_a_sample_is_no_replication_reruns_the_comparison(project):
+    values = project.write("values.csv", [{"judge": "cheap", "metric": "coverage", "published": 1}])
+    of_traces(project, traces(12), cheap=column("cheap")).set(sample=10)
+    for said, status in (({}, "replication"), ({"replication": False}, "match")) * 2:
+        graph = Graph(project.set(published={"path": values, **said}).study, project.work)
+        assert Step("compare_published") in graph.stale
+        project.run_jobs("compare")
+        assert project.stored("comparison")["status"].tolist() == [status]

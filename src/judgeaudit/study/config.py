@@ -80,6 +80,11 @@ class Published(TableFile):
     replication: bool = False
     """True where the study follows the paper's protocol on other data."""
 
+    @property
+    def denies_replication(self) -> bool:
+        """Only a false that is written holds against a sample or a holdout."""
+        return "replication" in self.model_fields_set and not self.replication
+
 
 _IN_A_PATH = r"[^/\\?#%\x00-\x1f]+"
 

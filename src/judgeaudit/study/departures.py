@@ -53,7 +53,7 @@ def departures(study: Study) -> Departures:
     originals = (other.config for other in bundled if other.config.published == published)
     # With values of its own, only fewer items show that it has other data than they came from.
     fewer = [key for key in ("sample", "holdout") if getattr(config, key)]
-    alone = Departures([] if "replication" in published.model_fields_set else fewer, [], [])
+    alone = Departures([] if published.denies_replication else fewer, [], [])
     found = [_between(original, config) for original in originals]
     return min(found, key=lambda departed: list(map(len, departed)), default=alone)
 
