@@ -137,3 +137,23 @@ def test_continuous_scores(project):
                 explain(RunRecord(results), cell["cell"], None, False, None)["value"]
                 == cell["value"]
             )
+
+
+@pytest.mark.parametrize("voted", ["ab", "a"])
+def test_unsigned_kendall_has_a_cell_for_the_raters_only_where_they_voted(project, voted):
+    ratings = [1, 2, 2, 4, 5, 3]
+    rows = [r | {"criterion": c} for c in "ab" for r in singles(lambda i, _: ratings[i], 6, "a")]
+    votes = [r | {"rater": "ann", "verdict": 6 - r["verdict"]} for r in rows]
+    found = project.values(
+        task="rating",
+        scale=[1, 5],
+        criteria=["a", "b"],
+        answers=project.write("a.csv", answers(6, "a")),
+        labels=project.write("l.csv", [vote for vote in votes if vote["criterion"] in voted]),
+        raters=["ann"],
+        judges={"j": project.recorded("j", rows)},
+        metrics=["kendall_absolute"],
+    )
+    assert found["j/kendall/a:overall"] == -1 == -found["j/kendall_absolute/a:overall"]
+    assert found["all raters/kendall_absolute/a:overall"] == 1
+    assert ("all raters/kendall_absolute/b:overall" in found) == ("b" in voted)

@@ -19,7 +19,7 @@ from judgeaudit.tables.evidence import Evidence
 
 def _with_raters(signed: Metric, evidence: Evidence) -> Iterable[Selection]:
     yield from signed.select(evidence)
-    if raters(evidence) and evidence.wants(ALL_RATERS):
+    if evidence.wants(ALL_RATERS) and _each_rater(evidence):
         labels = own_verdicts(evidence, evidence.config.labeller)
         yield replace(labels, judge=ALL_RATERS, uses_labels=True)
 
