@@ -47,3 +47,12 @@ def test_what_is_undefined_is_called_so_and_settings_show_what_was_given(project
     assert not re.search(r"\bnan\b|\{\}|\(code \)", shown)
     assert "+ undefined) / 2 = undefined" in shown and "1 verdict on 1 item is used" in shown
     assert '"path": "traces.csv"' in " ".join(shown.split())
+
+
+def test_an_item_outside_the_cell_is_not_taken_for_a_misspelling(project):
+    table = traces(12)
+    of_traces(project, table, cheap=column("cheap")).run_jobs()
+    outside = table.loc[table["category"] == "y", "item"].iloc[0]
+    arguments = "explain", "study.yaml", "cheap/accuracy/x", "--item"
+    assert "is in the study" in project.cli(*arguments, outside, status=2).stderr
+    assert "Did you mean" in project.cli(*arguments, "t000", status=2).stderr

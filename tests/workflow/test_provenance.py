@@ -163,13 +163,16 @@ def test_verify_admits_that_other_code_hides_the_first_stage(again):
     assert "earlier stage" in str(verify(again.study, again.work, again.work.results).notes)
 
 
-def test_verify_names_the_corrections_only_for_older_results(again):
+def test_verify_and_explain_name_the_corrections_only_for_older_results(again):
     edit("results/study/metrics.csv", "j,ipi,,overall,baseline,0,", "j,ipi,,overall,baseline,1,")(
         again
     )
     assert "Upgrading" not in str(verify(again.study, again.work, again.work.results).notes)
+    assert "Upgrading" not in again.cli("explain", "study.yaml", "j ipi", status=1).stdout
     path = again.work.results / "manifest.json"
     path.write_text(
         json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k != "corrections"})
     )
     assert "Upgrading" in str(verify(again.study, again.work, again.work.results).notes)
+    assert "Upgrading" in again.cli("explain", "study.yaml", "j ipi", status=1).stdout
+    assert "Upgrading" not in again.cli("explain", "study.yaml", "k ipi").stdout

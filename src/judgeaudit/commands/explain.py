@@ -8,6 +8,7 @@ from judgeaudit.lineage import explain as lineage
 from judgeaudit.lineage.documents import Lineage
 from judgeaudit.lineage.fresh_checks import latest_check
 from judgeaudit.lineage.item import stored_calls
+from judgeaudit.lineage.pairing import same
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.load import Study, bundled_studies, load_study
@@ -67,4 +68,7 @@ def explain(given: str | Path, cell: str, item: str | None, complete: bool = Tru
         found = lineage.explain(record, cell, item, complete, store)
     if fresh := latest_check(record, cache, found["judge"], item):
         found["fresh_check"] = fresh
-    return {**found, "outdated": record.is_outdated, "warnings": record.results.warnings}
+    warnings = record.results.warnings
+    if not same(found["value"], found["stored_value"]):
+        warnings += record.results.later_corrections
+    return {**found, "outdated": record.is_outdated, "warnings": warnings}

@@ -15,7 +15,7 @@ from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.lineage.changes import changes_between, provenance, versions_changed, worth_telling
 from judgeaudit.lineage.pairing import same
 from judgeaudit.report import suite as gathered
-from judgeaudit.results.contents import CORRECTIONS, CSV_TABLES, Manifest
+from judgeaudit.results.contents import CSV_TABLES, Manifest
 from judgeaudit.results.folder import Results, members_of
 from judgeaudit.study.load import Study
 from judgeaudit.study.suites import Suite
@@ -54,14 +54,10 @@ def results_on_record(study: Study, work: Workspace) -> Path:
 
 
 def verify(study: Study, work: Workspace, folder: Path) -> Verification:
-    manifest = Results(folder).manifest if (folder / "manifest.json").exists() else None
-    found = _regenerate(study, work, folder, manifest)
-    if found.problems and manifest and manifest.get("corrections", 0) < CORRECTIONS:
-        found.notes.insert(
-            0,
-            "These results are older than corrections to how replies are read and results are "
-            'made, which may be the cause. See the list under "Upgrading", in docs/upgrading.md.',
-        )
+    results = Results(folder) if (folder / "manifest.json").exists() else None
+    found = _regenerate(study, work, folder, results.manifest if results else None)
+    if found.problems and results:
+        found.notes[:0] = results.later_corrections
     return found
 
 

@@ -91,7 +91,8 @@ def _with_item(found: Lineage, record: RunRecord, item: str, store: CallStore | 
     metric, config, ids = computation.metric, record.config, record.tables.items["item"].tolist()
     involved = [ids[place] for place in piece.items if computation.counts[place].any()]
     if item not in involved:
-        hint = suggest(item, involved)
+        elsewhere = "That item is in the study, but not among those that this cell rests on."
+        hint = elsewhere if item in ids else suggest(item, involved)
         raise InputError(f"{found['cell']} has no evidence from an item {item!r}. {hint}")
     listing = Listing(record, [item])
     found = {**found, **listing.behind(computation, piece), "item": item}

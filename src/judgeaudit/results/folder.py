@@ -19,6 +19,7 @@ from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.metrics.traits import for_all_answers
 from judgeaudit.results.contents import (
+    CORRECTIONS,
     CSV_TABLES,
     KEPT_TABLES,
     SUITE_INDEX,
@@ -35,6 +36,10 @@ from judgeaudit.tables.escape import from_spreadsheet_text
 
 _NUMBERS = {"value", "low", "high", "difference", "recomputed", "confidence", "agreement"}
 ARROWS = {"higher": " ↑", "lower": " ↓", "nearer 0": " →0", "": ""}
+_CORRECTED = (
+    "These results are older than corrections to how replies are read and results are made, which "
+    'may be why a number differs today. See the list under "Upgrading", in docs/upgrading.md.'
+)
 _WARNING = "Warning: "
 _COUNTS = {"n", "n_items", "excluded"}
 
@@ -97,6 +102,11 @@ class Results:
         """Those of the run's notes that cast doubt on a number."""
         notes = self.manifest["notes"]
         return [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
+
+    @property
+    def later_corrections(self) -> list[str]:
+        """What to add where a number comes out otherwise today; nothing for recent results."""
+        return [_CORRECTED] * (self.manifest.get("corrections", 0) < CORRECTIONS)
 
     @property
     def remarks(self) -> list[str]:
