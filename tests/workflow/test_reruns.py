@@ -1,6 +1,7 @@
 """Each kind of change: what reruns, what it costs, what plan planned, and what diff then says."""
 
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -11,8 +12,11 @@ from helpers import (
     ROOT,
     edit,
     judge_keys,
+    of_traces,
     stages_run,
+    traces,
 )
+from scripted_server import completion
 
 from judgeaudit.commands.plan import plan
 from judgeaudit.fingerprints.steps import Step
@@ -196,3 +200,23 @@ def test_figures_are_drawn_again_only_when_their_data_changes(again, monkeypatch
     edit("labels.csv", "a,b,first", "a,b,tie")(again)
     again.run_jobs(draw=True)
     assert drawn and figure.read_bytes() != before
+
+
+@pytest.mark.parametrize("kind", ["python", "openai"])
+def test_probabilities_follow_an_edit_to_the_parsers_words(project, server, kind):
+    chances = {"yay": 0.75, "nay": 0.25}
+    top = [{"token": word, "logprob": math.log(p)} for word, p in chances.items()]
+    server.script = lambda body: completion(
+        "yay", logprobs={"content": [top[0] | {"top_logprobs": top}]}
+    )
+    project.write("own.py", f"f = lambda trial: dict(reply='yay', probabilities={chances})")
+    judge = {"kind": kind, "function": "own:f"}
+    judge = server.judge(extra={"logprobs": True}) if kind == "openai" else judge
+    of_traces(project, traces(4).assign(human=True), j=judge)
+    for yay, nay, brier in (("correct", "incorrect", 0.125), ("incorrect", "correct", 1.125)):
+        parser = {"regex": "(yay|nay)", "values": {"yay": yay, "nay": nay}}
+        run = Run(Graph(project.set(parser=parser).study, project.work))
+        for step in run.graph.stale[:-3]:
+            run.do(step)
+        cells = project.stored("metrics").set_index("cell")["value"]
+        assert cells["j/brier/overall"] == pytest.approx(brier)
