@@ -67,8 +67,8 @@ def diff(
             show_list(title, lines, None)
     elif counts := [f"{title}: {len(lines):,}." for title, lines in lists.items() if lines]:
         say(f"\n{' '.join(counts)} --all lists them.")
-    if found["intervals_moved"]:
-        say(f"\n{found['intervals_moved']:,} cells kept their value, and got another interval.")
+    if kept := found["intervals_moved"]:
+        say(f"\nCells that kept their value, and got another interval: {kept:,}.")
 
 
 def _headline(results: Results) -> list[str]:
