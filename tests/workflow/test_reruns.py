@@ -220,3 +220,11 @@ def test_probabilities_follow_an_edit_to_the_parsers_words(project, server, kind
             run.do(step)
         cells = project.stored("metrics").set_index("cell")["value"]
         assert cells["j/brier/overall"] == pytest.approx(brier)
+
+
+def test_a_new_order_of_different_judges_probes_reruns_the_report_alone(again):
+    probes = [{"name": "noise", "judges": ["j"]}, {"name": "format", "judges": ["k"]}]
+    again.run_jobs(probes=probes)
+    planned = plan(again.set(probes=probes[::-1]).study, again.work)
+    assert planned["stages"][:1] == ["report"]
+    assert "order of probes" in str(planned["changes"])

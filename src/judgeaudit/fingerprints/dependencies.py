@@ -156,6 +156,8 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
     # Mappings are hashed with sorted keys, but these are also shown in the order written.
     yield METRICS, "order of judges", list(config.judges)
     yield METRICS, "order of slices", [*config.criteria, *config.averages]
+    if len(probes) > 1:
+        yield REPORT, "order of probes", list(probes)
     if config.skipped_metrics != config.skip_metrics:
         yield METRICS, "metrics skipped under a gate", list(config.skipped_metrics)
     if config.classes:
