@@ -130,10 +130,10 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
                 f"keys of {member} in {name}",
                 [dict(asked), own and own.model_dump(), config.pass_at],
             )
-        # Pressure reads each verdict to know which way to push, and probabilities go by its words.
+        # The parser tells pressure which way to push, and a probability which verdict it is of.
         pressed = any(probe.kind == "pressure" for probe in config.probes_of(name))
-        gives_probabilities = any(map(keys.get, ("logprobs", "extra", "function")))
-        if (pressed or gives_probabilities) and (own := config.parser_of(name)):
+        may_give_probabilities = any(map(keys.get, ("logprobs", "extra", "function")))
+        if (pressed or may_give_probabilities) and (own := config.parser_of(name)):
             yield step, f"parser of {name}", own.model_dump()
     for name, keys in resolved.pop("generate").items():
         yield from _model_settings(f"generate.{name}", keys, GENERATE)
