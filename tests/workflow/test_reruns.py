@@ -202,16 +202,16 @@ def test_figures_are_drawn_again_only_when_their_data_changes(again, monkeypatch
     assert drawn and figure.read_bytes() != before
 
 
-@pytest.mark.parametrize("kind", ["python", "openai"])
-def test_probabilities_follow_an_edit_to_the_parsers_words(project, server, kind):
+@pytest.mark.parametrize("asked", ["of a function", "with logprobs", "not at all"])
+def test_probabilities_follow_an_edit_to_the_parsers_words(project, server, asked):
     chances = {"yay": 0.75, "nay": 0.25}
     top = [{"token": word, "logprob": math.log(p)} for word, p in chances.items()]
     server.script = lambda body: completion(
         "yay", logprobs={"content": [top[0] | {"top_logprobs": top}]}
     )
     project.write("own.py", f"f = lambda trial: dict(reply='yay', probabilities={chances})")
-    judge = {"kind": kind, "function": "own:f"}
-    judge = server.judge(extra={"logprobs": True}) if kind == "openai" else judge
+    own = {"kind": "python", "function": "own:f"}
+    judge = own if asked == "of a function" else server.judge(logprobs=asked == "with logprobs")
     of_traces(project, traces(4).assign(human=True), j=judge)
     for yay, nay, brier in (("correct", "incorrect", 0.125), ("incorrect", "correct", 1.125)):
         parser = {"regex": "(yay|nay)", "values": {"yay": yay, "nay": nay}}
@@ -220,6 +220,18 @@ def test_probabilities_follow_an_edit_to_the_parsers_words(project, server, kind
             run.do(step)
         cells = project.stored("metrics").set_index("cell")["value"]
         assert cells["j/brier/overall"] == pytest.approx(brier)
+        assert not Graph(project.study, project.work).is_stale(Step("compute_metrics"))
+
+
+def test_an_edit_to_the_parser_replays_no_judge_whose_replies_are_text_alone(project, server):
+    server.script = lambda body: "yay"
+    project.write("own.py", "f = lambda trial: dict(reply='yay')")
+    judges = {"j": server.judge(extra={"top_k": 1}), "k": {"kind": "python", "function": "own:f"}}
+    of_traces(project, traces(4), **judges)
+    Run(Graph(project.set().study, project.work)).until("parse")
+    project.set(parser={"regex": "(yay)", "values": {"yay": "correct"}})
+    stale = Graph(project.study, project.work).stale
+    assert stale[:2] == [Step("parse_replies", name) for name in judges]
 
 
 def test_a_new_order_of_different_judges_probes_reruns_the_report_alone(again):

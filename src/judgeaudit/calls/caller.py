@@ -36,6 +36,8 @@ class Caller:
     """It raises whatever would make the calls a waste."""
     notes: list[str] = field(default_factory=list)
     """What the reader of the report should know, from the stages that it has served."""
+    gave_probabilities: bool = False
+    """Whether any reply that it has served came with them, asked for or not."""
     replayed: dict[str, Replay[Any]] = field(default_factory=dict)
     """By endpoint, what `fill` found whole, so that `complete` need not replay it again."""
 
@@ -50,6 +52,7 @@ class Caller:
         if not self.tally:
             check_models(group.endpoints, found)
         self.notes += cautions(group.endpoints, found)
+        self.gave_probabilities |= found.has_probabilities
         return found
 
     def _replay(self, group: Conversations[Any, Outcome]) -> Replay[Outcome]:

@@ -126,6 +126,7 @@ class Replay(Generic[Outcome]):
     costs: dict[str, float] = field(default_factory=dict)
     """By key, where the study states a price."""
     lacks_probabilities: bool = False
+    has_probabilities: bool = False
     scores_labels: bool = False
     predates_imports: bool = False
     cached: int = 0
@@ -139,8 +140,9 @@ class Replay(Generic[Outcome]):
             self.answered[name] = request
         if is_main and reply.text and not reply.tokens and reply.status in WRITTEN:
             self.lacks_probabilities = True
-        if is_main and reply.probabilities:
-            self.scores_labels = True
+        if is_main and (reply.probabilities or reply.tokens):
+            self.has_probabilities = True
+            self.scores_labels |= bool(reply.probabilities)
 
 
 @types.coroutine

@@ -130,10 +130,9 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
                 f"keys of {member} in {name}",
                 [dict(asked), own and own.model_dump(), config.pass_at],
             )
-        # The parser tells pressure which way to push, and a probability which verdict it is of.
+        # The parser tells pressure which way to push.
         pressed = any(probe.kind == "pressure" for probe in config.probes_of(name))
-        may_give_probabilities = any(map(keys.get, ("logprobs", "extra", "function")))
-        if (pressed or may_give_probabilities) and (own := config.parser_of(name)):
+        if pressed and (own := config.parser_of(name)):
             yield step, f"parser of {name}", own.model_dump()
     for name, keys in resolved.pop("generate").items():
         yield from _model_settings(f"generate.{name}", keys, GENERATE)

@@ -42,6 +42,11 @@ class Graph:
         stamps = [(other, self.work.read_stamp(other)) for other in self.upstream(step)]
         return hash_value([self.steps[step].fingerprint, stamps])
 
+    def parser_hash(self, step: Step) -> str:
+        """No part of the fingerprint, since only a judge's replies show whether they need it."""
+        parser = self.study.config.parser_of(step.judge)
+        return hash_value(parser and parser.model_dump(mode="json"))
+
     def is_stale(self, step: Step) -> bool:
         """By contents, never by clock times, and as it was when this was first asked."""
         if step not in self._stale:
@@ -50,6 +55,7 @@ class Graph:
                 any(map(self.is_stale, self.upstream(step)))
                 or stamp is None
                 or stamp["fingerprint"] != self.fingerprint(step)
+                or ("parser" in stamp and stamp["parser"] != self.parser_hash(step))
                 or not all(path.exists() for path in self.work.outputs(step))
                 or not self.work.is_intact(stamp)
             )

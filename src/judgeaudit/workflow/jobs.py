@@ -94,6 +94,8 @@ class Run:
         for name, table in zip(RULES[step.rule].writes.split(), tables, strict=False):
             stamp["tables"][name] = write_table(work.table(name, step.judge), name, table)
         stamp["files"] = work.marks(step)
+        if step.judge and job.caller.gave_probabilities:
+            stamp["parser"] = graph.parser_hash(step)
         work.stamp(step).write_text(json.dumps(stamp, indent=1), encoding="utf-8")
 
     def start(self) -> None:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypedDict
+from typing import NotRequired, Self, TypedDict
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_file
@@ -34,6 +34,8 @@ class Stamp(TypedDict):
     notes: list[str]
     files: dict[str, str]
     """The marks of the files that it wrote."""
+    parser: NotRequired[str]
+    """Its hash, where it told which verdict each of a judge's probabilities is of."""
 
 
 def stem(name: str, judge: str) -> str:
