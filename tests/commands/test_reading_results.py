@@ -9,6 +9,7 @@ from helpers import retitled
 READERS = ("explain", "study.yaml", "j/accuracy/overall"), ("errors", "study.yaml")
 EDITS = {
     "a key": lambda project: project.set(unparsed="wrong"),
+    "an order": lambda project: project.set(judges=dict(reversed(project.keys["judges"].items()))),
     "a file": lambda project: project.write("labels.csv", "item,first,second,verdict\n"),
     "a file that is gone": lambda project: (project.folder / "labels.csv").unlink(),
 }

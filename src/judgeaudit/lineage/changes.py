@@ -31,8 +31,7 @@ class Change:
 
     @property
     def is_reordering(self) -> bool:
-        are_lists = isinstance(self.old, list) and isinstance(self.new, list)
-        return are_lists and sorted(map(str, self.old)) == sorted(map(str, self.new))
+        return _is_reordering(self.old, self.new)
 
     def as_json(self) -> dict[str, object]:
         return asdict(self) | {"text": str(self)}
@@ -47,6 +46,16 @@ class Change:
         if self.name.endswith(".kind") and None in (self.old, self.new):
             return f"{self.name.removesuffix('.kind')} was {'removed' if self.old else 'added'}"
         return f"{self.name}: {old} → {new}"
+
+
+def _is_reordering(old: object, new: object) -> bool:
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return False
+    return old != new and sorted(map(str, old)) == sorted(map(str, new))
+
+
+def _settings_of(run: Provenance) -> dict[str, Any]:
+    return {k: v for stage in run["stages"].values() for k, v in stage["settings"].items()}
 
 
 def _inputs_of(steps: Iterable[Dependencies]) -> dict[str, str]:
@@ -71,8 +80,12 @@ def edited_since(path: Path, results: Results) -> bool:
     """Whether a study file, or one that it names, is no longer what the results were made from."""
     try:
         now = load_study(path)
-        inputs = _inputs_of(dependencies(now).values())
+        inputs = _inputs_of(steps := dependencies(now).values())
     except (InputError, OSError):
+        return True
+    was = _settings_of(results.manifest)
+    settings = (setting for step in steps for setting in step.settings.items())
+    if any(_is_reordering(was.get(key), value) for key, value in settings):
         return True
     # An earlier release stored fewer keys, so its study is also read as today's would be.
     stored = results.manifest["config"], results.config.model_dump(mode="json")
@@ -81,8 +94,7 @@ def edited_since(path: Path, results: Results) -> bool:
 
 def changes_between(old: Provenance, new: Provenance) -> list[Change]:
     found: dict[tuple[str, str], Change] = {}
-    stages = (run["stages"].values() for run in (old, new))
-    settings = [{k: v for stage in run for k, v in stage["settings"].items()} for run in stages]
+    settings = _settings_of(old), _settings_of(new)
     for stage, now in new["stages"].items():
         before = old["stages"][stage]
         for kind, names, (was, is_now) in (
