@@ -22,7 +22,7 @@ MISTAKES = {
     "lacks, such as labels or a probe": gate("flip_rate"),
     "names both a rater and a judge": {"labels": "by-j.csv"},
     "no answer is from 'c'": {"systems": ["c"]},
-    "no one value for 'topic'": {"slice_by": "topic"},
+    "'topic' cannot place item": {"slice_by": "topic"},
     "no slice is 'x'": {"averages": {"mean": ["x"]}},
     "no metric 'tvo'": {"skip_metrics": ["tvo"]},
     "Cannot import": {"metrics": ["mine:gone"]},

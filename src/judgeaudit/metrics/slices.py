@@ -100,8 +100,8 @@ def _values_of(column: str, items: pd.DataFrame) -> pd.Series:
     for item, shared in zip(items["item"], fields, strict=True):
         if column not in shared:
             raise InputError(
-                f"slice_by: item {item!r} has no one value for {column!r}. It must be a "
-                "column of the answers that is the same on all of an item's rows. "
+                f"slice_by: {column!r} cannot place item {item!r}. Name category, group, or an "
+                "extra column of the answers that has one value on all of an item's rows. "
                 + suggest(column, ["category", "group", *shared])
             )
     values = pd.Series([clean_name(shared[column]) for shared in fields], items.index, "str")
