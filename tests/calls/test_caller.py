@@ -150,6 +150,21 @@ def test_an_archive_regenerates_a_study_and_overwrites_nothing(project, server, 
     assert plan(reader.study, reader.work)["calls_cached"] == 24
 
 
+@pytest.mark.parametrize(("tokens", "order"), [("{32: 5, 1234: 5}", list), ("{'32': 5}", reversed)])
+def test_an_archive_opens_whatever_the_order_of_a_requests_keys(project, server, tokens, order):
+    live(project, server, extra={"logit_bias": "TOKENS"})
+    project.write("study.yaml", project.path.read_text().replace('"TOKENS"', tokens))
+    project.keys.clear()
+    project.run()
+    export_calls(project.study, project.work, archive := project.folder / "calls.jsonl.gz")
+    calls = list(map(json.loads, gzip.decompress(archive.read_bytes()).splitlines()))
+    lines = (json.dumps(c | {"request": dict(order(c["request"].items()))}) for c in calls)
+    archive.write_bytes(gzip.compress("\n".join(lines).encode()))
+    assert import_archive(archive, project.folder / "other").added == 24
+    with CallStore(project.folder / "other") as store:
+        assert all(store.call(call["key"]).is_whole for call in calls)
+
+
 def test_a_damaged_archive_adds_nothing(project, server, tmp_path):
     live(project, server).run()
     project.cli("cache", "export", "study.yaml", "calls.jsonl.gz")

@@ -18,6 +18,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import canonical_json
 
 FORMAT = 1
+_in_order = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def _compressed(raw: IO[bytes], name: Path, mode: str) -> IO[bytes]:
@@ -45,6 +46,14 @@ def write_archive(path: Path, calls: Iterable[Call]) -> int:
     return written
 
 
+def _as_hashed(request: object, key: str) -> str:
+    """In the archive's order, since keys such as logit_bias's were sorted as numbers. Or sorted."""
+    for write in (_in_order, canonical_json):
+        if hashlib.sha256((text := write(request)).encode()).hexdigest() == key:
+            return text
+    raise ValueError("its request was changed, and no longer matches its key")
+
+
 def read_archive(path: Path) -> Iterator[Call]:
     replies = TypeAdapter(Reply)
     number = 0
@@ -59,9 +68,7 @@ def read_archive(path: Path) -> Iterator[Call]:
                 entry = json.loads(line)
                 if entry["format"] != FORMAT:
                     raise ValueError(f"its format is {entry['format']}, so upgrade judgeaudit")
-                request = canonical_json(entry["request"])
-                if hashlib.sha256(request.encode()).hexdigest() != entry["key"]:
-                    raise ValueError("its request was changed, and no longer matches its key")
+                request = _as_hashed(entry["request"], entry["key"])
                 reply = replies.validate_python(entry["reply"]).as_json()
                 yield Call.of(entry["key"], str(entry["time"]), reply, request)
         except (KeyError, TypeError, ValueError, RecursionError) as error:
