@@ -27,7 +27,7 @@ def test_against_scikit_learn(project, classes):
         judges={"j": project.recorded("j", singles(lambda i, _: f" {said[i].upper()}", 300, "a"))},
     )
     each = metrics.precision_recall_fscore_support(
-        labels, said, labels=classes, zero_division=float("nan")
+        labels, said, labels=classes, average=None, zero_division=float("nan")
     )
     for metric, expected in zip(("precision", "recall", "f1"), each, strict=False):
         ours = [found[f"j/{metric}/{name.replace('/', '%2F')}/overall"] for name in classes]
