@@ -2,10 +2,11 @@ import shutil
 import zipfile
 
 import pytest
-from helpers import cli, read_csv
+from helpers import answers, cli, read_csv
 
 from judgeaudit.commands.bundle import verify_bundle, write_bundle
 from judgeaudit.core.errors import InputError
+from judgeaudit.results.folder import Results
 
 OWN_METRIC = """
 import judgeaudit
@@ -66,3 +67,35 @@ def test_a_bundles_python_runs_only_when_asked(again, tmp_path):
     assert any(
         row["cell"] == "j/firsts/overall" for row in read_csv(again.work.results / "metrics.csv")
     )
+
+
+OWN_READER = """
+import judgeaudit
+def read(sources, words, most):
+    rows = [dict(item=n, question=f"Q{n}", answer=words[n % 2]) for n in range(min(4, most))]
+    return judgeaudit.Dataset(items=rows, answers=rows)
+"""
+UNLIKE_JSON = {
+    "token ids": "task: correctness\nanswers: a.csv",
+    "classes": "task: classification\nanswers: a.csv\nclasses: {true: It holds, false: It fails}",
+    "criteria": "task: correctness\nanswers: a.csv\ncriteria: {true: Is it?, null: Is it void?}",
+    "a list as a key": "task: correctness\nanswers: a.csv\nparser: {values: {[Y]: correct}}",
+    "a reader's options": "task: correctness\ndataset:\n  reader: mine:read\n  files: [a.csv]\n"
+    "  options: {words: {0: '007', 1: 2026-01-01}, most: .inf}",
+}
+
+
+@pytest.mark.parametrize("keys", UNLIKE_JSON.values(), ids=UNLIKE_JSON)
+def test_yaml_that_json_cannot_hold_is_reported_and_bundled(project, server, tmp_path, keys):
+    server.script = lambda body: "[[True]] <ans>CORRECT</ans>"
+    project.write("a.csv", answers(4, "a"))
+    project.write("mine.py", OWN_READER)
+    bias = "extra: {logit_bias: {32: 5, 1234: -100}}"
+    judge = f"{{kind: openai, model: m, base_url: '{server.url}', {bias}}}"
+    project.write("base.yaml", f"{keys}\njudges: {{z: {judge}}}")
+    project.write("study.yaml", f"extends: base.yaml\njudges: {{a: {judge}}}")
+    project.run_jobs()
+    write_bundle(project.study, project.work, tmp_path / "b.zip")
+    assert "Verified" in cli(tmp_path, "verify", "b.zip", "--run-python").stdout
+    stored, written = Results(project.work.results).config, project.study.config
+    assert (stored.classes, stored.criteria) == (written.classes, written.criteria)

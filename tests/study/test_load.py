@@ -43,6 +43,11 @@ def test_bundled_studies_load_and_fit_the_schema(name):
         (START + "judges: {j: {kind: lexical, metric: exact_match}}", "is for task: correctness"),
         (START + "judges: {p: {kind: panel, members: [a, b]}}", "'a' is not a judge"),
         (START + "judges: {j: {kind: openai, model: m, extra: {n: 3}}}", "ignore it without"),
+        (
+            START + "judges: {j: {kind: openai, model: m, extra: {logit_bias: {1: 5, '2': 5}}}}",
+            "judges.j: extra: .* put them all in quotes",
+        ),
+        (START + "judges: {true: {kind: recorded}}", "judges.True: should be text"),
         (START + JUDGE + JUDGE, "line 4: found duplicate key"),
         (START + JUDGE + "unparsed: incorrect", "not exclude, wrong or a pairwise verdict"),
         (START + JUDGE + "seed: soon", "seed: should be a valid integer"),

@@ -17,6 +17,7 @@ def warnings_of(project, text):
         ("systems: [3.10]", "systems: ['3.10']", "3.10 is read as the name 3.1"),
         ("judges: {4.10: {}}", "judges: {'4.10': {}}", "name 4.1"),
         ("slices: {new: [1.1, 1.20]}", "slices: {new: [1.1, '1.20']}", "name 1.2"),
+        ("j: {values: {null: tie}}", "j: {values: {'null': tie}}", "null is read as the name None"),
         ("j: {revision: 12e34}", "j: {revision: '12e34'}", "name 1.2e+35"),
         ("j: {markers: {first: [[A]]}}", "j: {markers: {first: '[[A]]'}}", "make a list"),
         ("parser: {values: {[A]: first}}", "parser: {values: {'[A]': first}}", "make a list"),

@@ -19,11 +19,14 @@ from judgeaudit.fingerprints.dependencies import input_files, plugin_names
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import downloads_of
 from judgeaudit.study.load import Study, study_from
+from judgeaudit.study.yaml_text import read_yaml, with_text_keys, write_yaml
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.workspace import Workspace
 
 FORMAT = 1
 INDEX, CALLS = "bundle.json", "calls.jsonl.xz"
+CONFIG = "config.yaml"
+"""In place of the index's, where JSON cannot hold that exactly, as with numbers for keys."""
 
 
 class Index(BaseModel):
@@ -63,12 +66,15 @@ def write_bundle(study: Study, work: Workspace, target: Path) -> None:
         index = Index(
             format=FORMAT,
             study=study.name,
-            config=study.document,
+            config=with_text_keys(study.document),
             inputs=inputs,
             downloads={pinned.url: pinned.sha256 for pinned in downloads_of(study.config)},
             calls_sha256=hash_file(members[CALLS]),
         )
-        members[INDEX].write_text(index.model_dump_json(indent=1), encoding="utf-8")
+        members[INDEX].write_text(text := index.model_dump_json(indent=1), encoding="utf-8")
+        if json.loads(text)["config"] != study.document:
+            members[CONFIG] = Path(scratch, CONFIG)
+            write_yaml(members[CONFIG], study.document)
         with zipfile.ZipFile(Path(scratch, "zip"), "w") as bundle:
             for name, path in sorted(members.items()):
                 entry = zipfile.ZipInfo(name)
@@ -114,7 +120,9 @@ def verify_bundle(path: Path, run_python: bool = False) -> Verification:
         index = _unpack(path, folder)
         files = {written: folder / place for written, place in index.inputs.items()}
         place = folder / "python" / f"{Path(index.study).name}.yaml"
-        study = study_from(index.config, place, str(path), files)
+        exact = folder / CONFIG
+        document = read_yaml(exact, str(path)) if exact.is_file() else index.config
+        study = study_from(document, place, str(path), files)
         # A Python judge's replies are among the calls, so its source is only hashed.
         needed = [name for step, name in plugin_names(study) if step.stage != "judge"]
         if needed and not run_python:

@@ -48,8 +48,9 @@ def _place(problem: Any, document: dict[str, Any]) -> list[str]:
     keys: list[str] = []
     node: Any = document
     for part in problem["loc"]:
-        if part in dict(_entries(node)):
-            keys.append(str(part))
+        # It also has 1 for the key true.
+        if written := [key for key, _ in _entries(node) if key == part]:
+            keys.append(str(written[0]))
             node = node[part]
     wanted = problem["loc"][-1] if problem["loc"] else None
     return keys + next(_ways_to(wanted, problem["input"], node), [])

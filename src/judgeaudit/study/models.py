@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from judgeaudit.core.hashing import canonical_json
 from judgeaudit.study.base import Section, fold_kind, unless_given
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -131,6 +132,13 @@ class OpenAIModel(Called):
             )
         for key in sorted({"model", "messages", "stream", "api_key"}.intersection(self.extra)):
             raise ValueError(f"extra.{key} cannot be set.")
+        try:
+            canonical_json(self.extra)
+        except TypeError:
+            raise ValueError(
+                "extra: it cannot be sent as JSON. If a mapping has both numbers and texts as "
+                "keys, put them all in quotes."
+            ) from None
         return self
 
 

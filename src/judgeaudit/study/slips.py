@@ -51,6 +51,8 @@ def _is_plain(node: Node) -> bool:
 def _of_entry(key: Node, value: Node, keys: Keys) -> Iterator[str]:
     if _PASSED_ON.intersection(keys):
         return
+    if _is_plain(key) and key.value in ("null", "Null", "NULL"):
+        yield f"{key.value} is read as the name None. To keep it as typed, put it in quotes."
     if _WORDS.intersection(keys[-1:]):
         if SequenceNode in (type(key), type(value)):
             yield "brackets make a list. Put the marker in quotes, as in '[[A]]'."

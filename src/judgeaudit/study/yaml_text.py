@@ -82,6 +82,19 @@ def read_document(path: Path, shown: str) -> Document:
         raise InputError(f"{shown}{where}: {problem}. {remedy}") from None
 
 
+def write_yaml(path: Path, content: Any) -> None:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(content, path)
+
+
+def with_text_keys(content: Any) -> Any:
+    """For JSON, which would spell the key true otherwise than the name that a study makes of it."""
+    if isinstance(content, dict):
+        return {str(key): with_text_keys(value) for key, value in content.items()}
+    return list(map(with_text_keys, content)) if isinstance(content, list) else content
+
+
 @lru_cache(64)
 def _parsed(text: str, shown: str) -> Document:
     """One command reads its study several times, and the parser is slow."""

@@ -11,6 +11,7 @@ from judgeaudit.metrics.pairings import has_even_pairings
 from judgeaudit.metrics.safeguards import skipped_safeguards
 from judgeaudit.metrics.slices import slices_of
 from judgeaudit.results.contents import CORRECTIONS, Manifest, metric_info
+from judgeaudit.study.yaml_text import with_text_keys
 from judgeaudit.tables.layouts import StudyTables
 from judgeaudit.workflow.graph import Graph
 
@@ -34,7 +35,7 @@ def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
         "corrections": CORRECTIONS,
         "study": study.name,
         "config": study.config.model_dump(mode="json"),
-        "study_file": study.document,
+        "study_file": with_text_keys(study.document),
         "versions": {"python": platform.python_version(), **versions},
         **found,
         "replies": parts.get("recorded", {}) | parts.get("replies", {}),
