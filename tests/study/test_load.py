@@ -54,6 +54,12 @@ def test_bundled_studies_load_and_fit_the_schema(name):
         ("task: rating\nanswers: a.csv\n" + JUDGE, "needs a scale"),
         (START + "judges:\n\tj: 1", "Indent with spaces"),
         ("", "is not a study"),
+        (START + "title: !!binary aGk=", "line 3: .*binary.* remove that tag"),
+        (START + "title: !!python/name:os.sep ''", "line 3: .* remove that tag"),
+        *(
+            (START + f"title: {tagged}", "it is not YAML")
+            for tagged in ("!!bool maybe", "!!int ''", "!!omap [a: 1, a: 2]", "!!omap [[a]: 1]")
+        ),
         (START + "title: A: b", "line 3: mapping values .* put quotes"),
         (START + "parser: {values: {[[A]]: first}}", "line 3: brackets make a list.* in quotes"),
         (START + "parser:\n  values:\n    [{a: b}]: first", "line 5: brackets make a list"),
@@ -141,3 +147,17 @@ def test_a_sample_of_one_point_nought_is_everything(project, sample, items, tria
     found = project.run(probes=[{"name": "noise", "sample": sample}])
     assert found["j/coverage/overall"]["n_items"] == items
     assert found["j/coverage/overall@noise"]["n"] == trials
+
+
+def test_a_tuple_or_a_set_that_python_wrote_is_a_list(project):
+    start = "task: rating\nanswers: a.csv\n" + JUDGE
+    project.write("study.yaml", start + "scale: [1, 5]\nsystems: [c, a, d, b]")
+    plain = project.study.document
+    project.write("study.yaml", start + "scale: !!python/tuple [1, 5]\nsystems: !!set {c, a, d, b}")
+    assert project.study.document == plain
+
+
+def test_a_sign_that_yaml_once_reserved_is_text(project):
+    judge = "{kind: openai, model: m, markers: {first: '>>', second: <<, tie: =}}"
+    project.write("study.yaml", f"{START}judges: {{j: {judge}}}")
+    assert list(project.study.config.judges["j"].markers.values()) == [">>", "<<", "="]

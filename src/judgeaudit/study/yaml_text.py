@@ -20,6 +20,8 @@ _REMEDIES = {
     "expected ':'": "Write a key, a colon and a space, and then its value.",
     "end of stream": "A quote is not closed.",
     "duplicate key": "Keep one of the two.",
+    "a constructor": "A study holds only texts, numbers, lists and mappings, so remove that tag. "
+    "Put a text that starts with ! in quotes.",
     "is no key": "Put a marker in quotes, as in '[[A]]'.",
     "": "Check the indentation, and put quotes round a text that holds ': ' or ' #', or that "
     "starts with a sign such as { [ * or %.",
@@ -46,6 +48,11 @@ class _AsTyped(SafeConstructor):
         number = self.construct_yaml_int(node)
         return number if str(number) == node.value else node.value
 
+    def construct_list(self, node: Any) -> list[Any]:
+        """Python's YAML writers tag a tuple or a set. A set keeps the order that it has there."""
+        is_set = node.id == "mapping"
+        return list((self.construct_mapping if is_set else self.construct_sequence)(node, True))
+
     def construct_text(self, node: Any) -> str:
         """JSON, which is YAML too, writes an emoji as two escapes."""
         return str(
@@ -53,9 +60,15 @@ class _AsTyped(SafeConstructor):
         )
 
 
-_AsTyped.add_constructor("tag:yaml.org,2002:timestamp", _AsTyped.construct_yaml_str)
-_AsTyped.add_constructor("tag:yaml.org,2002:str", _AsTyped.construct_text)
-_AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.construct_whole_number)
+_CONSTRUCTORS = {
+    # The last two are a bare = and <<.
+    **dict.fromkeys(("str", "timestamp", "value", "merge"), _AsTyped.construct_text),
+    **dict.fromkeys(("set", "python/tuple"), _AsTyped.construct_list),
+    "int": _AsTyped.construct_whole_number,
+    "binary": _AsTyped.construct_undefined,
+}
+for _tag, _constructor in _CONSTRUCTORS.items():
+    _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", _constructor)
 
 
 def read_yaml(path: Path, shown: str) -> Any:
@@ -69,7 +82,8 @@ def read_document(path: Path, shown: str) -> Document:
         return copy.deepcopy(_parsed(path.read_text(encoding="utf-8-sig"), shown))
     except UnicodeDecodeError as error:
         raise InputError(f"{shown} is not UTF-8 text. Save it as UTF-8.") from error
-    except (YAMLError, ValueError) as error:
+    # The library lets the others through where a value does not fit its tag, as in !!bool maybe.
+    except (YAMLError, ValueError, LookupError, TypeError, AssertionError) as error:
         # The library's own message quotes the line, which might hold a key.
         is_unfinished = re.search("quoted scalar|simple key", str(getattr(error, "context", "")))
         mark = getattr(error, "context_mark" if is_unfinished else "problem_mark", None)
@@ -83,7 +97,9 @@ def read_document(path: Path, shown: str) -> Document:
 
 
 def write_yaml(path: Path, content: Any) -> None:
+    """Quoted throughout and never folded, since the library misreads some of its other forms."""
     yaml = YAML(typ="safe", pure=True)
+    yaml.default_style, yaml.default_flow_style, yaml.width = '"', False, limits.STUDY_BYTES
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(content, path)
 
