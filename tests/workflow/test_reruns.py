@@ -240,3 +240,21 @@ def test_a_new_order_of_different_judges_probes_reruns_the_report_alone(again):
     planned = plan(again.set(probes=probes[::-1]).study, again.work)
     assert planned["stages"][:1] == ["report"]
     assert "order of probes" in str(planned["changes"])
+
+
+@pytest.mark.parametrize("edited", ["{'1': 5}", "{true: 5}", "{1: .inf}", "{1: null}"])
+def test_an_edit_that_json_would_not_show_reruns_what_it_is_passed_to(project, edited):
+    def fingerprints(options, extra):
+        project.write(
+            "study.yaml",
+            "task: correctness\n"
+            f"dataset: {{reader: 'own:read', files: [own.py], options: {{x: {options}}}}}\n"
+            f"judges: {{j: {{kind: openai, model: m, extra: {{x: {extra}}}}}}}",
+        )
+        return {(step, own.fingerprint) for step, own in Graph(project.study).steps.items()}
+
+    project.write("own.py", "")
+    first = "{1: 5}" if "5" in edited else "{1: -.inf}"
+    before = fingerprints(first, first)
+    assert dict(fingerprints(edited, first) - before).keys() == {Step("build_dataset")}
+    assert dict(fingerprints(first, edited) - before).keys() == {Step("collect_replies", "j")}

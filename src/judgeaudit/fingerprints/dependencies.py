@@ -13,7 +13,7 @@ from judgeaudit.core.paths import FORMATS, NOTEBOOK_TEMPLATE, PACKAGE, PROMPTS
 from judgeaudit.fingerprints.code import code_hash
 from judgeaudit.fingerprints.steps import Step, steps_of
 from judgeaudit.study import plugins
-from judgeaudit.study.base import TableFile
+from judgeaudit.study.base import EXACT, TableFile
 from judgeaudit.study.downloads import downloads_of, paper_readers
 from judgeaudit.study.judges import DERIVED, ChatJudge, PythonJudge, RecordedJudge
 from judgeaudit.study.load import DOWNLOAD_PREFIX, Study
@@ -105,7 +105,7 @@ def _model_settings(prefix: str, keys: Any, step: Step) -> Iterator[tuple[Step, 
 def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
     """A name with a space in it is no key, but something that follows from several."""
     config = study.config
-    resolved = config.model_dump(mode="json")
+    resolved = config.model_dump(mode="json", context=EXACT)
     probes = {probe["name"]: probe for probe in resolved.pop("probes")}
     parser = resolved.pop("parser")
     persuaders = {name: probe.pop("persuader") for name, probe in probes.items()}

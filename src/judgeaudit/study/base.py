@@ -3,7 +3,17 @@
 import os
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    WrapSerializer,
+    field_validator,
+    model_validator,
+)
 
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.tasks import read_number
@@ -93,6 +103,14 @@ def unless_given(**options: Any) -> Any:
     return Field(exclude_if=lambda value: not value, **options)
 
 
+def _as_json(value: Any, serialise: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+    plain = serialise(value)
+    return repr(value) if info.context == EXACT and plain != value else plain
+
+
+EXACT = "exact"
+"""The context of a dump that tells apart what JSON makes alike, such as the keys 1 and '1'."""
+PassedOn = Annotated[dict[str, Any], WrapSerializer(_as_json, when_used="json")]
 Texts = Annotated[list[str], one_or_more(str)]
 Columns = dict[str, Texts]
 Format = Literal["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx"]

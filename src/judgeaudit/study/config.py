@@ -22,6 +22,7 @@ from judgeaudit.study.base import (
     ALL_IF_WHOLE_SHARE,
     AnyCase,
     Columns,
+    PassedOn,
     Section,
     TableFile,
     TableSource,
@@ -63,7 +64,7 @@ class DatasetSource(Section):
     """A bundled reader's name, or module:function."""
     files: Texts = Field(default_factory=list)
     """The reader's files, where they are not pinned downloads."""
-    options: dict[str, Any] = Field(default_factory=dict)
+    options: PassedOn = Field(default_factory=dict)
     """Passed to the reader."""
     values: VerdictWords = unless_given(default_factory=dict)
     """The files' word for a label or verdict, then ours. An empty value means none."""

@@ -2,13 +2,13 @@
 
 import ipaddress
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from judgeaudit.core.hashing import canonical_json
-from judgeaudit.study.base import Section, fold_kind, unless_given
+from judgeaudit.study.base import PassedOn, Section, fold_kind, unless_given
 
 OPENAI_URL = "https://api.openai.com/v1"
 OPERATIONAL = {
@@ -75,7 +75,7 @@ class OpenAIModel(Called):
     max_tokens: int | None = Field(None, ge=1)
     logprobs: bool = False
     """Ask for the probabilities of the verdicts."""
-    extra: dict[str, Any] = Field(default_factory=dict)
+    extra: PassedOn = Field(default_factory=dict)
     """More fields of the request, sent as they are."""
     concurrency: int = Field(8, ge=1, le=4096)
     timeout: float = Field(300, gt=0)

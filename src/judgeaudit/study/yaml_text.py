@@ -98,7 +98,7 @@ def read_document(path: Path, shown: str) -> Document:
 
 def write_yaml(path: Path, content: Any) -> None:
     """Quoted throughout and never folded, since the library misreads some of its other forms."""
-    yaml = YAML(typ="safe", pure=True)
+    yaml: Any = YAML(typ="safe", pure=True)
     yaml.default_style, yaml.default_flow_style, yaml.width = '"', False, limits.STUDY_BYTES
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(content, path)
