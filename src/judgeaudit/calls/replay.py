@@ -127,7 +127,6 @@ class Replay(Generic[Outcome]):
     """By key, where the study states a price."""
     lacks_probabilities: bool = False
     has_probabilities: bool = False
-    scores_labels: bool = False
     predates_imports: bool = False
     cached: int = 0
 
@@ -142,7 +141,6 @@ class Replay(Generic[Outcome]):
             self.lacks_probabilities = True
         if is_main and (reply.probabilities or reply.tokens):
             self.has_probabilities = True
-            self.scores_labels |= bool(reply.probabilities)
 
 
 @types.coroutine

@@ -74,7 +74,7 @@ def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) ->
     found = caller.complete(f"judge-{slug(name)}", conversations(study, name, asked))
     if all(config.judges_of(LiveJudge)[speaker].price for speaker in config.speakers_of(name)):
         table = table.assign(cost=_costs(trials, found))
-    if found.scores_labels and isinstance(judge, PythonJudge):
+    if found.has_probabilities and isinstance(judge, PythonJudge):
         caller.notes += _unusable_probabilities(name, found.outcomes)
     return replies_of(table, found)
 
