@@ -35,6 +35,12 @@ ROOT = Path(__file__).parents[1]
 IN_CI = bool(os.environ.get("JUDGEAUDIT_NO_SKIPS"))
 """There, simulations are longer and samples whole."""
 COMMAND = [sys.executable, "-m", "judgeaudit"]
+JUDGE_STAGE = [
+    *(sys.executable, "-c"),
+    "import sys; from judgeaudit.study.load import load_study; "
+    "from judgeaudit.workflow.jobs import Graph, Run; "
+    "Run(Graph(load_study(sys.argv[1]))).until('judge')",
+]
 
 
 def _in_this_process(folder, arguments):

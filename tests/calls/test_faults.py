@@ -5,24 +5,17 @@ import os
 import resource
 import signal
 import subprocess
-import sys
 import threading
 import time
 
 import pytest
-from helpers import COMMAND, IN_CI, live, stored
+from helpers import COMMAND, IN_CI, JUDGE_STAGE, live, stored
 from scripted_server import DROP, completion, failure, prefers_earlier_letter, tagged
 
 from judgeaudit.calls.backends.failures import retry_after
 from judgeaudit.core.errors import JudgeauditError
 
 UNTIL_JUDGED = [*COMMAND, "run", "study.yaml", "--", "--until", "collect_replies"]
-JUDGE_STAGE = [
-    *(sys.executable, "-c"),
-    "import sys; from judgeaudit.study.load import load_study; "
-    "from judgeaudit.workflow.jobs import Graph, Run; "
-    "Run(Graph(load_study(sys.argv[1]))).until('judge')",
-]
 
 
 @pytest.mark.parametrize(
@@ -161,19 +154,6 @@ def test_a_killed_run_resumes(project, server, kill, how):
     project.cli(*UNTIL_JUDGED[len(COMMAND) :])
     assert len(project.stored("replies", "j")) == server.distinct == 60
     assert len(server.requests) <= 60 + 4
-
-
-def test_two_runs_share_a_store(project, server):
-    server.script = lambda body: time.sleep(0.02) or f"Reply {len(server.requests)}\n[[A]]"
-    live(project, server, 100)
-    project.write("twin.yaml", project.path.read_text())
-    runs = [
-        subprocess.Popen([*JUDGE_STAGE, s], cwd=project.folder) for s in ("study.yaml", "twin.yaml")
-    ]
-    assert [run.wait(120) for run in runs] == [0, 0]
-    first, made = project.stored("replies", "j"), len(server.requests)
-    assert project.run_jobs("judge").read("replies", "j").equals(first)
-    assert (len(stored(project)), len(server.requests)) == (200, made)
 
 
 def test_a_full_disk_loses_no_stored_reply(project, server):

@@ -5,7 +5,7 @@ import contextlib
 import datetime
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,13 @@ class _Deferred(Exception):
 
     def __init__(self, request: Request) -> None:
         self.request = request
+
+
+def _with_time(calls: Iterable[Call]) -> Iterator[Call]:
+    """A generator, so that the clock is read only once the store has locked its file."""
+    now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
+    for call in calls:
+        yield call._replace(time=now)
 
 
 class Dispatcher:
@@ -186,8 +193,7 @@ class Dispatcher:
 
     async def _store(self, answered: list[Answered]) -> None:
         if answered:
-            now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-            calls = [Call.of(r.key, now, reply.as_json(), r.text) for r, reply in answered]
+            calls = [Call.of(r.key, "", reply.as_json(), r.text) for r, reply in answered]
             self.missing.difference_update(call.key for call in calls)
             # Failures that were held back are in nobody's hands until they are on disk.
             with self._under_way([call.key for call in calls if call.key not in self._in_flight]):
@@ -196,7 +202,7 @@ class Dispatcher:
 
     async def _commit(self, lists: list[list[Call]]) -> list[list[Call]]:
         """In another thread, so that the loop goes on meanwhile."""
-        calls = [call for some in lists for call in some]
+        calls = _with_time(call for some in lists for call in some)
         await asyncio.get_running_loop().run_in_executor(self._disk, self.job.store.add, calls)
         return lists
 

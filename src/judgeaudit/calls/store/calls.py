@@ -1,6 +1,7 @@
 """A folder of SQLite files, one per writer, read as a union.
 
 Where a key has several replies, that of an archive named by the study wins, and then the oldest.
+A new reply gets its time while its file is locked, so it cannot displace one that a run has used.
 """
 
 import contextlib
@@ -97,11 +98,18 @@ class CallStore:
     def replies(self, keys: list[str]) -> dict[str, Reply]:
         """Those that are stored. Looking many up at once is several times quicker."""
         rows = self._winners("reply", keys)
+        if rows and self.has_other_writers:
+            # An older reply may have reached one file while the others were being read.
+            self.refresh()
+            rows = self._winners("reply", list(rows))
+        return self._as_replies(rows)
+
+    def _as_replies(self, rows: dict[str, tuple[Any, ...]]) -> dict[str, Reply]:
         try:
             fields = json.loads(f"[{','.join(row[2] for row in rows.values())}]")
             return {key: Reply(**given) for key, given in zip(rows, fields, strict=True)}
         except (ValueError, TypeError):
-            self._name_the_damage(keys)
+            self._name_the_damage(list(rows))
             raise
 
     def _name_the_damage(self, keys: list[str]) -> None:
@@ -112,7 +120,8 @@ class CallStore:
                     raise database.damaged(path, "a call in it is garbled")
 
     def reply(self, key: str) -> Reply | None:
-        return self.replies([key]).get(key)
+        """As things stand. What goes into results comes from `replies`."""
+        return self._as_replies(self._winners("reply", [key])).get(key)
 
     def call(self, key: str) -> Call | None:
         row = self._winners("reply, request", [key]).get(key)

@@ -18,6 +18,8 @@ from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
 
 SCHEMA_VERSION = 1
+WAIT_SECONDS = 120
+"""For another process's commit."""
 _MOST_VALUES = 996
 """In one statement: older SQLite takes 999, and a call has four."""
 _SCHEMA = f"""
@@ -84,10 +86,12 @@ def connect(path: Path) -> sqlite3.Connection:
     # Opened for writing even to read, so that it can undo a killed writer's half-made commit.
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        connection = sqlite3.connect(address, uri=True, timeout=120, check_same_thread=False)
+        connection = sqlite3.connect(
+            address, uri=True, timeout=WAIT_SECONDS, check_same_thread=False
+        )
         (version,) = connection.execute("PRAGMA user_version").fetchone()
     except sqlite3.Error as error:
-        raise damaged(path, error) from error
+        raise _unreadable(path, error) from error
     if version != SCHEMA_VERSION:
         connection.close()
         if not SCHEMA_VERSION < version < 100:
@@ -106,11 +110,20 @@ def damaged(path: Path, cause: object) -> JudgeauditError:
     )
 
 
+def _unreadable(path: Path, error: Exception) -> JudgeauditError:
+    if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+        return damaged(path, str(error)[:80])
+    return JudgeauditError(
+        f"Another process has kept the call store's file {path} locked for {WAIT_SECONDS} seconds. "
+        "It may be a suspended run, or a long import. Let it go on or end, and try again."
+    )
+
+
 def query(path: Path, connection: sqlite3.Connection, sql: str, *values: str) -> list[Any]:
     try:
         return connection.execute(sql, values).fetchall()
     except (sqlite3.Error, UnicodeError) as error:
-        raise damaged(path, str(error)[:80]) from error
+        raise _unreadable(path, error) from error
 
 
 def check(path: Path, connection: sqlite3.Connection) -> None:
@@ -128,10 +141,14 @@ def select(path: Path, connection: sqlite3.Connection, columns: str, keys: list[
 
 
 def insert(connection: sqlite3.Connection, calls: Iterable[Call]) -> list[str]:
-    """Returns their keys. Each statement gives up the interpreter lock, so there are few."""
+    """Returns their keys. Readers wait from before the first call is taken from `calls`.
+
+    Each statement gives up the interpreter lock, so there are few.
+    """
     values = itertools.chain.from_iterable(calls)
     keys: list[Any] = []
     with connection:
+        connection.execute("BEGIN EXCLUSIVE")
         while some := list(itertools.islice(values, _MOST_VALUES)):
             rows = ",".join(["(?,?,?,?)"] * (len(some) // 4))
             connection.execute(f"INSERT OR IGNORE INTO calls VALUES {rows}", some)

@@ -1,0 +1,99 @@
+"""Runs that share a store: a reply that one has used is the one that every later run finds."""
+
+import contextlib
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from helpers import JUDGE_STAGE, live, stored
+
+from judgeaudit.calls.store import database
+from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.store.database import Call
+from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.workflow.workspace import Workspace
+
+
+def twins(project, server, items):
+    """Two studies with the same calls, and a server that never gives the same reply twice."""
+    server.script = lambda body: time.sleep(0.02) or f"Reply {time.time_ns()}\n[[A]]"
+    live(project, server, items).write("twin.yaml", project.path.read_text())
+
+
+def replies_of_twin(project):
+    return pd.read_parquet(Workspace("twin", project.folder).table("replies", "j"))
+
+
+def call(time, text):
+    return Call.of("key", time, Reply(text).as_json(), "{}")
+
+
+def test_two_runs_share_a_store(project, server):
+    twins(project, server, 100)
+    runs = [
+        subprocess.Popen([*JUDGE_STAGE, s], cwd=project.folder) for s in ("study.yaml", "twin.yaml")
+    ]
+    assert [run.wait(120) for run in runs] == [0, 0]
+    first, made = project.stored("replies", "j"), len(server.requests)
+    assert project.run_jobs("judge").read("replies", "j").equals(first)
+    assert replies_of_twin(project).equals(first)
+    assert (len(stored(project)), len(server.requests)) == (200, made)
+
+
+def test_a_reply_that_is_slow_to_reach_the_disk_displaces_none(project, server, monkeypatch):
+    twins(project, server, 1)
+    add, twin = CallStore.add, []
+
+    def slow_add(store, calls):
+        if server.requests and not twin:
+            twin.append(subprocess.run([*JUDGE_STAGE, "twin.yaml"], cwd=project.folder, check=True))
+        add(store, calls)
+
+    monkeypatch.setattr(CallStore, "add", slow_add)
+    replies = project.run_jobs("judge").read("replies", "j")
+    assert len(server.requests) == 4
+    assert replies.equals(replies_of_twin(project))
+
+
+def test_a_reader_waits_for_the_commit_under_way(tmp_path):
+    begun, may_end = threading.Event(), threading.Event()
+
+    def slowly():
+        begun.set()
+        yield call("1", "older")
+        may_end.wait(0.3)
+
+    with CallStore(tmp_path) as slow, CallStore(tmp_path) as quick, ThreadPoolExecutor() as threads:
+        threads.submit(slow.add, slowly())
+        assert begun.wait(60)
+        quick.add([call("2", "newer")])
+        with CallStore(tmp_path) as reader:
+            found = reader.replies(["key"])
+        may_end.set()
+    assert found["key"].text == "older"
+
+
+def test_a_reader_sees_a_writer_that_began_after_it(tmp_path):
+    with CallStore(tmp_path) as early, CallStore(tmp_path) as late:
+        early.add([])
+        with CallStore(tmp_path) as reader:
+            late.add([call("1", "older")])
+            early.add([call("2", "newer")])
+            assert reader.replies(["key"])["key"].text == "older"
+
+
+@pytest.mark.parametrize("opens_first", [True, False])
+def test_a_file_that_stays_locked_is_not_called_damaged(tmp_path, monkeypatch, opens_first):
+    monkeypatch.setattr(database, "WAIT_SECONDS", 0.01)
+    path = tmp_path / "calls" / "writer-suspended.sqlite"
+    database.create(path)
+    with contextlib.closing(database.connect(path)) as writer, contextlib.ExitStack() as held:
+        reader = opens_first and held.enter_context(CallStore(tmp_path))
+        writer.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(JudgeauditError, match="Another process has kept") as raised:
+            (reader or CallStore(tmp_path)).reply("key")
+    assert "repair" not in str(raised.value)
