@@ -1,6 +1,8 @@
 """Runs that share a store: a reply that one has used is the one that every later run finds."""
 
+import asyncio
 import contextlib
+import itertools
 import subprocess
 import threading
 import time
@@ -8,12 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
-from helpers import JUDGE_STAGE, live, stored
+from helpers import JUDGE_STAGE, answers, live, stored
 
 from judgeaudit.calls.store import database
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.reply import Reply
+from judgeaudit.calls.store_thread import StoreThread
 from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.workflow.workspace import Workspace
 
@@ -59,6 +62,40 @@ def test_a_reply_that_is_slow_to_reach_the_disk_displaces_none(project, server, 
     assert replies.equals(replies_of_twin(project))
 
 
+def test_the_event_loop_goes_on_while_a_look_up_waits_for_a_lock(tmp_path):
+    path = tmp_path / "calls" / "writer-other.sqlite"
+    database.create(path, [call("1", "theirs")])
+
+    async def look_up_and_unlock(disk, other):
+        other.execute("BEGIN EXCLUSIVE")
+        reply = asyncio.create_task(disk.reply("key"))
+        await asyncio.sleep(0.1)
+        assert not reply.done()
+        other.commit()
+        return await reply
+
+    with CallStore(tmp_path) as store, contextlib.closing(database.connect(path)) as other:
+        assert asyncio.run(look_up_and_unlock(StoreThread(store), other)).text == "theirs"
+
+
+@pytest.mark.parametrize("delay", [0, 0.2], ids=["in flight", "stored"])
+def test_a_request_that_is_sent_during_its_look_up_is_made_once(
+    project, server, monkeypatch, delay
+):
+    live(project, server).write(
+        "answers.csv", [r | {"question": "?", "answer": r["system"]} for r in answers()]
+    )
+    database.create(project.work.cache / "calls" / "writer-other.sqlite")
+    reply, delays = StoreThread.reply, itertools.cycle([0, 0, 0, delay])
+
+    async def late_reply(disk, key):
+        return await asyncio.sleep(next(delays), await reply(disk, key))
+
+    monkeypatch.setattr(StoreThread, "reply", late_reply)
+    assert project.values()["j/coverage/overall"] == 1
+    assert len(server.requests) == 2
+
+
 def test_a_reader_waits_for_the_commit_under_way(tmp_path):
     begun, may_end = threading.Event(), threading.Event()
 
@@ -88,12 +125,12 @@ def test_a_reader_sees_a_writer_that_began_after_it(tmp_path):
 
 @pytest.mark.parametrize("opens_first", [True, False])
 def test_a_file_that_stays_locked_is_not_called_damaged(tmp_path, monkeypatch, opens_first):
-    monkeypatch.setattr(database, "WAIT_SECONDS", 0.01)
     path = tmp_path / "calls" / "writer-suspended.sqlite"
     database.create(path)
     with contextlib.closing(database.connect(path)) as writer, contextlib.ExitStack() as held:
         reader = opens_first and held.enter_context(CallStore(tmp_path))
         writer.execute("BEGIN EXCLUSIVE")
+        monkeypatch.setattr(database, "WAIT_SECONDS", 0.01)
         with pytest.raises(JudgeauditError, match="Another process has kept") as raised:
             (reader or CallStore(tmp_path)).reply("key")
     assert "repair" not in str(raised.value)

@@ -5,19 +5,20 @@ import contextlib
 import datetime
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from judgeaudit.calls.backends import CallFailed
 from judgeaudit.calls.batch_api.journal import pending_keys
-from judgeaudit.calls.batching import Batcher
 from judgeaudit.calls.endpoint import Conversations, Request
 from judgeaudit.calls.first_calls import OPENING, Answered, opening_first
 from judgeaudit.calls.sender import Job, Sender
 from judgeaudit.calls.stopping import Stopped
 from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.reply import Reply
+from judgeaudit.calls.store_thread import StoreThread
 from judgeaudit.core.errors import count
 from judgeaudit.core.events import Event
 from judgeaudit.study.models import LocalModel, OpenAIModel
@@ -38,13 +39,6 @@ class _Deferred(Exception):
         self.request = request
 
 
-def _with_time(calls: Iterable[Call]) -> Iterator[Call]:
-    """A generator, so that the clock is read only once the store has locked its file."""
-    now = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
-    for call in calls:
-        yield call._replace(time=now)
-
-
 class Dispatcher:
     def __init__(self, job: Job, progress: Event, missing: set[str], cached: int) -> None:
         """`missing` are keys that the store is known to lack, which saves looking them up again."""
@@ -53,13 +47,14 @@ class Dispatcher:
         self.senders: dict[str, Sender] = {}
         self._queues: dict[str, BatchQueue] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
+        self._starts = Counter[int]()
+        """How often each key has gone into flight, by its hash, which takes less memory."""
         self._in_earlier_batches = pending_keys(job.store.folder)
-        self._commits = Batcher(self._commit)
-        self._disk = ThreadPoolExecutor(1)
+        self._disk = StoreThread(job.store)
 
     def run(self, groups: Sequence[Group]) -> None:
         """In a thread of its own, since Snakemake's and Jupyter's have an event loop already."""
-        with self._disk, ThreadPoolExecutor(1) as thread:
+        with self._disk.executor, ThreadPoolExecutor(1) as thread:
             try:
                 thread.submit(asyncio.run, self._run(groups)).result()
             except KeyboardInterrupt:
@@ -86,7 +81,9 @@ class Dispatcher:
         for name, endpoint in endpoints.items():
             self.senders[name] = sender = Sender(endpoint, self.job, self._store)
             if isinstance(endpoint.spec, OpenAIModel):
-                self._queues[name] = BatchQueue(endpoint, endpoint.spec, sender, self._announce)
+                self._queues[name] = BatchQueue(
+                    endpoint, endpoint.spec, sender, self._disk, self._announce
+                )
         local = [g for g in groups if any(isinstance(e.spec, LocalModel) for e in g.endpoints)]
         remote = [group for group in groups if group not in local]
         self.job.stop.listen()
@@ -146,7 +143,7 @@ class Dispatcher:
         return deferred
 
     async def ask(self, request: Request) -> Reply:
-        key, store = request.key, self.job.store
+        key = request.key
         # A batch that an earlier run submitted is paid for, even if the study no longer wants it.
         in_batch = request.endpoint.in_batches or key in self._in_earlier_batches
         while key in self._in_flight:
@@ -159,9 +156,12 @@ class Dispatcher:
         for sender in self.senders.values():
             if key in sender.first_calls.held:
                 return sender.first_calls.held[key][1]
-        maybe_stored = key not in self.missing or store.has_other_writers
-        if maybe_stored and (reply := store.reply(key)):
-            return reply
+        if key not in self.missing or self.job.store.has_other_writers:
+            starts = self._starts[hash(key)]
+            if reply := await self._disk.reply(key):
+                return reply
+            if starts != self._starts[hash(key)]:  # Another trial has sent it meanwhile.
+                return await self.ask(request)
         if in_batch:
             raise _Deferred(request)
         with self._under_way([key]):
@@ -174,6 +174,7 @@ class Dispatcher:
     def _under_way(self, keys: list[str]) -> Iterator[None]:
         done = asyncio.Event()
         self._in_flight.update(dict.fromkeys(keys, done))
+        self._starts.update(map(hash, keys))
         try:
             yield
         finally:
@@ -197,21 +198,15 @@ class Dispatcher:
             self.missing.difference_update(call.key for call in calls)
             # Failures that were held back are in nobody's hands until they are on disk.
             with self._under_way([call.key for call in calls if call.key not in self._in_flight]):
-                await self._commits.submit(calls)
+                await self._disk.add(calls)
             self.made += len(calls)
-
-    async def _commit(self, lists: list[list[Call]]) -> list[list[Call]]:
-        """In another thread, so that the loop goes on meanwhile."""
-        calls = _with_time(call for some in lists for call in some)
-        await asyncio.get_running_loop().run_in_executor(self._disk, self.job.store.add, calls)
-        return lists
 
     async def _tick(self, started: float) -> None:
         while True:
             self._report(started, final=False)
             await asyncio.sleep(0.5)
             self.job.stop.listen()
-            self.job.store.refresh()
+            await self._disk.refresh()
 
     def _announce(self, message: str) -> None:
         self.progress._replace(message=message, done=self.made).emit()

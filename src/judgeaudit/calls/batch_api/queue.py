@@ -18,6 +18,7 @@ from judgeaudit.calls.first_calls import Answered
 from judgeaudit.calls.pacing import Pacing
 from judgeaudit.calls.sender import Sender
 from judgeaudit.calls.stopping import Stopped
+from judgeaudit.calls.store_thread import StoreThread
 from judgeaudit.core.errors import JudgeauditError, count
 from judgeaudit.study.models import OpenAIModel
 
@@ -43,11 +44,16 @@ def split(requests: list[Request], most: int) -> Iterator[list[Request]]:
 
 class BatchQueue:
     def __init__(
-        self, endpoint: Endpoint, spec: OpenAIModel, sender: Sender, announce: Callable[[str], None]
+        self,
+        endpoint: Endpoint,
+        spec: OpenAIModel,
+        sender: Sender,
+        disk: StoreThread,
+        announce: Callable[[str], None],
     ) -> None:
         self._endpoint, self._name, self._spec = endpoint, endpoint.name, spec
         self._sender, self._job, self._announce = sender, sender.job, announce
-        self.service = Service(self._name, spec)
+        self._disk, self.service = disk, Service(self._name, spec)
         self._pacing = Pacing(self._name, spec, 1, 1, self._job.stop)
         self._attempts = Counter[str]()
         self._queue_takes = 0
@@ -83,13 +89,13 @@ class BatchQueue:
             except Rejected as error:
                 raise JudgeauditError(f"{self._name} ({self._spec.model}): {error}") from None
 
-    def _lacking(self, requests: list[Request]) -> list[Request]:
-        self._job.store.refresh()
-        stored = self._job.store.replies([request.key for request in requests])
+    async def _lacking(self, requests: list[Request]) -> list[Request]:
+        await self._disk.refresh()
+        stored = await self._disk.replies([request.key for request in requests])
         return [r for r in requests if r.key not in stored and r.key not in self._job.failures]
 
     async def _submit_all(self, requests: list[Request]) -> None:
-        if requests := self._lacking(requests)[: self._queue_takes or None]:
+        if requests := (await self._lacking(requests))[: self._queue_takes or None]:
             async with self._job.spending.reserve(requests, in_batch=True) as fitting:
                 parts = split(requests[:fitting], MOST_REQUESTS)
                 await asyncio.gather(*(self._guarded(partial(self._submit, p)) for p in parts))
@@ -100,8 +106,8 @@ class BatchQueue:
         async with journal.owned(self._job.stop):
             if not await asyncio.to_thread(journal.begin, requests):
                 return
-            if len(self._lacking(requests)) < len(requests):  # Another run has just made some.
-                return journal.end()
+            if len(await self._lacking(requests)) < len(requests):
+                return journal.end()  # Another run has just made some.
             try:
                 batch = await self._find(journal, _RECENT_PAGES)
                 file_id = "" if batch else await self._persist(self.service.upload, requests)
@@ -122,7 +128,7 @@ class BatchQueue:
         with self._job.spending.owing(requests):
             async with journal.owned(self._job.stop):
                 if not journal.path.exists():  # The run that followed it has seen it through.
-                    return self._job.store.refresh()
+                    return await self._disk.refresh()
                 if batch_id := journal.batch_id:
                     await self._follow(journal, await self._retrieve(journal, batch_id), requests)
                 elif batch := await self._find(journal):
@@ -181,13 +187,13 @@ class BatchQueue:
         lines: dict[str, Any] = {}
         for file_id in reversed(batch.files):
             lines |= await self._results(file_id)
-        answered, fault = self._read(batch, self._lacking(requests), lines)
+        answered, fault = self._read(batch, await self._lacking(requests), lines)
         await self._sender.keep(answered)
         self.awaited.pop(batch.id, None)
         try:
             await self._sender.weigh_first_calls(last=True)
         finally:
-            if self._sender.first_calls.held or not self._lacking([r for r, _ in answered]):
+            if self._sender.first_calls.held or not await self._lacking([r for r, _ in answered]):
                 journal.end(batch.id)
         self._sender.check_model(reply for _, reply in answered)
         if fault:

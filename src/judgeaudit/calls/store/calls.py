@@ -32,8 +32,6 @@ class CallStore:
         self._files: dict[Path, sqlite3.Connection] = {}
         self._writer: sqlite3.Connection | None = None
         self._own = self.folder / f"writer-{uuid.uuid4().hex}.sqlite"
-        self._own_reader: sqlite3.Connection | None = None
-        self._added: set[int] = set()
         self.has_other_writers = False
         # Everyone who has the store open shares this lock; merging needs it alone.
         with contextlib.suppress(OSError):  # A store that cannot be written can still be read.
@@ -68,7 +66,7 @@ class CallStore:
 
     def __exit__(self, *exception: object) -> None:
         readers = [c for files in (*self._archives, self._files) for c in files.values()]
-        for connection in filter(None, [*readers, self._own_reader, self._writer]):
+        for connection in filter(None, [*readers, self._writer]):
             connection.close()
         self._held.close()
 
@@ -85,10 +83,6 @@ class CallStore:
         winners: dict[str, tuple[Any, ...]] = {}
         for files in (*self._archives, self._files):
             rows = [r for p, c in files.items() for r in database.select(p, c, columns, keys)]
-            if files is self._files and self._own_reader:
-                # Only for what it holds, since a look-up there waits for the commit under way.
-                added = [key for key in keys if hash(key) in self._added]
-                rows += database.select(self._own, self._own_reader, columns, added)
             found = {row[0]: row for row in rows}
             if len(found) < len(rows):
                 found = {row[0]: row for row in sorted(rows, reverse=True)}
@@ -135,7 +129,7 @@ class CallStore:
         return {key: text for key, row in rows if (text := database.whole_request(key, row[2]))}
 
     def keys(self) -> list[str]:
-        """Of the calls that were in the folder already, sorted."""
+        """Of the calls in the folder, sorted."""
         rows = (database.query(p, c, "SELECT key FROM calls") for p, c in self._files.items())
         return sorted({key for keys in rows for (key,) in keys})
 
@@ -147,14 +141,15 @@ class CallStore:
         self.add([])
 
     def add(self, calls: Iterable[Call]) -> None:
-        """Commit calls to this writer's own file, all or none. Another thread may look up."""
+        """Commit calls to this writer's own file, all or none."""
         try:
             if self._writer is None:
                 database.create(self._own)
                 self._writer = database.connect(self._own)
+                self._writer.execute(f"PRAGMA busy_timeout = {database.WAIT_SECONDS * 1000}")
                 self._writer.execute("PRAGMA journal_mode = TRUNCATE")
-                self._own_reader = database.connect(self._own)
-            self._added.update(map(hash, database.insert(self._writer, calls)))
+            database.insert(self._writer, calls)
+            self._files[self._own] = self._writer
         except (sqlite3.Error, OSError) as error:
             raise JudgeauditError(
                 f"Cannot write to the call store {self.folder}: {error}. Is the disk full, or "

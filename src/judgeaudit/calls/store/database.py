@@ -8,6 +8,7 @@ import hashlib
 import itertools
 import json
 import sqlite3
+import time
 import uuid
 import zlib
 from collections.abc import Iterable
@@ -19,7 +20,9 @@ from judgeaudit.core.errors import JudgeauditError
 
 SCHEMA_VERSION = 1
 WAIT_SECONDS = 120
-"""For another process's commit."""
+"""For another process's lock."""
+_POLL_SECONDS = 0.001
+"""SQLite itself would try every 100 ms, and so miss the gaps between a busy writer's commits."""
 _MOST_VALUES = 996
 """In one statement: older SQLite takes 999, and a call has four."""
 _SCHEMA = f"""
@@ -86,12 +89,10 @@ def connect(path: Path) -> sqlite3.Connection:
     # Opened for writing even to read, so that it can undo a killed writer's half-made commit.
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        connection = sqlite3.connect(
-            address, uri=True, timeout=WAIT_SECONDS, check_same_thread=False
-        )
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        connection = sqlite3.connect(address, uri=True, timeout=0, check_same_thread=False)
     except sqlite3.Error as error:
-        raise _unreadable(path, error) from error
+        raise damaged(path, error) from error
+    ((version,),) = query(path, connection, "PRAGMA user_version")
     if version != SCHEMA_VERSION:
         connection.close()
         if not SCHEMA_VERSION < version < 100:
@@ -110,20 +111,18 @@ def damaged(path: Path, cause: object) -> JudgeauditError:
     )
 
 
-def _unreadable(path: Path, error: Exception) -> JudgeauditError:
-    if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-        return damaged(path, str(error)[:80])
-    return JudgeauditError(
+def query(path: Path, connection: sqlite3.Connection, sql: str, *values: str) -> list[Any]:
+    for _ in range(round(WAIT_SECONDS / _POLL_SECONDS)):  # Time spent suspended does not count.
+        try:
+            return connection.execute(sql, values).fetchall()
+        except (sqlite3.Error, UnicodeError) as error:
+            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                raise damaged(path, str(error)[:80]) from error
+        time.sleep(_POLL_SECONDS)
+    raise JudgeauditError(
         f"Another process has kept the call store's file {path} locked for {WAIT_SECONDS} seconds. "
         "It may be a suspended run, or a long import. Let it go on or end, and try again."
     )
-
-
-def query(path: Path, connection: sqlite3.Connection, sql: str, *values: str) -> list[Any]:
-    try:
-        return connection.execute(sql, values).fetchall()
-    except (sqlite3.Error, UnicodeError) as error:
-        raise _unreadable(path, error) from error
 
 
 def check(path: Path, connection: sqlite3.Connection) -> None:
@@ -140,17 +139,14 @@ def select(path: Path, connection: sqlite3.Connection, columns: str, keys: list[
     return rows
 
 
-def insert(connection: sqlite3.Connection, calls: Iterable[Call]) -> list[str]:
-    """Returns their keys. Readers wait from before the first call is taken from `calls`.
+def insert(connection: sqlite3.Connection, calls: Iterable[Call]) -> None:
+    """Readers wait from before the first call is taken from `calls`.
 
     Each statement gives up the interpreter lock, so there are few.
     """
     values = itertools.chain.from_iterable(calls)
-    keys: list[Any] = []
     with connection:
         connection.execute("BEGIN EXCLUSIVE")
         while some := list(itertools.islice(values, _MOST_VALUES)):
             rows = ",".join(["(?,?,?,?)"] * (len(some) // 4))
             connection.execute(f"INSERT OR IGNORE INTO calls VALUES {rows}", some)
-            keys += some[::4]
-    return keys
