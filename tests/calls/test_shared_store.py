@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import json
 import subprocess
 import threading
 import time
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 from helpers import JUDGE_STAGE, answers, live, stored
 
+from judgeaudit.calls.sender import Sender
 from judgeaudit.calls.store import database
 from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.database import Call
@@ -60,6 +62,24 @@ def test_a_reply_that_is_slow_to_reach_the_disk_displaces_none(project, server, 
     replies = project.run_jobs("judge").read("replies", "j")
     assert len(server.requests) == 4
     assert replies.equals(replies_of_twin(project))
+
+
+def test_a_conversation_goes_on_from_the_reply_that_was_stored_first(project, server, monkeypatch):
+    judges = {"a": server.judge(), "b": server.judge(model="b")}
+    judges["j"] = {"kind": "debate", "members": ["a", "b"], "rounds": 3}
+    live(project, server, 1).set(judges=judges)
+    server.script, call_server = lambda body: "Ours. [[A]]", Sender.call
+
+    async def outrun(sender, request):
+        other.add([Call.of(request.key, "0", Reply("Theirs. [[B]]").as_json(), request.text)])
+        return await call_server(sender, request)
+
+    monkeypatch.setattr(Sender, "call", outrun)
+    with CallStore(project.work.cache) as other:
+        other.add([])
+        project.run_jobs("judge")
+    sent = json.dumps(server.requests)
+    assert "Theirs." in sent and "Ours." not in sent
 
 
 def test_the_event_loop_goes_on_while_a_look_up_waits_for_a_lock(tmp_path):

@@ -88,7 +88,7 @@ class Caller:
                 progress = Event("calls", self.study.name, label)
                 notice = self.ledger / "stopped" if self.ledger and shard[1] > 1 else None
                 job = Job(store, spending, Stop(notice), shard, controls)
-                self._call(Dispatcher(job, progress, tally.missing, cached), lacking)
+                self._call(Dispatcher(job, progress, tally, cached), lacking)
         merge(self.cache)
 
     def _call(self, live: Dispatcher, groups: list[Group]) -> None:

@@ -14,6 +14,7 @@ from judgeaudit.calls.backends import CallFailed
 from judgeaudit.calls.batch_api.journal import pending_keys
 from judgeaudit.calls.endpoint import Conversations, Request
 from judgeaudit.calls.first_calls import OPENING, Answered, opening_first
+from judgeaudit.calls.replay import CallTally
 from judgeaudit.calls.sender import Job, Sender
 from judgeaudit.calls.stopping import Stopped
 from judgeaudit.calls.store.database import Call
@@ -40,10 +41,11 @@ class _Deferred(Exception):
 
 
 class Dispatcher:
-    def __init__(self, job: Job, progress: Event, missing: set[str], cached: int) -> None:
-        """`missing` are keys that the store is known to lack, which saves looking them up again."""
-        self.job, self.missing, self.cached, self.made = job, missing, cached, 0
-        self.progress = progress._replace(total=len(missing))
+    def __init__(self, job: Job, progress: Event, tally: CallTally, cached: int) -> None:
+        """The `tally` has keys that the store lacks, which saves looking them up again."""
+        self.job, self.missing, self.cached, self.made = job, tally.missing, cached, 0
+        self._has_later_turns = tally.upper_bound
+        self.progress = progress._replace(total=tally.calls_new)
         self.senders: dict[str, Sender] = {}
         self._queues: dict[str, BatchQueue] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
@@ -166,9 +168,13 @@ class Dispatcher:
             raise _Deferred(request)
         with self._under_way([key]):
             try:
-                return await self.senders[request.endpoint.name].call(request)
+                reply = await self.senders[request.endpoint.name].call(request)
             except CallFailed as failure:
                 raise self.job.give_up(request, failure) from None
+        if self._has_later_turns and self.job.store.has_other_writers:
+            # Another run's reply may have been stored first, and a replay would go on from that.
+            return await self._disk.reply(key) or reply
+        return reply
 
     @contextlib.contextmanager
     def _under_way(self, keys: list[str]) -> Iterator[None]:
