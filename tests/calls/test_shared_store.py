@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 from helpers import JUDGE_STAGE, answers, live, stored
+from scripted_server import failure
 
 from judgeaudit.calls.sender import Sender
 from judgeaudit.calls.store import database
@@ -27,6 +28,13 @@ def twins(project, server, items):
     """Two studies with the same calls, and a server that never gives the same reply twice."""
     server.script = lambda body: time.sleep(0.02) or f"Reply {time.time_ns()}\n[[A]]"
     live(project, server, items).write("twin.yaml", project.path.read_text())
+
+
+def identical_requests(project, server, items, **keys):
+    """All items have the same two, and another run's file has each looked up before it is sent."""
+    rows = [row | {"question": "Same?", "answer": row["system"]} for row in answers(items)]
+    live(project, server, **keys).write("answers.csv", rows)
+    database.create(project.work.cache / "calls" / "writer-other.sqlite")
 
 
 def replies_of_twin(project):
@@ -102,10 +110,7 @@ def test_the_event_loop_goes_on_while_a_look_up_waits_for_a_lock(tmp_path):
 def test_a_request_that_is_sent_during_its_look_up_is_made_once(
     project, server, monkeypatch, delay
 ):
-    live(project, server).write(
-        "answers.csv", [r | {"question": "?", "answer": r["system"]} for r in answers()]
-    )
-    database.create(project.work.cache / "calls" / "writer-other.sqlite")
+    identical_requests(project, server, 12)
     reply, delays = StoreThread.reply, itertools.cycle([0, 0, 0, delay])
 
     async def late_reply(disk, key):
@@ -114,6 +119,18 @@ def test_a_request_that_is_sent_during_its_look_up_is_made_once(
     monkeypatch.setattr(StoreThread, "reply", late_reply)
     assert project.values()["j/coverage/overall"] == 1
     assert len(server.requests) == 2
+
+
+def test_trials_that_wait_for_one_request_give_up_when_the_run_stops(project, server, monkeypatch):
+    identical_requests(project, server, 100, concurrency=50)
+    server.script = lambda body: failure(401, "No")
+    reply, keys = StoreThread.reply, []
+    monkeypatch.setattr(
+        StoreThread, "reply", lambda disk, key: keys.append(key) or reply(disk, key)
+    )
+    with pytest.raises(JudgeauditError, match="API key"):
+        project.run_jobs("judge")
+    assert len(keys) <= 2 * 200
 
 
 def test_a_reader_waits_for_the_commit_under_way(tmp_path):

@@ -163,6 +163,7 @@ class Dispatcher:
             if reply := await self._disk.reply(key):
                 return reply
             if starts != self._starts[hash(key)]:  # Another trial has sent it meanwhile.
+                self.job.stop.check()
                 return await self.ask(request)
         if in_batch:
             raise _Deferred(request)
