@@ -114,7 +114,10 @@ class CallStore:
                     raise database.damaged(path, "a call in it is garbled")
 
     def reply(self, key: str) -> Reply | None:
-        """As things stand. What goes into results comes from `replies`."""
+        """As things stand. What goes into results comes from `replies`.
+
+        It opens no new file, since two imports that each read the other's would deadlock.
+        """
         return self._as_replies(self._winners("reply", [key])).get(key)
 
     def call(self, key: str) -> Call | None:
@@ -149,6 +152,7 @@ class CallStore:
                 self._writer.execute(f"PRAGMA busy_timeout = {database.WAIT_SECONDS * 1000}")
                 self._writer.execute("PRAGMA journal_mode = TRUNCATE")
             database.insert(self._writer, calls)
+            # Only now, so that an import's look-ups do not find its own uncommitted calls.
             self._files[self._own] = self._writer
         except (sqlite3.Error, OSError) as error:
             raise JudgeauditError(
