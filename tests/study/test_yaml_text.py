@@ -1,15 +1,17 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from judgeaudit.study.yaml_text import read_yaml, write_yaml
+from judgeaudit.study.yaml_text import as_yaml, read_yaml
 
 SIGNS = st.text(" \n\t\"'#:-?07._ex=<~\\", max_size=100)
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | SIGNS
 VALUES = st.recursive(SCALARS, lambda v: st.lists(v) | st.dictionaries(SCALARS, v), max_leaves=6)
 
 
-@given(st.dictionaries(st.text(max_size=8), VALUES, max_size=3))
-@example({"z": {None: ":0", 1234: "\x85", 32: "007"}, "a": [1.0, True, "2026-01-01"]})
-def test_what_is_written_is_read_with_the_same_types_and_order(tmp_path_factory, content):
-    write_yaml(path := tmp_path_factory.mktemp("yaml") / "study.yaml", content)
+@given(st.dictionaries(st.text(max_size=8), VALUES, max_size=3), st.booleans())
+@example({"z": {None: ":0", 1234: "\x85", 32: "007"}, "a": [1.0, True, "2026-01-01"]}, False)
+@example({"values": {"??": ":)", "? maybe": "\x85"}, "long": ["a  b " * 100]}, True)
+def test_what_is_written_is_read_with_the_same_types_and_order(tmp_path_factory, content, compact):
+    path = tmp_path_factory.mktemp("yaml") / "study.yaml"
+    path.write_text(as_yaml(content, compact=compact), encoding="utf-8")
     assert repr(read_yaml(path, path.name)) == repr(content)

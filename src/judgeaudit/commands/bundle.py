@@ -19,7 +19,7 @@ from judgeaudit.fingerprints.dependencies import input_files, plugin_names
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import downloads_of
 from judgeaudit.study.load import Study, study_from
-from judgeaudit.study.yaml_text import read_yaml, with_text_keys, write_yaml
+from judgeaudit.study.yaml_text import as_yaml, read_yaml, with_text_keys
 from judgeaudit.workflow.graph import Graph
 from judgeaudit.workflow.workspace import Workspace
 
@@ -74,7 +74,7 @@ def write_bundle(study: Study, work: Workspace, target: Path) -> None:
         members[INDEX].write_text(text := index.model_dump_json(indent=1), encoding="utf-8")
         if json.loads(text)["config"] != study.document:
             members[CONFIG] = Path(scratch, CONFIG)
-            write_yaml(members[CONFIG], study.document)
+            members[CONFIG].write_text(as_yaml(study.document), encoding="utf-8")
         with zipfile.ZipFile(Path(scratch, "zip"), "w") as bundle:
             for name, path in sorted(members.items()):
                 entry = zipfile.ZipInfo(name)

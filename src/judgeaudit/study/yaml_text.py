@@ -1,6 +1,7 @@
 """YAML 1.2, where `no` stays a word and a repeated key is an error, within stated limits."""
 
 import copy
+import io
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, YAMLError, events
 from ruamel.yaml.constructor import ConstructorError, DuplicateKeyError, SafeConstructor
+from ruamel.yaml.representer import SafeRepresenter
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
@@ -71,6 +73,19 @@ for _tag, _constructor in _CONSTRUCTORS.items():
     _AsTyped.add_constructor(f"tag:yaml.org,2002:{_tag}", _constructor)
 
 
+class _Unmistakable(SafeRepresenter):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> Any:
+        """The library leaves some texts bare that it cannot read back, such as :) and ??."""
+        is_safe = text.isprintable() and not text.startswith((":", "?"))
+        return self.represent_scalar("tag:yaml.org,2002:str", text, None if is_safe else '"')
+
+
+_Unmistakable.add_representer(str, _Unmistakable.represent_text)
+
+
 def read_yaml(path: Path, shown: str) -> Any:
     return read_document(path, shown).content
 
@@ -96,12 +111,14 @@ def read_document(path: Path, shown: str) -> Document:
         raise InputError(f"{shown}{where}: {problem}. {remedy}") from None
 
 
-def write_yaml(path: Path, content: Any) -> None:
-    """Quoted throughout and never folded, since the library misreads some of its other forms."""
+def as_yaml(content: Any, *, compact: bool = False) -> str:
+    """Never folded, which can change a text. `compact` puts each innermost part on one line."""
     yaml: Any = YAML(typ="safe", pure=True)
-    yaml.default_style, yaml.default_flow_style, yaml.width = '"', False, limits.STUDY_BYTES
+    yaml.Representer, yaml.width = _Unmistakable, limits.STUDY_BYTES
+    yaml.default_flow_style = None if compact else False
     yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.dump(content, path)
+    yaml.dump(content, text := io.StringIO())
+    return text.getvalue()
 
 
 def with_text_keys(content: Any) -> Any:

@@ -1,12 +1,9 @@
 """Writing a short, commented study file."""
 
-import io
 import os
 import shutil
 from pathlib import Path
 from typing import Any
-
-from ruamel.yaml import YAML
 
 from judgeaudit.commands.init.choices import Choices, Proposal
 from judgeaudit.commands.init.propose import propose
@@ -15,6 +12,7 @@ from judgeaudit.core.paths import BUNDLED
 from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import load_study
+from judgeaudit.study.yaml_text import as_yaml
 
 EXAMPLE = BUNDLED / "data" / "example.csv"
 _COMMENTS = {
@@ -70,11 +68,7 @@ def write_study(target: Path, proposal: Proposal) -> None:
 
 
 def _block(key: str, value: Any) -> str:
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.sort_base_mapping_type_on_output, yaml.width = False, 200  # type: ignore[assignment]
-    yaml.default_flow_style = None if isinstance(value, dict | list) else False
-    yaml.representer.ignore_aliases = lambda _: True
-    yaml.dump({key: value}, text)
+    text = as_yaml({key: value}, compact=isinstance(value, dict | list))
     # An empty key lets the judge that is commented out below it be switched on.
-    written = f"{key}:\n" if value == {} else text.getvalue()
+    written = f"{key}:\n" if value == {} else text
     return (f"\n# {_COMMENTS[key]}\n" if key in _COMMENTS else "") + written
