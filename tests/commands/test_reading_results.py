@@ -29,6 +29,14 @@ def test_results_from_before_an_edit_are_said_to_be(published, edit):
         assert found["outdated"] is outdated
 
 
+def test_saying_that_it_is_no_replication_is_an_edit(published):
+    values = published.write("values.csv", "judge,metric,published\nj,coverage,1\n")
+    published.set(published={"path": values}).run_jobs()
+    assert published.cli(*READERS[0]).stderr == ""
+    published.set(published={"path": values, "replication": False})
+    assert "has changed since" in published.cli(*READERS[0]).stderr
+
+
 @pytest.mark.parametrize("name", ["metrics.csv", "comparison.csv", "manifest.json"])
 def test_a_file_that_another_program_saved_is_named(published, name):
     path = published.work.results / name
