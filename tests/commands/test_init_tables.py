@@ -259,6 +259,27 @@ def test_it_asks_and_the_flag_that_it_names_settles_it(project, shape):
     assert {cell: found[cell] for cell in right} == pytest.approx(right)
 
 
+@pytest.mark.parametrize("as_classes", [False, True])
+@pytest.mark.parametrize(("yes", "no"), [(":)", ":("), ("ok...", "? maybe"), ("oui .", "non…")])
+def test_labels_that_people_made_up_reach_the_study_as_they_are(project, yes, no, as_classes):
+    columns = TEXTS | {"human_label": said(HUMAN, yes, no), "verdict": said(JUDGE, yes, no)}
+    meanings = [("value", f"{yes}=correct"), ("value", f"{no}=incorrect")]
+    _, found = started(project, columns, *([("classes", "")] if as_classes else meanings))
+    assert found["verdict/accuracy/overall"] == 0.75
+
+
+@pytest.mark.parametrize("missing", [".", ".."])
+def test_dots_are_a_missing_value(project, missing):
+    _, found = started(project, TEXTS | {"human_score": [missing, *STARS[1:]], "llm_score": STARS})
+    assert found["human/score/system/overall"] == pytest.approx(3)
+
+
+def test_two_meanings_for_one_word_are_refused(project):
+    columns = TEXTS | {"human_label": said(HUMAN, "P", "p"), "verdict": said(JUDGE)}
+    with pytest.raises(InputError, match="takes 'P' and 'p' for one word"):
+        started(project, columns, ("value", "P=correct"), ("value", "p=incorrect"))
+
+
 def test_a_score_beside_the_ids_of_two_answers_is_no_rating(project):
     columns = {"id": range(8), "answer1_id": "p", "answer2_id": "q", "score": [0, 1, 2, 1] * 2}
     with pytest.raises(InputError, match="SAY WHICH"):

@@ -53,6 +53,11 @@ CASES = {
         ['{"w": "', {"model": 0.5, "tie": 0.5}, {"_a": 0.8, "_b": 0.2}, '"}'],
         [[-1, 0.1], [0, 0.5], [1, 0.4]],
     ),
+    "none where a token could be either of two words": (
+        ("rating", {"json_field": "g", "values": {"P": 5, "p": 3, "F": 1}}),
+        ['{"g": "', {"F": 0.5, "P": 0.3, "p": 0.2}, '"}'],
+        None,
+    ),
     "a rating": (
         ("rating", {"json_field": "score"}),
         ['{"score": ', {"4": 0.5, "5": 0.3, "3": 0.2}, "}"],

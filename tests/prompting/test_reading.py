@@ -509,3 +509,21 @@ def test_the_verdict_that_is_located_is_the_one_that_is_read(lead):
 @given(st.text("abc .,\n"), st.sampled_from(["{}", "**{}**", "\u200b{}", "{}\r\n\r\n"]))
 def test_how_a_marker_is_typed_does_not_matter(text, form):
     assert read("rating", f"{text}\n{form.format('Score: 3')}", **SCORE) == 3
+
+
+STARS = {"*": "1", "**": "2", "***": "3"}
+GRADES = {"regex": r"Grade: (\S+)", "values": {"P": "5", "p": "3", "yes!": "5", "yes": "4"}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"parser": {"regex": r"Stars: (\*+)", "values": STARS}}, {"Stars: *": 1, "Stars: **": 2}),
+        ({"parser": {"json_field": "s", "values": STARS}}, {'{"s": "**"}': 2, '{"s": "_"}': None}),
+        ({"parser": GRADES}, {"Grade: P": 5, "Grade: p": 3, "Grade: P/5": None}),
+        ({"parser": GRADES}, {"Grade: YES!": 5, "Grade: Yes": 4}),
+        ({"markers": {"1": "no", "3": "yes", "5": "yes!"}}, {"yes": 3, "yes!": 5}),
+    ],
+)
+def test_words_that_the_study_tells_apart_stay_apart(keys, expected):
+    assert {reply: read("rating", reply, **keys) for reply in expected} == expected

@@ -235,3 +235,12 @@ def test_a_published_table_as_the_paper_laid_it_out(project):
     project.run(task="correctness", published=published, **keys)
     compared = project.table("comparison")[["cell", "status"]].to_numpy().tolist()
     assert compared == [["j/score/a/overall", "match"], ["j/score/b/overall", "differs"]]
+
+
+def test_published_names_that_differ_in_letter_case_stay_apart(project):
+    project.write("paper.csv", "judge,metric,published\nj,C,1\nj,c,1\n")
+    published = {"path": "paper.csv", "values": {"C": "coverage", "c": "accuracy"}}
+    judges = {"j": project.recorded("j", singles(lambda i, s: i < 3, 4))}
+    keys = {"answers": project.write("a.csv", answers(4)), "judges": judges}
+    project.run(task="correctness", published=published, **keys)
+    assert set(project.table("comparison")["cell"]) == {"j/coverage/overall", "j/accuracy/overall"}

@@ -98,6 +98,23 @@ def test_files_as_people_save_them_read_alike(project, name, content, keys):
 
 
 @pytest.mark.parametrize(
+    ("values", "cells", "expected"),
+    [
+        ({"P": 5, "p": 3, "F": 1}, ("P", "p", "f"), [5, 3, 1]),
+        ({"Ok.": 5, "ok": 3, "ok...": 2}, ("OK.", "OK", "ok…"), [5, 3, 2]),
+        ({"Good": 4, "good": "4.0"}, ("GOOD", "good .", "good.."), [4, 4, 4]),
+        ({".": 5, "F": 1}, (".", "", "F"), [5, -1, 1]),
+        ({"": 1}, (".", "", "2"), [1, 1, 2]),
+    ],
+)
+def test_words_that_values_tells_apart_stay_apart(project, values, cells, expected):
+    found = run(
+        project, verdicts="item,verdict\n007,{}\nNA,{}\n7,{}\n".format(*cells), values=values
+    )
+    assert [found[item] for item in ("007", "NA", "7")] == expected
+
+
+@pytest.mark.parametrize(
     ("files", "message"),
     [
         ({"verdicts": VERDICTS + "\n007,1\n"}, r"v.csv, row 6: it repeats row 2"),
@@ -110,6 +127,10 @@ def test_files_as_people_save_them_read_alike(project, name, content, keys):
             r"row 2: .* no answer from the system 'gpt'",
         ),
         ({"verdicts": "item,verdict\n7,6\n"}, r"row 2: .*not a rating from 1 to 5.*values"),
+        (
+            {"verdicts": "item,verdict\n7,Ok\n", "values": {"OK": 5, "ok": 3}},
+            r"row 2: the verdict 'Ok' could mean '3' or '5'",
+        ),
         ({"verdicts": "item,verdict\n7,4,5\n"}, r"row 2: it has 3 cells"),
         ({"verdicts": 'item,verdict\n7,"4\nNA,1\n'}, r"row 2: its quotation marks"),
         ({"verdicts": "item,verdit\n7,4\n"}, r"no column 'verdict'. Did you mean 'verdit'"),

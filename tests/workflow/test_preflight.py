@@ -27,6 +27,9 @@ MISTAKES = {
     "no metric 'tvo'": {"skip_metrics": ["tvo"]},
     "Cannot import": {"metrics": ["mine:gone"]},
     "no pairwise verdict": {"parser": {"regex": "(A)", "values": {"A": "best"}}},
+    r"'A\*' and 'A' look alike": {
+        "parser": {"regex": r"Best: (\S+)", "values": {"A*": "first", "A": "tie"}}
+    },
     "not a number": {"published": "published.csv"},
 }
 
@@ -74,3 +77,13 @@ def test_skipping_coverage_leaves_the_gates_check_on(project):
     project.set(judges={"j": project.recorded("j", rows)}, skip_metrics=["coverage"])
     assert outcome_of(checks_of(project.leaderboard(gate={"ipi": {"max": 0.5}}))) == "fail"
     assert "j/coverage/overall" not in project.run(gate=None)
+
+
+def test_markers_that_differ_only_in_markdown_need_a_regex_that_names_it(project, server):
+    server.script = lambda body: "[[*]]"
+    markers = {"first": "[[*]]", "second": "[[**]]"}
+    with pytest.raises(InputError, match=r"judges.j.markers: .* look alike"):
+        live(project, server, 1, markers=markers).run_jobs()
+    parser = {"regex": r"\[\[(\*+)\]\]", "values": {"*": "first", "**": "second"}}
+    live(project, server, 1, markers=markers, parser=parser).run()
+    assert set(project.table("verdicts")["value"]) == {1}

@@ -13,6 +13,8 @@ Scale = tuple[float, float]
 # "1,000" could be one or a thousand, so a comma is a decimal mark only before other lengths.
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}(?![0-9]))[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(NUMBER)
+# An ellipsis is part of its word, and dots alone are a word.
+_FULL_STOP = re.compile(r"(?<=[^.\s])\s*\.\.?$")
 
 
 def plain_number(number: str) -> str:
@@ -30,8 +32,8 @@ def before_float32(number: float) -> float:
 
 
 def plain_word(text: str) -> str:
-    """The form in which words are looked up: 1.0 is 1, and YES is yes."""
-    word = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    """The form in which words are looked up: 1.0 is 1, and YES is yes. It is its own form."""
+    word = _FULL_STOP.sub("", unicodedata.normalize("NFKC", text).strip()).casefold()
     number = read_number(word)
     return word if number is None else f"{number:.15g}"
 

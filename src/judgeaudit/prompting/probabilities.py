@@ -32,7 +32,7 @@ def _from_labels(
     found = defaultdict[float | None, float](float)
     for label, chance in chances.items():
         own = task.read(words.get(label, label))
-        found[_by_other_word(folded(label), reader) if own is None else own] += chance
+        found[_by_other_word(label, reader) if own is None else own] += chance
     if len(chances) > 1 or 1 in chances.values():
         return found
     # Scaled to a sum of one, a lone probability would be certainty.
@@ -42,7 +42,7 @@ def _from_labels(
 
 def _by_other_word(word: str, reader: Reader) -> float | None:
     booleans = {"true": 1.0, "false": 0.0} if reader.task.is_pass_fail else {}
-    return reader.words.get(word, booleans.get(word))
+    return reader.words.get(word, booleans.get(folded(word)))
 
 
 def _from_tokens(reply: Reply, reader: Reader) -> Mapping[float | None, float]:
@@ -82,6 +82,7 @@ def _fitting(reader: Reader, text: str, start: int, offset: int, token: str) -> 
         return set()
     return {
         value
-        for word, value in reader.words.items()
+        for word, alike in reader.words.by_form.items()
         if word.startswith(begun) or (begun.startswith(word) and not begun[len(word)].isalnum())
+        for value in alike.values()
     }

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.tasks import Task, read_number
 from judgeaudit.prompting.conclusion import Doubt, conclude, is_meant, is_quoted
 from judgeaudit.prompting.json_fields import JsonField
@@ -16,7 +17,7 @@ from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.mentions import Mention, OwnRegex, Pattern, of_markers
 from judgeaudit.prompting.reasoning import spoken_spans
 from judgeaudit.prompting.scales import may_end_in_a_scale
-from judgeaudit.prompting.spelling import folded, has_brackets
+from judgeaudit.prompting.spelling import folded, has_brackets, plain
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
@@ -53,15 +54,18 @@ class Reader:
         sought = self.parser.regex or "".join(written)
         self._reads_struck = bool(re.search("~|<del>|<strike>", sought, re.IGNORECASE))
         self._read_line = lru_cache(256)(self._read)
-        known = {word: verdict for verdict, word in words.items()}
+        known = [{word: verdict for verdict, word in words.items()}]
         if self.parser.replaces_markers:
             regex, field = self.parser.regex, self.parser.json_field or ""
             self._finder = JsonField(field) if regex is None else OwnRegex(regex)
-            known |= {"true": "correct", "false": "incorrect"} if task.is_pass_fail else {}
-            known |= {marker: verdict for verdict, marker in task.markers.items()}
-            known |= {verdict: verdict for verdict in task.verdicts}
-        self.words = {folded(w): task.read(v) for w, v in (known | self.parser.values).items()}
+            known.append({"true": "correct", "false": "incorrect"} if task.is_pass_fail else {})
+            known.append({marker: verdict for verdict, marker in task.markers.items()})
+            known.append({verdict: verdict for verdict in task.verdicts})
+        layers = [{w: task.read(v) for w, v in ws.items()} for ws in (*known, self.parser.values)]
+        self.words = Lexicon(folded, *layers)
         """The verdict for each word that it knows."""
+        self.confused = Lexicon(self._finder.view, layers[-1]).twins()
+        """Words under `values` that it cannot tell apart."""
 
     def __call__(self, reply: str) -> Reading:
         # Most replies have a bracket only on their last line, which is one of a few.
@@ -137,13 +141,16 @@ class Reader:
     def _value_of(self, word: str) -> float | None:
         if self.task.scale and re.fullmatch(r"\s*\d+\s+\d+\s*", word):
             return None  # Folded, "4 5" would be 45.
-        if (key := folded(word)) in self.words or not self.task.scale:
-            return self.words.get(key)
+        if (key := folded(word)) in self.words.by_form or not self.task.scale:
+            return self.words.get(word, None)
         # "4/5" counts where 5 is the top of the scale.
         rating, *top = re.split("/|outof|of", key, maxsplit=1)
         if [*map(read_number, top)] not in ([], [self.task.scale[1]]):
             return None
-        return self.task.read(rating) if self._any_number else self.words.get(rating)
+        if self._any_number:
+            return self.task.read(rating)
+        found = {*self.words.by_form.get(rating, {}).values()}
+        return found.pop() if len(found) == 1 else None
 
     def _plainly(self, word: str) -> float | None:
         """Outside a marker, a verdict also goes by its own name, as in "the second is better"."""
@@ -167,10 +174,9 @@ class StructuredReader(Reader):
     ) -> None:
         self._in_prose = Reader(task, parser, markers)
         usual = markers or task.usual_markers
-        values = {
-            word: v for spelled in (of_markers(usual)[1], usual) for v, word in spelled.items()
-        }
         own = parser or Parser()
+        spelled = (*of_markers(usual)[1].items(), *usual.items())
+        values = {word: v for v, word in spelled if folded(word) not in map(folded, own.values)}
         super().__init__(
             task, Parser(json_field="verdict", values=values | own.values, take=own.take)
         )
@@ -191,10 +197,17 @@ def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
     for theirs, ours in parser.values.items() if parser else ():
         if ours and task.read(ours) is None:
             raise InputError(f"parser.values: turns {theirs!r} into {ours!r}, no {task} verdict.")
-    read_as: dict[str, str] = {}
-    for name in task.verdicts:
-        if (twin := read_as.setdefault(folded(name), name)) != name:
-            raise InputError(f"classes: in a reply, {twin} and {name} look alike. Rename one.")
-    any_number = task.is_numeric and not getattr(config.judges[judge], "markers", None)
+    own = getattr(config.judges[judge], "markers", {})
     kind = StructuredReader if getattr(config.judges[judge], "structured", False) else Reader
-    return kind(task, parser, None if any_number else markers_under(config, judge, edit))
+    any_number = task.is_numeric and not own
+    reader = kind(task, parser, None if any_number else markers_under(config, judge, edit))
+    sought = {} if reader.parser.replaces_markers else {m: verdict for verdict, m in own.items()}
+    name_the_sign = "Markdown is skipped, unless the judge's parser has the sign in its regex."
+    for key, twins, remedy in (
+        ("classes", Lexicon(folded, task.verdicts).twins(), "Rename one."),
+        (f"judges.{judge}.markers", Lexicon(plain, sought).twins(), name_the_sign),
+        ("parser.values", reader.confused, name_the_sign),
+    ):
+        if twins:
+            raise InputError(f"{key}: in a reply, {twins} look alike. {remedy}")
+    return reader

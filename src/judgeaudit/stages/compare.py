@@ -7,6 +7,7 @@ from decimal import Context, Decimal, localcontext
 import pandas as pd
 
 from judgeaudit.core.cells import ALL_JUDGES, BASELINE, CELL_KEY, OVERALL, cell_id
+from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.core.tasks import plain_number, read_number
 from judgeaudit.study.config import Published
@@ -52,11 +53,11 @@ def _compare(
     table.require(*_REQUIRED)
     departed = departures(study)
     rows = pd.DataFrame({column: table.names(column) for column in (*_REQUIRED, *_OPTIONAL)})
-    ours = {theirs.casefold(): name for theirs, name in spec.values.items()}
+    ours = Lexicon(str.casefold, spec.values)
     for column in (*CELL_KEY, "published"):
-        rows[column] = [ours.get(name.casefold(), name) for name in rows[column]]
+        rows[column] = [ours.get(name, name) for name in rows[column]]
     # A wide table has gaps, and `values` can leave out a row such as a heading.
-    rows = rows[(rows[list(_REQUIRED)] != "").all(axis=1)] if spec.stack or ours else rows
+    rows = rows[(rows[list(_REQUIRED)] != "").all(axis=1)] if spec.stack or spec.values else rows
     # The rows that `stack` makes of one row share its number.
     places = rows.index if rows.index.is_unique else range(1, len(rows) + 1)
     for number, position, row in zip(rows.index, places, records(rows), strict=True):

@@ -76,7 +76,7 @@ def _check_classes(config: "StudyConfig") -> None:
     if not 2 <= len(config.classes) <= limits.CLASSES:
         raise ValueError(f"classes: list from 2 to {limits.CLASSES}, such as [praise, complaint].")
     for name in config.classes:
-        if not re.fullmatch(r"[^][\n]{1,60}", name) or not plain_word(name):
+        if not re.fullmatch(r"[^][\n]{1,60}", name) or plain_word(name) in ("", "."):
             raise ValueError(
                 f"classes: {name!r} needs a name of 1 to 60 characters, with no square bracket. "
                 "Put the rest in its description."

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from judgeaudit.core.errors import InputError
-from judgeaudit.core.tasks import Scale, read_number
+from judgeaudit.core.lexicon import Lexicon
+from judgeaudit.core.tasks import Scale, plain_word, read_number
 from judgeaudit.study.base import TableOptions
 from judgeaudit.tables.user_table import column_name
 
@@ -59,7 +60,11 @@ class Choices:
 
     @property
     def values(self) -> dict[str, str]:
-        return {word: ours for word, _, ours in (v.rpartition("=") for v in self.all("value"))}
+        said = {word: ours for word, _, ours in (v.rpartition("=") for v in self.all("value"))}
+        if twins := Lexicon(plain_word, said).twins():
+            remedy = "Give them one meaning here, and then tell them apart under values."
+            raise InputError(f"--value: init takes {twins} for one word. {remedy}")
+        return said
 
     @property
     def options(self) -> TableOptions:

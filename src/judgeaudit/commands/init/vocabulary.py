@@ -132,7 +132,8 @@ YES_WORDS = {
 }
 """These answer the column's own question, which may ask for a fault."""
 NO_VERDICT = _words(
-    "n/a na #n/a - -- ? none null nan <na> error parse_error api_error unparsed invalid skipped"
+    "n/a na #n/a - -- ? . .. none null nan <na> error parse_error api_error unparsed invalid "
+    "skipped"
 )
 SUMMARY_ROW = re.compile(r"(?i)\W*(average|avg|mean|total|overall|summary)(\W?(scores?|mean))?\W*")
 FAILED_CALL = (

@@ -8,6 +8,7 @@ import pandas as pd
 
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import FAILURES, Status
 from judgeaudit.core.tasks import Task, before_float32, plain_word, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
@@ -32,7 +33,7 @@ def checked_votes(
     votes = shown.assign(
         rater=table.names("rater"),
         answer=_quoted(table, shown, config),
-        value=_values(table, words, config.task),
+        value=_values(table, config.task, words),
         draw_check=table.names("draw_check").str.casefold(),
         **origins(table),
     )
@@ -82,7 +83,7 @@ def checked_verdicts(
     remedy = f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}"
     refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
     rows = _separate_repeats(table, rows)
-    value, reply = _values(table, words | judge.values, task), table.text("reply")
+    value, reply = _values(table, task, words, judge.values), table.text("reply")
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
@@ -209,8 +210,8 @@ def _criteria(table: Table, config: StudyConfig) -> pd.Series:
         problem = "it has a criterion, so list the study's criteria: too."
         raise table.error((given != "").idxmax(), problem)
     given = filled_names(table, "criterion")
-    by_folded = {name.casefold(): name for name in config.criteria}
-    given = given.str.casefold().map(by_folded).fillna(given)
+    listed = Lexicon(str.casefold, {name: name for name in config.criteria})
+    given = given.map({name: listed.get(name, name) for name in given.unique()})
     _refuse_unknown(table, "criterion", given, list(config.criteria))
     return given
 
@@ -226,21 +227,25 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
         raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
 
 
-def _values(table: Table, words: dict[str, str], task: Task) -> pd.Series:
-    ours = {plain_word(theirs): word for theirs, word in words.items()}
+def _values(table: Table, task: Task, *layers: dict[str, str]) -> pd.Series:
+    # SAS writes an empty cell as a full stop.
+    ours = Lexicon(plain_word, *({".": words[""]} for words in layers if "" in words), *layers)
     cells = table.names("verdict")
     # A pair's verdict may name the system that won.
-    known = (*ours, *task.verdicts)
+    known = (*ours.by_form, *task.verdicts)
     spoken_for = cells.map({cell: plain_word(cell) in known for cell in cells.unique()})
     for side in ("first", "second") if task.compares_pairs else ():
         cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
     values = {}
     for cell in cells.unique():
-        word = ours.get(plain_word(cell), cell)
-        value = _read(plain_word(word), task) if word else np.nan
-        if value is None:
-            raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, word, task))
-        values[cell] = value
+        words = sorted(ours.meanings(cell) or [cell])
+        found = {_read(plain_word(word), task) if word else np.nan: word for word in words}
+        if None in found:
+            raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, found[None], task))
+        if len(found) > 1:
+            problem = f"the verdict {cell!r} could mean {' or '.join(map(repr, words))}."
+            raise table.error((cells == cell).idxmax(), f"{problem} Add that spelling to values.")
+        (values[cell],) = found
     return cells.map(values).astype(float)
 
 
