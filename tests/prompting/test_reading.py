@@ -523,7 +523,21 @@ GRADES = {"regex": r"Grade: (\S+)", "values": {"P": "5", "p": "3", "yes!": "5", 
         ({"parser": GRADES}, {"Grade: P": 5, "Grade: p": 3, "Grade: P/5": None}),
         ({"parser": GRADES}, {"Grade: YES!": 5, "Grade: Yes": 4}),
         ({"markers": {"1": "no", "3": "yes", "5": "yes!"}}, {"yes": 3, "yes!": 5}),
+        (
+            {"parser": GRADES | {"values": {"so_so": "3", "so-so": "3", "soso.": "1"}}},
+            {"Grade: so_so": 3},
+        ),
     ],
 )
 def test_words_that_the_study_tells_apart_stay_apart(keys, expected):
     assert {reply: read("rating", reply, **keys) for reply in expected} == expected
+
+
+@pytest.mark.parametrize("frame", ["<v>{}</v>", "<answer>[[{}]]</answer>"])
+def test_a_marker_in_tags_may_have_an_angle_bracket(frame):
+    words = {"first": "A>B", "second": "A<B", "tie": "A=B"}
+    markers = {verdict: frame.format(word) for verdict, word in words.items()}
+    for verdict, marker in markers.items():
+        assert read("pairwise", f"I have read both.\n{marker}", markers=markers) == verdict
+    for unknown in (frame.format("A>>B"), markers["first"][:-3]):
+        assert read("pairwise", f"{markers['tie']}\nFinal: {unknown}", markers=markers) is None

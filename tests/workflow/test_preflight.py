@@ -27,8 +27,8 @@ MISTAKES = {
     "no metric 'tvo'": {"skip_metrics": ["tvo"]},
     "Cannot import": {"metrics": ["mine:gone"]},
     "no pairwise verdict": {"parser": {"regex": "(A)", "values": {"A": "best"}}},
-    r"'A\*' and 'A' look alike": {
-        "parser": {"regex": r"Best: (\S+)", "values": {"A*": "first", "A": "tie"}}
+    r"'a\*' and 'a' look alike": {
+        "parser": {"regex": r"Best: (\S+)", "values": {"A*": "first", "a": "tie"}}
     },
     "not a number": {"published": "published.csv"},
 }

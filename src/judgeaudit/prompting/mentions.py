@@ -127,8 +127,10 @@ def _shape(marker: str) -> tuple[str, str]:
     """A regular expression, with NUL where any marker's word may stand; and this one's word."""
     framed, labelled = _FRAMED.fullmatch(marker), _LABELLED.fullmatch(marker)
     if framed and (tag := framed["tag"]):
-        closed = rf"([^<>]{{0,400}})<\s*/\s*{tag}\s*>"
-        return rf"<\s*{tag}\s*>(?:{closed}|(?! (?-i:[a-z]))[^<>]{{0,400}}\Z)", framed["word"]
+        has_angle = re.search("[<>]", framed["word"])  # As A>B does.
+        inside = (rf"(?s:(?!<[\s/]*+{tag}\s*>).)" if has_angle else "[^<>]") + "{0,400}"
+        closed = rf"({inside})<\s*/\s*{tag}\s*>"
+        return rf"<\s*{tag}\s*>(?:{closed}|(?! (?-i:[a-z])){inside}\Z)", framed["word"]
     if framed:
         # Inside a line, [[1, 2]] and [['a']] are code.
         code = r"""(?![\d\s,.-]*\]\][^\n]|['"]\w+['"][],])"""

@@ -61,10 +61,11 @@ class Reader:
             known.append({"true": "correct", "false": "incorrect"} if task.is_pass_fail else {})
             known.append({marker: verdict for verdict, marker in task.markers.items()})
             known.append({verdict: verdict for verdict in task.verdicts})
-        layers = [{w: task.read(v) for w, v in ws.items()} for ws in (*known, self.parser.values)]
-        self.words = Lexicon(folded, *layers)
+        view, own = self._finder.view, self.parser.values
+        known.append({view(word) or word: verdict for word, verdict in own.items()})
+        self.words = Lexicon(folded, *({w: task.read(v) for w, v in ws.items()} for ws in known))
         """The verdict for each word that it knows."""
-        self.confused = Lexicon(self._finder.view, layers[-1]).twins()
+        self.confused = Lexicon(view, {w.casefold(): task.read(v) for w, v in own.items()}).twins()
         """Words under `values` that it cannot tell apart."""
 
     def __call__(self, reply: str) -> Reading:
@@ -201,7 +202,7 @@ def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
     kind = StructuredReader if getattr(config.judges[judge], "structured", False) else Reader
     any_number = task.is_numeric and not own
     reader = kind(task, parser, None if any_number else markers_under(config, judge, edit))
-    sought = {} if reader.parser.replaces_markers else {m: verdict for verdict, m in own.items()}
+    sought = {} if parser and parser.replaces_markers else {m: v for v, m in own.items()}
     name_the_sign = "Markdown is skipped, unless the judge's parser has the sign in its regex."
     for key, twins, remedy in (
         ("classes", Lexicon(folded, task.verdicts).twins(), "Rename one."),
