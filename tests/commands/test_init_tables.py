@@ -280,6 +280,12 @@ def test_two_meanings_for_one_word_are_refused(project):
         started(project, columns, ("value", "P=correct"), ("value", "p=incorrect"))
 
 
+def test_codes_that_are_one_number_do_not_become_one_class(project):
+    columns = TEXTS | {"human_label": ["2.1", *said(HUMAN[1:], "3.1", "3.10")]}
+    with pytest.raises(InputError, match=r"has '3.1' and '3.10', which are read as one number"):
+        started(project, columns | {"verdict": said(JUDGE, "3.1", "2.1")}, ("classes", ""))
+
+
 def test_a_score_beside_the_ids_of_two_answers_is_no_rating(project):
     columns = {"id": range(8), "answer1_id": "p", "answer2_id": "q", "score": [0, 1, 2, 1] * 2}
     with pytest.raises(InputError, match="SAY WHICH"):

@@ -18,6 +18,7 @@ from judgeaudit.commands.init.choices import (
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.tasks import (
     CLASSIFICATION,
     CORRECTNESS,
@@ -32,6 +33,8 @@ from judgeaudit.core.tasks import (
 UNSETTLED = "SAY WHICH"
 _TOPS = (1, 5, 10, 100)
 _SENTINELS = (-1, -99, -999, 999)
+_SECTION = re.compile(r"\d+\.[1-9]\d*")
+"""Such as 3.1 and 3.10 in a taxonomy."""
 
 
 def _ratings(column: Column, choices: Choices) -> list[float]:
@@ -93,6 +96,12 @@ def _classes(graders: Graders, choices: Choices) -> list[str]:
     said = {plain_word(word): ours for word, ours in choices.values.items()}
     names: dict[str, str] = {}
     for column in (grader.column for grader in graders.found):
+        codes = {cell: cell for cell in column.filled if _SECTION.fullmatch(cell)}
+        if twins := Lexicon(plain_word, codes).twins():
+            raise InputError(
+                f"{column.name} has {twins}, which are read as one number. If they are two "
+                "classes, rename one in the file. Otherwise spell them alike."
+            )
         typed = {plain_word(cell): cell for cell in reversed(column.filled)}
         for name in filter(None, (said.get(w, typed.get(w, w)) for w in sorted(column.words))):
             names.setdefault(plain_word(name), name)
