@@ -60,11 +60,12 @@ class Choices:
 
     @property
     def values(self) -> dict[str, str]:
+        """By each word's plain form."""
         said = {word: ours for word, _, ours in (v.rpartition("=") for v in self.all("value"))}
         if twins := Lexicon(plain_word, said).twins():
             remedy = "Give them one meaning here, and then tell them apart under values."
             raise InputError(f"--value: init takes {twins} for one word. {remedy}")
-        return said
+        return {plain_word(word): ours for word, ours in said.items()}
 
     @property
     def options(self) -> TableOptions:

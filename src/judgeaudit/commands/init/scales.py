@@ -39,7 +39,7 @@ _SECTION = re.compile(r"\d+\.[1-9]\d*")
 
 def _ratings(column: Column, choices: Choices) -> list[float]:
     """With the user's own values applied. Empty for a column of passes and fails."""
-    said = {plain_word(word): ours for word, ours in choices.values.items()}
+    said = choices.values
     found = [rating_in(said.get(word, word)) for word in column.words]
     numbers = [number for number in found if number is not None]
     is_rated = column.numbers or column.words & said.keys()
@@ -93,7 +93,7 @@ def settle_task(
 
 def _classes(graders: Graders, choices: Choices) -> list[str]:
     """Each as it is first spelled."""
-    said = {plain_word(word): ours for word, ours in choices.values.items()}
+    said = choices.values
     names: dict[str, str] = {}
     for column in (grader.column for grader in graders.found):
         codes = {cell: cell for cell in column.filled if _SECTION.fullmatch(cell)}
@@ -202,7 +202,7 @@ def _ask_about_sentinels(rated: list[Grader], choices: Choices) -> None:
 
 
 def _ask_about_faults(graders: list[Grader], choices: Choices) -> None:
-    doubts, said = [], set(map(plain_word, choices.values))
+    doubts, said = [], set(choices.values)
     for column in (grader.column for grader in graders):
         yes = sorted(word for word in column.words if vocabulary.YES_WORDS.get(word) == "correct")
         denied = column.mentions(("no", "non", "not", "free", "pass"))
@@ -246,7 +246,7 @@ def values_of(
     known: Mapping[str, str],
 ) -> Keys:
     """The key `values`. `known` are words whose meaning the file itself shows."""
-    said = {plain_word(word): ours or None for word, ours in choices.values.items()}
+    said = {word: ours or None for word, ours in choices.values.items()}
     values: Keys = {}
     for column in columns:
         for word in sorted(column.spellings):
