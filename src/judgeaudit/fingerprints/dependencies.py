@@ -161,7 +161,7 @@ def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
         yield METRICS, "metrics skipped under a gate", list(config.skipped_metrics)
     if config.classes:
         yield DATASET, "order of classes", list(config.classes)
-    if config.published and config.published.denies_replication:
+    if config.denies_replication:
         yield COMPARE, "replication is set to false", True
     yield REPORT, "parser", parser
 

@@ -87,8 +87,7 @@ def edited_since(path: Path, results: Results) -> bool:
     settings = (setting for step in steps for setting in step.settings.items())
     if any(_is_reordering(was.get(key), value) for key, value in settings):
         return True
-    published = now.config.published, results.config.published
-    if len({bool(values and values.denies_replication) for values in published}) > 1:
+    if now.config.denies_replication != results.config.denies_replication:
         return True
     # An earlier release stored fewer keys, so its study is also read as today's would be.
     stored = results.manifest["config"], results.config.model_dump(mode="json")

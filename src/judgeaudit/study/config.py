@@ -316,6 +316,10 @@ class StudyConfig(Section):
         best = (name for name, mark in self.score_judges.items() if mark == BEST)
         return {*best, *self.judges_of(CascadeJudge)}
 
+    @property
+    def denies_replication(self) -> bool:
+        return bool(self.published and self.published.denies_replication)
+
     def is_pointwise(self, judge: str) -> bool:
         return getattr(self.judges[judge], "strategy", "") == "pointwise"
 
