@@ -21,6 +21,7 @@ MISTAKES = {
     "slice 'maths'": gate("ipi", slice="maths"),
     "lacks, such as labels or a probe": gate("flip_rate"),
     "names both a rater and a judge": {"labels": "by-j.csv"},
+    "Rename that rater or set labeller": {"labels": "by-j.csv", "labeller": "crowd"},
     "no answer is from 'c'": {"systems": ["c"]},
     "'topic' cannot place item": {"slice_by": "topic"},
     "no slice is 'x'": {"averages": {"mean": ["x"]}},
@@ -37,7 +38,8 @@ MISTAKES = {
 @pytest.mark.parametrize("written", [False, True], ids=["given", "generated"])
 @pytest.mark.parametrize("message", MISTAKES)
 def test_a_mistake_costs_no_call(project, server, message, written):
-    project.write("by-j.csv", [row | {"rater": "j"} for row in pairs(alphabetical, ordered=False)])
+    votes = pairs(alphabetical, ordered=False)
+    project.write("by-j.csv", [row | {"rater": name} for row in votes for name in ("j", "crowd")])
     project.write("published.csv", "judge,metric,published\nj,ipi,low\n")
     project.write("mine.py", "")
     live(project, server).set(**MISTAKES[message])

@@ -34,7 +34,13 @@ def raters(evidence: Evidence) -> list[str]:
             # One unnamed voice of "human" is the label itself, not a rater to compare.
             if named == [evidence.config.labeller]:
                 return []
-            raise InputError(f"{rater!r} names both a rater and a judge. Rename one of them.")
+            if rater in evidence.config.judges:
+                raise InputError(f"{rater!r} names both a rater and a judge. Rename one of them.")
+            remedy = " or set labeller" * (rater == evidence.config.labeller)
+            raise InputError(
+                f"labels: a rater is named {rater!r}, which the results use for a whole group. "
+                f"Rename that rater{remedy}."
+            )
     for rater in evidence.config.raters or ():
         if named and rater not in named:
             raise InputError(f"raters: nobody named {rater!r} voted. {suggest(rater, named)}")
