@@ -137,7 +137,7 @@ class Project:
             vars(found.tables) | found.measured._asdict(),
             " ".join(found.notes),
         )
-        self.tables["comparison"] = compare_published(study, found.measured.metrics)
+        self.tables["comparison"] = compare_published(study, found.measured.metrics)[0]
         each = [rows.assign(judge=name) for name, rows in sorted(found.replies.items())]
         self.tables["replies"] = pd.concat(each) if each else None
         return self.table("metrics").set_index("cell").to_dict("index")

@@ -156,6 +156,21 @@ def test_against_does_not_trust_a_value_that_the_earlier_tables_do_not_give(with
     assert "the earlier tables do not give that value" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("judges", "status", "said"),
+    [
+        ({"k": STRONG, "j": STRONG}, 0, "100 +pass"),
+        ({"k": CHEAP, "j": STRONG}, 1, "100 +fail"),
+        ({"k2": CHEAP, "j": STRONG, "k": STRONG}, 0, "new +0 +pass"),
+    ],
+)
+def test_against_pairs_two_judges_agreement_in_either_order(with_earlier, judges, status, said):
+    project = of_traces(with_earlier, traces(100), **judges)
+    project.run_jobs(gate={"cohen_kappa": {"min": -0.5, "subject": "j"}})
+    done = project.cli("check", "study.yaml", "--against", "earlier", status=status)
+    assert "Gate: pass" in done.stdout and re.search(said, done.stdout)
+
+
 def test_a_price_that_does_not_vary_has_an_exact_change(project):
     def priced(call):
         return of_traces(project, traces(40), j=column("strong", price={"call": call}))

@@ -4,6 +4,7 @@ from helpers import alphabetical, answers, column, of_traces, pairs, said, singl
 from judgeaudit.core.errors import InputError
 from judgeaudit.report import gate
 from judgeaudit.report.answer import answer_of
+from judgeaudit.report.claims import claims_of
 from judgeaudit.report.findings import findings
 
 
@@ -133,3 +134,26 @@ def test_a_judge_that_a_bound_cannot_test_is_named(project, bound, is_spared):
     assert gate.gate_decision(results).outcome == "pass"
     for text in (gate.gate_markdown(results), said(answer_of(results).trust)):
         assert ("does not test" in text) is ("does not test plain," in text) is is_spared
+
+
+@pytest.mark.parametrize("order", ["abr", "rab", "arb"])
+def test_agreement_with_one_judge_is_tested_wherever_that_is_listed(project, order):
+    table = traces(100)
+    table = table.assign(r=table["human"], a=table["strong"], b=~table["human"])
+    of_traces(project, table, **{name: column(name) for name in order})
+    results = project.leaderboard(gate={"cohen_kappa": {"min": 0.5, "subject": "r"}})
+    assert sorted(check.outcome for check in gate.checks_of(results)) == ["fail", "pass"]
+    assert not list(gate.untested(results))
+    held = {
+        j: [(c.name, c.outcome) for c in own if c.of_gate] for j, own in claims_of(results).items()
+    }
+    kappa = "Cohen's κ for r"
+    assert held == {"a": [(kappa, "pass")], "b": [(kappa, "fail")], "r": []}
+
+
+def test_a_pair_is_checked_once_and_counts_for_both(project):
+    of_traces(project, traces(100), a=column("strong"), b=column("cheap"))
+    results = project.leaderboard(labels=None, gate={"cohen_kappa": {"min": 0.95}})
+    assert [check.outcome for check in gate.checks_of(results)] == ["fail"]
+    held = {j: [c.name for c in own if c.of_gate] for j, own in claims_of(results).items()}
+    assert held == {"a": ["Cohen's κ for b"], "b": ["Cohen's κ for a"]}

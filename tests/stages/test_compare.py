@@ -1,4 +1,5 @@
 import decimal
+import re
 
 import pandas as pd
 import pytest
@@ -38,9 +39,9 @@ def test_a_match_is_within_half_a_unit_inclusive(published, value, expected):
     ],
 )
 def test_other_data_makes_a_replication(project, keys, replicated):
-    cells = compare_published(load_study("peer-rank"), as_table("metrics"))["cell"]
-    metrics = pd.DataFrame({"cell": cells, "value": 9.0})
-    rows = compare_published(project.set(extends="peer-rank", **keys).study, metrics)
+    cells = compare_published(load_study("peer-rank"), as_table("metrics"))[0]["cell"]
+    metrics = as_table("metrics", pd.DataFrame({"cell": cells, "value": 9.0}))
+    rows, _ = compare_published(project.set(extends="peer-rank", **keys).study, metrics)
     judges = rows["cell"].str.partition("/")[0]
     same = ~judges.isin(judges if replicated is EVERYONE else replicated)
     assert replicated is EVERYONE or replicated <= set(judges)
@@ -56,3 +57,53 @@ def test_saying_that_a_sample_is_no_replication_reruns_the_comparison(project):
         assert Step("compare_published") in graph.stale
         project.run_jobs("compare")
         assert project.stored("comparison")["status"].tolist() == [status]
+
+
+def compared(project, table):
+    """The comparison, and its notes. The one system is also a judge."""
+    judges = {"GPT-4": column("strong"), "Small": column("cheap")}
+    of_traces(project, traces(40).assign(system="Small"), **judges)
+    values = project.write("values.csv", f"judge,metric,subject,slice,probe,published\n{table}\n")
+    project.run_jobs("compare", published=values)
+    notes = project.work.read_stamp(Step("compare_published"))["notes"]
+    return project.stored("comparison"), " ".join(notes)
+
+
+def test_a_name_is_found_however_it_is_typed_and_a_pair_in_either_order(project):
+    meant = {
+        "gpt-4,Accuracy,,Overall,Baseline": "GPT-4/accuracy/overall",
+        "GPT 4,False pass rate,,X,": "GPT-4/false_pass_rate/x",
+        "GPT-4,score,small,,": "GPT-4/score/Small/overall",
+        "GPT-4,cohen_kappa,Small,,": "GPT-4/cohen_kappa/Small/overall",
+        "Small,cohen_kappa,GPT-4,,": "GPT-4/cohen_kappa/Small/overall",
+        "Human,Cohen_Kappa,small,y,": "Small/cohen_kappa/human/y",
+    }
+    rows, notes = compared(project, "\n".join(f"{typed},-7" for typed in meant))
+    assert rows["cell"].tolist() == list(meant.values()) and not notes
+    assert set(rows["status"]) == {"differs"}
+    ours = project.stored("metrics").set_index("cell")["value"]
+    assert rows["recomputed"].tolist() == ours[rows["cell"]].tolist()
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("Small,acuracy,,,,1", "no metric 'acuracy', so 1 published value .* mean 'accuracy'"),
+        ("big,ece,,,,1\nbig,brier,,,,1", "row 2: .* no judge 'big', so 2 published values"),
+        ("Small,accuracy,,maths,,1", "no slice 'maths'"),
+        ("Small,cohen_kappa,,,,1", "Did you mean 'Small/cohen_kappa/human/overall'"),
+        # A system's score under a judge is not that judge's under the system.
+        ("Small,score,GPT-4,,,1", "no subject 'GPT-4'"),
+        ("SMALL,ece,,,,1\nSmall,ece,,,,1", "Did you mean 'Small/ece/overall'"),
+        ("\n".join(f"j{n},ece,,,,1" for n in range(8)), "'j4'.* The same goes for 3 more"),
+    ],
+)
+def test_a_value_with_no_cell_is_told_why(project, table, cause):
+    rows, notes = compared(project, table)
+    assert rows["status"][0] == "not_run" and re.search(cause, notes), notes
+
+
+def test_percentages_with_no_sign_are_pointed_out(project):
+    rows, notes = compared(project, "Small,coverage,,,,100.0\nGPT-4,coverage,,,,90")
+    assert set(rows["status"]) == {"differs"}
+    assert "1 published value would match in percent" in notes

@@ -3,13 +3,14 @@
 import math
 from operator import itemgetter
 
-from judgeaudit.core.cells import CELL_KEY, Cell
+from judgeaudit.core.cells import CELL_KEY, Cell, either_way, id_of
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.pairing import Pairing
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import gate
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Decision
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, number
+from judgeaudit.results.folder import Results
 from judgeaudit.study.gate import Bound
 
 _CAPTION = "A cell fails when the 95% interval of its paired change is wholly on the worse side."
@@ -18,13 +19,12 @@ _Finding = tuple[str, int, str]
 
 
 def against(title: str, old: RunRecord, new: RunRecord, bounds: list[Bound]) -> Decision:
-    pairing, then, now = Pairing(old, new), old.results.cells, list(new.results.cells.values())
-    gated = [(bound, cell) for bound in bounds for cell in gate.covered(now, new.config, bound)]
-    if not any(cell["cell"] in then for _, cell in gated):
+    gated = [(b, new.results.cells[name]) for b in bounds for name in gate.covered(new.results, b)]
+    pairing, earlier = Pairing(old, new), [_counterpart(old.results, cell) for _, cell in gated]
+    if not any(earlier):
         raise InputError("--against: those results have no gated cell under the same judge's name.")
     rows = []
-    for bound, cell in gated:
-        before = then.get(cell["cell"])
+    for (bound, cell), before in zip(gated, earlier, strict=True):
         change, shared, outcome = (
             _paired(pairing, bound, before, cell) if before else _unmatched(old, new, cell)
         )
@@ -36,6 +36,12 @@ def against(title: str, old: RunRecord, new: RunRecord, bounds: list[Bound]) -> 
     header = ["Cell", "Then", "Now", "Change", "Shared items", "Outcome"]
     caption = " ".join([_CAPTION, *pairing.warnings])
     return Decision(outcome, ReportTable(f"{title}: {outcome}", caption, header, rows))
+
+
+def _counterpart(results: Results, cell: Cell) -> Cell | None:
+    """Of another run's cell, where the judges may have been listed in another order."""
+    names = either_way(cell, results.about(cell["metric"]).compares_judges)
+    return next(filter(None, (results.cells.get(id_of(name)) for name in names)), None)
 
 
 def _paired(pairing: Pairing, bound: Bound, before: Cell, cell: Cell) -> _Finding:
@@ -56,9 +62,10 @@ def _paired(pairing: Pairing, bound: Bound, before: Cell, cell: Cell) -> _Findin
 
 def _unmatched(old: RunRecord, new: RunRecord, cell: Cell) -> _Finding:
     """An added judge cannot be worse than it was, but one that has only a new name can."""
-    for name, gone in old.results.cells.items():
-        if name not in new.results.cells and gone["metric"] == cell["metric"]:
-            renamed = [key for key in CELL_KEY if gone.get(key) != cell.get(key)]
-            if len(renamed) == 1:
-                return f"new, and {gone.get(renamed[0])} is gone", 0, INCONCLUSIVE
+    for gone in old.results.cells.values():
+        if gone["metric"] == cell["metric"] and not _counterpart(new.results, gone):
+            for named in either_way(cell, new.results.about(cell["metric"]).compares_judges):
+                renamed = [key for key in CELL_KEY if gone.get(key) != named[key]]
+                if len(renamed) == 1:
+                    return f"new, and {gone.get(renamed[0])} is gone", 0, INCONCLUSIVE
     return "new", 0, PASS

@@ -1,7 +1,8 @@
 """A leaderboard's cell, and the names of slices and cells."""
 
 import math
-from typing import TypedDict
+from collections.abc import Mapping
+from typing import Any, TypedDict
 
 BASELINE = "baseline"
 OVERALL = "overall"
@@ -54,3 +55,13 @@ def cell_id(judge: str, metric: str, subject: str, slice_: str, probe: str = BAS
     """judge/metric[/subject]/slice[@probe]"""
     path = "/".join(part.translate(_ESCAPES) for part in (judge, metric, subject, slice_) if part)
     return path if probe == BASELINE else f"{path}@{probe.translate(_ESCAPES)}"
+
+
+def id_of(key: Mapping[str, Any]) -> str:
+    return cell_id(*(key[part] for part in CELL_KEY))
+
+
+def either_way(cell: Mapping[str, Any], compares_judges: bool) -> list[dict[str, Any]]:
+    """Two judges' agreement has one cell, under whichever is listed first, but two names."""
+    turned = {**cell, "judge": cell["subject"], "subject": cell["judge"]}
+    return [{**cell}, turned] if compares_judges and cell["subject"] else [{**cell}]

@@ -154,7 +154,10 @@ def claims_of(results: Results) -> dict[str, list[Claim]]:
     found = {}
     for judge in results.judges:
         found[judge] = [
-            _claim(views[0], c, of_gate=True) for c in checks if c.cell["judge"] == judge
+            _claim(views[0], replace(check, cell=cell), of_gate=True)
+            for check in checks
+            for cell in check.as_named
+            if cell["judge"] == judge
         ]
         for view in views if judge in views[0].full_judges else ():
             found[judge] += _against_trivial(view, judge)

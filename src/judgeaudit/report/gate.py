@@ -1,14 +1,24 @@
 """The release gate: each bound against the whole interval of each cell that it covers."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from judgeaudit.core.cells import BASELINE, CELL_KEY, HOLDOUT, OVERALL, Cell, cell_id, slice_name
+from judgeaudit.core.cells import (
+    BASELINE,
+    CELL_KEY,
+    HOLDOUT,
+    OVERALL,
+    Cell,
+    cell_id,
+    either_way,
+    slice_name,
+)
 from judgeaudit.core.errors import InputError, count, listed, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
+from judgeaudit.metrics.traits import Traits
 from judgeaudit.report.cautions import flattered, pools
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
 from judgeaudit.report.text_formats import markdown_table, markdown_warnings
@@ -30,6 +40,8 @@ class Check:
     note: str = ""
     more_items: int = 0
     """About how many would decide it, where that can be said."""
+    as_named: Sequence[Cell] = ()
+    """The cell as the gate names it: once for each judge that it is held against."""
 
 
 class Decision(NamedTuple):
@@ -39,22 +51,22 @@ class Decision(NamedTuple):
 
 def checks_of(results: Results) -> list[Check]:
     gate = results.config.gate or Gate()
-    cells, config = list(results.cells.values()), results.config
-    held = ((cell, bound) for bound in gate.bounds for cell in covered(cells, config, bound))
     checks = []
-    for cell, bound in held:
-        check = _on_all_answers(results, held_to(results, cell, bound, gate.min_coverage), bound)
-        notes = filter(None, [check.note, *_doubts(results, check, bound)])
-        checks.append(replace(check, note=" ".join(notes)))
+    for bound in gate.bounds:
+        for name, as_named in covered(results, bound).items():
+            check = held_to(results, results.cells[name], bound, gate.min_coverage)
+            check = _on_all_answers(results, check, bound)
+            notes = filter(None, [check.note, *_doubts(results, check, bound)])
+            checks.append(replace(check, note=" ".join(notes), as_named=as_named))
     return checks
 
 
 def untested(results: Results) -> Iterator[str]:
     """A judge that took no probe, say, has no cell to fail a bound on flips with."""
-    cells, config = list(results.cells.values()), results.config
+    config = results.config
     for bound in (bound for bound in (config.gate or Gate()).bounds if bound.judge is None):
-        keys = ["judge", "subject"] if results.about(bound.metric).compares_judges else ["judge"]
-        tested = {cell[key] for cell in covered(cells, config, bound) for key in keys}
+        cells = (results.cells[name] for name in covered(results, bound))
+        tested = {judge for cell in cells for judge in results.judges_in(cell)}
         spared = [judge for judge in config.judges if judge not in tested]
         if 0 < len(spared) < len(config.judges):
             yield f"The bound on {bound.metric} does not test {listed(spared)}, for want of a cell."
@@ -103,9 +115,20 @@ def outcome_of(checks: list[Check]) -> str:
     return worst(check.outcome for check in checks)
 
 
-def covered(cells: list[Any], config: StudyConfig, bound: Bound) -> list[Any]:
-    """Those of the cells, or of their keys alone, that a bound is about."""
+def covered(results: Results, bound: Bound) -> dict[str, list[Cell]]:
+    """By their ids."""
+    found: dict[str, list[Cell]] = {}
+    about = results.about(bound.metric)
+    for cell in named_by(bound, list(results.cells.values()), results.config, about):
+        found.setdefault(cell["cell"], []).append(cell)
+    return found
+
+
+def named_by(bound: Bound, cells: list[Any], config: StudyConfig, about: Traits) -> list[Any]:
+    """Those of the cells, or of their keys alone, that a bound fits, a pair's either way round."""
     for key in ("metric", *(key for key in CELL_KEY if key != "metric")):
+        if key == "judge":
+            cells = [named for cell in cells for named in either_way(cell, about.compares_judges)]
         known = list(dict.fromkeys(cell[key] for cell in cells))
         given = getattr(bound, key)
         wanted = [given] if given is not None else _by_default(config, key, known)
@@ -158,8 +181,7 @@ def held_to(results: Results, cell: Cell, bound: Bound, min_coverage: float = 0)
 
 def _lowest_coverage(results: Results, cell: Cell) -> Cell | None:
     """Of the judges and probes that the cell is made from."""
-    judges = [name for name in (cell["judge"], cell["subject"]) if name in results.judges]
-    judges = judges[: 2 if results.about(cell["metric"]).compares_judges else 1] or results.judges
+    judges = results.judges_in(cell) or results.judges
     # A cascade leaves trials to a person by design.
     judges = [name for name in judges if name in results.config.full_judges]
     found = [row for row in results.rows("coverage", slice=cell["slice"]) if row["judge"] in judges]

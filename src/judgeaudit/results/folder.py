@@ -14,7 +14,16 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
-from judgeaudit.core.cells import BASELINE, HUMAN, OVERALL, Cell, Measured, cell_id, slice_name
+from judgeaudit.core.cells import (
+    BASELINE,
+    HUMAN,
+    OVERALL,
+    Cell,
+    Measured,
+    cell_id,
+    either_way,
+    slice_name,
+)
 from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.metrics.traits import for_all_answers
@@ -161,6 +170,11 @@ class Results:
 
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)
+
+    def judges_in(self, cell: Cell) -> list[str]:
+        """The study's judges that a cell is about: one, two that it compares, or none."""
+        names = either_way(cell, self.about(cell["metric"]).compares_judges)
+        return [named["judge"] for named in names if named["judge"] in self.judges]
 
     def for_all_answers(self, metric: str) -> str:
         return for_all_answers(metric, self.metrics)

@@ -1,15 +1,17 @@
 """Sets each published value beside the recomputed one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Context, Decimal, localcontext
 
 import pandas as pd
 
-from judgeaudit.core.cells import ALL_JUDGES, BASELINE, CELL_KEY, OVERALL, cell_id
+from judgeaudit.core.cells import ALL_JUDGES, BASELINE, CELL_KEY, OVERALL, id_of
+from judgeaudit.core.errors import count
 from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.core.tasks import plain_number, read_number
+from judgeaudit.stages.cell_finder import CellFinder, Key
 from judgeaudit.study.config import Published
 from judgeaudit.study.departures import Departures, departures
 from judgeaudit.study.load import Study
@@ -21,10 +23,13 @@ _REQUIRED = ("judge", "metric", "published")
 _OPTIONAL = ("subject", "slice", "probe", "unit", "source", "note", *PLACE)
 
 
-def compare_published(study: Study, metrics: pd.DataFrame) -> pd.DataFrame:
-    values = dict(zip(metrics["cell"], metrics["value"], strict=True))
-    published = study.config.published
-    return as_table("comparison", list(_compare(study, published, values)) if published else [])
+def compare_published(
+    study: Study, metrics: pd.DataFrame, unordered: Collection[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """The comparison, and notes. The `unordered` metrics are of two judges, in either order."""
+    published, notes = study.config.published, list[str]()
+    rows = list(_compare(study, published, metrics, unordered, notes)) if published else []
+    return as_table("comparison", rows), notes
 
 
 def matches(published: str, recomputed: float) -> bool:
@@ -47,7 +52,11 @@ def _other_data(departed: Departures, judge: str) -> str:
 
 
 def _compare(
-    study: Study, spec: Published, values: dict[str, float]
+    study: Study,
+    spec: Published,
+    metrics: pd.DataFrame,
+    unordered: Collection[str],
+    notes: list[str],
 ) -> Iterator[dict[str, object]]:
     table = read_files(study.files(spec.path), spec.path, spec, _REQUIRED)
     table.require(*_REQUIRED)
@@ -60,23 +69,33 @@ def _compare(
     rows = rows[(rows[list(_REQUIRED)] != "").all(axis=1)] if spec.stack or spec.values else rows
     # The rows that `stack` makes of one row share its number.
     places = rows.index if rows.index.is_unique else range(1, len(rows) + 1)
-    for number, position, row in zip(rows.index, places, records(rows), strict=True):
+    keys: list[Key] = records(
+        rows[CELL_KEY].replace({"slice": {"": OVERALL}, "probe": {"": BASELINE}})
+    )
+    finder, unexplained, percentages = CellFinder(metrics, unordered, keys), [], 0
+    values = dict(zip(metrics["cell"], metrics["value"], strict=True))
+    for number, position, row, key in zip(rows.index, places, records(rows), keys, strict=True):
         published = row["published"].removesuffix("%").strip()
         unit = "percent" if row["published"].endswith("%") else row["unit"].casefold()
         if read_number(published) is None:
             raise table.error(number, f"published is {published!r}, which is not a number.")
         if unit not in UNITS:
             raise table.error(number, f"unit is {unit!r}. It can be percent, fraction or empty.")
-        where = row["slice"] or OVERALL, row["probe"] or BASELINE
-        cell = cell_id(row["judge"], row["metric"], row["subject"], *where)
+        if found := finder.find(key):
+            key = found
+        elif not row["note"]:
+            unexplained.append(("{}, row {}".format(*table.place(number)), key))
+        cell = id_of(key)
         recomputed = values.get(cell, math.nan) * UNITS[unit]
-        other = _other_data(departed, row["judge"])
+        other = _other_data(departed, key["judge"])
         if math.isnan(recomputed):
             status = Agreement.NOT_RUN
         elif spec.replication or other:
             status = Agreement.REPLICATION
         else:
             status = Agreement.MATCH if matches(published, recomputed) else Agreement.DIFFERS
+        if status == Agreement.DIFFERS and not unit:
+            percentages += matches(published, recomputed * UNITS["percent"])
         note = row["note"] or ("No cause is known." if status == Agreement.DIFFERS else "")
         if status == Agreement.REPLICATION and other:
             note = f"This study has {other}."
@@ -92,3 +111,9 @@ def _compare(
             "note": note,
             **{column: row[column] for column in PLACE},
         }
+    notes += finder.why_not_found(unexplained)
+    if percentages:
+        notes.append(
+            f"{table.shown}: {count(percentages, 'published value')} would match in percent. "
+            "Write % after such a value, or percent under unit."
+        )

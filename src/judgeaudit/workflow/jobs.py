@@ -16,6 +16,7 @@ from judgeaudit.calls.endpoint import Shard
 from judgeaudit.calls.replay import CallTally
 from judgeaudit.fingerprints.steps import RULES, STAGES, Step
 from judgeaudit.metrics import stage as metrics
+from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.report import stage as report
 from judgeaudit.results.contents import CSV_TABLES, KEPT_TABLES, table_file
 from judgeaudit.stages import compare, fetch, generate, parse
@@ -219,7 +220,9 @@ def compute_metrics(job: Job) -> Tables:
 
 
 def compare_published(job: Job) -> Tables:
-    return [compare.compare_published(job.study, job["metrics"])]
+    unordered = [name for name, metric in metrics_of(job.study).items() if metric.compares_judges]
+    table, job.caller.notes[:] = compare.compare_published(job.study, job["metrics"], unordered)
+    return [table]
 
 
 def write_leaderboard(job: Job) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from judgeaudit.core.statuses import Status
+from judgeaudit.metrics.definitions import metrics_of
 from judgeaudit.metrics.stage import foresee_cells
 from judgeaudit.prompting.reading import reader_for
-from judgeaudit.report.gate import covered
+from judgeaudit.report.gate import named_by
 from judgeaudit.stages.combine.stage import combine_verdicts
 from judgeaudit.stages.compare import compare_published
 from judgeaudit.stages.dataset.quotes import check_quotes
@@ -38,5 +39,5 @@ def check_later_stages(
     tables = StudyTables(items, asked.answers, labels, *combined)
     cells = foresee_cells(study, tables, list(dict.fromkeys(bound.metric for bound in bounds)))
     for bound in bounds:
-        covered(cells, config, bound)
+        named_by(bound, cells, config, metrics_of(study)[bound.metric])
     compare_published(study, as_table("metrics"))
