@@ -157,3 +157,29 @@ def test_a_pair_is_checked_once_and_counts_for_both(project):
     assert [check.outcome for check in gate.checks_of(results)] == ["fail"]
     held = {j: [c.name for c in own if c.of_gate] for j, own in claims_of(results).items()}
     assert held == {"a": ["Cohen's κ for b"], "b": ["Cohen's κ for a"]}
+
+
+@pytest.mark.parametrize(
+    ("keys", "metric", "unranked"),
+    [
+        ({"task": "correctness"}, "score", "system_pearson"),
+        ({"task": "classification", "classes": ["human", "model"]}, "recall", "f1"),
+    ],
+)
+def test_a_system_or_a_class_named_human_is_one_among_the_others(project, keys, metric, unranked):
+    names, words = ["human", "model"], keys.get("classes", ["correct", "incorrect"])
+
+    def says(every):
+        return singles(lambda i, s: words[i % every == 0], 40, names)
+
+    results = project.leaderboard(
+        answers=project.write("a.csv", answers(40, names)),
+        labels=project.write("l.csv", says(2)),
+        judges={name: project.recorded(name, says(n)) for name, n in (("j", 3), ("k", 4))},
+        gate={metric: {"min": 0.1, "judge": "j"}},
+        **keys,
+    )
+    assert [check.cell["subject"] for check in gate.checks_of(results)] == names
+    assert results.rows(unranked, subject="human")
+    ranked = {row["metric"] for row in results.read_rows("differences")}
+    assert {"accuracy", "cohen_kappa"} <= ranked and unranked not in ranked

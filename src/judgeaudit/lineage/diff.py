@@ -104,7 +104,7 @@ def _ranks(old: Results, new: Results) -> Iterator[Row]:
     old_views = {view.criterion: view for view in old.views()}
     for view in (view for view in new.views() if view.criterion in old_views):
         for metric, about in new.metrics.items():
-            subject = view.labeller if about.compares_judges else ""
+            subject = about.own_subject(view.labeller)
             before, after = (
                 _ranks_of(v, metric, subject, judges) for v in (old_views[view.criterion], view)
             )

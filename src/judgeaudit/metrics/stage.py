@@ -180,7 +180,7 @@ def _is_ranked(metric: Metric, selection: Selection) -> bool:
     return (
         metric.better in ("higher", "lower")
         and (selection.judge in selection.evidence.config.judges or metric.ranks_raters)
-        and selection.subject in ("", selection.evidence.config.labeller)
+        and selection.subject in ("", metric.own_subject(selection.evidence.config.labeller))
         and selection.probe == BASELINE
     )
 

@@ -40,6 +40,10 @@ class Traits:
     has_bins: bool = False
     """Its sums are the bins of a reliability diagram."""
 
+    def own_subject(self, labeller: str) -> str:
+        """That of a judge's own figure. Elsewhere, `human` may be a system or a class."""
+        return labeller if self.compares_judges else ""
+
 
 def for_all_answers(name: str, metrics: Mapping[str, Traits]) -> str:
     """The metric itself, or its estimate where the labels are no fair sample for it."""

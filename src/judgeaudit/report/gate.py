@@ -131,7 +131,7 @@ def named_by(bound: Bound, cells: list[Any], config: StudyConfig, about: Traits)
             cells = [named for cell in cells for named in either_way(cell, about.compares_judges)]
         known = list(dict.fromkeys(cell[key] for cell in cells))
         given = getattr(bound, key)
-        wanted = [given] if given is not None else _by_default(config, key, known)
+        wanted = [given] if given is not None else _by_default(config, about, key, known)
         cells = [cell for cell in cells if cell[key] in wanted]
         if not cells:
             raise InputError(
@@ -141,10 +141,10 @@ def named_by(bound: Bound, cells: list[Any], config: StudyConfig, about: Traits)
     return cells
 
 
-def _by_default(config: StudyConfig, key: str, known: list[str]) -> list[str]:
+def _by_default(config: StudyConfig, about: Traits, key: str, known: list[str]) -> list[str]:
     usual = {
         "judge": list(config.judges),
-        "subject": ["", config.labeller],
+        "subject": ["", about.own_subject(config.labeller)],
         "slice": [slice_name(criterion, OVERALL) for criterion in config.each_criterion],
         "probe": [BASELINE],
     }[key]

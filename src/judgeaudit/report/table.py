@@ -143,7 +143,8 @@ def judge_table(
         sign = {"lower": 1, "higher": -1}.get(about.better, 0)
         ranked = best_first(filter(None, cells.values()), sign)
         rivals = [r for r in ranked if r["judge"] in view.judges or about.ranks_raters]
-        compared = sign and column.probe == BASELINE and column.subject in ("", view.labeller)
+        is_own = column.subject in ("", about.own_subject(view.labeller))
+        compared = sign and column.probe == BASELINE and is_own
         marks = letters(rivals, view.results) if compared and about.has_letters else {}
         entries[column] = {j: entry(c, marks.get(j, ""), about.is_count) for j, c in cells.items()}
         orders += [row["judge"] for row in ranked]
