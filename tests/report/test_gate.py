@@ -144,6 +144,7 @@ def test_agreement_with_one_judge_is_tested_wherever_that_is_listed(project, ord
     results = project.leaderboard(gate={"cohen_kappa": {"min": 0.5, "subject": "r"}})
     assert sorted(check.outcome for check in gate.checks_of(results)) == ["fail", "pass"]
     assert not list(gate.untested(results))
+    assert "The study's gate fails for b." in said(answer_of(results).trust)
     held = {
         j: [(c.name, c.outcome) for c in own if c.of_gate] for j, own in claims_of(results).items()
     }
@@ -183,3 +184,29 @@ def test_a_system_or_a_class_named_human_is_one_among_the_others(project, keys, 
     assert results.rows(unranked, subject="human")
     ranked = {row["metric"] for row in results.read_rows("differences")}
     assert {"accuracy", "cohen_kappa"} <= ranked and unranked not in ranked
+
+
+@pytest.mark.parametrize(
+    ("bound", "spared"),
+    [
+        ({"metric": "accuracy"}, "the criterion safe"),
+        ({"metric": "accuracy", "judge": "j"}, "the criterion safe"),
+        ({"metric": "accuracy", "slice": "true:overall"}, None),
+        ({"metric": "flip_rate"}, "k on safe"),
+        ({"metric": "coverage"}, None),
+    ],
+)
+def test_a_criterion_that_a_bound_cannot_test_is_named(project, bound, spared):
+    def rows(*criteria, **more):
+        each = singles(lambda i, s: "correct" if i % 3 else "incorrect", 12, "a")
+        return [row | {"criterion": name} | more for name in criteria for row in each]
+
+    probed = {"j": ("true", "safe"), "k": ("true",)}
+    verdicts = {j: rows("true", "safe") + rows(*on, probe="typos") for j, on in probed.items()}
+    results = gated(project, [bound | {"max": 1}], 12).leaderboard(
+        criteria=["true", "safe"],
+        labels=project.write("l.csv", rows("true")),
+        judges={name: project.recorded(name, own) for name, own in verdicts.items()},
+    )
+    sentence = f"The bound on {bound['metric']} does not test {spared}, for want of a cell."
+    assert list(gate.untested(results)) == [sentence] * bool(spared)

@@ -134,7 +134,7 @@ def _for_deciding(view: View, best: str) -> Iterator[Statement]:
 
 def _gate(checks: list[Check]) -> str:
     outcome = outcome_of(checks)
-    judges = dict.fromkeys(check.cell["judge"] for check in checks if check.outcome == outcome)
+    judges = dict.fromkeys(j for check in checks if check.outcome == outcome for j in check.judges)
     verb = {PASS: "passes", FAIL: "fails", INCONCLUSIVE: "is inconclusive"}[outcome]
     return f"The study's gate {verb} for {listed(judges)}."
 

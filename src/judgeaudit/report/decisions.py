@@ -39,8 +39,8 @@ def threshold(view: View, judge: str) -> Iterator[Statement]:
 
 def cheapest(view: View, checks: list[Check]) -> Iterator[Statement]:
     """Of the judges that decide every trial."""
-    held = {check.cell["judge"] for check in checks} & set(view.full_judges)
-    passing = held - {check.cell["judge"] for check in checks if check.outcome != PASS}
+    held = {judge for check in checks for judge in check.judges} & set(view.full_judges)
+    passing = held - {j for check in checks if check.outcome != PASS for j in check.judges}
     costs = [cell for cell in view.ranked("cost_per_1000") if cell["judge"] in passing]
     if costs:
         unpriced = sorted(passing - {cell["judge"] for cell in costs})

@@ -43,6 +43,10 @@ class Check:
     as_named: Sequence[Cell] = ()
     """The cell as the gate names it: once for each judge that it is held against."""
 
+    @property
+    def judges(self) -> list[str]:
+        return [cell["judge"] for cell in self.as_named]
+
 
 class Decision(NamedTuple):
     outcome: str
@@ -62,14 +66,23 @@ def checks_of(results: Results) -> list[Check]:
 
 
 def untested(results: Results) -> Iterator[str]:
-    """A judge that took no probe, say, has no cell to fail a bound on flips with."""
-    config = results.config
-    for bound in (bound for bound in (config.gate or Gate()).bounds if bound.judge is None):
-        cells = (results.cells[name] for name in covered(results, bound))
-        tested = {judge for cell in cells for judge in results.judges_in(cell)}
-        spared = [judge for judge in config.judges if judge not in tested]
-        if 0 < len(spared) < len(config.judges):
+    """A judge that took no probe, or a criterion with no labels, has no cell to fail with."""
+    for bound in (results.config.gate or Gate()).bounds:
+        cells = [results.cells[name] for name in covered(results, bound)]
+        spared = _spared(results, bound, cells)
+        for view in results.views() if bound.slice is None else ():
+            if own := [cell for cell in cells if cell["slice"] == view.overall]:
+                only_here = (j for j in _spared(results, bound, own) if j not in spared)
+                spared += [f"{judge} on {view.criterion}" for judge in only_here]
+            elif view.criterion:
+                spared.append(f"the criterion {view.criterion}")
+        if spared:
             yield f"The bound on {bound.metric} does not test {listed(spared)}, for want of a cell."
+
+
+def _spared(results: Results, bound: Bound, cells: list[Cell]) -> list[str]:
+    tested = {judge for cell in cells for judge in results.judges_in(cell)}
+    return [j for j in results.judges if j not in tested] if tested and not bound.judge else []
 
 
 def _on_all_answers(results: Results, check: Check, bound: Bound) -> Check:
