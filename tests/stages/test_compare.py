@@ -103,6 +103,12 @@ def test_a_value_with_no_cell_is_told_why(project, table, cause):
     assert rows["status"][0] == "not_run" and re.search(cause, notes), notes
 
 
+def test_a_papers_judge_that_the_study_leaves_out_needs_no_note(project):
+    study = project.set(extends="peer-rank", only=["gpt4"]).study
+    notes = " ".join(compare_published(study, as_table("metrics"))[1])
+    assert "no judge 'gpt4'" in notes and "no judge 'gpt35'" not in notes
+
+
 def test_percentages_with_no_sign_are_pointed_out(project):
     rows, notes = compared(project, "Small,coverage,,,,100.0\nGPT-4,coverage,,,,90")
     assert set(rows["status"]) == {"differs"}

@@ -16,8 +16,8 @@ _CAUSES_SHOWN = 5
 class CellFinder:
     def __init__(self, metrics: pd.DataFrame, unordered: Collection[str], keys: list[Key]) -> None:
         """The `unordered` metrics are of two judges, in either order. `keys` are the table's."""
-        self._metrics, self._unordered = metrics, unordered
-        self._ids, self._in_table = set(metrics["cell"].tolist()), set(map(id_of, keys))
+        self.values = dict(zip(metrics["cell"], metrics["value"], strict=True))
+        self._metrics, self._unordered, self._in_table = metrics, unordered, set(map(id_of, keys))
         self._names = {part: metrics[part].unique().tolist() for part in CELL_KEY}
         self._spellings = {
             part: Lexicon(column_name, {name: name for name in names})
@@ -29,7 +29,7 @@ class CellFinder:
             ours = self._respelled(typed)
             # A table that has the same cell for Base and for base means two judges.
             is_renamed = any(ours[part] != typed[part] for part in ("judge", "subject"))
-            if id_of(ours) in self._ids and not (is_renamed and id_of(ours) in self._in_table):
+            if id_of(ours) in self.values and not (is_renamed and id_of(ours) in self._in_table):
                 return ours
         return None
 

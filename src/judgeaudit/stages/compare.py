@@ -73,7 +73,6 @@ def _compare(
         rows[CELL_KEY].replace({"slice": {"": OVERALL}, "probe": {"": BASELINE}})
     )
     finder, unexplained, percentages = CellFinder(metrics, unordered, keys), [], 0
-    values = dict(zip(metrics["cell"], metrics["value"], strict=True))
     for number, position, row, key in zip(rows.index, places, records(rows), keys, strict=True):
         published = row["published"].removesuffix("%").strip()
         unit = "percent" if row["published"].endswith("%") else row["unit"].casefold()
@@ -83,10 +82,10 @@ def _compare(
             raise table.error(number, f"unit is {unit!r}. It can be percent, fraction or empty.")
         if found := finder.find(key):
             key = found
-        elif not row["note"]:
+        elif not (row["note"] or key["judge"] in departed.judges):
             unexplained.append(("{}, row {}".format(*table.place(number)), key))
         cell = id_of(key)
-        recomputed = values.get(cell, math.nan) * UNITS[unit]
+        recomputed = finder.values.get(cell, math.nan) * UNITS[unit]
         other = _other_data(departed, key["judge"])
         if math.isnan(recomputed):
             status = Agreement.NOT_RUN
