@@ -2,11 +2,10 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from judgeaudit.core.cells import ALL_JUDGES, BASELINE, Cell, cell_id, slice_name
+from judgeaudit.core.cells import ALL_JUDGES, BASELINE, Cell, id_of, slice_name
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.lineage.arithmetic import arithmetic
 from judgeaudit.lineage.documents import Mover, Summary
@@ -132,8 +131,7 @@ def _movers(computation: Computation, items: Array, changes: Array) -> list[Move
 
 
 def _sibling(record: RunRecord, cell: Cell, **changes: str) -> str:
-    key: Any = {**cell, **changes}
-    name = cell_id(key["judge"], key["metric"], key["subject"], key["slice"], key["probe"])
+    name = id_of({**cell, **changes})
     return name if name in record.results.cells and name != cell["cell"] else ""
 
 
