@@ -38,6 +38,7 @@ def check_later_stages(
     bounds = config.gate.bounds if config.gate else []
     tables = StudyTables(items, asked.answers, labels, *combined)
     cells = foresee_cells(study, tables, list(dict.fromkeys(bound.metric for bound in bounds)))
+    metrics = metrics_of(study)
     for bound in bounds:
-        named_by(bound, cells, config, metrics_of(study)[bound.metric])
+        named_by(bound, cells, config, metrics[bound.metric])
     compare_published(study, as_table("metrics"))
