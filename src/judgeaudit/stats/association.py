@@ -7,6 +7,8 @@ import numpy as np
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 
+_BLOCK = 64
+
 
 def coincidence_terms(counts: Array) -> list[Array]:
     """What each row of votes adds to Krippendorff's matrix of coincidences, flattened."""
@@ -77,10 +79,23 @@ def spearman(pairs: Array, counts: Array) -> Array:
 
 def concordances(pairs: Array, counts: Array) -> tuple[Array, Array, Array]:
     """Of ordered pairs of verdicts: concordant less discordant; untied in x; untied in y."""
-    x, y = (np.sign(values[:, None] - values) for values in pairs.T)
-    concordance = ((counts @ (x * y)) * counts).sum(axis=-1)
-    untied = [counts.sum(axis=-1) ** 2 - (_totals(counts, v)[0] ** 2).sum(axis=-1) for v in pairs.T]
-    return concordance, untied[0], untied[1]
+    totals, places = zip(*(_totals(counts, values) for values in pairs.T), strict=True)
+    in_x, in_y = (counts.sum(axis=-1) ** 2 - (each * each).sum(axis=-1) for each in totals)
+    coarse, fine = sorted(places, key=lambda place: place.max(initial=0))
+    return _net_concordant(coarse, fine, counts), in_x, in_y
+
+
+def _net_concordant(coarse: Array, fine: Array, counts: Array) -> Array:
+    """In blocks along `fine`. Against the blocks before it, only a pair's `coarse` is in doubt."""
+    order, levels = np.argsort(fine, kind="stable"), np.arange(coarse.max(initial=0) + 1.0)
+    starts = np.unique(np.searchsorted(fine[order], fine[order[_BLOCK::_BLOCK]]))
+    net, lower_less_higher = 0, np.zeros((*counts.shape[:-1], len(levels)))
+    for block in np.split(order, starts):
+        own, x, y = counts.take(block, axis=-1), levels[coarse[block]], fine[block]
+        within = own @ (np.sign(x[:, None] - x) * np.sign(y[:, None] - y))
+        net += ((within + 2 * lower_less_higher.take(coarse[block], axis=-1)) * own).sum(axis=-1)
+        lower_less_higher += own @ np.sign(levels - x[:, None])
+    return np.asarray(net)
 
 
 def kendall(pairs: Array, counts: Array) -> Array:

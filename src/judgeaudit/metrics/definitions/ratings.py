@@ -20,8 +20,9 @@ _MOST_PAIRS, _MOST_COUNTS = 2_000, 20_000_000
 def _pairs(selection: Selection) -> tuple[Array, Array]:
     """The distinct (rating, label) pairs, and which of them each used verdict is."""
     both = np.stack([selection.verdict, np.round(selection.other, 9)], axis=1)[selection.used]
-    pairs, place = np.unique(both, axis=0, return_inverse=True)
-    return pairs, place.ravel()
+    # Complex numbers sort as rows would, and much more quickly.
+    pairs, place = np.unique(both.view(complex).ravel(), return_inverse=True)
+    return pairs.view(float).reshape(-1, 2), place
 
 
 def _rankable(evidence: Evidence) -> Iterable[Selection]:
