@@ -79,3 +79,13 @@ def test_ten_groups_are_needed_however_many_items(groups, has_interval):
     resampler = resampler_of(90, np.arange(90) % groups)
     low, _ = intervals.interval(estimate([[i % 7 > 2, 1] for i in range(90)], resampler), (0, 1))
     assert math.isnan(low) != has_interval
+
+
+@pytest.mark.parametrize("columns", [2, 40])
+@pytest.mark.parametrize("share", [0, 0.01, 0.5])
+def test_resampled_sums_are_exact_however_few_of_the_entries_are_not_zero(columns, share):
+    random, resampler = np.random.default_rng(0), resampler_of(500)
+    tally = random.normal(size=(500, columns)) * (random.random((500, columns)) < share)
+    in_steps = np.round(tally * 2**24).astype(int)
+    expected = resampler.weights.astype(int).T @ in_steps
+    assert (resampler.resampled(tally) * 2**24 == expected).all()

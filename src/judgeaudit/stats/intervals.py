@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy  # It imports scipy.special at first use, which explain never comes to.
+import scipy  # It imports its parts at first use, which explain never comes to.
 
 from judgeaudit.core.hashing import seed_from
 from judgeaudit.core.limits import MIN_CLUSTERS
@@ -15,6 +15,8 @@ from judgeaudit.stats.arrays import Array, Reduction, sum_by
 
 RESAMPLES = 1_000
 _AT_ONCE, _FEW_COLUMNS = 50, 16
+# From this many units, and up to this share of entries, a sparse product is the quicker.
+_MANY_UNITS, _SPARSE_SHARE = 400, 0.05
 Z = 1.959963984540054
 # Beyond this many, clusters are resampled in fixed bundles, which bounds time and memory.
 _MAX_UNITS = 10_000
@@ -23,6 +25,10 @@ _GRID = 2.0**-24
 
 Bounds = tuple[float, float]
 NO_INTERVAL = (math.nan, math.nan)
+
+
+def _on_grid(numbers: Array) -> Array:
+    return np.round(numbers / _GRID) * _GRID
 
 
 class Resampler:
@@ -51,15 +57,24 @@ class Resampler:
 
     def resampled(self, units: Array) -> Array:
         """Each resample's sums, in a row. Many metrics have columns in common, such as a count."""
-        columns = np.ascontiguousarray(np.round(units.T / _GRID) * _GRID)
-        if len(columns) > _FEW_COLUMNS:
-            return np.ascontiguousarray((columns @ self.weights).T)
+        if units.shape[1] > _FEW_COLUMNS:
+            return np.ascontiguousarray(self._weighted(units.T).T)
+        columns = np.ascontiguousarray(units.T)
         if len(self._sums) > 4 * _FEW_COLUMNS:
             self._sums.clear()
         keys = [hashlib.sha256(column).digest() for column in columns]
         if new := [place for place, key in enumerate(keys) if key not in self._sums]:
-            self._sums.update(zip((keys[n] for n in new), columns[new] @ self.weights, strict=True))
+            sums = self._weighted(columns[new])
+            self._sums.update(zip((keys[n] for n in new), sums, strict=True))
         return np.stack([self._sums[key] for key in keys], axis=1)
+
+    def _weighted(self, columns: Array) -> Array:
+        """Counts by class, or by pair of ratings, are nearly all 0, and are then taken sparsely."""
+        if self.units < _MANY_UNITS or np.mean(columns != 0) > _SPARSE_SHARE:
+            return np.asarray(_on_grid(columns) @ self.weights)
+        sparse = scipy.sparse.csc_array(columns)
+        sparse.data = _on_grid(sparse.data)
+        return np.asarray(sparse @ self.weights)
 
     def by_unit(self, statistics: Array) -> Array:
         if len(statistics) == self.units and (self.cluster == np.arange(self.units)).all():
