@@ -1,13 +1,14 @@
 """What makes no difference to a marker: width, Markdown, letter case and invisible characters."""
 
 import re
-import sys
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 _SIGNS = str.maketrans("【】〔〕‹›〈〉⟨⟩−–—‐", "[][]<><><>----") | str.maketrans(
     {"⟦": "[[", "⟧": "]]", "〚": "[[", "〛": "]]"}
 )
+_SELECTORS = {0x034F, *range(0xFE00, 0xFE10)}
+"""The grapheme joiner, and the variation selectors."""
 # Cyrillic and Greek letters whose capitals look Latin, Greek accents, which capitals drop,
 # and the two Turkish i's.
 _LETTERS = str.maketrans("авсеотαβεινοτάέήίόύώı", "abceotabeinotaeηioυωi", "\u0307")
@@ -15,11 +16,15 @@ _MARKDOWN = {"*": r"\\\*|(?<!\\)\[[^]]*\*", "_": "_", "`": "`", "~": "~", "\\": 
 """Each character of Markdown, and how a regular expression spells it."""
 
 
-@cache
-def _replacements() -> dict[int, object]:
-    variation_selectors = range(0xFE00, 0xFE10)
-    formatting = (c for c in range(sys.maxunicode) if unicodedata.category(chr(c)) == "Cf")
-    return {**dict.fromkeys([0x034F, *variation_selectors, *formatting]), **_SIGNS}
+class _Replacements(dict[int, int | str | None]):
+    """Filled as characters are met, since going through all of Unicode would slow every start."""
+
+    def __missing__(self, code: int) -> int | str | None:
+        is_invisible = code in _SELECTORS or unicodedata.category(chr(code)) == "Cf"
+        return self.setdefault(code, None if is_invisible else _SIGNS.get(code, code))
+
+
+_REPLACEMENTS = _Replacements()
 
 
 @lru_cache(256)
@@ -32,7 +37,7 @@ def _markdown(but_for: str) -> re.Pattern[str]:
 def _narrow(text: str) -> str:
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", text).translate(_replacements())  # type: ignore[arg-type]
+    return unicodedata.normalize("NFKC", text).translate(_REPLACEMENTS)
 
 
 def has_brackets(text: str) -> bool:
