@@ -75,7 +75,7 @@ def summarise(record: RunRecord, cell: Cell) -> Summary:
         "assumed": _assumed(computation, piece),
         "bounds": bounds if bounds and np.isfinite(bounds).all() else None,
         "movers": _movers(computation, piece.items[involved], changes),
-        "published": [row for row in record.results.comparison if row["cell"] == cell["cell"]],
+        "published": record.results.published.get(cell["cell"], []),
         "derived_from": _derived_from(record, cell, metric, piece),
     }
 

@@ -68,6 +68,13 @@ def _convert(column: str, text: str) -> Any:
     return int(text) if column in _COUNTS else from_spreadsheet_text(text)
 
 
+def _by(column: str, rows: Iterable[Any]) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for row in rows:
+        found.setdefault(row[column], []).append(row)
+    return found
+
+
 class Results:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
@@ -132,6 +139,11 @@ class Results:
         return self.read_rows("comparison", Comparison.__required_keys__)
 
     @cached_property
+    def published(self) -> dict[str, list[Comparison]]:
+        """By cell."""
+        return _by("cell", self.comparison)
+
+    @cached_property
     def examples(self) -> list[dict[str, str]]:
         return self.read_rows("examples")
 
@@ -192,10 +204,7 @@ class Results:
 
     @cached_property
     def _by_metric(self) -> dict[str, list[Cell]]:
-        found: dict[str, list[Cell]] = {}
-        for row in self.cells.values():
-            found.setdefault(row["metric"], []).append(row)
-        return found
+        return _by("metric", self.cells.values())
 
     def rows(self, metric: str, **wanted: str) -> list[Cell]:
         """A metric's defined cells whose columns have the wanted values."""

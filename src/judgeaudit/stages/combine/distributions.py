@@ -52,7 +52,7 @@ def weights(evidence: Evidence, judge: str, trial: Array, source: str) -> tuple[
     """The distributions, flat: rows of `trial`, verdicts and their weights."""
     if source == PROBABILITIES:
         known = probabilities_of(evidence, judge)
-        each = (json.loads(known.get(t, "[]")) for t in trial.tolist())
+        each = json.loads(f"[{','.join(known.get(t, '[]') for t in trial.tolist())}]")
         flat = [(row, *pair) for row, pairs in enumerate(each) for pair in pairs]
         row, verdict, weight = np.array(flat, float).reshape(-1, 3).T
         return row.astype(int), verdict, weight
