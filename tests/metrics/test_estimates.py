@@ -111,3 +111,16 @@ def test_labels_on_the_first_rows_of_a_sorted_file_are_warned_of(project):
     by_group = labelled(table.assign(category=np.where(table["group"] < 10, "x", "y")), None, 60)
     of_traces(project, by_group, strong=column("strong")).run()
     assert "too few" not in project.notes
+
+
+@pytest.mark.parametrize("unlabelled", [[], ["c0"]])
+def test_thin_labels_are_counted_in_items_where_many_are_resampled_in_bundles(
+    project, monkeypatch, unlabelled
+):
+    monkeypatch.setattr("judgeaudit.stats.intervals._MAX_UNITS", 100)
+    table = traces(1000).assign(category=[f"c{n % 5}" for n in range(1000)])
+    rows = labelled(table, None, 100)
+    rows["human"] = rows["human"].mask(rows["category"].isin(unlabelled))
+    of_traces(project, rows, strong=column("strong")).run()
+    thin = re.findall(r"too few of them are in (.*?)\. ", project.notes)
+    assert thin == [f"{name} (0 of 200)" for name in unlabelled]

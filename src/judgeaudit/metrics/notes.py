@@ -66,9 +66,9 @@ def _thinly_labelled(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     trial = evidence.probes[BASELINE]
     terms = sum_by(evidence.item[trial], len(evidence.items), evidence.has_votes(trial), 1)
 
-    def labelled_and_all(piece: Slice) -> Array:
+    def labelled_and_all(piece: Slice) -> list[int]:
         """A group's items may have been drawn together, so it counts once."""
-        return np.count_nonzero(piece.resampler.by_unit(terms[piece.items]), axis=0)
+        return [piece.resampler.clusters_among(column > 0) for column in terms[piece.items].T]
 
     counts = {piece.name: labelled_and_all(piece) for piece in slices if not piece.parts}
     share, risk = divide(*counts[OVERALL]), FALSE_ALARMS / len(counts)

@@ -76,6 +76,10 @@ class Resampler:
         sparse.data = _on_grid(sparse.data)
         return np.asarray(sparse @ self.weights)
 
+    def clusters_among(self, items: Array) -> int:
+        """How many these items are in. Where clusters are bundled, there are fewer units."""
+        return int(np.count_nonzero(np.bincount(self.cluster[items])))
+
     def by_unit(self, statistics: Array) -> Array:
         if len(statistics) == self.units and (self.cluster == np.arange(self.units)).all():
             return statistics
@@ -97,7 +101,7 @@ def estimate(statistics: Array, reduce: Reduction, resampler: Resampler, used: A
     """`statistics` has a row for each of the resampler's items; `used` marks those that count."""
     total = statistics.sum(axis=0)
     value = float(reduce(total))
-    clusters = int(np.count_nonzero(np.bincount(resampler.cluster[used])))
+    clusters = resampler.clusters_among(used)
     if clusters < MIN_CLUSTERS or not math.isfinite(value):
         return Estimate(value, clusters)
     units = resampler.by_unit(statistics)

@@ -68,7 +68,7 @@ class Ranking:
         """Each resample moves the strengths by one Newton step, all systems' at once."""
         resampler, place = piece.resampler, partial(np.searchsorted, piece.items)
         own = own_items[np.isin(own_items, piece.items, kind="table")]
-        clusters = len(np.unique(resampler.cluster[place(own)]))
+        clusters = resampler.clusters_among(place(own))
         value = np.nan if self.fit is None else float(self.fit.strengths[system])
         if self.fit is None or np.isnan(value) or clusters < limits.MIN_CLUSTERS:
             return Estimate(value, clusters)
