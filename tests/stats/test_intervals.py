@@ -89,3 +89,13 @@ def test_resampled_sums_are_exact_however_few_of_the_entries_are_not_zero(column
     in_steps = np.round(tally * 2**24).astype(int)
     expected = resampler.weights.astype(int).T @ in_steps
     assert (resampler.resampled(tally) * 2**24 == expected).all()
+
+
+@pytest.mark.parametrize("order", ["sorted", "alternating"])
+def test_among_many_items_the_order_of_the_ids_does_not_change_the_width(order):
+    items = 40_000
+    passed = np.arange(items) < items / 2 if order == "sorted" else np.arange(items) % 2
+    found = estimate(np.stack([passed, np.ones(items)], axis=1), resampler_of(items))
+    low, high = intervals.interval(found, (0, 1))
+    expected = proportion_confint(items // 2, items, method="wilson")
+    assert high - low == pytest.approx(expected[1] - expected[0], rel=0.08)

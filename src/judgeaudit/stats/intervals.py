@@ -18,7 +18,7 @@ _AT_ONCE, _FEW_COLUMNS = 50, 16
 # From this many units, and up to this share of entries, a sparse product is the quicker.
 _MANY_UNITS, _SPARSE_SHARE = 400, 0.05
 Z = 1.959963984540054
-# Beyond this many, clusters are resampled in fixed bundles, which bounds time and memory.
+# Beyond this many, clusters are resampled in random bundles, which bounds time and memory.
 _MAX_UNITS = 10_000
 # Sums of multiples of this are exact, so the order in which BLAS adds them cannot show.
 _GRID = 2.0**-24
@@ -39,7 +39,13 @@ class Resampler:
         self._seed = seed_from(seed, list(items))
         groups = np.arange(len(items)) if clusters is None else clusters
         self.cluster = np.unique(groups, return_inverse=True)[1]
-        self.units = min(int(self.cluster.max(initial=-1)) + 1, _MAX_UNITS)
+        total = int(self.cluster.max(initial=-1)) + 1
+        self.unit, self.units = self.cluster, min(total, _MAX_UNITS)
+        """What each item is resampled with, and how many of those there are."""
+        if total > _MAX_UNITS:
+            # Sorted ids often follow a source or a label, which bundles in that order would hide.
+            dealt = np.random.RandomState([self._seed, 1]).permutation(total) % self.units
+            self.unit = dealt[self.cluster]
         self._sums: dict[bytes, Array] = {}
 
     @cached_property
@@ -81,9 +87,9 @@ class Resampler:
         return int(np.count_nonzero(np.bincount(self.cluster[items])))
 
     def by_unit(self, statistics: Array) -> Array:
-        if len(statistics) == self.units and (self.cluster == np.arange(self.units)).all():
+        if len(statistics) == self.units and (self.unit == np.arange(self.units)).all():
             return statistics
-        return sum_by(self.cluster % self.units, self.units, *statistics.T)
+        return sum_by(self.unit, self.units, *statistics.T)
 
 
 @dataclass(frozen=True)

@@ -66,14 +66,14 @@ class Ranking:
 
     def estimate(self, system: int, piece: Slice, own_items: Array) -> Estimate:
         """Each resample moves the strengths by one Newton step, all systems' at once."""
-        resampler, place = piece.resampler, partial(np.searchsorted, piece.items)
+        resampler = piece.resampler
         own = own_items[np.isin(own_items, piece.items, kind="table")]
-        clusters = resampler.clusters_among(place(own))
+        clusters = resampler.clusters_among(np.searchsorted(piece.items, own))
         value = np.nan if self.fit is None else float(self.fit.strengths[system])
         if self.fit is None or np.isnan(value) or clusters < limits.MIN_CLUSTERS:
             return Estimate(value, clusters)
         if self._resampled is None or self._resampled[0] is not resampler:
-            unit = resampler.cluster[place(self.item)] % resampler.units
+            unit = resampler.unit[np.searchsorted(piece.items, self.item)]
             # A fit follows its own battles, so their residuals are too small by this much.
             unshrunk = 1 / np.sqrt(np.maximum(1 - self.fit.leverage, 0.01))
             gradients = self._summed(unit, resampler.units, unshrunk)
