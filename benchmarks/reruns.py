@@ -32,6 +32,11 @@ def write_csv(path, header, rows):
         csv.writer(stream).writerows(itertools.chain([header.split()], rows))
 
 
+def clear(folder):
+    for made in ("work", "results", ".snakemake"):
+        shutil.rmtree(folder / made, ignore_errors=True)
+
+
 def show(work, figure, unit):
     then, now = figure[RELEASE], figure["now"]
     print(f"{work}: {now:.1f} {unit} against {then:.1f}, a ratio of {now / then:.2f}")
@@ -70,6 +75,30 @@ def small(scratch, environments):
                 times[name].append(timed(RUN, scratch / name, **environment).cpu)
         medians = {name: statistics.median(found) for name, found in times.items()}
         show(f"150 items, one {edit} edited", medians, "CPU s")
+
+
+def ratings(scratch, environments, items=5000):
+    """Scores to one decimal against the mean of three raters: many distinct pairs to rank."""
+    draw = random.Random(0)
+    truth = [draw.uniform(1, 10) for _ in range(items)]
+
+    def rated(decimals):
+        return enumerate(min(max(round(draw.gauss(t, 1.5), decimals), 1), 10) for t in truth)
+
+    rows = ((n, CATEGORIES[n % 5], prose(n, 200), prose(-n, 400)) for n in range(items))
+    write_csv(scratch / "answers.csv", "item category question answer", rows)
+    votes = ((rater, *vote) for rater in "xyz" for vote in rated(0))
+    write_csv(scratch / "labels.csv", "rater item verdict", votes)
+    judges = {judge: {"kind": "recorded", "path": f"{judge}.csv"} for judge in "abcd"}
+    for judge in judges:
+        write_csv(scratch / f"{judge}.csv", "item verdict", rated(1))
+    study = {"task": "rating", "scale": [1, 10], "answers": "answers.csv", "labels": "labels.csv"}
+    (scratch / "study.yaml").write_text(json.dumps(study | {"judges": judges}))
+    times = {name: [] for name in environments}
+    for name, environment in [*environments.items()] * 3:
+        clear(scratch)
+        times[name].append(timed(RUN, scratch, **environment).seconds)
+    show(f"{items:,} ratings", {n: statistics.median(found) for n, found in times.items()}, "s")
 
 
 def write_sage_study(folder, edited=False):
@@ -121,8 +150,7 @@ def at_sage_size(folder, environments, times, rounds=1):
     preparing.join()
     explain = [*JUDGEAUDIT, "explain", "study.yaml", "judge-00/tov/overall", "--json"]
     for name, environment in [*environments.items()] * rounds:
-        for made in ("work", "results", ".snakemake"):
-            shutil.rmtree(folder / made, ignore_errors=True)
+        clear(folder)
         write_sage_study(folder)
         whole = timed(RUN, folder, **environment)
         write_sage_study(folder, edited=True)
@@ -147,7 +175,7 @@ def tenfold(scratch, environments):
 
 
 if __name__ == "__main__":
-    parts = {"small": small, "sage": sage, "tenfold": tenfold}
+    parts = {"small": small, "ratings": ratings, "sage": sage, "tenfold": tenfold}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
