@@ -8,6 +8,7 @@ from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array, divide
 
 _BLOCK = 64
+"""About how many pairs of ratings are compared with one another directly."""
 
 
 def coincidence_terms(counts: Array) -> list[Array]:
