@@ -1,7 +1,7 @@
 """A leaderboard's cell, and the names of slices and cells."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
 BASELINE = "baseline"
@@ -65,3 +65,10 @@ def either_way(cell: Mapping[str, Any], compares_judges: bool) -> list[dict[str,
     """Two judges' agreement has one cell, under whichever is listed first, but two names."""
     turned = {**cell, "judge": cell["subject"], "subject": cell["judge"]}
     return [{**cell}, turned] if compares_judges and cell["subject"] else [{**cell}]
+
+
+def grouped_by(column: str, rows: Iterable[Any]) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for row in rows:
+        found.setdefault(row[column], []).append(row)
+    return found

@@ -14,6 +14,7 @@ from judgeaudit.core.cells import (
     Cell,
     cell_id,
     either_way,
+    grouped_by,
     slice_name,
 )
 from judgeaudit.core.errors import InputError, count, listed, suggest
@@ -130,11 +131,8 @@ def outcome_of(checks: list[Check]) -> str:
 
 def covered(results: Results, bound: Bound) -> dict[str, list[Cell]]:
     """By their ids."""
-    found: dict[str, list[Cell]] = {}
-    about = results.about(bound.metric)
-    for cell in named_by(bound, list(results.cells.values()), results.config, about):
-        found.setdefault(cell["cell"], []).append(cell)
-    return found
+    cells, about = list(results.cells.values()), results.about(bound.metric)
+    return grouped_by("cell", named_by(bound, cells, results.config, about))
 
 
 def named_by(bound: Bound, cells: list[Any], config: StudyConfig, about: Traits) -> list[Any]:

@@ -22,6 +22,7 @@ from judgeaudit.core.cells import (
     Measured,
     cell_id,
     either_way,
+    grouped_by,
     slice_name,
 )
 from judgeaudit.core.errors import InputError, listed
@@ -66,13 +67,6 @@ def _convert(column: str, text: str) -> Any:
     if column in _NUMBERS:
         return float(text) if text else math.nan
     return int(text) if column in _COUNTS else from_spreadsheet_text(text)
-
-
-def _by(column: str, rows: Iterable[Any]) -> dict[str, list[Any]]:
-    found: dict[str, list[Any]] = {}
-    for row in rows:
-        found.setdefault(row[column], []).append(row)
-    return found
 
 
 class Results:
@@ -141,7 +135,7 @@ class Results:
     @cached_property
     def published(self) -> dict[str, list[Comparison]]:
         """By cell."""
-        return _by("cell", self.comparison)
+        return grouped_by("cell", self.comparison)
 
     @cached_property
     def examples(self) -> list[dict[str, str]]:
@@ -204,7 +198,7 @@ class Results:
 
     @cached_property
     def _by_metric(self) -> dict[str, list[Cell]]:
-        return _by("metric", self.cells.values())
+        return grouped_by("metric", self.cells.values())
 
     def rows(self, metric: str, **wanted: str) -> list[Cell]:
         """A metric's defined cells whose columns have the wanted values."""
