@@ -18,6 +18,8 @@ class Traits:
     """The metric whose value on all answers it estimates, where the labels are no fair sample."""
     bounded_by: tuple[str, ...] = ()
     """The metrics that give the least and the most that it could be, with no verdict missing."""
+    orders_by: str = ""
+    """For a rank correlation of the systems, the metric by which they are put in order."""
     trivial_baseline: str = ""
     """The metric that gives what a judge with one verdict for everything would score on it."""
     rewards_not_deciding: bool = False

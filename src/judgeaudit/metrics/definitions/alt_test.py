@@ -106,6 +106,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "Winning rate",
         "The share of those raters whose lead over the judge is shown to be under "
         f"{config.alt_test_margin:g}, by t-tests with the Benjamini–Yekutieli correction. From 0.5 "
-        "up, the judge passes the alternative annotator test.",
+        "up, the judge passes the alternative annotator test. More answers can raise it, "
+        "and its interval is too narrow at 0 and at 1.",
         reduce=partial(alt_test.winning_rate, config.alt_test_margin),
     )

@@ -44,7 +44,8 @@ SYSTEM_KENDALL = Metric(
     "system_kendall",
     "Systems' τ-b",
     "Kendall's τ-b between the systems' figures under the judge and under the labels: their "
-    "strengths for pairs, and else their scores. Equal figures are ties.",
+    "strengths for pairs, and else their scores. Equal figures are ties. Its interval is too "
+    "narrow where two systems are too close to put in order.",
     _judges,
     _tally,
     association.system_kendall,
@@ -57,4 +58,5 @@ SYSTEM_KENDALL = Metric(
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
     if not config.task.is_nominal:
-        yield SYSTEM_KENDALL
+        figure = "bradley_terry" if config.task.compares_pairs else "score"
+        yield replace(SYSTEM_KENDALL, orders_by=figure)
