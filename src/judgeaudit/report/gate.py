@@ -21,7 +21,7 @@ from judgeaudit.core.errors import InputError, count, listed, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.metrics.traits import Traits
 from judgeaudit.report.cautions import flattered, pools
-from judgeaudit.report.systems import anywhere_in, widened
+from judgeaudit.report.ranges import wider_range
 from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
 from judgeaudit.report.text_formats import markdown_table, markdown_warnings
 from judgeaudit.results.folder import Results
@@ -60,7 +60,7 @@ def checks_of(results: Results) -> list[Check]:
     checks = []
     for bound in gate.bounds:
         for name, as_named in covered(results, bound).items():
-            check = _in_any_order(results, results.cells[name], bound, gate.min_coverage)
+            check = _held_by_range(results, results.cells[name], bound, gate.min_coverage)
             check = _on_all_answers(results, check, bound)
             notes = filter(None, [check.note, *_doubts(results, check, bound)])
             checks.append(replace(check, note=" ".join(notes), as_named=as_named))
@@ -87,15 +87,12 @@ def _spared(results: Results, bound: Bound, cells: list[Cell]) -> list[str]:
     return [j for j in results.judges if j not in tested] if tested and not bound.judge else []
 
 
-def _in_any_order(results: Results, cell: Cell, bound: Bound, min_coverage: float) -> Check:
-    """A coin ranks two close systems as the labels do half of the time, and must not pass by it."""
-    wide, figure = widened(results, cell), results.about(bound.metric).orders_by
-    check = held_to(results, wide or cell, bound, min_coverage)
-    if wide and check.outcome == held_to(results, wide, bound).outcome == INCONCLUSIVE:
-        cause = f"some systems' intervals of {figure} overlap or are missing"
-        if figure not in results.metrics:
-            cause = f"{figure}, which shows how far apart the systems are, is under skip_metrics"
-        check = replace(check, note=f"It {anywhere_in(wide)}, since {cause}.", more_items=0)
+def _held_by_range(results: Results, cell: Cell, bound: Bound, min_coverage: float) -> Check:
+    """An interval that is too narrow would let a coin pass, or fail a judge that has no fault."""
+    wider = wider_range(results, cell)
+    check = held_to(results, wider.cell if wider else cell, bound, min_coverage)
+    if wider and check.outcome == held_to(results, wider.cell, bound).outcome == INCONCLUSIVE:
+        check = replace(check, note=f"It {wider.in_words}, since {wider.cause}.", more_items=0)
     return replace(check, cell=cell)
 
 

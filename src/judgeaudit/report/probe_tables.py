@@ -87,7 +87,10 @@ def among_judges(view: View) -> Iterator[ReportTable]:
 
 def calibration(view: View) -> list[ReportTable]:
     sources = {row["judge"]: row["source"] for row in view.reliability}
-    caption = "A judge with only its one verdict is taken to be certain of it."
+    caption = (
+        "A judge with only its one verdict is taken to be certain of it. Calibration error and its "
+        "interval run high in small samples, where even a well calibrated judge is above 0."
+    )
     shown = columns("js_distance brier ece accuracy_unanimous accuracy_split")
     tables = judge_table(view, "Against the votes", caption, shown, lambda j: sources.get(j, ""))
     for table in tables if sources else ():

@@ -3,13 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
-from judgeaudit.core.cells import BASELINE, Cell, slice_name
-from judgeaudit.report.table import ReportTable, columns, judge_table, number, system_table
-from judgeaudit.results.folder import Results, View
-from judgeaudit.stats.association import kendall_range
-from judgeaudit.stats.intervals import Bounds
+from judgeaudit.report.ranges import wider_range
+from judgeaudit.report.table import ReportTable, columns, judge_table, system_table
+from judgeaudit.results.folder import View
 
 _STRENGTHS = ["bradley_terry", "bradley_terry_length_controlled"]
 _RATES = ["win_rate", "weighted_win_rate", "score", "mean_token_f1", "pooled_score"]
@@ -43,40 +39,9 @@ def systems(view: View) -> list[ReportTable]:
     return strengths + rates if is_uneven(view) else rates + strengths
 
 
-def widened(results: Results, cell: Cell) -> Cell | None:
-    """A rank correlation, if its interval must be wider for close systems to be in either order.
-
-    That interval is made for a smooth statistic, and here each swap of two systems is a leap.
-    """
-    config, figure = results.config, results.about(cell["metric"]).orders_by
-    if not figure:
-        return None
-
-    def within(part: str) -> Bounds:
-        judges = cell["judge"], config.labeller
-        sides = (results.rows(figure, judge=j, slice=part, probe=BASELINE) for j in judges)
-        x, y = ({row["subject"]: (row["low"], row["high"]) for row in rows} for rows in sides)
-        return kendall_range(*(np.reshape([v[s] for s in x if s in y], (-1, 2)) for v in (x, y)))
-
-    averages = {
-        slice_name(criterion, name): [slice_name(criterion, part) for part in parts]
-        for criterion in config.each_criterion
-        for name, parts in config.averages.items()
-    }
-    ranges = [within(part) for part in averages.get(cell["slice"], [cell["slice"]])]
-    low, high = np.mean(ranges, axis=0).tolist()
-    if not (low < cell["low"] or high > cell["high"]):
-        return None
-    return {**cell, "low": min(cell["low"], low), "high": max(cell["high"], high)}
-
-
-def anywhere_in(cell: Cell) -> str:
-    return f"could be anywhere from {number(cell['low'])} to {number(cell['high'])}"
-
-
 def _unclear_order(view: View, judge: str) -> str:
     cell = view.cell(judge, "system_kendall")
-    return anywhere_in(wide) if cell and (wide := widened(view.results, cell)) else ""
+    return wider.in_words if cell and (wider := wider_range(view.results, cell)) else ""
 
 
 def order_of_systems(view: View) -> Iterator[ReportTable]:

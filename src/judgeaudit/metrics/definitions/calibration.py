@@ -92,7 +92,8 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "ece",
         "Calibration error",
         "The mean gap between the judge's confidence in its likeliest verdict and the share of "
-        "raters who gave that verdict, over ten bins of confidence.",
+        "raters who gave that verdict, over ten bins of confidence. It runs high in small "
+        "samples, and so does its interval.",
         calibrated,
         reliability_tally,
         calibration.calibration_error,

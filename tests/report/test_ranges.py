@@ -1,18 +1,19 @@
-"""A judge's order of systems is neither praised nor blamed for pairs that are too close to call."""
+"""A judge is neither passed nor failed by an interval that is known to be too narrow."""
 
 import itertools
 import math
 
 import numpy as np
 import pytest
-from helpers import IN_CI, answers, pairs, singles
+from helpers import IN_CI, answers, column, of_traces, pairs, singles, traces
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kendalltau
 
 from judgeaudit.report import gate
+from judgeaudit.report.ranges import wider_range
 from judgeaudit.report.tables import tables_of
-from judgeaudit.stats import association, intervals
+from judgeaudit.stats import association, calibration, intervals
 
 FAR = {"a": 10, "b": 50, "c": 90}
 
@@ -112,7 +113,7 @@ def test_no_figures_inside_the_intervals_give_a_value_outside_the_range(systems)
 
 @pytest.mark.parametrize(("systems", "items"), [(2, 100), (4, 30), (4, 300), (12, 100)])
 @pytest.mark.parametrize("gap", [0.02, 0.4, -0.4])
-def test_the_range_covers_the_truth(systems, items, gap):
+def test_the_range_covers_the_true_order(systems, items, gap):
     """The judge follows three in five labels. Its true rates span `gap`, and the labels' 0.4."""
     draw, found = np.random.default_rng(systems), []
     resampler = intervals.Resampler(0, [str(n) for n in range(items)])
@@ -128,4 +129,48 @@ def test_the_range_covers_the_truth(systems, items, gap):
         found.append([low <= np.sign(gap) <= high for low, high in both])
     by_interval, by_range = np.mean(found, axis=0)
     print(f"The interval covers {by_interval:.1%}, and the range {by_range:.1%}.")
+    assert by_range >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("items", "judge", "most", "outcome"),
+    [
+        (40, "cheap", 0.03, "inconclusive"),
+        (1500, "cheap", 0.08, "pass"),
+        (400, "strong", 0.05, "fail"),
+    ],
+)
+def test_chance_does_not_fail_a_calibrated_judge(project, items, judge, most, outcome):
+    """`cheap` is right as often as it says, and `strong` far more often."""
+    of_traces(project, traces(items), j=column(judge, columns={"probability": "sure"}))
+    (check,) = gate.checks_of(project.leaderboard(gate={"ece": {"max": most}}))
+    assert check.outcome == outcome
+    if outcome == "inconclusive":
+        assert check.cell["low"] > most and "chance" in check.note
+
+
+def test_a_judge_with_one_confidence_gets_no_allowance(project):
+    results = of_traces(project, traces(40), j=column("cheap")).leaderboard()
+    cell = results.cells["j/ece/overall"]
+    assert cell["low"] > 0 and wider_range(results, cell) is None
+
+
+@pytest.mark.parametrize("items", [30, 100, 1000])
+@pytest.mark.parametrize("error", [0, 0.04])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_range_covers_the_true_calibration_error(classes, error, items):
+    draw, found = np.random.default_rng(items), []
+    resampler = intervals.Resampler(0, [str(n) for n in range(items)])
+    for _ in range(200 if IN_CI else 20):
+        sure = draw.uniform(1 / classes, 1, items)
+        said = np.column_stack([sure, *[(1 - sure) / (classes - 1)] * (classes - 1)])
+        votes = np.eye(classes)[1 * (draw.random(items) > sure - error)]
+        tally = np.column_stack(calibration.reliability_terms(said, votes))
+        ece = intervals.estimate(tally, calibration.calibration_error, resampler, np.arange(items))
+        low, high = intervals.interval(ece, (0, 1))
+        bins = np.count_nonzero(tally.sum(axis=0)[-calibration.BINS :])
+        lows = low, low - calibration.error_by_chance(bins, items)
+        found.append([ece.value, *(least <= error <= high for least in lows)])
+    mean, by_interval, by_range = np.mean(found, axis=0)
+    print(f"It is {mean:.3f}. The interval covers {by_interval:.1%}, and the range {by_range:.1%}.")
     assert by_range >= 0.95
