@@ -13,7 +13,7 @@ from scipy.stats import kendalltau
 from judgeaudit.report import gate
 from judgeaudit.report.ranges import wider_range
 from judgeaudit.report.tables import tables_of
-from judgeaudit.stats import association, calibration, intervals
+from judgeaudit.stats import association, calibration, intervals, ranges
 
 FAR = {"a": 10, "b": 50, "c": 90}
 
@@ -104,7 +104,7 @@ _ENDS = st.tuples(st.integers(0, 5), st.integers(0, 2)).map(lambda x: (x[0], sum
 @given(st.lists(st.tuples(_ENDS, _ENDS), min_size=2, max_size=3))
 def test_no_figures_inside_the_intervals_give_a_value_outside_the_range(systems):
     ends = np.array(systems, float)
-    low, high = association.kendall_range(ends[:, 0], ends[:, 1])
+    low, high = ranges.kendall_range(systems)
     one, other = (itertools.product(*ends[:, side]) for side in (0, 1))
     for x, y in itertools.islice(itertools.product(one, other), 0, None, 3):
         tau = kendalltau(x, y).statistic
@@ -124,8 +124,9 @@ def test_the_range_covers_the_true_order(systems, items, gap):
         said = np.where(luck[1] < 0.6, luck[0], luck[2]) < 0.5 + gap * places
         tally = np.hstack([said, labels, np.ones((items, 2 * systems))])
         tau = intervals.estimate(tally, association.system_kendall, resampler, np.arange(items))
-        ends = np.array([intervals.wilson(x, items) for x in tally[:, : 2 * systems].mean(axis=0)])
-        both = intervals.interval(tau, (-1, 1)), association.kendall_range(*np.split(ends, 2))
+        rates = zip(said.mean(axis=0).tolist(), labels.mean(axis=0).tolist(), strict=True)
+        ends = [(intervals.wilson(x, items), intervals.wilson(y, items)) for x, y in rates]
+        both = intervals.interval(tau, (-1, 1)), ranges.kendall_range(ends)
         found.append([low <= np.sign(gap) <= high for low, high in both])
     by_interval, by_range = np.mean(found, axis=0)
     print(f"The interval covers {by_interval:.1%}, and the range {by_range:.1%}.")
@@ -169,7 +170,7 @@ def test_the_range_covers_the_true_calibration_error(classes, error, items):
         ece = intervals.estimate(tally, calibration.calibration_error, resampler, np.arange(items))
         low, high = intervals.interval(ece, (0, 1))
         bins = np.count_nonzero(tally.sum(axis=0)[-calibration.BINS :])
-        lows = low, low - calibration.error_by_chance(bins, items)
+        lows = low, low - ranges.calibration_error_by_chance(bins, items)
         found.append([ece.value, *(least <= error <= high for least in lows)])
     mean, by_interval, by_range = np.mean(found, axis=0)
     print(f"It is {mean:.3f}. The interval covers {by_interval:.1%}, and the range {by_range:.1%}.")

@@ -1,15 +1,12 @@
 """The range to decide by, where a metric's own interval is known to be too narrow."""
 
+from statistics import fmean
 from typing import NamedTuple
-
-import numpy as np
 
 from judgeaudit.core.cells import BASELINE, Cell, id_of, slice_name
 from judgeaudit.report.table import number
 from judgeaudit.results.folder import Results
-from judgeaudit.stats.association import kendall_range
-from judgeaudit.stats.calibration import error_by_chance
-from judgeaudit.stats.intervals import Bounds
+from judgeaudit.stats.ranges import Ends, calibration_error_by_chance, kendall_range
 
 
 class Range(NamedTuple):
@@ -27,15 +24,16 @@ def wider_range(results: Results, cell: Cell) -> Range | None:
     about = results.about(cell["metric"])
     if figure := about.orders_by:
         each = [_in_any_order(results, part, figure) for part in _parts(results, cell)]
-        low, high = np.mean(each, axis=0).tolist()
+        low, high = map(fmean, zip(*each, strict=True))
         cause = f"some systems' intervals of {figure} overlap or are missing"
         if figure not in results.metrics:
             cause = f"{figure}, which shows how far apart the systems are, is under skip_metrics"
     elif about.has_bins:
         judges = ([row["judge"] for row in view.reliability] for view in results.views())
         bins = max(names.count(cell["judge"]) for names in judges)
-        chance = np.mean([error_by_chance(bins, p["n_items"]) for p in _parts(results, cell)])
-        low, high = max(cell["low"] - float(chance), 0), cell["high"]
+        sizes = (part["n_items"] for part in _parts(results, cell))
+        chance = fmean(calibration_error_by_chance(bins, items) for items in sizes)
+        low, high = max(cell["low"] - chance, 0), cell["high"]
         cause = "chance alone raises it in a sample of this size"
     else:
         return None
@@ -55,8 +53,8 @@ def _parts(results: Results, cell: Cell) -> list[Cell]:
     return [results.cells[id_of({**cell, "slice": part})] for part in parts]
 
 
-def _in_any_order(results: Results, cell: Cell, figure: str) -> Bounds:
+def _in_any_order(results: Results, cell: Cell, figure: str) -> Ends:
     judges = cell["judge"], results.config.labeller
     sides = (results.rows(figure, judge=j, slice=cell["slice"], probe=BASELINE) for j in judges)
     x, y = ({row["subject"]: (row["low"], row["high"]) for row in rows} for rows in sides)
-    return kendall_range(*(np.reshape([v[s] for s in x if s in y], (-1, 2)) for v in (x, y)))
+    return kendall_range([(x[system], y[system]) for system in x if system in y])

@@ -142,17 +142,6 @@ def system_kendall(sums: Array) -> Array:
     return divide(net, np.sqrt(in_x * in_y))
 
 
-def kendall_range(x: Array, y: Array) -> tuple[float, float]:
-    """The least and the most that τ could be, where each row is the two ends of an interval.
-
-    A pair may be in either order if its intervals overlap on either side, or one is NaN.
-    """
-    one, other = np.triu_indices(len(x), 1)
-    a, b = (1 * (v[one, 0] > v[other, 1]) - (v[other, 0] > v[one, 1]) for v in (x, y))
-    net, unclear = (a * b).sum(), (a * b == 0).sum()
-    return (float((net - unclear) / len(a)), float((net + unclear) / len(a))) if len(a) else (-1, 1)
-
-
 def holm(p_values: Array) -> Array:
     """p-values adjusted for having asked all these questions."""
     order = np.argsort(p_values, kind="stable")

@@ -1,7 +1,5 @@
 """A judge's distribution over verdicts against the raters'. Each has a row per trial."""
 
-import math
-
 import numpy as np
 
 from judgeaudit.stats.arrays import Array, divide
@@ -32,12 +30,3 @@ def reliability_terms(judge: Array, raters: Array) -> list[Array]:
 def calibration_error(sums: Array) -> Array:
     confidence, agreeing, counts = np.split(sums, 3, axis=-1)
     return divide(np.abs(confidence - agreeing).sum(axis=-1), counts.sum(axis=-1))
-
-
-def error_by_chance(bins: int, items: int) -> float:
-    """About the most that chance adds to the calibration error, beyond what its interval allows.
-
-    A bin's gap is nearly normal, with a variance of at most a quarter for each item in it. The mean
-    size of such gaps is largest where the items are spread evenly. One bin's gap has no such bias.
-    """
-    return math.sqrt(max(bins - 1, 0) / (2 * math.pi * max(items, 1)))
