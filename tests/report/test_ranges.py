@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from helpers import IN_CI, answers, column, of_traces, pairs, singles, traces
+from helpers import answers, column, of_traces, pairs, singles, traces
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kendalltau
@@ -118,7 +118,7 @@ def test_the_range_covers_the_true_order(systems, items, gap):
     draw, found = np.random.default_rng(systems), []
     resampler = intervals.Resampler(0, [str(n) for n in range(items)])
     places = np.linspace(-0.5, 0.5, systems)
-    for _ in range(200 if IN_CI else 20):
+    for _ in range(200):
         luck = draw.random((3, items, systems))
         labels = luck[0] < 0.5 + 0.4 * places
         said = np.where(luck[1] < 0.6, luck[0], luck[2]) < 0.5 + gap * places
@@ -162,7 +162,7 @@ def test_a_judge_with_one_confidence_gets_no_allowance(project):
 def test_the_range_covers_the_true_calibration_error(classes, error, items):
     draw, found = np.random.default_rng(items), []
     resampler = intervals.Resampler(0, [str(n) for n in range(items)])
-    for _ in range(200 if IN_CI else 20):
+    for _ in range(200):
         sure = draw.uniform(1 / classes, 1, items)
         said = np.column_stack([sure, *[(1 - sure) / (classes - 1)] * (classes - 1)])
         votes = np.eye(classes)[1 * (draw.random(items) > sure - error)]
