@@ -1,5 +1,6 @@
 """The range to decide by, where a metric's own interval is known to be too narrow."""
 
+from collections import Counter
 from statistics import fmean
 from typing import NamedTuple
 
@@ -29,8 +30,8 @@ def wider_range(results: Results, cell: Cell) -> Range | None:
         if figure not in results.metrics:
             cause = f"{figure}, which shows how far apart the systems are, is under skip_metrics"
     elif about.has_bins:
-        judges = ([row["judge"] for row in view.reliability] for view in results.views())
-        bins = max(names.count(cell["judge"]) for names in judges)
+        own = (row for row in results.reliability if row["judge"] == cell["judge"])
+        bins = max(Counter(row["criterion"] for row in own).values(), default=0)
         sizes = (part["n_items"] for part in _parts(results, cell))
         chance = fmean(calibration_error_by_chance(bins, items) for items in sizes)
         low, high = max(cell["low"] - chance, 0), cell["high"]

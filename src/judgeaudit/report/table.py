@@ -155,9 +155,9 @@ def judge_table(
         [Entry(j, link=links.get(j, "")), *(entries[column][j] for column in found)] for j in names
     ]
     groups = ["", *(column.group for column in found)]
-    if remark and any(map(remark, names)):
+    if remark and any(remarks := list(map(remark, names))):
         header, groups = [*header, "Caution"], [*groups, ""]
-        rows = [[*row, Entry(remark(judge))] for row, judge in zip(rows, names, strict=True)]
+        rows = [[*row, Entry(text)] for row, text in zip(rows, remarks, strict=True)]
     return [ReportTable(view.titled(title), caption, header, rows, groups if any(groups) else [])]
 
 

@@ -217,6 +217,10 @@ class Results:
     def differ(self, one: Cell, other: Cell) -> bool:
         return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart
 
+    @cached_property
+    def reliability(self) -> list[Any]:
+        return self.read_rows("reliability")
+
     def views(self) -> list["View"]:
         return [View(self, criterion) for criterion in self.config.each_criterion]
 
@@ -274,16 +278,18 @@ class View:
         """As its cells have them."""
         return {self.overall, *(slice_name(self.criterion, name) for name in self.slices)}
 
-    def _table(self, name: str) -> list[Any]:
-        return [row for row in self.results.read_rows(name) if row["criterion"] == self.criterion]
+    def _own(self, rows: list[Any]) -> list[Any]:
+        return [row for row in rows if row["criterion"] == self.criterion]
 
     @cached_property
     def biases(self) -> list[dict[str, str]]:
-        return [row for row in self._table("biases") if row["biased"] == "yes"]
+        return [
+            row for row in self._own(self.results.read_rows("biases")) if row["biased"] == "yes"
+        ]
 
     @cached_property
     def reliability(self) -> list[Any]:
-        return self._table("reliability")
+        return self._own(self.results.reliability)
 
     def probes(self, *metrics: str) -> list[str]:
         """The probes that have these metrics, in the study's order."""
