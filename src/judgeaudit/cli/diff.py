@@ -11,7 +11,7 @@ from judgeaudit.cli.arguments import AsJson
 from judgeaudit.cli.display import print_json, say, show_list
 from judgeaudit.core.cells import BASELINE, figure, systems_shown
 from judgeaudit.core.errors import InputError
-from judgeaudit.lineage.documents import Row
+from judgeaudit.lineage.documents import Row, less_unpaired
 from judgeaudit.report.gate import checks_of
 from judgeaudit.report.tables import headline
 from judgeaudit.results.folder import Results
@@ -108,4 +108,5 @@ def _movement(row: Row) -> str:
     if math.isnan(row.get("low", math.nan)):
         return text
     paired = "{shared_difference:+.3g} [{low:+.3g}, {high:+.3g}] on {shared_items} shared items"
-    return f"{text} ({paired.format(**row)}{', within chance' * (not _excludes_zero(row))})"
+    chance = ", within chance" * (not _excludes_zero(row))
+    return f"{text} ({paired.format(**row)}{less_unpaired(row)}{chance})"

@@ -1,8 +1,9 @@
-"""What `explain --json` prints."""
+"""What `explain --json` and `diff --json` print."""
 
 from typing import Any, TypedDict
 
 from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import count
 from judgeaudit.results.contents import Comparison
 
 Row = dict[str, Any]
@@ -57,3 +58,9 @@ class Lineage(Summary, Grounds, total=False):
     """The whole run's. Any of them may bear on this cell."""
     fresh_check: Row
     """The judge's latest `check --fresh`, if it has had one here."""
+
+
+def less_unpaired(paired: Row) -> str:
+    """What to add to the number of shared items, where some of their verdicts are left out."""
+    unpaired = paired["unpaired_verdicts"]
+    return f", less {count(unpaired, 'unpaired verdict')}" * (unpaired > 0)

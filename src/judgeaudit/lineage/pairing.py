@@ -1,8 +1,8 @@
 """One cell in two runs."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,31 @@ import pandas as pd
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count
 from judgeaudit.lineage.documents import Row
-from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.lineage.overlap import like_for_like, shared_slices
+from judgeaudit.lineage.run_record import Computation, Record, RunRecord
 from judgeaudit.metrics.label_sampling import drawn_by, strata_of
+from judgeaudit.metrics.model import Metric
 from judgeaudit.stats import intervals
 from judgeaudit.study.deciding import spoiled_holdout
-from judgeaudit.tables.evidence import clusters_of
 from judgeaudit.tables.layouts import SHOWN
+
+_NOTHING_SHARED = {"shared_items": 0, "unpaired_verdicts": 0} | dict.fromkeys(
+    ("shared_old", "shared_difference", "low", "high"), math.nan
+)
 
 
 def same(one: float, other: float) -> bool:
     """But for the last digits, which another version of SciPy or another processor can move."""
     both_undefined = math.isnan(one) and math.isnan(other)
     return both_undefined or math.isclose(one, other, rel_tol=2e-9, abs_tol=1e-9)
+
+
+def _reproduced(run: RunRecord, cell: Cell) -> Computation | None:
+    """Where a metric's code has changed, today's cannot speak for the old run."""
+    if (found := run.computation(cell)) is None:
+        return None
+    statistics, reduce = run.slices[cell["slice"]][1].prepare(found.tally, found.reduce)
+    return found if same(float(reduce(statistics.sum(axis=0))), cell["value"]) else None
 
 
 def _labelled_verdicts(run: RunRecord, judge: str) -> pd.DataFrame:
@@ -34,11 +47,12 @@ def _labelled_verdicts(run: RunRecord, judge: str) -> pd.DataFrame:
 
 
 class Pairing:
-    """Differences between two runs, on the same resamples of the items that they share."""
+    """Differences between two runs, on the same resamples of what they share."""
 
     def __init__(self, old: RunRecord, new: RunRecord) -> None:
         self.runs = old, new
-        self._shared: dict[str, Any] = {}
+        self._like_for_like = cache(partial(like_for_like, self.runs))
+        self._shared_slices = cache(partial(shared_slices, self.runs))
 
     @property
     def warnings(self) -> list[str]:
@@ -74,33 +88,39 @@ class Pairing:
                     "far off. Restore that judge, and add the changed one under another name."
                 )
 
-    def _items_of(self, name: str) -> Any:
-        if name not in self._shared:
-            items = [run.tables.items.iloc[run.slices[name][1].items] for run in self.runs]
-            old, new = (table["item"].to_numpy() for table in items)
-            ids, *places = np.intersect1d(old, new, return_indices=True)
-            seed, clusters = self.runs[1].config.seed, clusters_of(items[1].iloc[places[1]])
-            self._shared[name] = intervals.Resampler(seed, ids.tolist(), clusters), places
-        return self._shared[name]
+    def _alike(self, metric: Metric) -> Sequence[Record]:
+        """More labels, or another system, would otherwise pass for a change in the judge."""
+        return self._like_for_like(metric.extends_labels) if metric.is_sampled else self.runs
 
     def on_shared_items(self, *cells: Cell) -> Row:
-        estimates = []
-        for side, (run, cell) in enumerate(zip(self.runs, cells, strict=True)):
-            computation = run.computation(cell)
-            if computation is None:
-                return {}
-            piece, (resampler, places) = run.slices[cell["slice"]][1], self._items_of(cell["slice"])
-            statistics, reduce = piece.prepare(computation.tally, computation.reduce)
-            # Where a metric's code has changed, today's cannot speak for the old run.
-            if not same(float(reduce(statistics.sum(axis=0))), cell["value"]):
-                return {}
-            statistics = statistics[places[side]]
-            used = statistics.any(axis=1)
-            estimates.append(intervals.estimate(statistics, reduce, resampler, used))
-            bounds = computation.bounds(computation.tally.sum(axis=0))
+        """Empty where today's code does not give both values."""
+        wholes = list(filter(None, map(_reproduced, self.runs, cells)))
+        if len(wholes) < len(cells):
+            return {}
+        estimates, kept, every = [], [], []
+        runs, pieces = self._alike(wholes[1].metric), self._shared_slices(cells[1]["slice"])
+        for run, piece, cell, whole in zip(runs, pieces, cells, wholes, strict=True):
+            if (found := whole if run in self.runs else run.computation(cell)) is None:
+                return _NOTHING_SHARED
+            tally = found.tally
+            if found.selection.by_slice and len(piece.items) < len(
+                run.slices[cell["slice"]][1].items
+            ):
+                tally = found.metric.tally_within(found.selection, piece)
+            estimates.append(piece.estimate(tally, found.reduce, np.any(tally, axis=1)))
+            kept.append(found.counts[piece.items].sum(axis=1))
+            every.append(whole.counts[piece.items].sum(axis=1))
+            bounds = found.bounds(found.tally.sum(axis=0))
         gap = intervals.difference(estimates[1], estimates[0])
         low, high = intervals.difference_interval(gap, bounds[1] - bounds[0] if bounds else None)
         if all(cell["low"] == cell["high"] for cell in cells):  # Such as a price for each call.
             low = high = gap.value
-        paired = {"shared_items": len(places[0]), "shared_difference": gap.value}
-        return paired | {"low": low, "high": high}
+        shared = np.any(kept, axis=0)
+        return {
+            "shared_items": int(shared.sum()),
+            "unpaired_verdicts": int(np.subtract(every, kept)[:, shared].sum()),
+            "shared_old": estimates[0].value,
+            "shared_difference": gap.value,
+            "low": low,
+            "high": high,
+        }

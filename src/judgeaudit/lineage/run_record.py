@@ -66,6 +66,11 @@ class Record:
         self._evidence: dict[tuple[str, bool], Evidence] = {}
         self._last: tuple[object, Computation] | None = None
 
+    def with_tables(self, tables: StudyTables) -> "Record":
+        other = Record(self.study, tables, {})
+        other.config = self.config
+        return other
+
     def replies(self, judge: str, items: list[str] | None = None) -> pd.DataFrame:
         return self.held_replies.get(judge, as_table("replies"))
 

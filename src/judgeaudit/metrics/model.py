@@ -160,6 +160,8 @@ class Metric(Traits):
     """False where it describes the study itself, and so has no interval."""
     is_sliced: bool = True
     """False where it has one value for the study, which is then the overall cell."""
+    extends_labels: bool = False
+    """It is an estimate for all answers, whichever sample of them has labels."""
     on_request: bool = False
     """It is computed only where the study lists it under `metrics`."""
 

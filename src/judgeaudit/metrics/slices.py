@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -33,6 +33,11 @@ class Slice:
     decimals: int | None = None
     """To which the parts' values are rounded."""
     is_holdout: bool = False
+
+    def within(self, places: Array, resampler: Resampler) -> "Slice":
+        """With only some of its items."""
+        parts = self.parts and {name: mask[places] for name, mask in self.parts.items()}
+        return replace(self, items=self.items[places], resampler=resampler, parts=parts)
 
     def values_of_parts(self, sums: Array, reduce: Reduction) -> Array:
         values = reduce(sums.reshape(*sums.shape[:-1], len(self.parts or ()), -1))

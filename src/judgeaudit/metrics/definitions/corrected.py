@@ -40,4 +40,5 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         terms="the judge's points, labels less those, verdicts, labelled verdicts",
         rests_on=lambda tally: tally[:, 3] > 0,
         counted=ERRORS,
+        extends_labels=True,
     )

@@ -217,5 +217,6 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         interval=partial(_interval, method),
         in_words=partial(_in_words, method),
         counted=ERRORS,
+        extends_labels=True,
         needs_other_judges=config.label_sampling == "by_verdict",
     )

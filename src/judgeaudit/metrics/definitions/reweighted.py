@@ -64,6 +64,7 @@ def _estimate_of(plain: Metric, strata: int) -> Metric:
         "labels; then its answers",
         averaged=False,
         estimates=plain.name,
+        extends_labels=True,
         variant_of=plain.name,
         trivial_baseline=plain.trivial_baseline and f"estimated_{plain.trivial_baseline}",
         needs_other_judges=True,
