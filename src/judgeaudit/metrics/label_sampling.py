@@ -10,8 +10,7 @@ import scipy
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.tasks import Task
-from judgeaudit.metrics.definitions.systems import by_system, points
-from judgeaudit.metrics.model import Selection, own_verdicts
+from judgeaudit.metrics.model import Selection, by_system, own_verdicts, points
 from judgeaudit.stats import estimates
 from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.tables.evidence import Evidence

@@ -260,3 +260,21 @@ def keep(selection: Selection, rows: Array, **changes: Any) -> Selection:
         "related": [(judge, trial[rows]) for judge, trial in selection.related],
     }
     return replace(selection, **{**narrowed, **changes})
+
+
+def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
+    """Each selection, split by the systems whose answers it shows."""
+    for selection in selections:
+        evidence = selection.evidence
+        for system in evidence.systems:
+            if evidence.wants(selection.judge, system):
+                shown = evidence.side(system, selection.trial) != 0
+                if shown.any():
+                    yield keep(selection, shown, subject=system)
+
+
+def points(selection: Selection, verdict: Array, system: str) -> Array:
+    """What verdicts give a system: a win 1 and a tie a half, or the verdict itself."""
+    if not selection.evidence.config.task.compares_pairs:
+        return verdict
+    return (verdict.T * selection.evidence.side(system, selection.trial) + 1).T / 2

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.systems import by_system, judges_and_people, points
-from judgeaudit.metrics.model import Counted, Metric, Selection, own_verdicts
+from judgeaudit.metrics.definitions.systems import judges_and_people
+from judgeaudit.metrics.model import Counted, Metric, Selection, by_system, own_verdicts, points
 from judgeaudit.stages.combine.distributions import probabilities_of
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from judgeaudit.metrics.definitions.systems import points, range_of_points
+from judgeaudit.metrics.definitions.systems import range_of_points
 from judgeaudit.metrics.label_sampling import is_partly_labelled, with_labels
-from judgeaudit.metrics.model import ERRORS, Metric, Selection
+from judgeaudit.metrics.model import ERRORS, Metric, Selection, points
 from judgeaudit.stats import reductions
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig

@@ -9,8 +9,17 @@ import numpy as np
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.metrics.definitions.accuracy import PEARSON, labelled
 from judgeaudit.metrics.definitions.agreement import all_judges
-from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
-from judgeaudit.metrics.model import NO_VERDICT, Between, Counted, Metric, Selection, gaps, keep
+from judgeaudit.metrics.definitions.systems import judges_and_people
+from judgeaudit.metrics.model import (
+    NO_VERDICT,
+    Between,
+    Counted,
+    Metric,
+    Selection,
+    by_system,
+    gaps,
+    keep,
+)
 from judgeaudit.stats import reductions, squad
 from judgeaudit.stats.arrays import Array
 from judgeaudit.study.config import StudyConfig

@@ -10,8 +10,8 @@ import pandas as pd
 import scipy
 
 from judgeaudit.core import limits
-from judgeaudit.metrics.definitions.systems import by_system, judges_and_people
-from judgeaudit.metrics.model import Metric, Selection
+from judgeaudit.metrics.definitions.systems import judges_and_people
+from judgeaudit.metrics.model import Metric, Selection, by_system
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.stats import bradley_terry

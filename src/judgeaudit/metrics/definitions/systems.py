@@ -8,7 +8,15 @@ import numpy as np
 from judgeaudit.core.cells import ALL_JUDGES
 from judgeaudit.metrics.definitions.accuracy import NO_LABEL
 from judgeaudit.metrics.definitions.agreement import all_judges
-from judgeaudit.metrics.model import Between, Counted, Metric, Selection, keep, own_verdicts
+from judgeaudit.metrics.model import (
+    Between,
+    Counted,
+    Metric,
+    Selection,
+    by_system,
+    own_verdicts,
+    points,
+)
 from judgeaudit.stats import reductions, squad, voting
 from judgeaudit.stats.arrays import Array
 from judgeaudit.stats.intervals import Bounds
@@ -19,17 +27,6 @@ from judgeaudit.tables.evidence import Evidence
 _WIN_RATE = "win_rate", "Win rate", "A system's wins plus half its ties, over its verdicts."
 _SCORE = "score", "Score", "A system's share of correct answers, or its mean rating."
 _POOL, _SCORED = "The pool, with the references", "The answer that is scored"
-
-
-def by_system(selections: Iterable[Selection]) -> Iterable[Selection]:
-    """Each selection, split by the systems whose answers it shows."""
-    for selection in selections:
-        evidence = selection.evidence
-        for system in evidence.systems:
-            if evidence.wants(selection.judge, system):
-                shown = evidence.side(system, selection.trial) != 0
-                if shown.any():
-                    yield keep(selection, shown, subject=system)
 
 
 def judges_and_people(evidence: Evidence) -> Iterable[Selection]:
@@ -43,13 +40,6 @@ def _scorers(evidence: Evidence) -> Iterable[Selection]:
     yield from judges_and_people(evidence)
     if len(evidence.model_judges) > 1 and evidence.wants(ALL_JUDGES):
         yield all_judges(evidence, ALL_JUDGES, evidence.model_judges)
-
-
-def points(selection: Selection, verdict: Array, system: str) -> Array:
-    """What verdicts give a system: a win 1 and a tie a half, or the verdict itself."""
-    if not selection.evidence.config.task.compares_pairs:
-        return verdict
-    return (verdict.T * selection.evidence.side(system, selection.trial) + 1).T / 2
 
 
 def range_of_points(config: StudyConfig) -> Callable[[Array], Bounds | None]:
