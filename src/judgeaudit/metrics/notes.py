@@ -10,7 +10,9 @@ from judgeaudit.core.cells import BASELINE, OVERALL
 from judgeaudit.core.errors import count, listed
 from judgeaudit.metrics.label_sampling import FALSE_ALARMS, sampling_notes
 from judgeaudit.metrics.slices import Slice
+from judgeaudit.stats import intervals
 from judgeaudit.stats.arrays import Array, divide, sum_by
+from judgeaudit.stats.reductions import ratio
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
@@ -21,6 +23,7 @@ def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
         yield from notes(evidence)
     yield from sampling_notes(evidence)
     yield from _thinly_labelled(evidence, slices)
+    yield from _uneven_systems(evidence, slices[0])
 
 
 def _judged(evidence: Evidence, judge: str) -> Array:
@@ -46,6 +49,54 @@ def _uneven_trials(evidence: Evidence) -> Iterator[str]:
             f"Warning: of the {total:,} {what}{on}, {listed(partly)}. Figures from a part of them "
             "may not hold for the rest, or compare with another judge's."
         )
+
+
+def _uneven_systems(evidence: Evidence, overall: Slice) -> Iterator[str]:
+    """As when a system, or its judge, gave up on the hard questions."""
+    config = evidence.config
+    if config.task.compares_pairs or config.task.is_nominal:
+        return
+    has_fair_labels = len(evidence.votes) > 0 and config.label_sampling == "random"
+    judges = [*evidence.full_judges, *[config.labeller] * has_fair_labels]
+    tests = [test for judge in judges for test in _ease_of_items(evidence, judge, overall)]
+    found: dict[str, str] = {}
+    for system, in_words, p_value in tests:
+        if p_value < FALSE_ALARMS / len(tests):
+            found.setdefault(system, f"{system} ({in_words})")
+    if found:
+        yield (
+            f"Warning: the systems' scores{evidence.for_criterion} are from different items, which "
+            f"can put them in the wrong order. See {listed(found.values())}. To compare them, keep "
+            "only the items on which all have a verdict."
+        )
+
+
+def _ease_of_items(
+    evidence: Evidence, judge: str, overall: Slice
+) -> Iterator[tuple[str, str, float]]:
+    """For each system that lacks many items, a test of whether the others do as well on those."""
+    trial, values = evidence.asked(judge), evidence.verdicts(judge).value
+    trial = trial[~np.isnan(values[trial])]
+    item, system, items = evidence.item[trial], evidence.shown[0][trial], len(evidence.items)
+    totals, sizes = sum_by(system, len(evidence.all_systems), values[trial], 1).T
+    # Less each system's own mean, since it is not the same systems that have every item.
+    above = values[trial] - divide(totals, sizes)[system]
+    every = sum_by(item, items, above, 1)
+    judged = np.count_nonzero(every[:, 1])
+    for place in np.flatnonzero((sizes > 0) & (sizes < _NEARLY_ALL * judged)):
+        if (name := evidence.all_systems[place]) in evidence.systems:
+            own = sum_by(item[system == place], items, above[system == place], 1)
+            sides = [(every - own) * (own[:, 1:] == has) for has in (1, 0)]
+            # The smaller side says how much evidence there is.
+            used = min((side[:, 1] > 0 for side in sides), key=np.count_nonzero)
+            gap = overall.estimate(np.hstack(sides), _difference_of_means, used)
+            ease = f"{'easier' if gap.value > 0 else 'harder'} than the rest"
+            in_words = f"{sizes[place]:,.0f} of {judged:,} items under {judge}, {ease}"
+            yield name, in_words, intervals.p_value(gap)
+
+
+def _difference_of_means(sums: Array) -> Array:
+    return ratio(sums[..., :2]) - ratio(sums[..., 2:])
 
 
 def _no_baseline(evidence: Evidence) -> Iterator[str]:
