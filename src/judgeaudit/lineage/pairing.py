@@ -98,14 +98,13 @@ class Pairing:
         if len(wholes) < len(cells):
             return {}
         estimates, kept, every = [], [], []
-        runs, pieces = self._alike(wholes[1].metric), self._shared_slices(cells[1]["slice"])
+        name = cells[1]["slice"]
+        runs, pieces = self._alike(wholes[1].metric), self._shared_slices(name)
         for run, piece, cell, whole in zip(runs, pieces, cells, wholes, strict=True):
             if (found := whole if run in self.runs else run.computation(cell)) is None:
                 return _NOTHING_SHARED
             tally = found.tally
-            if found.selection.by_slice and len(piece.items) < len(
-                run.slices[cell["slice"]][1].items
-            ):
+            if found.selection.by_slice and len(piece.items) < len(run.slices[name][1].items):
                 tally = found.metric.tally_within(found.selection, piece)
             estimates.append(piece.estimate(tally, found.reduce, np.any(tally, axis=1)))
             kept.append(found.counts[piece.items].sum(axis=1))
