@@ -7,9 +7,9 @@ from helpers import answers, singles
 ITEMS, SYSTEMS, WARNING = 160, "abc", "are from different items"
 
 
-def scored(project, a_has, lacking="row", seed=0, as_labels=False, **keys):
+def scored(project, a_has, lacking="row", as_labels=False, **keys):
     """The later half of the items are hard, and a is the worst system on every one of them."""
-    draw = np.random.default_rng(seed).random((ITEMS, len(SYSTEMS)))
+    draw = np.random.default_rng(0).random((ITEMS, len(SYSTEMS)))
 
     def verdict(item, system):
         if system == "a" and not a_has(item):

@@ -8,11 +8,13 @@ import scipy
 
 from judgeaudit.core.cells import BASELINE, OVERALL
 from judgeaudit.core.errors import count, listed
+from judgeaudit.metrics.definitions.systems import judges_and_people
 from judgeaudit.metrics.label_sampling import FALSE_ALARMS, sampling_notes
+from judgeaudit.metrics.model import Selection
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats import intervals
 from judgeaudit.stats.arrays import Array, divide, sum_by
-from judgeaudit.stats.reductions import ratio
+from judgeaudit.stats.reductions import difference_of_ratios
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
@@ -56,9 +58,9 @@ def _uneven_systems(evidence: Evidence, overall: Slice) -> Iterator[str]:
     config = evidence.config
     if config.task.compares_pairs or config.task.is_nominal:
         return
-    has_fair_labels = len(evidence.votes) > 0 and config.label_sampling == "random"
-    judges = [*evidence.full_judges, *[config.labeller] * has_fair_labels]
-    tests = [test for judge in judges for test in _ease_of_items(evidence, judge, overall)]
+    is_random = config.label_sampling == "random"
+    scorers = (own for own in judges_and_people(evidence) if is_random or not own.uses_labels)
+    tests = [test for own in scorers for test in _ease_of_items(own, overall)]
     found: dict[str, str] = {}
     for system, in_words, p_value in tests:
         if p_value < FALSE_ALARMS / len(tests):
@@ -71,16 +73,14 @@ def _uneven_systems(evidence: Evidence, overall: Slice) -> Iterator[str]:
         )
 
 
-def _ease_of_items(
-    evidence: Evidence, judge: str, overall: Slice
-) -> Iterator[tuple[str, str, float]]:
+def _ease_of_items(selection: Selection, overall: Slice) -> Iterator[tuple[str, str, float]]:
     """For each system that lacks many items, a test of whether the others do as well on those."""
-    trial, values = evidence.asked(judge), evidence.verdicts(judge).value
-    trial = trial[~np.isnan(values[trial])]
+    evidence, judge = selection.evidence, selection.judge
+    trial, values = selection.trial[selection.used], selection.verdict[selection.used]
     item, system, items = evidence.item[trial], evidence.shown[0][trial], len(evidence.items)
-    totals, sizes = sum_by(system, len(evidence.all_systems), values[trial], 1).T
+    totals, sizes = sum_by(system, len(evidence.all_systems), values, 1).T
     # Less each system's own mean, since it is not the same systems that have every item.
-    above = values[trial] - divide(totals, sizes)[system]
+    above = values - divide(totals, sizes)[system]
     every = sum_by(item, items, above, 1)
     judged = np.count_nonzero(every[:, 1])
     for place in np.flatnonzero((sizes > 0) & (sizes < _NEARLY_ALL * judged)):
@@ -89,14 +89,11 @@ def _ease_of_items(
             sides = [(every - own) * (own[:, 1:] == has) for has in (1, 0)]
             # The smaller side says how much evidence there is.
             used = min((side[:, 1] > 0 for side in sides), key=np.count_nonzero)
-            gap = overall.estimate(np.hstack(sides), _difference_of_means, used)
+            tally = np.stack(sides, axis=-1).reshape(items, -1)
+            gap = overall.estimate(tally, difference_of_ratios, used)
             ease = f"{'easier' if gap.value > 0 else 'harder'} than the rest"
             in_words = f"{sizes[place]:,.0f} of {judged:,} items under {judge}, {ease}"
             yield name, in_words, intervals.p_value(gap)
-
-
-def _difference_of_means(sums: Array) -> Array:
-    return ratio(sums[..., :2]) - ratio(sums[..., 2:])
 
 
 def _no_baseline(evidence: Evidence) -> Iterator[str]:

@@ -25,6 +25,11 @@ def ratios(sums: Array) -> Array:
     return divide(*np.split(sums, 2, axis=-1))
 
 
+def difference_of_ratios(sums: Array) -> Array:
+    both = ratios(sums)
+    return both[..., 0] - both[..., 1]
+
+
 def pearson_terms(x: Array, y: Array) -> list[Array]:
     return [np.ones_like(x), x, y, x * x, y * y, x * y]
 

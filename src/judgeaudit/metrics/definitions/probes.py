@@ -192,11 +192,6 @@ def _flips_by_margin(selection: Selection) -> Array:
     return selection.per_item(flips & narrow, flips & ~narrow, narrow, ~narrow)
 
 
-def _difference(sums: Array) -> Array:
-    both = reductions.ratios(sums)
-    return both[..., 0] - both[..., 1]
-
-
 def _own_answers(evidence: Evidence) -> Iterable[Selection]:
     for selection, side in own_and_others(evidence):
         selection = replace(selection, against=side)
@@ -290,7 +285,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             "narrow_flip_gap",
             "Difference",
             "narrow, less that where it was clear",
-            _difference,
+            reductions.difference_of_ratios,
             _FLIPS,
         ),
     ):
@@ -301,7 +296,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             _under_a_jury,
             _flips_by_margin,
             reduce,
-            bounds=Between(-(reduce is _difference), 1),
+            bounds=Between(-(reduce is reductions.difference_of_ratios), 1),
             terms="flips where narrow, flips where clear, verdicts where narrow, and where clear",
             rests_on=lambda tally: tally[:, 2] > 0,
             counted=counted,
@@ -316,7 +311,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         "it gives the rest.",
         _own_answers,
         _self_preference_tally,
-        reductions.ratio if config.task.compares_pairs else _difference,
+        reductions.ratio if config.task.compares_pairs else reductions.difference_of_ratios,
         better="nearer 0",
         bounds=Between(-1, 1) if config.task.compares_pairs else Between(-2, 2),
         terms="its excess on own answers and any others, then how many there are",
