@@ -33,6 +33,16 @@ def right(item):
     return WORDS[item % 10 > 0]
 
 
+def test_a_fault_names_its_judge_after_a_sentence_about_another(project):
+    judges = {
+        "mute": lambda i: right(i) if i % 3 else "",
+        "lenient": lambda i: right(i) if i % 20 else "correct",
+    }
+    answer = answer_of(audited(project, judges))
+    assert answer.trust[-1].text.startswith("mute scores better")
+    assert answer.faults[0].text.startswith("lenient's false pass rate is 0.500")
+
+
 def test_each_judge_gets_its_own_faults_and_next_step(project):
     judges = {
         "passes all": lambda i: "correct",
@@ -52,7 +62,7 @@ def test_each_judge_gets_its_own_faults_and_next_step(project):
     answer = answer_of(results)
     assert answer.trust[0].text.startswith("good is the most trustworthy judge here")
     assert "mute scores better, 1.000" in said(answer.trust) and "no verdict" in said(answer.trust)
-    assert "too few items to decide on its false pass rate" in said(answer.unknown)
+    assert "too few items to decide on good's false pass rate" in said(answer.unknown)
 
 
 def piloted(project, items):
@@ -179,7 +189,7 @@ def test_what_only_the_best_judge_was_spared_is_said(project):
     results = project.leaderboard(judges=judges, gate={"ipi": {"max": 0.2}})
     unknown = said(answer_of(results).unknown)
     assert "once judged no pair in both orders" in unknown and "once took no probe" in unknown
-    assert "This data does not decide on its IPI" in unknown and "too few" not in unknown
+    assert "This data does not decide on once's IPI" in unknown and "too few" not in unknown
 
 
 def test_only_all_is_100_percent():

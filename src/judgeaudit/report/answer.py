@@ -1,6 +1,7 @@
 """The report's first lines: which judge to trust, what is wrong with it, and what is not known."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -62,13 +63,21 @@ def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
     return Statement(text, best)
 
 
+def _named(claim: Claim) -> Statement:
+    """With the judge's name for its pronoun, since the sentence before may be about another."""
+    pronoun = re.compile(r"^It(s?)\b")
+    text = pronoun.sub(lambda found: claim.cell["judge"] + "'s" * bool(found[1]), claim.text)
+    return Statement(text, claim.cell)
+
+
 def _faults(best: Cell, claims: list[Claim]) -> Iterator[Statement]:
     breaks = [claim for claim in claims if claim.outcome == FAIL]
-    yield from (Statement(claim.text, claim.cell) for claim in breaks[:_FAULTS_SHOWN])
+    yield from map(_named, breaks[:1])
+    yield from (Statement(claim.text, claim.cell) for claim in breaks[1:_FAULTS_SHOWN])
     if more := breaks[_FAULTS_SHOWN:]:
         yield Statement(f"It also breaks on its {listed((claim.name for claim in more), 4)}.")
     if not breaks:
-        yield Statement("No measure shows a clear fault.")
+        yield Statement(f"No measure shows a clear fault in {best['judge']}.")
         if best["value"] < 1 and (sentence := _SHORT_OF_ONE.get(best["metric"])):
             yield Statement(sentence.format(1 - best["value"]), best)
 
@@ -86,9 +95,9 @@ def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str
         yield f"The judges were measured on different items: {own}, and {other}."
     undecided = {c.name: c.more_items for c in claims if c.outcome == INCONCLUSIVE}
     if too_few := [name for name, more_items in undecided.items() if more_items]:
-        yield f"There are too few items to decide on its {listed(too_few, 4)}."
+        yield f"There are too few items to decide on {best['judge']}'s {listed(too_few, 4)}."
     if others := [name for name in undecided if name not in too_few]:
-        yield f"This data does not decide on its {listed(others, 4)}."
+        yield f"This data does not decide on {best['judge']}'s {listed(others, 4)}."
 
 
 def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> Answer:
@@ -164,8 +173,8 @@ def answer_of(results: Results) -> Answer:
             part = _choose(view, cells, own)
         else:
             part = Answer([Statement("Nothing here shows that a judge can be trusted.")])
-            broken = [(j, c) for j, some in own.items() for c in some if c.outcome == FAIL]
-            part.faults += [Statement(f"{j}: {c.text}", c.cell) for j, c in broken[:_FAULTS_SHOWN]]
+            broken = [claim for some in own.values() for claim in some if claim.outcome == FAIL]
+            part.faults += map(_named, broken[:_FAULTS_SHOWN])
         best = part.best["judge"] if part.best else ""
         part.deciding += _for_deciding(view, best)
         part.unknown += map(Statement, _not_measured(view, best))
