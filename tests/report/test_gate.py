@@ -60,6 +60,26 @@ def test_only_a_pass_that_means_little_has_a_note(project):
     ]
 
 
+@pytest.mark.parametrize(
+    ("bound", "note"),
+    [
+        ({"judge": "passes", "min": 0.8}, "(always gives one verdict)"),
+        ({"judge": "fails", "metric": "false_pass_rate", "max": 0.3}, "(always gives one verdict)"),
+        ({"judge": "right", "min": 0.8}, "commonest label would meet it too, with 0.900"),
+        ({"judge": "right", "min": 0.95}, ""),
+        ({"judge": "right", "min": 0.9, "slice": "x"}, ""),
+        ({"judge": "right", "min": 0.9, "slice": "y"}, "would meet it too, with 1.000"),
+    ],
+)
+def test_a_pass_that_one_verdict_for_everything_would_get_has_a_note(project, bound, note):
+    good = [n % 10 > 0 for n in range(200)]
+    table = traces(200).assign(human=good, passes=True, fails=False, category=["x", "y"] * 100)
+    judges = {"passes": column("passes"), "fails": column("fails"), "right": column("human")}
+    of_traces(project, table, **judges).set(gate=[{"metric": "accuracy"} | bound])
+    (check,) = checks(project)
+    assert check.outcome == "pass" and note in check.note and bool(note) == bool(check.note)
+
+
 def test_a_bound_that_covers_nothing_is_an_error(project):
     with pytest.raises(InputError, match="Did you mean 'accuracy'"):
         checks(gated(project, {"acuracy": {"min": 0.8}}))

@@ -20,11 +20,11 @@ from judgeaudit.core.cells import (
 from judgeaudit.core.errors import InputError, count, listed, suggest
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.metrics.traits import Traits
-from judgeaudit.report.cautions import flattered, pools
+from judgeaudit.report.cautions import flattered, is_constant, pools
 from judgeaudit.report.ranges import wider_range
-from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words
+from judgeaudit.report.table import Entry, ReportTable, cell_name, entry, in_words, number
 from judgeaudit.report.text_formats import markdown_table, markdown_warnings
-from judgeaudit.results.folder import Results
+from judgeaudit.results.folder import Results, View
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.gate import Bound, Gate
 from judgeaudit.study.probes import turns_among
@@ -125,10 +125,21 @@ def _doubts(results: Results, check: Check, bound: Bound) -> Iterator[str]:
     is_on_labels = about.family == "accuracy" or about.estimates
     if check.outcome == PASS and is_on_labels and is_tuned and cell["slice"] not in held_out:
         yield "A threshold was chosen on these labels, which flatters it. Bound a holdout too."
-    if check.outcome == PASS and about.rewards_not_deciding and judge in results.judges:
-        criteria = (v for v in results.views() if cell["slice"] in v.slice_names)
-        for reason in filter(None, (flattered(view, judge) for view in criteria)):
-            yield f"That is no sign of quality ({reason})."
+    if check.outcome == PASS and judge in results.judges:
+        for view in (view for view in results.views() if cell["slice"] in view.slice_names):
+            yield from _easily_met(view, cell, bound)
+
+
+def _easily_met(view: View, cell: Cell, bound: Bound) -> Iterator[str]:
+    judge, chance = cell["judge"], view.by_chance(cell["judge"], bound.metric, cell["slice"])
+    if view.about(bound.metric).rewards_not_deciding and (reason := flattered(view, judge)):
+        yield f"That is no sign of quality ({reason})."
+    elif judge not in view.full_judges:  # A cascade may well keep verdicts of one kind alone.
+        return
+    elif is_constant(view, judge):
+        yield "That is no sign of quality (always gives one verdict)."
+    elif (bound.min or 0) <= chance <= (bound.max or 1):
+        yield f"Always giving the commonest label would meet it too, with {number(chance)}."
 
 
 def worst(outcomes: Iterable[str]) -> str:

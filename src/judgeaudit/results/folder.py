@@ -326,20 +326,22 @@ class View:
         row = self.results.cells.get(name)
         return None if row is None or math.isnan(row["value"]) else row
 
-    def measured(self, judge: str, metric: str, subject: str = "") -> Cell | Measured | None:
-        """The overall cell, or what stands for it where the study skips a safeguard."""
-        name = cell_id(judge, metric, subject, self.overall)
+    def measured(
+        self, judge: str, metric: str, subject: str = "", slice: str = ""
+    ) -> Cell | Measured | None:
+        """The cell, by default overall, or what stands for it where the study skips a safeguard."""
+        name = cell_id(judge, metric, subject, slice or self.overall)
         skipped = self.results.manifest.get("skipped_safeguards", {})
         return self.results.cells.get(name) or skipped.get(name)
 
-    def value(self, judge: str, metric: str, subject: str = "") -> float:
-        found = self.measured(judge, metric, subject)
+    def value(self, judge: str, metric: str, subject: str = "", slice: str = "") -> float:
+        found = self.measured(judge, metric, subject, slice)
         return math.nan if found is None or found["value"] is None else found["value"]
 
-    def by_chance(self, judge: str, metric: str) -> float:
+    def by_chance(self, judge: str, metric: str, slice: str = "") -> float:
         """What one verdict for everything would score; NaN where the metric has no such figure."""
         baseline = self.about(metric).trivial_baseline
-        return self.value(judge, baseline) if baseline else math.nan
+        return self.value(judge, baseline, slice=slice) if baseline else math.nan
 
     def rows(self, metric: str, **wanted: str) -> list[Cell]:
         return self.results.rows(metric, slice=self.overall, **wanted)
