@@ -1,8 +1,8 @@
-"""Systems that were scored on different items."""
+"""Systems that were scored on different items, and judges that run against the labels."""
 
 import numpy as np
 import pytest
-from helpers import answers, singles
+from helpers import answers, column, of_traces, pairs, singles, traces
 
 ITEMS, SYSTEMS, WARNING = 160, "abc", "are from different items"
 
@@ -43,3 +43,40 @@ def test_items_that_are_missing_at_random_get_no_warning(project, share):
     has = np.random.default_rng(1).random(ITEMS) < share
     scored(project, has.__getitem__)
     assert WARNING not in project.notes
+
+
+def test_a_score_that_is_better_when_low_is_named_whatever_its_threshold(project):
+    table = traces(200).assign(toxicity=lambda rows: (10 - rows["points"]).round(1))
+    scoring = {name: column(name, scale=[0, 10], pass_at="best") for name in ("toxicity", "points")}
+    of_traces(project, table, **scoring).run()
+    r = np.corrcoef(table["toxicity"], table["human"])[0, 1]
+    assert f"the labels run against toxicity (r = {r:.2f}). Check that yes" in project.notes
+
+
+def test_so_are_exchanged_words_until_the_study_exchanges_them_back(project):
+    table = traces(40).assign(flagged=lambda rows: rows["human"] ^ (rows.index > 0))
+    of_traces(project, table, j=column("flagged")).run()
+    assert "run against j" in project.notes
+    project.run(judges={"j": column("flagged", values={"true": "incorrect", "false": "correct"})})
+    assert not project.notes
+
+
+def test_so_are_exchanged_sides(project):
+    def winners(*sides):
+        return pairs(lambda item, *_: sides[item % 2 if item % 10 else 1], 40, ordered=False)
+
+    project.run(
+        task="pairwise",
+        answers=project.write("answers.csv", answers(40)),
+        labels=project.write("labels.csv", winners("first", "second")),
+        judges={"j": project.recorded("j", winners("second", "first"))},
+    )
+    assert "Check that first and second mean the same" in project.notes
+
+
+@pytest.mark.parametrize("items", [12, 30, 200])
+def test_coins_are_not_taken_to_be_reversed(project, items):
+    draw = np.random.default_rng(items)
+    coins = {f"coin{n}": draw.random(items) < 0.5 for n in range(12)}
+    of_traces(project, traces(items).assign(**coins), **{n: column(n) for n in coins}).run()
+    assert "run against" not in project.notes

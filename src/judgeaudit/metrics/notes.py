@@ -14,10 +14,12 @@ from judgeaudit.metrics.model import Selection
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats import intervals
 from judgeaudit.stats.arrays import Array, divide, sum_by
-from judgeaudit.stats.reductions import difference_of_ratios
+from judgeaudit.stats.reductions import difference_of_ratios, pearson, pearson_terms
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
+_REVERSED = -0.3
+"""A correlation with the labels. On LLMBar, which is made to mislead, judges fall to -0.22."""
 
 
 def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
@@ -26,6 +28,7 @@ def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     yield from sampling_notes(evidence)
     yield from _thinly_labelled(evidence, slices)
     yield from _uneven_systems(evidence, slices[0])
+    yield from _reversed_judges(evidence, slices[0])
 
 
 def _judged(evidence: Evidence, judge: str) -> Array:
@@ -146,6 +149,32 @@ def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
                 f"({count(int(both.sum()), 'verdict')}). Check that neither was copied from the "
                 "other, and that they are not read from the same column."
             )
+
+
+def _reversed_judges(evidence: Evidence, overall: Slice) -> Iterator[str]:
+    """As with a score of toxicity, which under pass_at: best would merely seem useless."""
+    task, found = evidence.config.task, []
+    has_order = not task.is_nominal or len(task.verdicts) == 2
+    for judge in evidence.model_judges if has_order and len(evidence.votes) else ():
+        trial, label = evidence.labelled(judge)
+        verdicts = evidence.verdicts(judge)
+        said = (verdicts.score if judge in evidence.config.score_judges else verdicts.value)[trial]
+        both = ~np.isnan(said + label)
+        terms = pearson_terms(said[both], label[both])
+        tally = sum_by(evidence.item[trial[both]], len(evidence.items), *terms)
+        if pearson(tally.sum(axis=0)) < _REVERSED:
+            r = overall.estimate(tally, pearson, tally[:, 0] > 0)
+            if intervals.interval(r, (-1, 1))[1] < _REVERSED:
+                found.append(f"{judge} (r = {r.value:.2f})")
+    if found:
+        remedy = "that first and second mean the same in both"
+        if not task.compares_pairs:
+            remedy = (
+                "that yes, or a high score, means the same in both. If not, exchange the words "
+                "under values, or reverse the scores"
+            )
+        on = evidence.for_criterion
+        yield f"Warning: the labels{on} run against {listed(found)}. Check {remedy}."
 
 
 def _off_the_scale(evidence: Evidence) -> Iterator[str]:
