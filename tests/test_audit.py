@@ -82,7 +82,7 @@ def test_a_named_index_is_a_column(index):
 def test_rows_that_repeat_a_question_get_a_warning_whose_advice_works():
     frame, columns = CLUSTERED.assign(prompt=ROWS // 3), {"question": "prompt"}
     (_, narrow, *_), (note,) = accuracy(frame, columns=columns)
-    assert "60 rows have 20 different questions" in note and "{'group': 'prompt'}" in note
+    assert "60 items have only 20 different questions" in note and "{'group': 'prompt'}" in note
     (_, wide, *_), notes = accuracy(frame, columns=columns | {"group": "prompt"})
     assert wide < narrow and not notes and not accuracy(CLUSTERED)[1]
 

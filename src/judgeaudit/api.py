@@ -150,11 +150,8 @@ def audit(
     `keys` are more keys of a study, such as `scale`.
     """
     keys = {"task": task, **keys}
-    study, notes = study_of_frame(
-        frame, judges, labels, keys, columns=columns or {}, values=values or {}
-    )
-    audited = through_stages(study, Caller(study, offline=True))
-    return Audit(study, audited._replace(notes=notes + audited.notes))
+    study = study_of_frame(frame, judges, labels, keys, columns=columns or {}, values=values or {})
+    return Audit(study, through_stages(study, Caller(study, offline=True)))
 
 
 def load(study: str | Path) -> Run:

@@ -1,7 +1,8 @@
 """Sheets as they come back from raters and from users' own pipelines."""
 
+import numpy as np
 import pytest
-from helpers import answers, pairs, singles
+from helpers import answers, column, of_traces, pairs, singles, traces
 
 from judgeaudit.commands.exports import label_rows, trial_rows
 
@@ -129,3 +130,36 @@ def test_a_reference_that_no_spaces_set_apart(project, metric):
     assert passed(fine) == 2 and "misses" not in project.notes
     assert passed(fine + missed) == pytest.approx(2)
     assert "j misses the reference in 3 answers, such as '東京' in item '4'" in project.notes
+
+
+def logged(project, question, **columns):
+    table = traces(120).assign(question=[question(n) for n in range(120)], **columns)
+    return of_traces(project, table, j=column("cheap"))
+
+
+def test_a_log_that_repeats_its_questions_gets_a_warning_whose_advice_works(project):
+    wrong = np.arange(120) // 6 % 4 == 0
+    logged(project, lambda n: f"Why {n // 6}?", cheap=lambda rows: rows["human"] ^ wrong)
+    narrow = project.run()["j/accuracy/overall"]
+    assert "120 items have only 20 different questions" in project.notes
+    assert "{'group': 'question'}" in project.notes and "holdout" not in project.notes
+    project.run(holdout={"share": 0.4})
+    assert "the holdout may share questions" in project.notes
+    grouped = {"path": "traces.csv", "columns": {"group": "question"}}
+    wide = project.run(answers=grouped, holdout=None)["j/accuracy/overall"]
+    assert wide["high"] - wide["low"] > 2 * (narrow["high"] - narrow["low"]) and not project.notes
+
+
+@pytest.mark.parametrize(
+    ("question", "columns"),
+    [
+        (lambda n: "Is this polite?", {}),
+        (lambda n: f"Why {n % 115}?", {}),
+        (lambda n: f"Sum up in {n % 3} lines.", {"context": [f"Text {n}" for n in range(120)]}),
+        (lambda n: f"Sum up in {n % 3} lines.", {"group": range(120)}),
+    ],
+    ids=["one instruction", "a few repeats", "other passages", "groups of one"],
+)
+def test_questions_that_only_seem_to_repeat_get_none(project, question, columns):
+    logged(project, question, **columns).run()
+    assert not project.notes

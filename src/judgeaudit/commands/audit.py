@@ -83,8 +83,8 @@ def study_of_frame(
     *,
     columns: Mapping[str, str],
     values: Mapping[Any, Any],
-) -> tuple[Study, list[str]]:
-    """The study that would read the frame, were it a file; and notes."""
+) -> Study:
+    """The study that would read the frame, were it a file."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"audit takes a pandas DataFrame, and not a {type(frame).__name__}.")
     for key in (key for key in _NEED_A_FOLDER if key in keys):
@@ -116,9 +116,8 @@ def study_of_frame(
     study = study_from(document, Path("audit"), "audit")
     for name in study.config.called_judges:
         raise InputError(f"audit: judges.{name}: a judge that is called needs a study file.")
-    study.hold(FRAME, cells := cells_of(frame, FRAME))
-    question = column_name(str(columns.get("question", "question")))
-    return study, [] if known & {"item", "group"} else _repeated_questions(cells, question)
+    study.hold(FRAME, cells_of(frame, FRAME))
+    return study
 
 
 def _names(given: Any, frame: pd.DataFrame, argument: str) -> list[str]:
@@ -153,13 +152,3 @@ def _with_what_it_lacks(frame: pd.DataFrame, known: set[str], pairs: bool) -> pd
     ids = [str(label).strip() for label in frame.index]
     lacking["item"] = ids if len(set(ids)) == len(ids) else list(map(str, range(len(frame))))
     return frame.assign(**{name: value for name, value in lacking.items() if name not in known})
-
-
-def _repeated_questions(cells: pd.DataFrame, column: str) -> list[str]:
-    distinct = cells[column].nunique() if column in cells else 1
-    note = (
-        f"Warning: the frame's {len(cells):,} rows have {distinct:,} different questions, but each "
-        "row counts as an item of its own, so the intervals may be too narrow. Name an item "
-        f"column, or pass columns={ {'group': column} }."
-    )
-    return [note] * (1 < distinct < len(cells))

@@ -1,4 +1,4 @@
-"""Signs that a file of labels or verdicts is not what its maker takes it for."""
+"""Signs that a file is not what its maker takes it for."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import count
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.user_table import Table, in_other_case
 
@@ -16,6 +17,8 @@ QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
 _LONGEST_CELL = 15_000
 """Well within what a spreadsheet keeps of a cell."""
+_MOST_REPEATS = 1.2
+"""How often an item's question is asked, on average. More can widen an interval by a tenth."""
 
 
 def quoting(table: Table) -> list[str]:
@@ -53,6 +56,21 @@ def differs(quoted: str, held: str) -> bool:
 def as_kept(text: str) -> str:
     """Without what a spreadsheet changes."""
     return plain_word(" ".join(from_spreadsheet_text(text)[:_LONGEST_CELL].split()))
+
+
+def repeated_questions(config: StudyConfig, items: pd.DataFrame) -> Iterator[str]:
+    """As in a log, where each answer has an id of its own. Any group shows that it was seen to."""
+    sizes = items[items["question"] != ABSENT].value_counts(["question", "context"])
+    repeats = (sizes * (sizes - 1)).sum() / len(items) + 1
+    if len(sizes) > 1 and repeats > _MOST_REPEATS and (items["group"] == "").all():
+        spec, how = config.questions or (None if config.dataset else config.answers), ""
+        if spec and (items["chat"] == "").all():
+            how = f", by adding { {'group': spec.names_of('question')[0]} } to columns"
+        leak = ", and the holdout may share questions with the rest" * bool(config.holdout)
+        yield (
+            f"Warning: {sizes.sum():,} items have only {len(sizes):,} different questions, so the "
+            f"intervals may be too narrow{leak}. Put each question's items in one group{how}."
+        )
 
 
 def unclear_raters(votes: pd.DataFrame, shown: str) -> Iterator[str]:

@@ -16,7 +16,12 @@ from judgeaudit.stages.dataset.answers import (
     refuse_duplicates,
 )
 from judgeaudit.stages.dataset.chats import refuse_media
-from judgeaudit.stages.dataset.doubts import QUOTES, other_answers, unclear_raters
+from judgeaudit.stages.dataset.doubts import (
+    QUOTES,
+    other_answers,
+    repeated_questions,
+    unclear_raters,
+)
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
@@ -60,6 +65,7 @@ def build_dataset(
     dataset = _call_reader(study, downloads)
     items, given = _items_and_answers(study, dataset)
     sample = as_table("items", sample_items(items, study.config.sample))
+    dataset.notes += repeated_questions(study.config, sample)
     chosen = without_hidden(study.config, sample, dataset.notes)
     unknown, parts = "" if dataset.has_order else "1", {**dataset.verdicts, "": dataset.labels}
     brought = []
