@@ -27,6 +27,19 @@ def test_each_judge_passes_from_its_own_threshold(project):
     assert "score" not in project.table("items")["fields"][0]
 
 
+def test_a_criterion_needs_a_threshold_only_if_the_judge_has_scores_there(project):
+    table = traces(40)
+    both = [{"criterion": f"'{name}'"} for name in ("tone", "style")]
+    scoring = column("points", scale=[0, 10], pass_at="best", stack=both[:1])
+    of_traces(project, table, j=scoring).keys["labels"]["stack"] = both
+    found = project.run(criteria=["tone", "style"])
+    assert found["j/accuracy/tone:overall"]["n"] == 40
+    assert found["j/accuracy/style:overall"]["n"] == 0
+    project.keys["labels"]["stack"] = both[1:]
+    with pytest.raises(InputError, match="labelled incorrect for tone"):
+        project.run()
+
+
 def test_ratings_under_the_studys_pass_at_have_an_auc(project):
     table = traces(100).assign(human=lambda rows: rows["human"] * 6 + 2)
     found = of_traces(project, table, j=column("points")).values(

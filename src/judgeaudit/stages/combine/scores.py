@@ -25,7 +25,10 @@ def threshold_of(evidence: Evidence, judge: str) -> float:
         return stated
     best = curve_of(evidence, judge).best
     one_sided = not {0, 1} <= set(evidence.labelled(judge)[1])
-    if np.isnan(best) and (one_sided or np.isfinite(evidence.scores(judge)).any()):
+    # A recorded judge may grade only some of the criteria.
+    trial = np.flatnonzero(evidence.trials["criterion"] == evidence.criterion)
+    scores = evidence.scores(judge)[trial][evidence.verdicts(judge).asked[trial]]
+    if np.isnan(best) and len(scores) and (one_sided or np.isfinite(scores).any()):
         where = evidence.for_criterion
         where += ", outside the holdout" * bool(evidence.config.holdout)
         raise InputError(
