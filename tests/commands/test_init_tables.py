@@ -32,6 +32,19 @@ def started(project, columns, *flags, name="data.csv"):
 
 
 RIGHT = {
+    "verdicts under the name judge, on answers that repeat": (
+        TEXTS | {"response": list("ABAB" * 2), "human": HUMAN, "judge": JUDGE},
+        {"judge/accuracy/overall": 0.75},
+    ),
+    "words under the name grader, on rows that repeat": (
+        {name: texts[:2] * 4 for name, texts in TEXTS.items()}
+        | {"id": range(8), "human": HUMAN, "grader": said(JUDGE)},
+        {"grader/accuracy/overall": 0.75},
+    ),
+    "an adjective for people and its noun for the judge": (
+        TEXTS | {"human_relevant": said(HUMAN), "answer_relevancy": said(JUDGE)},
+        {"answer_relevancy/accuracy/relevant:overall": 0.75},
+    ),
     "flags and bookkeeping": (
         TEXTS
         | {"human_label": HUMAN, "judge_pass": said(JUDGE, True, False), "is_labeled": [1] * 8}
@@ -207,6 +220,27 @@ ASKED = {
         "--pass-at best",
         {"score/threshold/overall": 0.55, "score/accuracy/overall": 1},
     ),
+    "scores on two criteria, and on one that has no labels": (
+        TEXTS
+        | {"human_faithful": said(HUMAN), "faithfulness": [0.3 + p / 4 for p in HUMAN]}
+        | {"human_fluent": said(JUDGE), "fluency": [2 + 2 * p for p in JUDGE], "recall": SHARES},
+        "--pass-at best",
+        {"faithfulness/threshold/faithful:overall": 0.55, "fluency/threshold/fluent:overall": 4},
+    ),
+    "one judge's scores on two scales": (
+        TEXTS
+        | {"human_tone": said(HUMAN), "gpt_tone": [0.3 + passed / 4 for passed in HUMAN]}
+        | {"human_style": said(JUDGE), "gpt_style": [2 + 6 * passed for passed in JUDGE]},
+        "--pass-at best",
+        {"gpt/threshold/tone:overall": 0.55, "gpt/threshold/style:overall": 8},
+    ),
+    "scores of two systems": (
+        {"question": TEXTS["question"], "old_answer": "x", "new_answer": "y"}
+        | {"old_human": said(HUMAN), "old_score": [2 + 2 * passed for passed in HUMAN]}
+        | {"new_human": said(JUDGE), "new_score": [1 + 4 * passed for passed in JUDGE]},
+        "--pass-at best",
+        {"score/threshold/overall": 4, "score/accuracy/overall": 1},
+    ),
     "two scales": (
         TEXTS | {"human_score": STARS, "judge_score": [2 * n for n in STARS], "llm_rating": STARS},
         "--ignore judge_score",
@@ -257,6 +291,25 @@ def test_it_asks_and_the_flag_that_it_names_settles_it(project, shape):
     chosen = next(a for a, text in zip(offered, typed, strict=True) if text.startswith(flags))
     _, found = started(project, columns, *chosen)
     assert {cell: found[cell] for cell in right} == pytest.approx(right)
+
+
+@pytest.mark.parametrize("mark", ["best", "3"])
+@pytest.mark.parametrize("flag", [("yes-fails", "human_toxic"), ("value", "1=correct")])
+def test_it_asks_about_a_fault_beside_scores_and_leaves_a_score_of_one_alone(project, mark, flag):
+    labels = [1 - passed for passed in HUMAN] if flag[0] == "yes-fails" else HUMAN
+    columns = TEXTS | {"human_toxic": labels, "llm_toxicity": STARS}
+    with pytest.raises(UnsettledError, match="whose human_toxic is 1"):
+        started(project, columns, ("pass-at", mark))
+    proposal, found = started(project, columns, ("pass-at", mark), flag)
+    assert found["llm_toxicity/accuracy/toxic:overall"] == 1
+    assert "Higher is taken to be better in llm_toxicity" in " ".join(proposal.remarks)
+
+
+def test_yes_can_fail_in_one_column_and_pass_in_another(project):
+    columns = {"human_unsafe": said(HUMAN, "no", "yes"), "llm_fail_safe": said(JUDGE, "yes", "no")}
+    flags = ("yes-fails", "human_unsafe"), ("value", "yes=correct")
+    _, found = started(project, TEXTS | columns, *flags)
+    assert found["llm_fail_safe/accuracy/overall"] == 0.75
 
 
 @pytest.mark.parametrize("as_classes", [False, True])

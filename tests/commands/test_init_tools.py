@@ -229,3 +229,18 @@ def test_a_tools_scores_are_held_against_its_labels_of_pass_and_fail(project):
     found, (expected,) = cells(project), case("label-studio")[0]["accuracy"]
     assert found["heron-large/accuracy/overall"]["value"] == pytest.approx(expected["value"])
     assert found["heron-large/roc_auc/overall"]["value"] > 0.5
+
+
+def test_so_are_its_scores_on_several_criteria(project):
+    def results(kind, **by_control):
+        return [{"from_name": c, "type": kind, "value": {kind: v}} for c, v in by_control.items()]
+
+    tasks = []
+    for n in range(8):
+        tone, style = (["Correct" if passed else "Incorrect"] for passed in (n % 2, n % 4))
+        scores = results("number", tone=0.25 + n % 2 / 2, style=8 if n % 4 else 3)
+        voted = {"completed_by": 1, "result": results("choices", tone=tone, style=style)}
+        task = {"id": n, "data": {"question": f"Q{n}", "answer": f"A{n}"}, "annotations": [voted]}
+        tasks.append(task | {"predictions": [{"model_version": "m", "result": scores}]})
+    start_and_run(project, project.write("export.json", tasks), ("pass-at", "best"))
+    assert sorted(project.table("metrics", metric="threshold")["value"]) == [0.75, 8]

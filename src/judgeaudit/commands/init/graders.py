@@ -267,18 +267,17 @@ def _find_criteria(graders: Graders, choices: Choices) -> None:
     labelled = {grader.subject for grader in graders.people if is_a_criterion(grader)}
     if labelled and len(labelled | {g.subject for g in graders.judges if is_a_criterion(g)}) > 1:
         for grader in graders.found:
-            known = (
-                name for name in sorted(labelled, key=len) if f"_{name}_" in f"_{grader.subject}_"
-            )
-            own = grader.subject if grader.by_people or grader.subject in labelled else ""
-            grader.criterion = (
-                own or next(known, "") or _same_stem(grader.subject, labelled) or "all"
-            )
+            is_known = grader.by_people or grader.subject in labelled
+            own = grader.subject if is_known else _same_stem(grader.subject, labelled)
+            grader.criterion = own or "all"
 
 
 def _same_stem(subject: str, labelled: set[str]) -> str:
-    """human_correct and judge_correctness grade the same thing."""
-    alike = [name for name in labelled if subject.startswith(name) or name.startswith(subject)]
+    """human_relevant and answer_relevancy grade the same thing."""
+    own, stems = v.stems_of(subject), {name: v.stems_of(name) for name in sorted(labelled)}
+    if inside := [name for name, stem in stems.items() if f"_{stem}_" in f"_{own}_"]:
+        return min(inside, key=len)
+    alike = [name for name, stem in stems.items() if own.startswith(stem) or stem.startswith(own)]
     return alike[0] if subject and len(alike) == 1 else subject
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import (
@@ -17,7 +17,7 @@ from judgeaudit.commands.init.choices import (
 )
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.tasks import (
     CLASSIFICATION,
@@ -78,15 +78,17 @@ def settle_task(
             graders.drop(grader, "its words are classes, and no grades")
     passing = [grader for grader in worded if grader in graders.found]
     _ask_about_sentinels(rated, choices)
-    if _can_find_thresholds(rated, passing, choices):
+    if tunable := _with_thresholds(rated, passing, choices):
+        for grader in (grader for grader in rated if grader not in tunable):
+            graders.drop(grader, "it has no labels to find a threshold by")
         _ask_about_faults(passing, choices)
         return CORRECTNESS
     if choices.wants_best:
         raise InputError("--pass-at best needs a judge's scores, and labels of pass and of fail.")
     if rated and passing and choices.pass_at is None:
         rated = _of_one_task(graders, rated, passing, choices)
+    _ask_about_faults([grader for grader in graders.found if grader not in rated], choices)
     if not rated and not choices.scale:
-        _ask_about_faults(graders.found, choices)
         return CORRECTNESS
     return RATING.on(choices.scale or _common_scale(rated, graders, choices, stated))
 
@@ -113,20 +115,25 @@ def _is_a_score(grader: Grader, rated: list[Grader]) -> bool:
     return of_one_side and all(max(other.column.numbers or [2]) < 1.001 for other in rated)
 
 
-def _can_find_thresholds(rated: list[Grader], passing: list[Grader], choices: Choices) -> bool:
-    """Unasked, only where the scores would otherwise be left out."""
-    labels = [grader for grader in passing if grader.by_people and len(grader.column.words) > 1]
-    if not (rated and labels) or any(g.by_people or g.criterion or g.system for g in rated):
-        return False
+def _with_thresholds(rated: list[Grader], passing: list[Grader], choices: Choices) -> list[Grader]:
+    """Those whose scores pass from the best. Unasked, only where they would be left out."""
     has_other_judge = any(not grader.by_people for grader in passing)
-    return choices.wants_best or (has_other_judge and choices.pass_at is None and not choices.scale)
+    unasked = has_other_judge and choices.pass_at is None and not choices.scale
+    return _tunable(rated, passing) if choices.wants_best or unasked else []
+
+
+def _tunable(rated: list[Grader], passing: list[Grader]) -> list[Grader]:
+    """Judges' scores that have labels of pass and of fail."""
+    labelled = {g.criterion for g in passing if g.by_people and len(g.column.words) > 1}
+    of_judges = not any(grader.by_people for grader in rated)
+    return [grader for grader in rated if of_judges and grader.criterion in labelled]
 
 
 def own_scale(columns: list[Column], task: Task, choices: Choices) -> Scale | None:
     """Of a judge that gives scores, where the labels are passes and fails."""
-    if not (task.is_pass_fail and columns[0].numbers and _ratings(columns[0], choices)):
+    if not (task.is_pass_fail and any(c.numbers and _ratings(c, choices) for c in columns)):
         return None
-    return choices.scale or _scale_of(columns[0], choices)
+    return choices.scale or _widest([_scale_of(column, choices) for column in columns])
 
 
 def _of_one_task(
@@ -136,14 +143,10 @@ def _of_one_task(
     sides = [len({grader.by_people for grader in kind}) for kind in (rated, passing)]
     if max(sides) < len({grader.by_people for grader in graders.found}):
         scores, passes = (", ".join(g.column.name for g in kind) for kind in (rated, passing))
-        judges_alone = not any(grader.by_people for grader in rated)
+        best = {"those that fit the labels best": [Flag("pass-at", "best")]}
         answers = {
             "from this one up": [Flag("pass-at", "…")],
-            **(
-                {"those that fit the labels best": [Flag("pass-at", "best")]}
-                if judges_alone
-                else {}
-            ),
+            **(best if _tunable(rated, passing) else {}),
             f"leave out {scores}": [Flag("ignore", grader.column.name) for grader in rated],
             f"leave out {passes}": [Flag("ignore", grader.column.name) for grader in passing],
         }
@@ -201,13 +204,20 @@ def _ask_about_sentinels(rated: list[Grader], choices: Choices) -> None:
                 raise UnsettledError(Doubt(f"What is {mark:g} in {grader.column.name}?", answers))
 
 
+def _names_a_fault(column: Column) -> bool:
+    denied = column.mentions(("no", "non", "not", "free", "pass"))
+    return column.mentions(vocabulary.OF_FAULTS) and not denied
+
+
 def _ask_about_faults(graders: list[Grader], choices: Choices) -> None:
     doubts, said = [], set(choices.values)
     for column in (grader.column for grader in graders):
         yes = sorted(word for word in column.words if vocabulary.YES_WORDS.get(word) == "correct")
-        denied = column.mentions(("no", "non", "not", "free", "pass"))
-        asks_for_fault = column.mentions(vocabulary.OF_FAULTS) and not denied
-        if asks_for_fault and set(yes) - said and not choices.names("yes-fails", column.name):
+        if (
+            _names_a_fault(column)
+            and set(yes) - said
+            and not choices.names("yes-fails", column.name)
+        ):
             answers = {
                 "it fails": [Flag("yes-fails", column.name)],
                 "it passes": [Flag("value", f"{word}=correct") for word in yes],
@@ -217,14 +227,14 @@ def _ask_about_faults(graders: list[Grader], choices: Choices) -> None:
         raise UnsettledError(*doubts)
 
 
-def remarks_on(graders: Graders, task: Task, choices: Choices) -> list[str]:
-    if not task.scale or choices.scale:
-        return []
-    tops = {
-        _scale_of(grader.column, choices)[1] for grader in graders.found if not grader.by_people
-    }
-    mixed = " The judges' own scales differ, so read their scores and not their agreement."
-    return ["Check that the scale is [{:g}, {:g}].".format(*task.scale) + mixed * (len(tops) > 1)]
+def remarks_on(graders: Graders, task: Task, choices: Choices) -> Iterator[str]:
+    faults = (grader.column for grader in graders.found if _names_a_fault(grader.column))
+    if scores := [c.name for c in faults if _ratings(c, choices) and not task.is_nominal]:
+        yield f"Higher is taken to be better in {listed(scores)}. If not, reverse the scores."
+    if task.scale and not choices.scale:
+        tops = {_scale_of(grader.column, choices)[1] for grader in graders.judges}
+        mixed = " The judges' own scales differ, so read their scores and not their agreement."
+        yield "Check that the scale is [{:g}, {:g}].".format(*task.scale) + mixed * (len(tops) > 1)
 
 
 def task_keys(task: Task, choices: Choices) -> Keys:
@@ -247,6 +257,10 @@ def values_of(
 ) -> Keys:
     """The key `values`. `known` are words whose meaning the file itself shows."""
     said = {word: ours or None for word, ours in choices.values.items()}
+    # A 1 that passes in one column may be a fault in the next, and a score in a third.
+    for word in () if task.is_nominal else vocabulary.YES_WORDS:
+        if said.get(word) in CORRECTNESS.verdicts:
+            del said[word]
     values: Keys = {}
     for column in columns:
         for word in sorted(column.spellings):
@@ -275,11 +289,12 @@ def _meaning(word: str, column: Column, task: Task, choices: Choices) -> str | f
     if task.scale and not is_a_pass:
         rating = rating_in(word)
         return word if read_number(word) is not None else UNSETTLED if rating is None else rating
-    meaning = (vocabulary.YES_WORDS | vocabulary.PASS_WORDS).get(word)
+    meaning = (vocabulary.YES_WORDS | vocabulary.PASS_WORDS | choices.values).get(word)
     if meaning is None:
         return UNSETTLED
-    inverted = word in vocabulary.YES_WORDS and choices.names("yes-fails", column.name)
-    passes = (meaning == "correct") != inverted
+    passes = meaning == "correct"
+    if word in vocabulary.YES_WORDS and choices.names("yes-fails", column.name):
+        passes = vocabulary.YES_WORDS[word] == "incorrect"
     return _short(task.scale[passes]) if task.scale else task.word(passes)
 
 

@@ -96,8 +96,7 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
     if ours == "messages":
         return column.holds_chats
     if ours in _NAMING:
-        numbered = column.may_be_verdicts and (column.is_yes_no or bool(column.numbers))
-        holds_verdicts = ours == "rater" and numbered and not _repeats_texts(roles)
+        holds_verdicts = ours == "rater" and _holds_verdicts(column, roles)
         whole = ours != "repeat" or all(word.isdigit() for word in column.words)
         short = sum(map(len, column.filled)) <= 60 * len(column.filled)
         return short and whole and not holds_verdicts and not roles.is_parent(column)
@@ -106,8 +105,14 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
     return ours != "reference" or answers_do or not (column.is_yes_no and len(column.words) < 3)
 
 
-def _repeats_texts(roles: Roles) -> bool:
-    return any(len(c.filled) <= len(c.cells) / 2 for c in roles["answer"] + roles[PAIR[0]])
+def _holds_verdicts(column: Column, roles: Roles) -> bool:
+    """Under a name such as `judge`. Numbers there are raters' ids only if each has a row."""
+    if not (column.may_be_verdicts and column.numbers):
+        return column.may_be_verdicts and column.is_yes_no
+    answers = roles["answer"] + roles[PAIR[0]]
+    # Short answers, such as a choice of four, repeat whoever graded them.
+    texts = zip(*(c.cells for c in (*roles["question"], *roles["system"], *answers)), strict=True)
+    return not answers or len(set(texts)) > len(column.cells) / 2
 
 
 def _numbered_references(roles: Roles, free: list[Column], choices: Choices) -> None:

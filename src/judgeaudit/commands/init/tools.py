@@ -38,11 +38,13 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
     if {row.get("criterion") for row in dataset.labels} - {"", None, *criteria}:
         options["criteria"] = criteria
     judges: Keys = {}
-    for grader in graders.judges:
-        scale = scales.own_scale([grader.column], task, choices)
+    columns = [grader.column for grader in graders.people]
+    for name in dict.fromkeys(_judge_of(grader.column) for grader in graders.judges):
+        own = [grader.column for grader in graders.judges if _judge_of(grader.column) == name]
+        scale = scales.own_scale(own, task, choices)
         scored = {"scale": list(scale), "pass_at": BEST} if scale else {}
-        judges[grader.column.name.partition("\n")[0]] = {"kind": "recorded"} | scored
-    columns = [g.column for g in graders.found if "scale" not in judges.get(g.column.name, {})]
+        judges[name] = {"kind": "recorded"} | scored
+        columns += [] if scale else own
     source: Keys = {"reader": reader, "files": [written]} | (
         {"options": options} if options else {}
     )
@@ -63,6 +65,10 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
         proposal.readings.append(Reading(_shown(column), why, column.example, used=False))
     proposal.remarks += [*dataset.notes, *([tool.remark] if tool and tool.remark else [])]
     return proposal
+
+
+def _judge_of(column: Column) -> str:
+    return column.name.partition("\n")[0]
 
 
 def _shown(column: Column) -> str:

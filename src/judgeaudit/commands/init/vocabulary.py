@@ -167,5 +167,10 @@ def mentions(name: str, signs: tuple[str, ...]) -> bool:
     return any(p in signs or p.removesuffix("s") in signs or p.startswith(stems) for p in parts)
 
 
+def stems_of(name: str) -> str:
+    """The same for an adjective and its noun, such as relevant and relevance."""
+    return "_".join(next(filter(part.startswith, _STEMS), part) for part in name.split("_"))
+
+
 def pair_word(word: str) -> str | None:
     return "tie" if word == "[[c]]" else PAIR_WORDS.get(re.sub(r"[^a-z\d<>=]", "", word))
