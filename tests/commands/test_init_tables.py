@@ -31,7 +31,16 @@ def started(project, columns, *flags, name="data.csv"):
     return proposal, project.table("metrics").set_index("cell")["value"]
 
 
+TWICE = {name: texts * 2 for name, texts in TEXTS.items()}
 RIGHT = {
+    "winners under the name judge": (
+        PAIRS | {"human_winner": said(HUMAN, "A", "B"), "judge": said(JUDGE, "A", "B")},
+        {"judge/accuracy/overall": 0.75},
+    ),
+    "a verdict that is copied to each rater's row": (
+        TWICE | {"rater": [1] * 8 + [2] * 8, "label": HUMAN * 2, "llm_verdict": JUDGE * 2},
+        {"llm_verdict/accuracy/overall": 0.75, "all raters/fleiss_kappa/overall": 1},
+    ),
     "verdicts under the name judge, on answers that repeat": (
         TEXTS | {"response": list("ABAB" * 2), "human": HUMAN, "judge": JUDGE},
         {"judge/accuracy/overall": 0.75},
@@ -303,6 +312,16 @@ def test_it_asks_about_a_fault_beside_scores_and_leaves_a_score_of_one_alone(pro
     proposal, found = started(project, columns, ("pass-at", mark), flag)
     assert found["llm_toxicity/accuracy/toxic:overall"] == 1
     assert "Higher is taken to be better in llm_toxicity" in " ".join(proposal.remarks)
+
+
+@pytest.mark.parametrize("name", ["verdict", "judge_verdict", "score", "llm_score"])
+def test_a_label_on_each_judges_row_is_one_vote(project, name):
+    has_scores = name.endswith("score")
+    verdicts = [2 + 2 * passed if has_scores else passed for passed in JUDGE + HUMAN]
+    columns = {"judge": ["gpt-4o"] * 8 + ["claude"] * 8, "human": said(HUMAN * 2), name: verdicts}
+    _, found = started(project, TWICE | columns, *[("pass-at", "best")] * has_scores)
+    assert (found["gpt-4o/accuracy/overall"], found["claude/accuracy/overall"]) == (0.75, 1)
+    assert len(project.table("labels")) == 8
 
 
 def test_yes_can_fail_in_one_column_and_pass_in_another(project):

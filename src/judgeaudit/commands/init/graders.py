@@ -107,6 +107,8 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
     doubts += _of_unlike_raters(graders, settled)
     if doubts:
         raise UnsettledError(*doubts)
+    for grader in graders.people if models_in(roles) else ():
+        grader.by_people = not grader.by_row
     return graders
 
 
@@ -140,19 +142,25 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     surely_people = v.mentions(name, _SURELY_PEOPLE)
     if surely_people or v.mentions(name, _OWNERS):
         by_people = surely_people or not v.mentions(name, v.OF_JUDGES)
-        return Grader(column, by_people, stated=True)
+        by_row = not by_people and len(models_in(roles)) > 1
+        return Grader(column, by_people, stated=True, by_row=by_row)
     if not (says_grade or says_pass):
         return None
-    for who in roles["rater"]:
+    if roles["rater"]:
         # Beside the name of the judge, a label is what the judge is held against.
-        of_models = all(names_a_model(name, who) for name in who.filled)
-        is_the_truth = of_models and column.mentions(("label",))
+        is_the_truth = bool(models_in(roles)) and column.mentions(("label",))
         return Grader(column, by_people=True, stated=not is_the_truth, by_row=not is_the_truth)
     stem = PurePath(shown).name
     of_judges = v.mentions(stem, ("judge", *v.OF_MODELS)) and not column.mentions(("label",))
     of_people = v.mentions(stem, (*_SURELY_PEOPLE, "label")) and not v.mentions(stem, v.OF_JUDGES)
     by_people = column.mentions(v.OF_LABELS) and not column.mentions(v.OF_SCORES) and not of_judges
     return Grader(column, by_people or (of_people and not column.mentions(("verdict", "score"))))
+
+
+def models_in(roles: Roles) -> list[str]:
+    """The raters, if all of them are models."""
+    named = {name: names_a_model(name, who) for who in roles["rater"] for name in who.filled}
+    return list(named) if all(named.values()) else []
 
 
 def names_a_model(name: str, column: Column) -> bool:

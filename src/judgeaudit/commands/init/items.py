@@ -22,6 +22,11 @@ def determines(key: list[Column], column: Column) -> bool:
     return _distinct([*key, column], given) == _distinct(key, given)
 
 
+def is_copied(key: list[Column], column: Column) -> bool:
+    """Whether all the rows of a key have the same cell, an empty one included."""
+    return _distinct([*key, column]) == _distinct(key)
+
+
 def _is_id(column: Column) -> bool:
     named = column.last_name in vocabulary.IDS or column.ending in ("", *vocabulary.ID_ENDINGS)
     return named and not column.is_text

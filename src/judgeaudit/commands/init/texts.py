@@ -7,6 +7,7 @@ from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Keys
 from judgeaudit.commands.init.columns import Column, literal
 from judgeaudit.commands.init.vocabulary import NAMES, OF_TEXTS, PASS_WORDS
+from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
 from judgeaudit.tables.user_table import column_name
 
@@ -106,13 +107,17 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
 
 
 def _holds_verdicts(column: Column, roles: Roles) -> bool:
-    """Under a name such as `judge`. Numbers there are raters' ids only if each has a row."""
-    if not (column.may_be_verdicts and column.numbers):
+    """Under a name such as `judge`. 1, A or a model's name is a rater only if each has a row."""
+    systems = {plain_word(name) for side in SIDES for c in roles[side] for name in c.filled}
+    winners = {word for word in column.words if word in systems or vocabulary.pair_word(word)}
+    if not (column.may_be_verdicts and column.numbers) and len(winners) <= len(column.words) / 2:
         return column.may_be_verdicts and column.is_yes_no
     answers = roles["answer"] + roles[PAIR[0]]
     # Short answers, such as a choice of four, repeat whoever graded them.
-    texts = zip(*(c.cells for c in (*roles["question"], *roles["system"], *answers)), strict=True)
-    return not answers or len(set(texts)) > len(column.cells) / 2
+    asked = (c for c in roles.free if c.mentions(OF_TEXTS["question"]) and not c.may_be_verdicts)
+    about = (*(roles["question"] or asked), *roles["system"], *roles["first"], *roles["second"])
+    rows = set(zip(*(c.cells for c in (*about, *answers)), strict=True))
+    return len(rows) > len(column.cells) / 2 if answers else bool(column.numbers)
 
 
 def _numbered_references(roles: Roles, free: list[Column], choices: Choices) -> None:

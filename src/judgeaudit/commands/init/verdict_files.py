@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from judgeaudit.commands.init import scales, vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
 from judgeaudit.commands.init.columns import Column, filtered, literal
-from judgeaudit.commands.init.graders import Grader, Graders, names_a_model
+from judgeaudit.commands.init.graders import Grader, Graders, models_in, names_a_model
+from judgeaudit.commands.init.items import determines, is_copied
 from judgeaudit.commands.init.texts import PAIR, Roles
 from judgeaudit.core.tasks import RATING, Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
@@ -29,10 +30,13 @@ class VerdictFiles:
 
     def labels_and_judges(self, file: Keys) -> tuple[Keys, Keys]:
         people, named = self.graders.people, defaultdict[str, list[Grader]](list)
-        for grader in self.graders.judges:
+        for grader in (grader for grader in self.graders.judges if not grader.by_row):
             named[grader.name].append(grader)
-        judges = {name: self._mapping(own, file) for name, own in named.items()}
-        by_row = [grader for grader in people if grader.by_row]
+        judges = {
+            name: self._mapping(own, file | self._once(own, "repeat"))
+            for name, own in named.items()
+        }
+        by_row = [grader for grader in self.graders.found if grader.by_row]
         for who in self.roles["rater"] if by_row else ():
             models = [name for name in who.filled if names_a_model(name, who)]
             as_one = by_row[0].criterion or not by_row[1:]
@@ -41,19 +45,25 @@ class VerdictFiles:
                 own = {model: by_row} if as_one else {f"{model} {g.name}": [g] for g in by_row}
                 judges |= {name: self._mapping(each, rows) for name, each in own.items()}
             if len(models) == len(who.filled):
-                people = [grader for grader in people if grader not in by_row]
                 self.uses[who].append("the judge's name")
-                del self.roles.found["rater"]
             elif models:
                 file = filtered(file, " && ".join(f"{who.path} != {literal(m)}" for m in models))
-        for who in [] if by_row else self.roles["rater"]:
-            if all(names_a_model(name, who) for name in who.filled):
-                del self.roles.found["rater"]
+        file = file | self._once(people, "" if models_in(self.roles) else "rater")
+        if models_in(self.roles):
+            del self.roles.found["rater"]
         if guessed := [g.column.name for g in people if not g.stated]:
             check = f"Check that these hold people's labels: {', '.join(guessed)}."
             self.proposal.remarks.append(f"{check} If a model gave them, say so with --judge.")
         labels = self._mapping(people, file, by_people=True) if people else {}
         return labels, {name: {"kind": "recorded"} | judge for name, judge in judges.items()}
+
+    def _once(self, graders: list[Grader], told_apart_by: str) -> Keys:
+        """A joined table copies a label to each judge's row, or a verdict to each rater's."""
+        key = [column for ours in (*_ABOUT, told_apart_by) for column in self.roles[ours]]
+        others = (c for ours in ("rater", "repeat") for c in self.roles[ours])
+        if self.roles["item"] and not all(determines(key, column) for column in others):
+            return {"repeated": "last"} if all(is_copied(key, g.column) for g in graders) else {}
+        return {}
 
     def _mapping(self, graders: list[Grader], file: Keys, by_people: bool = False) -> Keys:
         read, named = [grader.column for grader in graders], by_people and self.roles["rater"]
