@@ -110,7 +110,7 @@ def test_the_report_and_the_gate_are_not_misled(project):
     assert "Bound estimated_false_pass_rate" in plain.note
     answer = answer_of(project.leaderboard(gate=None, skip_metrics=["majority_accuracy"]))
     assert "an estimated accuracy" in said(answer.trust) and "label gets 0.8" in said(answer.trust)
-    assert said(answer.faults).startswith("Its estimated false pass rate is")
+    assert said(answer.faults).startswith("lenient's estimated false pass rate is")
 
 
 def test_labels_on_one_verdict_alone_give_no_estimate_and_no_trust(project):
