@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import answers, column, of_traces, pairs, singles, traces
+from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
 
 from judgeaudit.commands.exports import label_rows, trial_rows
 
@@ -163,3 +163,31 @@ def test_a_log_that_repeats_its_questions_gets_a_warning_whose_advice_works(proj
 def test_questions_that_only_seem_to_repeat_get_none(project, question, columns):
     logged(project, question, **columns).run()
     assert not project.notes
+
+
+@pytest.mark.parametrize("copies", ["order", "repeat", "probe"])
+def test_a_label_on_every_row_is_warned_of_and_the_remedy_makes_it_one_vote(project, copies):
+    rows = pairs(lambda i, a, b: alphabetical(i, *(a, b)[:: 1 if i % 3 else -1]))
+    if copies != "order":
+        each = {"repeat": (0, 1), "probe": ("", "typos")}[copies]
+        rows = [row | {copies: value} for row in rows[::2] for value in each]
+    project.set(task="pairwise", answers=project.write("a.csv", answers()))
+    found = project.values(labels=project.write("l.csv", rows))
+    assert found["all raters/fleiss_kappa/overall"] == 1
+    assert "l.csv gives 12 labels on several rows each" in project.notes
+    once = project.values(labels={"path": "l.csv", "repeated": "last"})
+    assert len(project.table("labels")) == 12 and "Warning" not in project.notes
+    assert "all raters/fleiss_kappa/overall" not in once
+    assert once["human/win_rate/a/overall"] == found["human/win_rate/a/overall"]
+
+
+def test_votes_that_differ_have_names_or_are_lists_are_no_copies(project):
+    rows = singles(lambda i, _: ["correct", "incorrect"][i % 2], systems="a")
+    project.set(task="correctness", answers=project.write("a.csv", answers(systems="a")))
+    for votes in (
+        [*rows, *rows[1:], rows[0] | {"verdict": "incorrect"}],
+        [row | {"rater": rater} for row in rows for rater in "xy"],
+        [row | {"verdict": str([row["verdict"]] * 2)} for row in rows],
+    ):
+        project.run(labels=project.write("l.csv", votes))
+        assert len(project.table("labels")) == 24 and not project.notes

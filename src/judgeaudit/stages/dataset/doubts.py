@@ -7,10 +7,12 @@ import pandas as pd
 
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import count
+from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.escape import from_spreadsheet_text
+from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table, in_other_case
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
@@ -83,3 +85,15 @@ def unclear_raters(votes: pd.DataFrame, shown: str) -> Iterator[str]:
     if found := in_other_case(named):
         _, rater, earlier = found
         yield f"Warning: in {shown}, {earlier!r} and {rater!r} count as two raters."
+
+
+def copied_votes(votes: pd.DataFrame, shown: str) -> Iterator[str]:
+    """As in a file with a row for each order, repeat or judge, and the label on all of them."""
+    distinct = votes[votes["rater"] == ""].groupby(SHOWN)[["row", "value"]].nunique()
+    values = distinct.loc[distinct["row"] > 1, "value"]
+    if len(values) >= MIN_CLUSTERS and (values == 1).all():
+        yield (
+            f"Warning: {shown} gives {len(values):,} labels on several rows each, which name no "
+            "rater and never differ. If those are copies, the raters' agreement means nothing: "
+            "leave each label on one row, or give labels the key repeated: last."
+        )

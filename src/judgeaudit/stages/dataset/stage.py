@@ -18,6 +18,7 @@ from judgeaudit.stages.dataset.answers import (
 from judgeaudit.stages.dataset.chats import refuse_media
 from judgeaudit.stages.dataset.doubts import (
     QUOTES,
+    copied_votes,
     other_answers,
     repeated_questions,
     unclear_raters,
@@ -25,7 +26,7 @@ from judgeaudit.stages.dataset.doubts import (
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
-from judgeaudit.stages.dataset.reruns import last_rows
+from judgeaudit.stages.dataset.reruns import last_rows, last_votes
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
 from judgeaudit.stages.dataset.verdicts import (
     checked_verdicts,
@@ -34,7 +35,6 @@ from judgeaudit.stages.dataset.verdicts import (
     trials_shown,
 )
 from judgeaudit.study import plugins
-from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
@@ -92,11 +92,12 @@ def read_labels(
             study.files(spec.path), spec.path, spec, [*expected_columns(config), "code"]
         )
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
-        table = _long(table, spec, notes)
+        table = layouts.long_verdicts(table)
+        table = last_votes(table, notes) if spec.repeated else table
         votes.append(checked_votes(layouts.one_vote_per_row(table), spec.values, config, answers))
         if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
-        notes += unclear_raters(votes[0], spec.path)
+        notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
         votes.append(checked_votes(layouts.one_vote_per_row(brought), words, config, answers))
@@ -111,7 +112,8 @@ def read_recorded(
     words, notes = config.reader.values if config.reader else {}, [] if notes is None else notes
     if judge.path:
         table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
-        table, words = _long(table, judge, notes), {}
+        table, words = layouts.long_verdicts(table), {}
+        table = last_rows(table, notes) if judge.repeated else table
     if table is None:
         raise InputError(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
@@ -123,11 +125,6 @@ def read_recorded(
         notes += other_answers(table, rows, dataset.given)
         quotes = _sampled("quotes", later_quotes(table, rows, _generated(config)), dataset.items)
     return RecordedTables(_sampled("recorded", rows, dataset.items), quotes)
-
-
-def _long(table: Table, spec: TableOptions, notes: list[str]) -> Table:
-    table = layouts.long_verdicts(table)
-    return last_rows(table, notes) if spec.repeated else table
 
 
 def _sampled(table: str, rows: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
