@@ -87,6 +87,21 @@ def test_rows_that_repeat_a_question_get_a_warning_whose_advice_works():
     assert wide < narrow and not notes and not accuracy(CLUSTERED)[1]
 
 
+@pytest.mark.parametrize("joined", ["rater", "repeat"])
+def test_the_advice_for_a_joined_frame_works(joined):
+    frame = pd.DataFrame({"item": range(12), "a": [1, 0] * 6, "b": [1, 0, 0] * 4, "j": 1})
+    copies = pd.concat([frame.assign(**{joined: number}) for number in (1, 2)])
+    keys = {"task": "correctness", "judges": "j", "labels": ["a", "b"]}
+    if joined == "rater":
+        copies, keys["labels"] = copies.assign(a=[*frame["a"], *frame["b"]]), "a"
+    with pytest.raises(judgeaudit.InputError, match="set repeated: last"):
+        judgeaudit.audit(copies, **keys)
+    found = judgeaudit.audit(copies, repeated="last", **keys).metrics.set_index("cell")
+    plain = judgeaudit.audit(frame, **keys | {"labels": ["a", "b"]}).metrics.set_index("cell")
+    cells = ["j/accuracy/overall", "all raters/fleiss_kappa/overall"]
+    pd.testing.assert_frame_equal(found.loc[cells], plain.loc[cells])
+
+
 def test_numbered_columns_own_words_and_an_array_of_classes():
     words = CLUSTERED.map({True: "good", False: "bad"}.get).set_axis([0, 1], axis="columns")
     for keys in (

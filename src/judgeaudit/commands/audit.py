@@ -94,8 +94,10 @@ def study_of_frame(
     known = {column_name(str(name)) for name in (*frame.columns, *columns)}
     frame = _with_what_it_lacks(frame, known, bool(task and task.compares_pairs))
 
+    options = {"repeated": keys.pop("repeated")} if "repeated" in keys else {}
+
     def table(**more: Any) -> dict[str, Any]:
-        return {"path": FRAME, "columns": {**columns, **more}}
+        return {"path": FRAME, "columns": {**columns, **more}, **options}
 
     def judge(name: str, given: Any) -> dict[str, Any]:
         own: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {"column": given}

@@ -95,5 +95,5 @@ def copied_votes(votes: pd.DataFrame, shown: str) -> Iterator[str]:
         yield (
             f"Warning: {shown} gives {len(values):,} labels on several rows each, which name no "
             "rater and never differ. If those are copies, the raters' agreement means nothing: "
-            "leave each label on one row, or give labels the key repeated: last."
+            "leave each label on one row, or set repeated: last for the labels."
         )

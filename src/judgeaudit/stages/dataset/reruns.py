@@ -6,19 +6,27 @@ import pandas as pd
 from judgeaudit.core.errors import count
 from judgeaudit.tables.user_table import Table
 
-_ABOUT = ("item", "system", "first", "second", "criterion", "rater")
+_ABOUT = ("item", "system", "first", "second", "criterion")
 
 
 def last_rows(table: Table, notes: list[str], *also: str) -> Table:
-    columns = (*_ABOUT, "probe", "repeat", *also)
-    return _last(table, pd.DataFrame({column: table.names(column) for column in columns}), notes)
+    return _last(table, _keys(table, "rater", "probe", "repeat", *also), notes)
+
+
+def last_verdicts(table: Table, notes: list[str]) -> Table:
+    """One judge's, which a joined table has on each rater's row."""
+    return _last(table, _keys(table, "probe", "repeat"), notes)
 
 
 def last_votes(table: Table, notes: list[str]) -> Table:
     """A vote holds for both orders of a pair, and for every probe and repeat."""
-    keys = pd.DataFrame({column: table.names(column) for column in _ABOUT})
+    keys = _keys(table, "rater")
     keys[["first", "second"]] = np.sort(keys[["first", "second"]].to_numpy(), axis=1)
     return _last(table, keys, notes)
+
+
+def _keys(table: Table, *also: str) -> pd.DataFrame:
+    return pd.DataFrame({column: table.names(column) for column in (*_ABOUT, *also)})
 
 
 def _last(table: Table, keys: pd.DataFrame, notes: list[str]) -> Table:

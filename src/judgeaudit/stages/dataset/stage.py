@@ -26,7 +26,7 @@ from judgeaudit.stages.dataset.doubts import (
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
-from judgeaudit.stages.dataset.reruns import last_rows, last_votes
+from judgeaudit.stages.dataset.reruns import last_rows, last_verdicts, last_votes
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
 from judgeaudit.stages.dataset.verdicts import (
     checked_verdicts,
@@ -113,7 +113,7 @@ def read_recorded(
     if judge.path:
         table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
         table, words = layouts.long_verdicts(table), {}
-        table = last_rows(table, notes) if judge.repeated else table
+        table = last_verdicts(table, notes) if judge.repeated else table
     if table is None:
         raise InputError(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
