@@ -58,6 +58,8 @@ def _with_threshold(evidence: Evidence) -> Iterable[Selection]:
 def _threshold_in_words(selection: Selection, piece: Slice) -> str:
     if not selection.uses_labels:
         return "the study sets it, as the judge's pass_at."
+    if not selection.used.any():
+        return "it has no score of a labelled answer."
     curve = curve_of(selection.evidence, selection.judge)
     balanced = 1 - (curve.false_pass_rate + curve.false_fail_rate) / 2
     best = np.argsort(-balanced.round(12), kind="stable")[:3]
