@@ -37,6 +37,13 @@ RIGHT = {
         PAIRS | {"human_winner": said(HUMAN, "A", "B"), "judge": said(JUDGE, "A", "B")},
         {"judge/accuracy/overall": 0.75},
     ),
+    "one more judge's verdict on each judge's row": (
+        TWICE
+        | {"judge": ["qwen"] * 8 + ["claude"] * 8, "llm_verdict": JUDGE + HUMAN}
+        | {"human": HUMAN * 2, "gemini_pass": JUDGE * 2},
+        {f"{name}/accuracy/overall": 0.75 for name in ("qwen", "gemini_pass")}
+        | {"claude/accuracy/overall": 1},
+    ),
     "a verdict that is copied to each rater's row": (
         TWICE | {"rater": [1] * 8 + [2] * 8, "label": HUMAN * 2, "llm_verdict": JUDGE * 2},
         {"llm_verdict/accuracy/overall": 0.75, "all raters/fleiss_kappa/overall": 1},

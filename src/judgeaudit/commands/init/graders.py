@@ -9,6 +9,7 @@ import pandas as pd
 from judgeaudit.commands.init import vocabulary as v
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, rating_in
+from judgeaudit.commands.init.items import is_copied
 from judgeaudit.commands.init.texts import Roles
 from judgeaudit.core.tasks import plain_word
 
@@ -142,7 +143,7 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     surely_people = v.mentions(name, _SURELY_PEOPLE)
     if surely_people or v.mentions(name, _OWNERS):
         by_people = surely_people or not v.mentions(name, v.OF_JUDGES)
-        by_row = not by_people and len(models_in(roles)) > 1
+        by_row = not by_people and len(models_in(roles)) > 1 and not is_copied(roles.about, column)
         return Grader(column, by_people, stated=True, by_row=by_row)
     if not (says_grade or says_pass):
         return None

@@ -13,6 +13,7 @@ from judgeaudit.tables.user_table import column_name
 
 ROW_NUMBER = "row_number"
 PAIR = ("first_answer", "second_answer")
+ABOUT = ("item", "system", *SIDES, "criterion")
 _NAMING = ("first", "second", "system", "rater", "criterion", "repeat", "category", "group")
 _GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
 
@@ -34,6 +35,11 @@ class Roles:
         taken = [*(c for columns in self.found.values() for c in columns), *self.systems.values()]
         inside = tuple(column.path + sign for column in taken for sign in ".[")
         return [c for c in self.columns if c not in taken and not c.name.startswith(inside)]
+
+    @property
+    def about(self) -> list[Column]:
+        """Those that say what a verdict is about."""
+        return [column for ours in ABOUT for column in self[ours]]
 
     @property
     def has_answers(self) -> bool:

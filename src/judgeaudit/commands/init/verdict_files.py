@@ -9,13 +9,12 @@ from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposa
 from judgeaudit.commands.init.columns import Column, filtered, literal
 from judgeaudit.commands.init.graders import Grader, Graders, models_in, names_a_model
 from judgeaudit.commands.init.items import determines, is_copied
-from judgeaudit.commands.init.texts import PAIR, Roles
+from judgeaudit.commands.init.texts import ABOUT, PAIR, Roles
 from judgeaudit.core.tasks import RATING, Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.study.judges import BEST
 
-_ABOUT = ("item", "system", *SIDES, "criterion")
-_OUR_NAMES = (*_ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
+_OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
 _ANY_ERROR = r"(?i)^(?!(false|no|none|null|nan|0|0.0|-)$)."
 
 
@@ -59,7 +58,7 @@ class VerdictFiles:
 
     def _once(self, graders: list[Grader], told_apart_by: str) -> Keys:
         """A joined table copies a label to each judge's row, or a verdict to each rater's."""
-        key = [column for ours in (*_ABOUT, told_apart_by) for column in self.roles[ours]]
+        key = [*self.roles.about, *self.roles[told_apart_by]]
         others = (c for ours in ("rater", "repeat") for c in self.roles[ours])
         if self.roles["item"] and not all(determines(key, column) for column in others):
             return {"repeated": "last"} if all(is_copied(key, g.column) for g in graders) else {}
@@ -68,7 +67,7 @@ class VerdictFiles:
     def _mapping(self, graders: list[Grader], file: Keys, by_people: bool = False) -> Keys:
         read, named = [grader.column for grader in graders], by_people and self.roles["rater"]
         names = [column.name for column in read]
-        wanted = (*_ABOUT, "rater" if by_people else "repeat")
+        wanted = (*ABOUT, "rater" if by_people else "repeat")
         columns = self.roles.mapping(wanted, [n for n in _OUR_NAMES if n not in names])
         columns |= self.roles.unnamed_sides() if self.task.compares_pairs else {}
         layers = []
