@@ -181,6 +181,17 @@ def test_a_label_on_every_row_is_warned_of_and_the_remedy_makes_it_one_vote(proj
     assert once["human/win_rate/a/overall"] == found["human/win_rate/a/overall"]
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "votes"),
+    [("first", "", 12), ("first", "n/a", 12), ("first", "['second', 'second']", 24)],
+)
+def test_the_other_order_replaces_a_vote_only_with_its_own(project, one, other, votes):
+    rows = pairs(lambda _, a, b: one if a < b else other)
+    labels = {"path": project.write("l.csv", rows), "repeated": "last", "values": {"n/a": None}}
+    project.run(task="pairwise", answers=project.write("a.csv", answers()), labels=labels)
+    assert project.table("labels")["value"].tolist() == [1] * votes
+
+
 def test_votes_that_differ_have_names_or_are_lists_are_no_copies(project):
     rows = singles(lambda i, _: ["correct", "incorrect"][i % 2], systems="a")
     project.set(task="correctness", answers=project.write("a.csv", answers(systems="a")))

@@ -26,7 +26,7 @@ from judgeaudit.stages.dataset.doubts import (
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
-from judgeaudit.stages.dataset.reruns import last_rows, last_verdicts, last_votes
+from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
 from judgeaudit.stages.dataset.verdicts import (
     checked_verdicts,
@@ -93,8 +93,11 @@ def read_labels(
         )
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
         table = layouts.long_verdicts(table)
-        table = last_votes(table, notes) if spec.repeated else table
-        votes.append(checked_votes(layouts.one_vote_per_row(table), spec.values, config, answers))
+        table = last_rows(table, notes) if spec.repeated else table
+        each = layouts.one_vote_per_row(table)
+        votes.append(
+            checked_votes(each, spec.values, config, answers, notes if spec.repeated else None)
+        )
         if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
@@ -113,7 +116,8 @@ def read_recorded(
     if judge.path:
         table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
         table, words = layouts.long_verdicts(table), {}
-        table = last_verdicts(table, notes) if judge.repeated else table
+        # A joined table has its verdict on each rater's row.
+        table = last_rows(table, notes, also=()) if judge.repeated else table
     if table is None:
         raise InputError(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "

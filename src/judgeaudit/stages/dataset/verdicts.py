@@ -12,6 +12,7 @@ from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import FAILURES, Status
 from judgeaudit.core.tasks import Task, before_float32, plain_word, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
+from judgeaudit.stages.dataset.reruns import last_votes
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import SCORES, RecordedJudge
 from judgeaudit.tables.layouts import SHOWN, among
@@ -26,8 +27,13 @@ def expected_columns(config: StudyConfig) -> list[str]:
 
 
 def checked_votes(
-    table: Table, words: dict[str, str], config: StudyConfig, answers: pd.DataFrame
+    table: Table,
+    words: dict[str, str],
+    config: StudyConfig,
+    answers: pd.DataFrame,
+    notes: list[str] | None = None,
 ) -> pd.DataFrame:
+    """With `notes`, a later vote replaces an earlier one."""
     table.require("verdict")
     shown = trials_shown(table, config, answers)
     votes = shown.assign(
@@ -47,6 +53,7 @@ def checked_votes(
         second=votes["second"].mask(swapped, votes["first"]),
         value=votes["value"].mask(swapped, 0 - votes["value"]),
     )
+    votes = votes if notes is None else last_votes(table, votes, notes)
     by_name = votes.loc[votes["rater"] != "", [*SHOWN, "rater"]]
     remedy = f"A rater has one vote on an answer or a pair. Remove one. {OR_LAST}"
     refuse_duplicates(table, by_name, remedy)
