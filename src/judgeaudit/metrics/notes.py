@@ -1,6 +1,7 @@
 """What a reader should know of the verdicts before reading their cells."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,14 @@ import scipy
 
 from judgeaudit.core.cells import BASELINE, OVERALL
 from judgeaudit.core.errors import count, listed
+from judgeaudit.metrics.definitions.accuracy import against_labels, pearson_tally
 from judgeaudit.metrics.definitions.systems import judges_and_people
 from judgeaudit.metrics.label_sampling import FALSE_ALARMS, sampling_notes
 from judgeaudit.metrics.model import Selection
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats import intervals
 from judgeaudit.stats.arrays import Array, divide, sum_by
-from judgeaudit.stats.reductions import difference_of_ratios, pearson, pearson_terms
+from judgeaudit.stats.reductions import difference_of_ratios, pearson
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
@@ -156,12 +158,10 @@ def _reversed_judges(evidence: Evidence, overall: Slice) -> Iterator[str]:
     task, found = evidence.config.task, []
     has_order = not task.is_nominal or len(task.verdicts) == 2
     for judge in evidence.model_judges if has_order and len(evidence.votes) else ():
-        trial, label = evidence.labelled(judge)
-        verdicts = evidence.verdicts(judge)
-        said = (verdicts.score if judge in evidence.config.score_judges else verdicts.value)[trial]
-        both = ~np.isnan(said + label)
-        terms = pearson_terms(said[both], label[both])
-        tally = sum_by(evidence.item[trial[both]], len(evidence.items), *terms)
+        own = against_labels(evidence, judge, unparsed="exclude", as_numbers=True)
+        if judge in evidence.config.score_judges:
+            own = replace(own, verdict=evidence.scores(judge)[own.trial])
+        tally = pearson_tally(own)
         if pearson(tally.sum(axis=0)) < _REVERSED:
             r = overall.estimate(tally, pearson, tally[:, 0] > 0)
             if intervals.interval(r, (-1, 1))[1] < _REVERSED:
