@@ -118,8 +118,7 @@ def _is_settled(grader: Grader, choices: Choices) -> bool:
 
 
 def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:
-    systems = {plain_word(name) for c in roles["first"] + roles["second"] for name in c.filled}
-    names_winners = in_pairs and len(column.words - systems) <= 2 < len(column.words)
+    names_winners = in_pairs and len(column.words - roles.paired_systems) <= 2 < len(column.words)
     is_reason = column.mentions(v.OF_REASONS) and not column.mentions(v.OF_SCORES)
     in_free_words = is_reason and not (column.numbers or column.is_yes_no)
     return (column.may_be_verdicts or names_winners) and not in_free_words

@@ -18,7 +18,7 @@ from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Grad
 from judgeaudit.commands.init.items import settle_item
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
 from judgeaudit.commands.init.verdict_files import VerdictFiles
-from judgeaudit.core.tasks import Task, plain_word
+from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.base import OF_ANSWERS
@@ -62,7 +62,7 @@ def from_table(columns: list[Column], file: Keys, choices: Choices) -> Proposal:
 
 def _compares_pairs(roles: Roles) -> bool:
     """Two columns of answers are a pair, unless each has its own scores and none names a winner."""
-    systems = {*roles.systems, *(plain_word(n) for s in SIDES for c in roles[s] for n in c.filled)}
+    systems = {*roles.systems, *roles.paired_systems}
     names_winners = any(
         word in systems or vocabulary.pair_word(word)
         for column in roles.free

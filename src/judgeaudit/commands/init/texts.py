@@ -42,6 +42,11 @@ class Roles:
         return [column for ours in ABOUT for column in self[ours]]
 
     @property
+    def paired_systems(self) -> set[str]:
+        """Those that `first` and `second` name, as a verdict's words are looked up."""
+        return {plain_word(name) for side in SIDES for c in self[side] for name in c.filled}
+
+    @property
     def has_answers(self) -> bool:
         return bool(self.systems or self["answer"] or self["messages"] or self[PAIR[0]])
 
@@ -114,8 +119,7 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
 
 def _holds_verdicts(column: Column, roles: Roles) -> bool:
     """Under a name such as `judge`. 1, A or a model's name is a rater only if each has a row."""
-    systems = {plain_word(name) for side in SIDES for c in roles[side] for name in c.filled}
-    winners = {word for word in column.words if word in systems or vocabulary.pair_word(word)}
+    winners = column.words & roles.paired_systems | set(filter(vocabulary.pair_word, column.words))
     if not (column.may_be_verdicts and column.numbers) and len(winners) <= len(column.words) / 2:
         return column.may_be_verdicts and column.is_yes_no
     answers = roles["answer"] + roles[PAIR[0]]

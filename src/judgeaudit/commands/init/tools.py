@@ -39,8 +39,10 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
         options["criteria"] = criteria
     judges: Keys = {}
     columns = [grader.column for grader in graders.people]
-    for name in dict.fromkeys(_judge_of(grader.column) for grader in graders.judges):
-        own = [grader.column for grader in graders.judges if _judge_of(grader.column) == name]
+    by_judge: dict[str, list[Column]] = {}
+    for grader in graders.judges:
+        by_judge.setdefault(grader.column.name.partition("\n")[0], []).append(grader.column)
+    for name, own in by_judge.items():
         scale = scales.own_scale(own, task, choices)
         scored = {"scale": list(scale), "pass_at": BEST} if scale else {}
         judges[name] = {"kind": "recorded"} | scored
@@ -65,10 +67,6 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
         proposal.readings.append(Reading(_shown(column), why, column.example, used=False))
     proposal.remarks += [*dataset.notes, *([tool.remark] if tool and tool.remark else [])]
     return proposal
-
-
-def _judge_of(column: Column) -> str:
-    return column.name.partition("\n")[0]
 
 
 def _shown(column: Column) -> str:

@@ -47,8 +47,9 @@ class VerdictFiles:
                 self.uses[who].append("the judge's name")
             elif models:
                 file = filtered(file, " && ".join(f"{who.path} != {literal(m)}" for m in models))
-        file = file | self._once(people, "" if models_in(self.roles) else "rater")
-        if models_in(self.roles):
+        names_judges = bool(models_in(self.roles))
+        file = file | self._once(people, "" if names_judges else "rater")
+        if names_judges:
             del self.roles.found["rater"]
         if guessed := [g.column.name for g in people if not g.stated]:
             check = f"Check that these hold people's labels: {', '.join(guessed)}."
@@ -95,9 +96,8 @@ class VerdictFiles:
     def _winners(self) -> dict[str, str]:
         """A verdict may name the system that won. Which is A is clear only if the columns say."""
         systems = self.roles.systems
-        named = [plain_word(n) for side in SIDES for c in self.roles[side] for n in c.filled]
         if not (self.task.compares_pairs and systems):
-            return dict(zip(named, named, strict=True))
+            return {name: name for name in self.roles.paired_systems}
         words = (word for grader in self.graders.found for word in grader.column.words)
         letters = [word for word in words if vocabulary.pair_word(word) in SIDES]
         unclear = [] if tuple(map(vocabulary.pair_word, systems)) == SIDES else letters
