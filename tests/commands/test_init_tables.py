@@ -32,6 +32,7 @@ def started(project, columns, *flags, name="data.csv"):
 
 
 TWICE = {name: texts * 2 for name, texts in TEXTS.items()}
+OF_TWO_JUDGES = TWICE | {"id": range(16), "human": HUMAN * 2, "llm_verdict": JUDGE + HUMAN}
 RIGHT = {
     "winners under the name judge": (
         PAIRS | {"human_winner": said(HUMAN, "A", "B"), "judge": said(JUDGE, "A", "B")},
@@ -43,6 +44,24 @@ RIGHT = {
         | {"human": HUMAN * 2, "gemini_pass": JUDGE * 2},
         {f"{name}/accuracy/overall": 0.75 for name in ("qwen", "gemini_pass")}
         | {"claude/accuracy/overall": 1},
+    ),
+    "a row for each judge, each with an id of its own": (
+        OF_TWO_JUDGES | {"grader_model": ["qwen"] * 8 + ["claude"] * 8},
+        {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 1},
+    ),
+    "a judge's name with stray spaces": (
+        OF_TWO_JUDGES | {"judge": ["qwen", " qwen"] * 4 + ["claude ", "claude"] * 4},
+        {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 1},
+    ),
+    "two judges that always agree": (
+        OF_TWO_JUDGES | {"judge": ["qwen"] * 8 + ["claude"] * 8, "llm_verdict": JUDGE * 2},
+        {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 0.75},
+    ),
+    "a row for each rater and each judge": (
+        {name: texts * 4 for name, texts in TEXTS.items()}
+        | {"rater": ["r1"] * 16 + ["r2"] * 16, "label": HUMAN * 4}
+        | {"judge_model": (["qwen"] * 8 + ["claude"] * 8) * 2, "verdict": (JUDGE + HUMAN) * 2},
+        {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 1},
     ),
     "a verdict that is copied to each rater's row": (
         TWICE | {"rater": [1] * 8 + [2] * 8, "label": HUMAN * 2, "llm_verdict": JUDGE * 2},
@@ -282,6 +301,31 @@ ASKED = {
         "--repeated last",
         {"score/score/system/overall": 21 / 7},
     ),
+    "a row for each version of a judge's prompt": (
+        OF_TWO_JUDGES | {"prompt_version": ["v1"] * 8 + ["v2"] * 8},
+        "--column judge=prompt_version",
+        {"v1/accuracy/overall": 0.75, "v2/accuracy/overall": 1},
+    ),
+    "models that all give the same answers": (
+        OF_TWO_JUDGES | {"model": ["qwen"] * 8 + ["claude"] * 8},
+        "--column judge=model",
+        {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 1},
+    ),
+    "a judge's model and its prompt": (
+        OF_TWO_JUDGES | {"judge": "qwen", "config": ["plain"] * 8 + ["strict"] * 8},
+        "--column judge=judge --column judge=config",
+        {"qwen plain/accuracy/overall": 0.75, "qwen strict/accuracy/overall": 1},
+    ),
+    "a row for each run": (
+        OF_TWO_JUDGES | {"sample": [1] * 8 + [2] * 8},
+        "--column repeat=sample",
+        {"llm_verdict/accuracy/overall": 0.75},
+    ),
+    "a rerun under new ids": (
+        OF_TWO_JUDGES | {"day": ["2026-03-01"] * 8 + ["2026-03-02"] * 8},
+        "--repeated last",
+        {"llm_verdict/accuracy/overall": 1},
+    ),
     "pairs that were exchanged": (
         PAIRS | {"winner": said(HUMAN, "A", "B"), "swapped": JUDGE},
         "--ignore swapped",
@@ -329,6 +373,31 @@ def test_a_label_on_each_judges_row_is_one_vote(project, name):
     _, found = started(project, TWICE | columns, *[("pass-at", "best")] * has_scores)
     assert (found["gpt-4o/accuracy/overall"], found["claude/accuracy/overall"]) == (0.75, 1)
     assert len(project.table("labels")) == 8
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.jsonl"])
+@pytest.mark.parametrize("values", [(0, 0.7), (1, 2), ("1", "2"), (False, True)])
+def test_judges_can_be_told_apart_by_a_number_or_a_switch(project, name, values):
+    columns = OF_TWO_JUDGES | {"setting": [value for value in values for _ in range(8)]}
+    proposal, found = started(project, columns, ("column", "judge=setting"), name=name)
+    judges = list(proposal.keys["judges"])
+    assert [judge.lower() for judge in judges] == [f"setting {v}".lower() for v in values]
+    assert [found[f"{judge}/accuracy/overall"] for judge in judges] == [0.75, 1]
+
+
+def test_a_verdict_that_no_judge_is_named_for_is_remarked_on(project):
+    proposal, _ = started(project, OF_TWO_JUDGES | {"judge": ["qwen"] * 8 + ["claude"] * 7 + [""]})
+    assert list(proposal.keys["judges"]) == ["qwen", "claude"]
+    assert "Some rows have no judge" in " ".join(proposal.remarks)
+
+
+def test_systems_that_often_give_the_same_answer_are_still_systems(project):
+    answers = list("ABCDABCD" + "ABCDABCA")
+    _, found = started(
+        project, OF_TWO_JUDGES | {"model": list("x" * 8 + "y" * 8), "response": answers}
+    )
+    assert found["llm_verdict/accuracy/overall"] == 14 / 16
+    assert found["human/score/y/overall"] == 5 / 8
 
 
 def test_yes_can_fail_in_one_column_and_pass_in_another(project):

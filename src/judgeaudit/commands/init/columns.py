@@ -26,6 +26,7 @@ from judgeaudit.tables.user_table import clean_name, column_name
 
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
+_JSON_SCALAR = re.compile(r"null|true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _KNOWN_NAMES = [*chain(*vocabulary.NAMES.values()), *vocabulary.IDS]
 
 
@@ -81,10 +82,33 @@ class Column:
     def mentions(self, signs: tuple[str, ...]) -> bool:
         return vocabulary.mentions(self.name, signs)
 
+    def equals(self, value: str) -> str:
+        """As a JMESPath condition: however it is padded, and in JSON as text or not."""
+        typed = [literal(cell) for cell in self.cells.unique() if clean_name(cell) == value]
+        typed += [f"`{value or 'null'}`"] * bool(_JSON_SCALAR.fullmatch(value or "null"))
+        either = " || ".join(f"{self.path} == {each}" for each in typed)
+        return f"({either})" if typed[1:] else either
+
     @cached_property
     def filled(self) -> list[str]:
         """Its distinct values."""
         return list(dict.fromkeys(filter(None, map(clean_name, self.cells.unique().tolist()))))
+
+    @cached_property
+    def models(self) -> list[str]:
+        """Of a column that says who graded: the values that name no person."""
+        of_judges = self.mentions(vocabulary.OF_JUDGES)
+        of_people = (*vocabulary.OF_PEOPLE, "author", "worker")
+        return [
+            name
+            for name in self.filled
+            if vocabulary.mentions(name, vocabulary.OF_MODELS)
+            or (of_judges and not name.isdigit() and not vocabulary.mentions(name, of_people))
+        ]
+
+    @property
+    def names_models(self) -> bool:
+        return self.models == self.filled
 
     @cached_property
     def holds_votes(self) -> bool:
@@ -149,6 +173,25 @@ class Column:
     def example(self) -> str:
         text = " ".join(next(iter(self.filled), "")[:200].split())
         return text if len(text) <= 40 else text[:39] + "…"
+
+
+def frame_of(columns: list[Column]) -> pd.DataFrame:
+    return pd.DataFrame({n: column.cells.str.strip() for n, column in enumerate(columns)})
+
+
+def distinct(columns: list[Column], rows: pd.Series | None = None) -> int:
+    frame = frame_of(columns)
+    return len((frame if rows is None else frame[rows]).drop_duplicates())
+
+
+def determines(key: list[Column], column: Column) -> bool:
+    given = column.cells.str.strip() != ""
+    return distinct([*key, column], given) == distinct(key, given)
+
+
+def is_copied(key: list[Column], column: Column) -> bool:
+    """Whether all the rows of a key have the same cell, an empty one included."""
+    return distinct([*key, column]) == distinct(key)
 
 
 def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -> list[Column]:

@@ -8,8 +8,7 @@ import pandas as pd
 
 from judgeaudit.commands.init import vocabulary as v
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
-from judgeaudit.commands.init.columns import Column, rating_in
-from judgeaudit.commands.init.items import is_copied
+from judgeaudit.commands.init.columns import Column, is_copied, rating_in
 from judgeaudit.commands.init.texts import Roles
 from judgeaudit.core.tasks import plain_word
 
@@ -27,7 +26,7 @@ class Grader:
     stated: bool = False
     """Whether its name or the user says whose it is."""
     by_row: bool = False
-    """Whether the column `rater` says, row by row, which person or model gave it."""
+    """Whether the column `rater` or `judge` says, row by row, which person or model gave it."""
     system: str = ""
     """Whose answers it grades, where each system has its own columns."""
     criterion: str = ""
@@ -108,9 +107,19 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
     doubts += _of_unlike_raters(graders, settled)
     if doubts:
         raise UnsettledError(*doubts)
-    for grader in graders.people if models_in(roles) else ():
-        grader.by_people = not grader.by_row
+    _find_named_judges(graders, roles)
     return graders
+
+
+def _find_named_judges(graders: Graders, roles: Roles) -> None:
+    """A column that is the same on each judge's row is another judge's, unless all are."""
+    if roles.has_several_judges:
+        key = [*roles.about, *roles["repeat"]]
+        own = [grader for grader in graders.judges if not is_copied(key, grader.column)]
+        for grader in own if own or any(g.by_row for g in graders.people) else graders.judges:
+            grader.by_row = True
+    for grader in graders.people if roles["judge"] else ():
+        grader.by_people = not grader.by_row
 
 
 def _is_settled(grader: Grader, choices: Choices) -> bool:
@@ -142,31 +151,20 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     surely_people = v.mentions(name, _SURELY_PEOPLE)
     if surely_people or v.mentions(name, _OWNERS):
         by_people = surely_people or not v.mentions(name, v.OF_JUDGES)
-        by_row = not by_people and len(models_in(roles)) > 1 and not is_copied(roles.about, column)
-        return Grader(column, by_people, stated=True, by_row=by_row)
+        return Grader(column, by_people, stated=True)
     if not (says_grade or says_pass):
         return None
-    if roles["rater"]:
+    if roles["rater"] and roles["judge"]:
+        return Grader(column, is_copied([*roles.about, *roles["rater"]], column), stated=True)
+    if roles.of("rater", "judge"):
         # Beside the name of the judge, a label is what the judge is held against.
-        is_the_truth = bool(models_in(roles)) and column.mentions(("label",))
+        is_the_truth = bool(roles["judge"]) and column.mentions(("label",))
         return Grader(column, by_people=True, stated=not is_the_truth, by_row=not is_the_truth)
     stem = PurePath(shown).name
     of_judges = v.mentions(stem, ("judge", *v.OF_MODELS)) and not column.mentions(("label",))
     of_people = v.mentions(stem, (*_SURELY_PEOPLE, "label")) and not v.mentions(stem, v.OF_JUDGES)
     by_people = column.mentions(v.OF_LABELS) and not column.mentions(v.OF_SCORES) and not of_judges
     return Grader(column, by_people or (of_people and not column.mentions(("verdict", "score"))))
-
-
-def models_in(roles: Roles) -> list[str]:
-    """The raters, if all of them are models."""
-    named = {name: names_a_model(name, who) for who in roles["rater"] for name in who.filled}
-    return list(named) if all(named.values()) else []
-
-
-def names_a_model(name: str, column: Column) -> bool:
-    of_judges = column.mentions(v.OF_JUDGES) and not name.isdigit()
-    of_a_person = v.mentions(name, (*v.OF_PEOPLE, "author", "worker"))
-    return v.mentions(name, v.OF_MODELS) or (of_judges and not of_a_person)
 
 
 def _drop_constants(graders: Graders, settled: set[Column]) -> None:

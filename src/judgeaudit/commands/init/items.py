@@ -1,30 +1,11 @@
 """Which column says what an item is. Its values decide, since a question may be asked twice."""
 
-import pandas as pd
-
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
-from judgeaudit.commands.init.columns import Column
-from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, Roles
+from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of
+from judgeaudit.commands.init.long_form import ask_what_rows_differ_in
+from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core import limits
-
-_WHOSE = ("system", "first", "second")
-_WHO_SAYS = ("rater", "criterion", "repeat")
-
-
-def _distinct(columns: list[Column], rows: pd.Series | None = None) -> int:
-    frame = pd.DataFrame({n: column.cells.str.strip() for n, column in enumerate(columns)})
-    return len((frame if rows is None else frame[rows]).drop_duplicates())
-
-
-def determines(key: list[Column], column: Column) -> bool:
-    given = column.cells.str.strip() != ""
-    return _distinct([*key, column], given) == _distinct(key, given)
-
-
-def is_copied(key: list[Column], column: Column) -> bool:
-    """Whether all the rows of a key have the same cell, an empty one included."""
-    return _distinct([*key, column]) == _distinct(key)
 
 
 def _is_id(column: Column) -> bool:
@@ -44,15 +25,14 @@ def _candidates(roles: Roles) -> list[list[Column]]:
 
 def _holds_one_text(key: list[Column], roles: Roles) -> bool:
     """Whether an item has one question, and one answer from each system."""
-    sides = (("answer", "system"), ("messages", "system"), *zip(PAIR, _WHOSE[1:], strict=True))
+    sides = (("answer", "system"), ("messages", "system"), *zip(PAIR, WHOSE[1:], strict=True))
     texts = [(c, roles[whose]) for ours, whose in sides for c in roles[ours]]
     texts += [(c, []) for c in (*roles["question"], *roles.systems.values())]
     return all(determines([*key, *whose], column) for column, whose in texts)
 
 
 def _is_unique(key: list[Column], roles: Roles) -> bool:
-    rest = [column for ours in (*_WHOSE, *_WHO_SAYS) for column in roles[ours]]
-    return _distinct([*key, *rest]) == len(key[0].cells)
+    return distinct([*key, *roles.of(*WHOSE, *WHO_SAYS)]) == len(key[0].cells)
 
 
 def settle_item(roles: Roles, choices: Choices, shown: str) -> None:
@@ -60,15 +40,15 @@ def settle_item(roles: Roles, choices: Choices, shown: str) -> None:
     if "item" not in choices.columns:
         roles.found["item"] = _item(roles, choices, shown)
     item, asked = roles["item"], roles["question"]
-    key = [*item, *(c for ours in (*_WHOSE, "rater", "criterion") for c in roles[ours])]
-    if "repeat" not in choices.columns and (not item or _distinct(key) == len(key[0].cells)):
+    key = [*item, *roles.of(*WHOSE, *WHO_SAYS[:-1])]
+    if "repeat" not in choices.columns and (not item or distinct(key) == len(key[0].cells)):
         roles.found.pop("repeat", None)
     for ours in {"category", "group", "reference"} - set(choices.columns):
         if any(not _suits_an_item(ours, column, item) for column in roles[ours]):
             del roles.found[ours]
     # Answers to one question are alike, so they are resampled together.
     if asked and "group" not in roles.found:
-        items = _distinct(item) if item else len(asked[0].cells)
+        items = distinct(item) if item else len(asked[0].cells)
         if items / 20 < len(asked[0].filled) < items and len(asked[0].filled) > 1:
             roles.found["group"] = asked
 
@@ -82,8 +62,8 @@ def _suits_an_item(ours: str, column: Column, item: list[Column]) -> bool:
 def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
     ids = _candidates(roles)
     asked = [column for column in roles["question"] if (column.cells.str.strip() != "").all()]
-    in_long_form = any(len(c.filled) > 1 for ours in _WHO_SAYS[:2] for c in roles[ours])
-    texts = [c for ours in ("answer", *PAIR) for c in roles[ours] if (c.cells != "").all()]
+    in_long_form = any(len(c.filled) > 1 for c in roles.of(*WHO_SAYS[:-1]))
+    texts = [c for c in roles.of("answer", *PAIR) if (c.cells != "").all()]
     # A whole passage would make a poor id, where the row's number does as well.
     if (
         asked
@@ -92,20 +72,22 @@ def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
     ):
         asked = []
     by_text = [asked, asked + texts * in_long_form]
-    keys = [*ids, *filter(None, by_text)]
-    valid = [key for key in keys if _holds_one_text(key, roles) and _is_unique(key, roles)]
-    if valid:
+    keys = [key for key in (*ids, *filter(None, by_text)) if _holds_one_text(key, roles)]
+    alike = [*keys, asked + texts] if asked and texts else keys
+    if alike and not choices.last("repeated"):
+        ask_what_rows_differ_in(min(alike, key=distinct), roles, choices, shown)
+    if valid := [key for key in keys if _is_unique(key, roles)]:
         # The coarsest, so that several systems' answers to a question are one item.
-        return min(valid, key=_distinct)
+        return min(valid, key=distinct)
     # A constant or a run's id is shared by many questions, and is no item's.
-    repeated = [k for k in ids if _distinct(k) > 1 and all(determines(k, q) for q in asked)]
+    repeated = [k for k in ids if distinct(k) > 1 and all(determines(k, q) for q in asked)]
     if choices.last("repeated") and (repeated or asked):
         return (repeated or [asked])[0]
     copies = asked and texts and _holds_one_text(asked, roles)
     if not repeated and not copies:
         return []
     key = (repeated or [asked])[0]
-    again = key[0].cells[pd.DataFrame(dict(enumerate(c.cells for c in key))).duplicated()].iloc[0]
+    again = key[0].cells[frame_of(key).duplicated()].iloc[0]
     answers = {
         "a later row replaces an earlier one": [Flag("repeated", "last")],
         "each row is an item of its own": [Flag("column", f"item={ROW_NUMBER}")],

@@ -3,11 +3,16 @@
 from itertools import chain, islice
 from pathlib import Path
 
-import pandas as pd
-
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Keys, Proposal
-from judgeaudit.commands.init.columns import Column, columns_of, filtered, literal, path_to_rows
+from judgeaudit.commands.init.columns import (
+    Column,
+    columns_of,
+    filtered,
+    frame_of,
+    literal,
+    path_to_rows,
+)
 from judgeaudit.commands.init.tables import from_table
 from judgeaudit.commands.init.texts import ROW_NUMBER
 from judgeaudit.commands.init.tools import from_tool
@@ -67,7 +72,7 @@ def _summary_rows(columns: list[Column]) -> tuple[str, int] | None:
     texts = [c for c in columns if c.filled and not c.numbers and not c.is_path]
     if not texts or len(columns[0].cells) < 3:
         return None
-    cells = pd.DataFrame({n: column.cells.str.strip() for n, column in enumerate(texts)})
+    cells = frame_of(texts)
     titled = columns[0].cells.str.fullmatch(vocabulary.SUMMARY_ROW.pattern)
     is_last = titled.iloc[-1] and titled.sum() <= 3 and (cells[titled] != "").sum(axis=1).max() <= 1
     if is_last:

@@ -153,7 +153,7 @@ def _account(
 ) -> None:
     for ours, columns in roles.found.items():
         for column in columns if ours not in ("verdict", "status") else ():
-            uses[column].append(ours.replace("_", " "))
+            uses[column].append("the judge's name" if ours == "judge" else ours.replace("_", " "))
     for name, column in roles.systems.items():
         uses[column].append(f"the answers of {name}")
     if not roles["item"]:

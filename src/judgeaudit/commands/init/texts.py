@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Keys
-from judgeaudit.commands.init.columns import Column, literal
+from judgeaudit.commands.init.columns import Column, distinct, literal
 from judgeaudit.commands.init.vocabulary import NAMES, OF_TEXTS, PASS_WORDS
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
@@ -14,8 +14,10 @@ from judgeaudit.tables.user_table import column_name
 ROW_NUMBER = "row_number"
 PAIR = ("first_answer", "second_answer")
 ABOUT = ("item", "system", *SIDES, "criterion")
-_NAMING = ("first", "second", "system", "rater", "criterion", "repeat", "category", "group")
-_GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
+WHOSE = ("system", *SIDES)
+WHO_SAYS = ("rater", "judge", "criterion", "repeat")
+_NAMING = (*WHOSE, *WHO_SAYS, "category", "group")
+GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
 
 
 @dataclass
@@ -29,6 +31,9 @@ class Roles:
     def __getitem__(self, ours: str) -> list[Column]:
         return self.found.get(ours, [])
 
+    def of(self, *names: str) -> list[Column]:
+        return [column for ours in names for column in self[ours]]
+
     @property
     def free(self) -> list[Column]:
         """Those with no role, and inside no column that has one."""
@@ -39,12 +44,16 @@ class Roles:
     @property
     def about(self) -> list[Column]:
         """Those that say what a verdict is about."""
-        return [column for ours in ABOUT for column in self[ours]]
+        return self.of(*ABOUT)
 
     @property
     def paired_systems(self) -> set[str]:
         """Those that `first` and `second` name, as a verdict's words are looked up."""
         return {plain_word(name) for side in SIDES for c in self[side] for name in c.filled}
+
+    @property
+    def has_several_judges(self) -> bool:
+        return bool(self["judge"]) and distinct(self["judge"]) > 1
 
     @property
     def has_answers(self) -> bool:
@@ -76,6 +85,8 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
     for ours, names in choices.columns.items():
         given = [name for name in names if name != ROW_NUMBER]
         roles.found[ours] = list(map(roles.named, given))
+    if roles["rater"] and not roles["judge"] and all(c.names_models for c in roles["rater"]):
+        roles.found["judge"] = roles.found.pop("rater")
 
     def open_columns() -> list[Column]:
         flags = ("label", "judge", "ignore", "criterion")
@@ -91,6 +102,9 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
             rank = {c: (roles.is_parent(c), c.is_yes_no, c.is_path) for c in fitting}
             fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name)))
             roles.found |= {ours: fitting[:1]} if fitting else {}
+    # Beside the raters, one judge's name says nothing of which columns are its own.
+    if roles["rater"] and "judge" not in choices.columns and not roles.has_several_judges:
+        roles.found.pop("judge", None)
     if len(roles[PAIR[0]]) != len(roles[PAIR[1]]):
         roles.found = {ours: found for ours, found in roles.found.items() if ours not in PAIR}
     _numbered_references(roles, open_columns(), choices)
@@ -108,7 +122,9 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
     if ours == "messages":
         return column.holds_chats
     if ours in _NAMING:
-        holds_verdicts = ours == "rater" and _holds_verdicts(column, roles)
+        if ours == "judge" and not column.names_models:
+            return False
+        holds_verdicts = ours in ("rater", "judge") and _holds_verdicts(column, roles)
         whole = ours != "repeat" or all(word.isdigit() for word in column.words)
         short = sum(map(len, column.filled)) <= 60 * len(column.filled)
         return short and whole and not holds_verdicts and not roles.is_parent(column)
@@ -142,7 +158,7 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
     for column in free:
         says_pass = column.is_yes_no and (roles.has_answers or column.words & {*PASS_WORDS})
         is_number = column.numbers and column.ending not in OF_TEXTS["answer"]
-        is_grade = column.may_be_verdicts and (column.mentions(_GRADING) or says_pass or is_number)
+        is_grade = column.may_be_verdicts and (column.mentions(GRADING) or says_pass or is_number)
         is_setting = column.mentions(("system",)) and column.ending not in OF_TEXTS["answer"]
         is_reason = is_setting or column.mentions((*vocabulary.OF_REASONS, "judge", "grader"))
         if not (is_grade or is_reason or column.is_bookkeeping or roles.is_parent(column)):
@@ -155,9 +171,9 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
             roles.found[ours] = columns[:1]
     # A winner's values may be the names of the columns that hold the answers.
     texts = {column.name: column for column in roles.free if column.is_text and column in free}
-    winners = (c.words for c in free if c.mentions(_GRADING) and c.may_be_verdicts)
+    winners = (c.words for c in free if c.mentions(GRADING) and c.may_be_verdicts)
     if not roles.has_answers and any(texts.keys() & map(column_name, words) for words in winners):
-        told = [*answers, *(c for ours in OF_TEXTS for c in roles[ours])]
+        told = [*answers, *roles.of(*OF_TEXTS)]
         plain = (c for c in texts.values() if not c.mentions(vocabulary.OF_REASONS))
         answers += [column for column in plain if column not in told]
     if "answer" in choices.columns or roles[PAIR[0]] or roles["messages"]:

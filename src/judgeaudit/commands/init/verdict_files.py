@@ -6,13 +6,20 @@ from dataclasses import dataclass, field
 
 from judgeaudit.commands.init import scales, vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
-from judgeaudit.commands.init.columns import Column, filtered, literal
-from judgeaudit.commands.init.graders import Grader, Graders, models_in, names_a_model
-from judgeaudit.commands.init.items import determines, is_copied
-from judgeaudit.commands.init.texts import ABOUT, PAIR, Roles
+from judgeaudit.commands.init.columns import (
+    Column,
+    determines,
+    filtered,
+    frame_of,
+    is_copied,
+    literal,
+)
+from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.texts import ABOUT, PAIR, WHO_SAYS, Roles
 from judgeaudit.core.tasks import RATING, Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.study.judges import BEST
+from judgeaudit.tables.user_table import clean_name
 
 _OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
 _ANY_ERROR = r"(?i)^(?!(false|no|none|null|nan|0|0.0|-)$)."
@@ -35,33 +42,48 @@ class VerdictFiles:
             name: self._mapping(own, file | self._once(own, "repeat"))
             for name, own in named.items()
         }
-        by_row = [grader for grader in self.graders.found if grader.by_row]
-        for who in self.roles["rater"] if by_row else ():
-            models = [name for name in who.filled if names_a_model(name, who)]
+        if by_row := [grader for grader in self.graders.found if grader.by_row]:
             as_one = by_row[0].criterion or not by_row[1:]
-            for model in models:
-                rows = filtered(file, f"{who.path} == {literal(model)}") if who.filled[1:] else file
+            for model, rows in self._rows_of_each_judge(file).items():
                 own = {model: by_row} if as_one else {f"{model} {g.name}": [g] for g in by_row}
-                judges |= {name: self._mapping(each, rows) for name, each in own.items()}
-            if len(models) == len(who.filled):
-                self.uses[who].append("the judge's name")
-            elif models:
-                file = filtered(file, " && ".join(f"{who.path} != {literal(m)}" for m in models))
-        names_judges = bool(models_in(self.roles))
-        file = file | self._once(people, "" if names_judges else "rater")
-        if names_judges:
-            del self.roles.found["rater"]
+                for name, each in own.items():
+                    judges[name] = self._mapping(each, rows | self._once(each, "repeat", "judge"))
+            for who in (who for who in self.roles["rater"] if who.models):
+                file = filtered(file, f"!({' || '.join(map(who.equals, who.models))})")
+        file = file | self._once(people, "rater")
+        if not by_row:
+            self.roles.found.pop("judge", None)
         if guessed := [g.column.name for g in people if not g.stated]:
             check = f"Check that these hold people's labels: {', '.join(guessed)}."
             self.proposal.remarks.append(f"{check} If a model gave them, say so with --judge.")
         labels = self._mapping(people, file, by_people=True) if people else {}
         return labels, {name: {"kind": "recorded"} | judge for name, judge in judges.items()}
 
-    def _once(self, graders: list[Grader], told_apart_by: str) -> Keys:
+    def _rows_of_each_judge(self, file: Keys) -> dict[str, Keys]:
+        if not (naming := self.roles["judge"]):
+            mixed = ((who, model) for who in self.roles["rater"] for model in who.models)
+            return {model: filtered(file, who.equals(model)) for who, model in mixed}
+        if not self.roles.has_several_judges:
+            return {" ".join(name for column in naming for name in column.filled): file}
+        found = {}
+        for cells in frame_of(naming).drop_duplicates().map(clean_name).to_numpy():
+            each = dict(zip(naming, cells, strict=True))
+            # A bare 0.7 or true says nothing without its column.
+            said = (f"{c.name} " * bool(c.numbers or c.is_yes_no) + v for c, v in each.items() if v)
+            if name := " ".join(said):
+                found[name] = filtered(file, " && ".join(c.equals(v) for c, v in each.items()))
+            else:
+                self.proposal.remarks.append(
+                    f"Some rows have no {naming[0].name}, so a judge's verdict there is left out."
+                )
+        return found
+
+    def _once(self, graders: list[Grader], *told_apart_by: str) -> Keys:
         """A joined table copies a label to each judge's row, or a verdict to each rater's."""
-        key = [*self.roles.about, *self.roles[told_apart_by]]
-        others = (c for ours in ("rater", "repeat") for c in self.roles[ours])
-        if self.roles["item"] and not all(determines(key, column) for column in others):
+        if graders and graders[0].by_row and graders[0].by_people:
+            told_apart_by += ("rater",)
+        key = self.roles.of(*ABOUT, *told_apart_by)
+        if self.roles["item"] and not all(determines(key, c) for c in self.roles.of(*WHO_SAYS)):
             return {"repeated": "last"} if all(is_copied(key, g.column) for g in graders) else {}
         return {}
 

@@ -9,6 +9,10 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
+_GRADERS = _words(
+    "rater annotator rater_id annotator_id reviewer labeler labeller worker_id judge judge_model "
+    "judge_name judge_llm evaluator evaluator_model grader grader_model"
+)
 # Our column, then its usual names, the likeliest first.
 NAMES = {
     "messages": _words("messages conversation conversations chat dialogue dialog trace turns"),
@@ -39,10 +43,9 @@ NAMES = {
         "system model generator model_name model_id system_id system_name variant method pipeline "
         "strategy approach"
     ),
-    "rater": _words(
-        "rater annotator rater_id annotator_id reviewer labeler labeller worker_id judge "
-        "judge_model judge_name evaluator grader"
-    ),
+    # Either may hold people's names or models', so their values decide.
+    "judge": _GRADERS,
+    "rater": _GRADERS,
     "criterion": _words("criterion metric metric_name dimension aspect"),
     "repeat": _words("repeat run run_id trial attempt iteration epoch seed"),
     "category": _words("category topic subset domain type question_type intent"),
