@@ -65,6 +65,26 @@ def test_each_judge_gets_its_own_faults_and_next_step(project):
     assert "too few items to decide on good's false pass rate" in said(answer.unknown)
 
 
+def test_a_judge_that_is_alone_on_a_criterion_is_not_called_the_most_trustworthy(project):
+    def rows(says, *criteria):
+        each = singles(lambda i, _: says(i), 200, "a")
+        return [row | {"criterion": name} for name in criteria for row in each]
+
+    results = project.leaderboard(
+        task="correctness",
+        criteria=["true", "safe"],
+        answers=project.write("a.csv", answers(200, "a")),
+        labels=project.write("l.csv", rows(right, "true", "safe")),
+        judges={
+            "good": project.recorded("good", rows(right, "true", "safe")),
+            "poor": project.recorded("poor", rows(lambda i: right(i + 1), "true")),
+        },
+    )
+    on_true, on_safe = answer_of(results).trust
+    assert on_true.text.startswith("For true: good is the most trustworthy judge here")
+    assert on_safe.text.startswith("For safe: good has an accuracy of 1.000")
+
+
 def piloted(project, items):
     """Two judges of all 200 answers, and a flawless one of the first few."""
     judges = {"good": lambda i: right(i) if i % 99 else "", "poor": lambda i: right(i + (i < 99))}

@@ -195,7 +195,7 @@ def test_a_later_row_replaces_an_earlier_one_on_request(project):
         project.run(judges={"j": project.recorded("j", rows)})
     found = project.values(judges={"j": project.recorded("j", rows, repeated="last")})
     assert found["j/pass_rate/overall"] == pytest.approx(2 / 3)
-    assert "Set aside 2 rows of j.csv" in project.notes
+    assert "Set aside 2 rows of j.csv for the judge j," in project.notes
 
 
 def test_slices_by_several_columns(project):

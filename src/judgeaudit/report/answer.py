@@ -44,7 +44,7 @@ def _set_aside(view: View, cell: Cell, claims: list[Claim]) -> str:
     return "it always gives one verdict" * is_constant(view, judge)
 
 
-def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
+def _trust(view: View, best: Cell, claims: list[Claim], is_alone: bool) -> Statement:
     judge = best["judge"]
     own = [claim.outcome for claim in claims if claim.cell["cell"] == best["cell"]]
     proven = set(own) == {PASS} and not _set_aside(view, best, claims)
@@ -54,7 +54,7 @@ def _trust(view: View, best: Cell, claims: list[Claim]) -> Statement:
         figure += f", where always giving the commonest label gets {number(chance)}"
     if math.isnan(best["low"]):
         text = f"There are too few items to trust or rank a judge. {judge} has {figure}."
-    elif len(view.full_judges) == 1:
+    elif is_alone:
         text = f"{judge} {'has' if proven else 'is not shown to be trustworthy: it has'} {figure}."
     elif proven:
         text = f"{judge} is the most trustworthy judge here, with {figure}."
@@ -106,7 +106,7 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
     aside = {cell["judge"]: _set_aside(view, cell, claims[cell["judge"]]) for cell in cells}
     fit = [cell for cell in cells if not aside[cell["judge"]]] or cells
     top, best, own = cells[0], fit[0], claims[fit[0]["judge"]]
-    trust = [_trust(view, best, own)]
+    trust = [_trust(view, best, own, is_alone=len(cells) == 1)]
     if top["value"] != best["value"] and not math.isnan(best["low"]):
         better = f"{top['judge']} scores better, {in_words(top)}, but {aside[top['judge']]}."
         trust.append(Statement(better, top))

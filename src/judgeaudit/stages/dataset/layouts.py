@@ -48,7 +48,7 @@ def long_answers(table: Table, verdict_columns: list[str], notes: list[str] | No
     With `notes`, an answer's last row holds.
     """
     table = _stacked(with_ids(table), "answer", "system")
-    table = split_chats(table if notes is None else last_rows(table, notes))
+    table = split_chats(table if notes is None else last_rows(table, notes, "the answers"))
     # They are no part of the answer, and must not reach a judge.
     hidden = [*map(column_name, verdict_columns), *ABOUT_VERDICTS]
     cells = table.cells.drop(columns=hidden, errors="ignore")

@@ -93,7 +93,7 @@ def read_labels(
         )
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
         table = layouts.long_verdicts(table)
-        table = last_rows(table, notes) if spec.repeated else table
+        table = last_rows(table, notes, "the labels") if spec.repeated else table
         each = layouts.one_vote_per_row(table)
         votes.append(
             checked_votes(each, spec.values, config, answers, notes if spec.repeated else None)
@@ -117,7 +117,7 @@ def read_recorded(
         table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
         table, words = layouts.long_verdicts(table), {}
         # A joined table has its verdict on each rater's row.
-        table = last_rows(table, notes, also=()) if judge.repeated else table
+        table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
     if table is None:
         raise InputError(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
@@ -192,7 +192,9 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
     if spec := config.questions:
         questions = read_files(study.files(spec.path), spec.path, spec, ["item", "question"])
         questions = layouts.with_ids(questions)
-        questions = last_rows(questions, dataset.notes) if spec.repeated else questions
+        questions = (
+            last_rows(questions, dataset.notes, "the questions") if spec.repeated else questions
+        )
         ids = filled_names(questions, "item").to_frame()
         refuse_duplicates(questions, ids, "Remove one of them.")
         checked(questions)

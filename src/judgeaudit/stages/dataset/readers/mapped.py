@@ -74,7 +74,9 @@ def read(
         cells = cells.assign(**layouts.UNNAMED_PAIR) if unnamed_pair else cells
         cells = cells.assign(criterion="") if len(criteria or found) == 1 else cells
         table = Table(cells, table.shown)
-        table = last_rows(table, dataset.notes, ("rater", "judge")) if options.repeated else table
+        table = (
+            last_rows(table, dataset.notes, also=("rater", "judge")) if options.repeated else table
+        )
         for row in records(table.cells):
             judge = row.pop("judge", "")
             (dataset.verdicts.setdefault(judge, []) if judge else dataset.labels).append(row)
