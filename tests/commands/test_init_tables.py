@@ -306,6 +306,18 @@ ASKED = {
         "--column judge=prompt_version",
         {"v1/accuracy/overall": 0.75, "v2/accuracy/overall": 1},
     ),
+    "a row for each of a judge's whole prompts": (
+        OF_TWO_JUDGES
+        | {
+            "judge_prompt": [
+                f"You are a {how} grader. Is this right?"
+                for how in ("fair", "harsh")
+                for _ in HUMAN
+            ]
+        },
+        "--column judge=judge_prompt",
+        {"judge_prompt 1/accuracy/overall": 0.75, "judge_prompt 2/accuracy/overall": 1},
+    ),
     "models that all give the same answers": (
         OF_TWO_JUDGES | {"model": ["qwen"] * 8 + ["claude"] * 8},
         "--column judge=model",
@@ -383,6 +395,23 @@ def test_judges_can_be_told_apart_by_a_number_or_a_switch(project, name, values)
     judges = list(proposal.keys["judges"])
     assert [judge.lower() for judge in judges] == [f"setting {v}".lower() for v in values]
     assert [found[f"{judge}/accuracy/overall"] for judge in judges] == [0.75, 1]
+
+
+@pytest.mark.parametrize("text", ["messages", "answer"])
+def test_judges_rows_meet_by_the_answer_where_no_column_has_the_question(project, text):
+    chats = [
+        [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": answer}]
+        for answer in TWICE["response"]
+    ]
+    judged = [
+        {"model": model, "verdict": verdict}
+        for model, verdict in zip(["qwen"] * 8 + ["claude"] * 8, JUDGE + HUMAN, strict=True)
+    ]
+    columns = {"id": range(16), "human": HUMAN * 2, "judge": judged}
+    columns[text] = chats if text == "messages" else TWICE["response"]
+    _, found = started(project, columns, name="data.jsonl")
+    assert (found["qwen/accuracy/overall"], found["claude/accuracy/overall"]) == (0.75, 1)
+    assert sorted(project.table("answers")["answer"]) == TEXTS["response"]
 
 
 def test_a_verdict_that_no_judge_is_named_for_is_remarked_on(project):

@@ -71,7 +71,12 @@ class Column:
 
     @property
     def last_name(self) -> str:
-        return column_name(self.name.rpartition(".")[2].strip('"')) if self.is_path else self.name
+        if not self.is_path:
+            return self.name
+        # judge.model is no system's model.
+        if self.plain_name in vocabulary.NAMES["judge"]:
+            return self.plain_name
+        return column_name(self.name.rpartition(".")[2].strip('"'))
 
     @property
     def ending(self) -> str:
@@ -171,8 +176,18 @@ class Column:
 
     @property
     def example(self) -> str:
-        text = " ".join(next(iter(self.filled), "")[:200].split())
-        return text if len(text) <= 40 else text[:39] + "…"
+        return shortened(next(iter(self.filled), ""))
+
+    def as_name(self, value: str) -> str:
+        """A bare 0.7 or true says nothing without its column, and a whole prompt is too long."""
+        if self.is_text:
+            return f"{self.name} {self.filled.index(value) + 1}"
+        return f"{self.name} {value}" if self.numbers or self.is_yes_no else value
+
+
+def shortened(cell: str) -> str:
+    text = " ".join(cell[:200].split())
+    return text if len(text) <= 40 else text[:39] + "…"
 
 
 def frame_of(columns: list[Column]) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
     ids = _candidates(roles)
     asked = [column for column in roles["question"] if (column.cells.str.strip() != "").all()]
     in_long_form = any(len(c.filled) > 1 for c in roles.of(*WHO_SAYS[:-1]))
-    texts = [c for c in roles.of("answer", *PAIR) if (c.cells != "").all()]
+    texts = [c for c in roles.of("answer", "messages", *PAIR) if (c.cells != "").all()]
     # A whole passage would make a poor id, where the row's number does as well.
     if (
         asked
@@ -73,7 +73,7 @@ def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
         asked = []
     by_text = [asked, asked + texts * in_long_form]
     keys = [key for key in (*ids, *filter(None, by_text)) if _holds_one_text(key, roles)]
-    alike = [*keys, asked + texts] if asked and texts else keys
+    alike = [*keys, asked + texts] if texts else keys
     if alike and not choices.last("repeated"):
         ask_what_rows_differ_in(min(alike, key=distinct), roles, choices, shown)
     if valid := [key for key in keys if _is_unique(key, roles)]:

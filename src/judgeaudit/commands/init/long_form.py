@@ -6,7 +6,7 @@ from itertools import combinations
 
 from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
-from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of
+from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of, shortened
 from judgeaudit.commands.init.texts import GRADING, ROW_NUMBER, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core.errors import listed
 
@@ -20,8 +20,9 @@ def ask_what_rows_differ_in(item: list[Column], roles: Roles, choices: Choices, 
     """Unasked, several judges or prompts would be pooled, and reported as one."""
     key = [*item, *roles.of(*WHOSE, *WHO_SAYS)]
     free = [*roles.free, *(roles["category"] if "category" not in choices.columns else ())]
+    answers = roles.of("answer", "messages")
     # Systems that give the same answer to every question are more likely the judges.
-    if "system" not in choices.columns and any(determines(item, c) for c in roles["answer"]):
+    if "system" not in choices.columns and any(determines(item, c) for c in answers):
         free = [*roles["system"], *free]
         key = [column for column in key if column not in roles["system"]]
     if not (found := _telling_apart(key, [c for c in free if _may_name(c, choices)])):
@@ -30,13 +31,14 @@ def ask_what_rows_differ_in(item: list[Column], roles: Roles, choices: Choices, 
     meanings |= {"a criterion": "criterion", "the system that answered": "system"}
     if all(word.isdigit() for word in found.words):
         meanings["one more run of the same judge"] = "repeat"
-    answers = {said: _naming(ours, found, roles, choices) for said, ours in meanings.items()}
-    answers = {said: flags for said, flags in answers.items() if flags}
+    offers = {said: _naming(ours, found, roles, choices) for said, ours in meanings.items()}
+    offers = {said: flags for said, flags in offers.items() if flags}
     as_item = [Flag("column", f"item={column.name}") for column in item]
-    answers["a rerun, whose later row replaces the earlier"] = [Flag("repeated", "last"), *as_item]
-    answers["nothing, so each row is an item of its own"] = [Flag("column", f"item={ROW_NUMBER}")]
+    offers["a rerun, whose later row replaces the earlier"] = [Flag("repeated", "last"), *as_item]
+    offers["nothing, so each row is an item of its own"] = [Flag("column", f"item={ROW_NUMBER}")]
     question = f"{shown} has several rows for one answer, which differ in {found.name}"
-    raise UnsettledError(Doubt(f"{question} ({listed(found.filled, 4)}). What is that?", answers))
+    examples = listed(map(shortened, found.filled), 4)
+    raise UnsettledError(Doubt(f"{question} ({examples}). What is that?", offers))
 
 
 def _naming(ours: str, column: Column, roles: Roles, choices: Choices) -> list[Flag]:
@@ -51,7 +53,7 @@ def _naming(ours: str, column: Column, roles: Roles, choices: Choices) -> list[F
 def _may_name(column: Column, choices: Choices) -> bool:
     is_settled = any(choices.names(flag, column.name) for flag in ("label", "judge", "criterion"))
     grades = vocabulary.mentions(column.ending, (*GRADING, *vocabulary.OF_REASONS))
-    return not (is_settled or grades or column.is_text)
+    return not (is_settled or grades)
 
 
 def _telling_apart(key: list[Column], columns: list[Column]) -> Column | None:

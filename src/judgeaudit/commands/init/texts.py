@@ -64,7 +64,10 @@ class Roles:
         found: Keys = {}
         for ours in wanted:
             names = [column.name for column in self[ours]] or [ROW_NUMBER] * (ours == "item")
-            found |= {ours: names if names[1:] else names[0]} if names not in ([], [ours]) else {}
+            # A mapping takes a column away from its own name, unless it is the question.
+            in_the_id = ours not in ("item", "question") and {*self[ours]} & {*self["item"]}
+            if names and (names != [ours] or in_the_id):
+                found[ours] = names if names[1:] else names[0]
         kept = {column.name for ours in wanted for column in self[ours]} | found.keys()
         return found | {c.name: None for c in self.columns if c.name in {*reserved} - kept}
 

@@ -68,9 +68,7 @@ class VerdictFiles:
         found = {}
         for cells in frame_of(naming).drop_duplicates().map(clean_name).to_numpy():
             each = dict(zip(naming, cells, strict=True))
-            # A bare 0.7 or true says nothing without its column.
-            said = (f"{c.name} " * bool(c.numbers or c.is_yes_no) + v for c, v in each.items() if v)
-            if name := " ".join(said):
+            if name := " ".join(column.as_name(cell) for column, cell in each.items() if cell):
                 found[name] = filtered(file, " && ".join(c.equals(v) for c, v in each.items()))
             else:
                 self.proposal.remarks.append(
