@@ -188,6 +188,25 @@ def test_records_in_steps_with_keys_and_parents(project):
     ]
 
 
+def test_a_file_of_two_judges_is_refused_with_the_mapping_that_parts_them(project):
+    verdicts = {"lenient": "true", "harsh": "false"}
+    rows = [
+        {"item": f"q{item:03}", "judge": judge, "verdict": verdict}
+        for item in range(3)
+        for judge, verdict in verdicts.items()
+    ]
+    project.set(task="correctness", answers=project.write("a.csv", answers(3, "a")))
+    with pytest.raises(InputError, match="with another judge and verdict") as raised:
+        project.run(judges={"j": project.recorded("j", rows)})
+    offered = str(raised.value).split('"')[1]
+    found = project.values(
+        judges={
+            j: project.recorded("j", rows, records=offered.replace("NAME", j)) for j in verdicts
+        }
+    )
+    assert (found["lenient/pass_rate/overall"], found["harsh/pass_rate/overall"]) == (1, 0)
+
+
 def test_a_later_row_replaces_an_earlier_one_on_request(project):
     rows = singles(lambda *_: "false", 3, "a") + singles(lambda *_: "true", 2, "a")
     project.set(task="correctness", answers=project.write("a.csv", answers(3, "a")))

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from judgeaudit.core.errors import suggest
+from judgeaudit.core.errors import listed, suggest
 from judgeaudit.stages.dataset.chats import as_json, chat_of, transcript
 from judgeaudit.stages.dataset.model import Row
 from judgeaudit.study.base import OF_ANSWERS, OF_ITEMS
@@ -57,10 +57,15 @@ def refuse_duplicates(table: Table, keys: pd.DataFrame, remedy: str) -> None:
     repeated = keys.duplicated().to_numpy()
     if repeated.any():
         key = keys.iloc[repeated.argmax()]
-        file, row = table.place((keys == key).all(axis=1).idxmax())
+        first = (keys == key).all(axis=1).idxmax()
+        file, row = table.place(first)
         earlier = f"{row}" if file == table.place(key.name)[0] else f"{row} of {file}"
-        what = ", ".join(f"{name} {value!r}" for name, value in key.items() if value)
-        raise table.error(key.name, f"it repeats row {earlier} ({what}). {remedy}")
+        named = key if key.get("second") else key.rename({"first": "system"})
+        what = ", ".join(f"{n} {v!r}" for n, v in named.items() if v and v != ONLY_SYSTEM)
+        one, other = (table.cells.loc[[place]].iloc[0] for place in (first, key.name))
+        differing = [name for name in map(str, one.index[one != other]) if name[:1] != "_"]
+        but = f", with another {listed(differing, 4)}" * bool(differing)
+        raise table.error(key.name, f"it repeats row {earlier} ({what}){but}. {remedy}")
 
 
 def _fields(table: Table) -> list[Row]:

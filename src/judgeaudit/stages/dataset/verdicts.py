@@ -87,7 +87,10 @@ def checked_verdicts(
         probe=table.names("probe").str.casefold().replace("", BASELINE),
         repeat=_numbers(table, "repeat", "a whole number from 0", _is_count).fillna(0).astype(int),
     )
-    remedy = f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}"
+    remedy = (
+        "Remove one, or number a judge's repeated verdicts in a repeat column. If they are "
+        f"""two judges', give each its own rows, as in records: "[?judge == 'NAME']". {OR_LAST}"""
+    )
     refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
     rows = _separate_repeats(table, rows)
     value, reply = _values(table, task, words, judge.values), table.text("reply")
