@@ -102,6 +102,22 @@ def test_the_advice_for_a_joined_frame_works(joined):
     pd.testing.assert_frame_equal(found.loc[cells], plain.loc[cells])
 
 
+def test_a_judge_reads_only_the_rows_that_its_records_select():
+    human, sloppy = [1, 1, 0, 0], [1, 0, 0, 1]
+    frame = pd.DataFrame(
+        {
+            "item": [*range(4)] * 2,
+            "judge": list("aaaabbbb"),
+            "says": human + sloppy,
+            "human": human * 2,
+        }
+    )
+    judges = {name: {"column": "says", "records": f"[?judge == '{name}']"} for name in "ab"}
+    found = judgeaudit.audit(frame, task="correctness", judges=judges, labels="human")
+    values = found.metrics.set_index("cell")["value"]
+    assert (values["a/accuracy/overall"], values["b/accuracy/overall"]) == (1, 0.5)
+
+
 def test_numbered_columns_own_words_and_an_array_of_classes():
     words = CLUSTERED.map({True: "good", False: "bad"}.get).set_axis([0, 1], axis="columns")
     for keys in (

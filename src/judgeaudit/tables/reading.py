@@ -42,7 +42,9 @@ def read_files(
     """
     parts = {}
     for file in files:
-        held = file.cells is not None and contextlib.nullcontext(Rows.of_cells(file.cells, shown))
+        held = file.cells is not None and contextlib.nullcontext(
+            _rows_of_cells(file.cells, shown, options, lenient)
+        )
         with held or open_rows(file.path, file.name, options, expected, lenient) as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
@@ -100,21 +102,23 @@ def open_rows(
     """The file's records, under its own column names."""
     with unpacked(path, shown) as plain:
         kind = options.format or plain.suffix.casefold().removeprefix(".")
-        if kind in (*JSON_FORMATS, "parquet"):
-            read = partial(formats.json_rows, plain, shown, options.encoding)
-            read = partial(formats.parquet_objects, plain, shown) if kind == "parquet" else read
-            if not options.records:
-                yield Rows.of_objects(read, shown)
-                return
-            entries = formats.json_entries(plain, shown, options.encoding)
-            top = [Record(entry, n) for n, entry in (read() if kind == "parquet" else entries)]
-        else:
-            rows = Rows.of_cells(_grid(plain, shown, kind, options, expected), shown)
-            if not options.records:
-                yield rows
-                return
-            top = rows.values
+        if kind not in (*JSON_FORMATS, "parquet"):
+            cells = _grid(plain, shown, kind, options, expected)
+            yield _rows_of_cells(cells, shown, options, lenient)
+            return
+        read = partial(formats.json_rows, plain, shown, options.encoding)
+        read = partial(formats.parquet_objects, plain, shown) if kind == "parquet" else read
+        if not options.records:
+            yield Rows.of_objects(read, shown)
+            return
+        entries = formats.json_entries(plain, shown, options.encoding)
+        top = [Record(entry, n) for n, entry in (read() if kind == "parquet" else entries)]
         yield Rows.at(options.records, top, shown, lenient)
+
+
+def _rows_of_cells(cells: pd.DataFrame, shown: str, options: TableOptions, lenient: bool) -> Rows:
+    rows = Rows.of_cells(cells, shown)
+    return Rows.at(options.records, rows.values, shown, lenient) if options.records else rows
 
 
 def _grid(
