@@ -74,3 +74,20 @@ def test_verdicts_under_another_name_get_a_warning_and_one_note_is_whole(project
     run(project, "verdicts['j'], notes = [{'item': 0, 'grade': 1}], 'Made up.'")
     assert "Made up. Warning: mine:read gives j no verdict or reply" in project.notes
     assert "has item and grade" in project.notes
+
+
+def test_a_readers_judge_can_take_its_later_rows(project):
+    with pytest.raises(InputError, match="set repeated: last"):
+        run(project, "judged += labels")
+    found = project.values(judges={"j": {"kind": "recorded", "repeated": "last"}})
+    assert found["j/accuracy/overall"] == 1
+
+
+@pytest.mark.parametrize(
+    "keys", [{"records": "[?item == '1']"}, {"columns": {"verdict": "v"}}, {"stack": [{"a": "b"}]}]
+)
+def test_a_mapping_that_has_no_file_gets_a_warning(project, keys):
+    run(project, "")
+    assert "has no path" not in project.notes
+    project.run(judges={"j": {"kind": "recorded"} | keys})
+    assert f"j has no path, so it is read without its {next(iter(keys))}." in project.notes

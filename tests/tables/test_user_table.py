@@ -118,6 +118,7 @@ def test_words_that_values_tells_apart_stay_apart(project, values, cells, expect
     ("files", "message"),
     [
         ({"verdicts": VERDICTS + "\n007,1\n"}, r"v.csv, row 6: it repeats row 2"),
+        ({"verdicts": "item,verdict\n007,1\n007,1\n"}, r"repeats row 2 \(item '007'\)\. Remove"),
         (
             {"verdicts": VERDICTS + "0007,1\n"},
             r"row 5: unknown item '0007'. Did you mean '007'. Ids are text",

@@ -64,7 +64,7 @@ def refuse_duplicates(table: Table, keys: pd.DataFrame, remedy: str) -> None:
         what = ", ".join(f"{n} {v!r}" for n, v in named.items() if v and v != ONLY_SYSTEM)
         one, other = (table.cells.loc[[place]].iloc[0] for place in (first, key.name))
         differing = [name for name in map(str, one.index[one != other]) if name[:1] != "_"]
-        but = f", with another {listed(differing, 4)}" * bool(differing)
+        but = f", with another {listed(differing, 4)}" if differing else ""
         raise table.error(key.name, f"it repeats row {earlier} ({what}){but}. {remedy}")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.errors import InputError, listed, suggest
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.answers import (
     filled_names,
@@ -116,13 +116,18 @@ def read_recorded(
     if judge.path:
         table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
         table, words = layouts.long_verdicts(table), {}
-        # A joined table has its verdict on each rater's row.
-        table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
+    elif unread := [key for key in ("records", "columns", "stack") if getattr(judge, key)]:
+        notes.append(
+            f"Warning: {name} has no path, so it is read without its {listed(unread)}. "
+            "Give it the path of a file to map that."
+        )
     if table is None:
         raise InputError(
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
+    # A joined table has its verdict on each rater's row.
+    table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
