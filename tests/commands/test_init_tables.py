@@ -63,6 +63,12 @@ RIGHT = {
         | {"judge_model": (["qwen"] * 8 + ["claude"] * 8) * 2, "verdict": (JUDGE + HUMAN) * 2},
         {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 1},
     ),
+    "each rater's label on the first judge's row alone": (
+        {name: texts * 4 for name, texts in TEXTS.items()}
+        | {"rater": ["r1"] * 16 + ["r2"] * 16, "label": (HUMAN + [""] * 8) * 2}
+        | {"judge_model": (["qwen"] * 8 + ["claude"] * 8) * 2, "verdict": (JUDGE + HUMAN) * 2},
+        {"qwen/accuracy/overall": 0.75, "claude/accuracy/overall": 1},
+    ),
     "a verdict that is copied to each rater's row": (
         TWICE | {"rater": [1] * 8 + [2] * 8, "label": HUMAN * 2, "llm_verdict": JUDGE * 2},
         {"llm_verdict/accuracy/overall": 0.75, "all raters/fleiss_kappa/overall": 1},
@@ -412,6 +418,14 @@ def test_judges_rows_meet_by_the_answer_where_no_column_has_the_question(project
     _, found = started(project, columns, name="data.jsonl")
     assert (found["qwen/accuracy/overall"], found["claude/accuracy/overall"]) == (0.75, 1)
     assert sorted(project.table("answers")["answer"]) == TEXTS["response"]
+
+
+def test_a_later_row_replaces_an_earlier_run_but_not_another_judge(project):
+    columns, last = OF_TWO_JUDGES | {"id": [*range(8)] * 2}, ("repeated", "last")
+    with pytest.raises(UnsettledError, match="differ in scorer"):
+        started(project, columns | {"scorer": ["qwen"] * 8 + ["claude"] * 8}, last)
+    _, found = started(project, columns | {"batch": ["old"] * 8 + ["new"] * 8}, last)
+    assert found["llm_verdict/accuracy/overall"] == 1
 
 
 def test_a_verdict_that_no_judge_is_named_for_is_remarked_on(project):

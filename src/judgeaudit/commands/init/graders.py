@@ -8,7 +8,7 @@ import pandas as pd
 
 from judgeaudit.commands.init import vocabulary as v
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
-from judgeaudit.commands.init.columns import Column, is_copied, rating_in
+from judgeaudit.commands.init.columns import Column, determines, is_copied, rating_in
 from judgeaudit.commands.init.texts import Roles
 from judgeaudit.core.tasks import plain_word
 
@@ -155,7 +155,7 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     if not (says_grade or says_pass):
         return None
     if roles["rater"] and roles["judge"]:
-        return Grader(column, is_copied([*roles.about, *roles["rater"]], column), stated=True)
+        return Grader(column, determines([*roles.about, *roles["rater"]], column), stated=True)
     if roles.of("rater", "judge"):
         # Beside the name of the judge, a label is what the judge is held against.
         is_the_truth = bool(roles["judge"]) and column.mentions(("label",))

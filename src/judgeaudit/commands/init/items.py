@@ -4,7 +4,7 @@ from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of
 from judgeaudit.commands.init.long_form import ask_what_rows_differ_in
-from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, WHO_SAYS, WHOSE, Roles
+from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, WHO_GRADES_WHAT, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core import limits
 
 
@@ -40,7 +40,7 @@ def settle_item(roles: Roles, choices: Choices, shown: str) -> None:
     if "item" not in choices.columns:
         roles.found["item"] = _item(roles, choices, shown)
     item, asked = roles["item"], roles["question"]
-    key = [*item, *roles.of(*WHOSE, *WHO_SAYS[:-1])]
+    key = [*item, *roles.of(*WHOSE, *WHO_GRADES_WHAT)]
     if "repeat" not in choices.columns and (not item or distinct(key) == len(key[0].cells)):
         roles.found.pop("repeat", None)
     for ours in {"category", "group", "reference"} - set(choices.columns):
@@ -62,7 +62,7 @@ def _suits_an_item(ours: str, column: Column, item: list[Column]) -> bool:
 def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
     ids = _candidates(roles)
     asked = [column for column in roles["question"] if (column.cells.str.strip() != "").all()]
-    in_long_form = any(len(c.filled) > 1 for c in roles.of(*WHO_SAYS[:-1]))
+    in_long_form = any(len(c.filled) > 1 for c in roles.of(*WHO_GRADES_WHAT))
     texts = [c for c in roles.of("answer", "messages", *PAIR) if (c.cells != "").all()]
     # A whole passage would make a poor id, where the row's number does as well.
     if (
@@ -74,7 +74,7 @@ def _item(roles: Roles, choices: Choices, shown: str) -> list[Column]:
     by_text = [asked, asked + texts * in_long_form]
     keys = [key for key in (*ids, *filter(None, by_text)) if _holds_one_text(key, roles)]
     alike = [*keys, asked + texts] if texts else keys
-    if alike and not choices.last("repeated"):
+    if alike:
         ask_what_rows_differ_in(min(alike, key=distinct), roles, choices, shown)
     if valid := [key for key in keys if _is_unique(key, roles)]:
         # The coarsest, so that several systems' answers to a question are one item.

@@ -51,6 +51,9 @@ def _naming(ours: str, column: Column, roles: Roles, choices: Choices) -> list[F
 
 
 def _may_name(column: Column, choices: Choices) -> bool:
+    # Under --repeated, what differs is the rerun, but no rerun has a model's name.
+    if choices.last("repeated") and not vocabulary.mentions(column.example, vocabulary.OF_MODELS):
+        return False
     is_settled = any(choices.names(flag, column.name) for flag in ("label", "judge", "criterion"))
     grades = vocabulary.mentions(column.ending, (*GRADING, *vocabulary.OF_REASONS))
     return not (is_settled or grades)

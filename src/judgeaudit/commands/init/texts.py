@@ -15,7 +15,8 @@ ROW_NUMBER = "row_number"
 PAIR = ("first_answer", "second_answer")
 ABOUT = ("item", "system", *SIDES, "criterion")
 WHOSE = ("system", *SIDES)
-WHO_SAYS = ("rater", "judge", "criterion", "repeat")
+WHO_GRADES_WHAT = ("rater", "judge", "criterion")
+WHO_SAYS = (*WHO_GRADES_WHAT, "repeat")
 _NAMING = (*WHOSE, *WHO_SAYS, "category", "group")
 GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
 
