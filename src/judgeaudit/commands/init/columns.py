@@ -16,6 +16,7 @@ from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.tasks import plain_word, read_number
+from judgeaudit.metrics.examples import clipped
 from judgeaudit.stages.dataset.conversations import conversation_in
 from judgeaudit.study.base import TableOptions
 from judgeaudit.tables.formats import as_text
@@ -186,8 +187,7 @@ class Column:
 
 
 def shortened(cell: str) -> str:
-    text = " ".join(cell[:200].split())
-    return text if len(text) <= 40 else text[:39] + "…"
+    return clipped(cell[:200], 40)
 
 
 def frame_of(columns: list[Column]) -> pd.DataFrame:

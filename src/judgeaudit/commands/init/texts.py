@@ -13,8 +13,8 @@ from judgeaudit.tables.user_table import column_name
 
 ROW_NUMBER = "row_number"
 PAIR = ("first_answer", "second_answer")
-ABOUT = ("item", "system", *SIDES, "criterion")
 WHOSE = ("system", *SIDES)
+ABOUT = ("item", *WHOSE, "criterion")
 WHO_GRADES_WHAT = ("rater", "judge", "criterion")
 WHO_SAYS = (*WHO_GRADES_WHAT, "repeat")
 _NAMING = (*WHOSE, *WHO_SAYS, "category", "group")
@@ -145,7 +145,7 @@ def _holds_verdicts(column: Column, roles: Roles) -> bool:
     answers = roles["answer"] + roles[PAIR[0]]
     # Short answers, such as a choice of four, repeat whoever graded them.
     asked = (c for c in roles.free if c.mentions(OF_TEXTS["question"]) and not c.may_be_verdicts)
-    about = (*(roles["question"] or asked), *roles["system"], *roles["first"], *roles["second"])
+    about = (*(roles["question"] or asked), *roles.of(*WHOSE))
     rows = set(zip(*(c.cells for c in (*about, *answers)), strict=True))
     return len(rows) > len(column.cells) / 2 if answers else bool(column.numbers)
 

@@ -44,10 +44,11 @@ class VerdictFiles:
         }
         if by_row := [grader for grader in self.graders.found if grader.by_row]:
             as_one = by_row[0].criterion or not by_row[1:]
+            named_by = "judge" if self.roles["judge"] else "rater"
             for model, rows in self._rows_of_each_judge(file).items():
                 own = {model: by_row} if as_one else {f"{model} {g.name}": [g] for g in by_row}
                 for name, each in own.items():
-                    judges[name] = self._mapping(each, rows | self._once(each, "repeat", "judge"))
+                    judges[name] = self._mapping(each, rows | self._once(each, "repeat", named_by))
             for who in (who for who in self.roles["rater"] if who.models):
                 file = filtered(file, f"!({' || '.join(map(who.equals, who.models))})")
         file = file | self._once(people, "rater")
@@ -78,8 +79,6 @@ class VerdictFiles:
 
     def _once(self, graders: list[Grader], *told_apart_by: str) -> Keys:
         """A joined table copies a label to each judge's row, or a verdict to each rater's."""
-        if graders and graders[0].by_row and graders[0].by_people:
-            told_apart_by += ("rater",)
         key = self.roles.of(*ABOUT, *told_apart_by)
         if self.roles["item"] and not all(determines(key, c) for c in self.roles.of(*WHO_SAYS)):
             return {"repeated": "last"} if all(is_copied(key, g.column) for g in graders) else {}
