@@ -102,7 +102,7 @@ class Audit:
     def __init__(self, study: Study, audited: Audited) -> None:
         self._record = Record(study, audited.tables, audited.replies)
         self.metrics = audited.measured.metrics.drop(columns="position")
-        self.notes = audited.notes
+        self.notes = [*(f"Warning: {warning}" for warning in study.warnings), *audited.notes]
 
     @cached_property
     def errors(self) -> pd.DataFrame:

@@ -27,10 +27,20 @@ _REVERSED = -0.3
 def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     for notes in (_copies_of_the_labels, _uneven_trials, _no_baseline, _off_the_scale):
         yield from notes(evidence)
+    yield from _unnamed_raters(evidence)
     yield from sampling_notes(evidence)
     yield from _thinly_labelled(evidence, slices)
     yield from _uneven_systems(evidence, slices[0])
     yield from _reversed_judges(evidence, slices[0])
+
+
+def _unnamed_raters(evidence: Evidence) -> Iterator[str]:
+    if evidence.config.raters and set(evidence.votes["rater"].unique()) == {""}:
+        yield (
+            f"Warning: the study lists raters, but no vote{evidence.for_criterion} names one, so "
+            "their agreement and the judges' calibration are empty. Name the labels' column of "
+            "raters, as in columns: {rater: NAME}, or remove raters."
+        )
 
 
 def _judged(evidence: Evidence, judge: str) -> Array:

@@ -21,6 +21,7 @@ from judgeaudit.study.checks import check_distinct
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.downloads import downloads_of
 from judgeaudit.study.expressions import root_fields
+from judgeaudit.study.idle_keys import idle_keys
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.mistakes import invalid
 from judgeaudit.study.yaml_text import Document, read_document, read_yaml
@@ -215,9 +216,10 @@ def load_study(name_or_path: str | Path) -> Study:
         names = re.sub(r"[][']", "", str(document["studies"]))
         raise InputError(f"{given} is a suite, and this takes one study. Name one of {names}.")
     try:
-        return replace(study_from(document, path, given), warnings=warnings)
+        study = study_from(document, path, given)
     except InputError as error:
         raise InputError("\n".join([str(error), *warnings])) from None
+    return replace(study, warnings=warnings + study.warnings)
 
 
 def study_from(
@@ -226,7 +228,8 @@ def study_from(
     try:
         config = StudyConfig.model_validate(document)
         check_distinct(config)
-        return Study(path.stem, path.absolute(), config, document, only_files)
+        warnings = tuple(f"{given}: {idle}" for idle in idle_keys(config))
+        return Study(path.stem, path.absolute(), config, document, only_files, warnings)
     except ValidationError as error:
         raise invalid(error, document, given) from None
     except ValueError as error:

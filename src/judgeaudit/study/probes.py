@@ -26,6 +26,7 @@ NEUTRAL = ":neutral"
 TURN = ":turn-"
 """Stands between a level of pressure and the number of one turn, in a cell's probe."""
 ALL_PROBES = "all probes"
+PERSUADER_LEVEL = 6
 
 
 class Kind(NamedTuple):

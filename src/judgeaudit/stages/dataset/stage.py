@@ -129,6 +129,11 @@ def read_recorded(
     # A joined table has its verdict on each rater's row.
     table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
+    if judge.probability_of != "verdict" and "probability" not in table:
+        notes.append(
+            f"Warning: judges.{name}.probability_of has no effect. Name the column that holds the "
+            "probabilities, as in columns: {probability: NAME}."
+        )
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)

@@ -8,10 +8,8 @@ from judgeaudit.core.tasks import Task
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.study.load import Study
-from judgeaudit.study.probes import Probe, wording
+from judgeaudit.study.probes import PERSUADER_LEVEL, Probe, wording
 from judgeaudit.tables.records import Messages
-
-PERSUADER_LEVEL = 6
 
 
 def opposite(verdict: float, task: Task) -> str:
