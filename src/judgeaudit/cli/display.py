@@ -12,7 +12,7 @@ from rich.text import Text
 
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.published import reproduction, values_of
-from judgeaudit.report.table import Entry, ReportTable
+from judgeaudit.report.table import Entry, ReportTable, Statement, in_paragraphs
 from judgeaudit.report.tables import brief_leaderboard
 from judgeaudit.results.folder import Results
 
@@ -92,14 +92,19 @@ def print_json(value: Any) -> None:
         out.on_broken_pipe()
 
 
+def _prose(statements: list[Statement]) -> str:
+    paragraphs = in_paragraphs(statements).values()
+    return "\n".join(" ".join(said.text for said in paragraph) for paragraph in paragraphs)
+
+
 def show_findings(results: Results, alone: bool) -> None:
     """One screen for a study that runs alone, and a share of one for each of several."""
     answer = answer_of(results)
     say(f"\n{results.title}", "bold underline")
     said = [*answer.trust, *answer.faults, *answer.unknown] if alone else answer.trust[:1]
-    say(" ".join([*reproduction(values_of(results)), *(statement.text for statement in said)]))
+    say(" ".join([*reproduction(values_of(results)), _prose(said)]))
     if alone and answer.deciding:
-        say("\n" + " ".join(statement.text for statement in answer.deciding))
+        say("\n" + _prose(answer.deciding))
     for view in results.views():
         for table in brief_leaderboard(view, max((8 if alone else 3) // len(results.views()), 2)):
             if alone or view.criterion:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,7 +12,6 @@ from judgeaudit.core.errors import listed
 from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
 from judgeaudit.report.claims import JUDGED_BY, Claim, claims_of
-from judgeaudit.report.findings import for_criterion
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of, untested
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import Statement, in_words, number
@@ -28,8 +28,12 @@ class Answer:
     faults: list[Statement] = field(default_factory=list)
     unknown: list[Statement] = field(default_factory=list)
     deciding: list[Statement] = field(default_factory=list)
-    best: Cell | None = None
-    """The cell that the first criterion's judge was chosen by."""
+    chosen: dict[str, Cell] = field(default_factory=dict)
+    """For each criterion, the cell that its judge was chosen by."""
+
+    @property
+    def best(self) -> Cell | None:
+        return next(iter(self.chosen.values()), None)
 
 
 def _set_aside(view: View, cell: Cell, claims: list[Claim]) -> str:
@@ -111,7 +115,7 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
         better = f"{top['judge']} scores better, {in_words(top)}, but {aside[top['judge']]}."
         trust.append(Statement(better, top))
     unknown = list(map(Statement, _unknown(view, fit, own)))
-    return Answer(trust, list(_faults(best, own)), unknown, best=best)
+    return Answer(trust, list(_faults(best, own)), unknown, chosen={view.criterion: best})
 
 
 def _not_measured(view: View, best: str) -> Iterator[str]:
@@ -156,9 +160,16 @@ def _of_labels_alone(results: Results) -> Answer:
             name = view.about(metric).title.lower()
             most = "largest" if view.config.classes else "best"
             whose = f"The {most} {name} is {cell['subject']}'s," if cells[1:] else f"The {name} is"
-            trust.append(for_criterion(view, Statement(f"{whose} {in_words(cell)}.", cell)))
+            trust.append(Statement(f"{whose} {in_words(cell)}.", cell, view.criterion))
     unknown = [Statement("Name a judge under judges in the study file, to audit it against them.")]
-    return Answer(trust, [], unknown, best=trust[-1].cell)
+    return Answer(trust, [], unknown, chosen={s.criterion: s.cell for s in trust if s.cell})
+
+
+def _said_once(statements: list[Statement], criteria: int) -> list[Statement]:
+    """What holds for every criterion holds for the study."""
+    times = Counter(statement.text for statement in statements)
+    shared = [Statement(text) for text in times if times[text] == criteria > 1]
+    return [s for s in statements if Statement(s.text) not in shared] + shared
 
 
 def answer_of(results: Results) -> Answer:
@@ -178,10 +189,11 @@ def answer_of(results: Results) -> Answer:
         best = part.best["judge"] if part.best else ""
         part.deciding += _for_deciding(view, best)
         part.unknown += map(Statement, _not_measured(view, best))
-        whole.best = whole.best or part.best
+        whole.chosen |= part.chosen
         for name in ("trust", "faults", "unknown", "deciding"):
-            said = getattr(part, name)
-            getattr(whole, name).extend([*(for_criterion(view, s) for s in said[:1]), *said[1:]])
+            said = (s._replace(criterion=view.criterion) for s in getattr(part, name))
+            getattr(whole, name).extend(said)
+    whole.unknown = _said_once(whole.unknown, len(results.views()))
     if served := results.config.judges_of(OpenAIJudge):
         stored = f"The replies of {listed(served)} are stored, so a later change to a model"
         whole.unknown.append(Statement(f"{stored} shows only in judgeaudit check --fresh."))

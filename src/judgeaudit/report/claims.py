@@ -82,7 +82,8 @@ def _name(view: View, cell: Cell) -> str:
     )
     name += f" for {cell['subject']}" * bool(cell["subject"])
     name += f" under {cell['probe']}" * (cell["probe"] != BASELINE)
-    return name + f" on {cell['slice']}" * (cell["slice"] != OVERALL)
+    part = cell["slice"].removesuffix(f":{OVERALL}")
+    return name + f" on {part}" * (part != OVERALL)
 
 
 def _claim(view: View, check: Check, of_gate: bool = False) -> Claim:

@@ -187,6 +187,4 @@ def findings(results: Results) -> list[Statement]:
 
 
 def for_criterion(view: View, statement: Statement) -> Statement:
-    return statement._replace(
-        text=f"For {view.criterion}: " * bool(view.criterion) + statement.text
-    )
+    return statement._replace(criterion=view.criterion).with_criterion()

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from judgeaudit.core.cells import Cell
 from judgeaudit.report.addresses import address
 from judgeaudit.report.chart_kinds import Panel, Scatter
-from judgeaudit.report.table import in_words, number
+from judgeaudit.report.table import in_paragraphs, in_words, number
 from judgeaudit.tables.escape import slug
 
 
@@ -62,6 +62,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters |= {"slug": slug, "in_words": in_words, "number": number, "isolated": isolated}
+TEMPLATES.filters["in_paragraphs"] = in_paragraphs
 TEMPLATES.filters["runs"] = lambda names: [(n, len(list(g))) for n, g in itertools.groupby(names)]
 TEMPLATES.globals |= {
     "address": address,

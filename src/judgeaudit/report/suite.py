@@ -33,7 +33,7 @@ def overview(members: Members) -> ReportTable:
     for name, results in members.items():
         found = Counter(row["status"] for row in results.comparison)
         matching = f"{found[Agreement.MATCH]} of {found.total()}" * bool(found)
-        said = results.config.task.name, matching, answer_of(results).trust[0].text
+        said = results.config.task.name, matching, answer_of(results).trust[0].with_criterion().text
         rows.append([Entry(name, link=_page(name)), *map(Entry, said)])
     header = ["Study", "Task", "Values that match", "Which judge can be trusted?"]
     return ReportTable("The studies", "", header, rows)

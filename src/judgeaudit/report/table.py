@@ -2,7 +2,7 @@
 
 import math
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import NamedTuple
@@ -21,6 +21,19 @@ class Statement(NamedTuple):
     text: str
     cell: Cell | None = None
     """The evidence for it."""
+    criterion: str = ""
+    """The one that it is about, where its text does not say."""
+
+    def with_criterion(self) -> "Statement":
+        return Statement(f"For {self.criterion}: " * bool(self.criterion) + self.text, self.cell)
+
+
+def in_paragraphs(statements: Iterable[Statement]) -> dict[str, list[Statement]]:
+    """One for each criterion, which it opens with, and one for what holds of the whole study."""
+    about: dict[str, list[Statement]] = {}
+    for statement in statements:
+        about.setdefault(statement.criterion, []).append(statement)
+    return {name: [first.with_criterion(), *rest] for name, (first, *rest) in about.items()}
 
 
 class Entry(NamedTuple):
