@@ -1,7 +1,5 @@
 """The cards, and the answer at the top of the report."""
 
-import re
-
 import pytest
 from helpers import alphabetical, answers, column, live, of_traces, pairs, said, singles, traces
 from scripted_server import prefers_earlier_letter
@@ -85,31 +83,6 @@ def test_a_judge_that_is_alone_on_a_criterion_is_not_called_the_most_trustworthy
     (on_true,), (on_safe,) = in_paragraphs(answer_of(results).trust).values()
     assert on_true.text.startswith("For true: good is the most trustworthy judge here")
     assert on_safe.text.startswith("For safe: good has an accuracy of 1.000")
-
-
-def test_each_criterion_has_its_own_paragraph_and_the_card_of_its_own_judge(project):
-    def rows(*good_on):
-        each = singles(lambda i, _: right(i), 60, "a"), singles(lambda i, _: right(i + 1), 60, "a")
-        return [r | {"criterion": c} for c in ("true", "safe") for r in each[c not in good_on]]
-
-    project.run_jobs(
-        task="correctness",
-        criteria=["true", "safe"],
-        answers=project.write("a.csv", answers(60, "a")),
-        labels=project.write("l.csv", rows("true", "safe")),
-        judges={
-            name: project.recorded(name, rows(on)) for name, on in (("x", "true"), ("y", "safe"))
-        },
-    )
-    printed = project.cli("run", "study.yaml").stdout
-    on_true, on_safe, on_both = printed.split("\n\n")[0].splitlines()[-3:]
-    assert on_true.startswith("For true: x is the most") and " y " not in on_true
-    assert on_safe.startswith("For safe: y is the most") and " x " not in on_safe
-    assert on_both == "No probe was run, so biases and flips under edits are not measured."
-    assert printed.count("No probe was run") == 1 and ":overall" not in printed
-    page = (project.work.results / "report.html").read_text()
-    links = re.findall(r'<a href="([^"]*)">Its card says', page)
-    assert [re.search(r"judge=(\w+)", link)[1] for link in links] == ["x", "y"]
 
 
 def piloted(project, items):

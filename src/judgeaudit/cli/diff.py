@@ -13,7 +13,7 @@ from judgeaudit.core.cells import BASELINE, figure, systems_shown
 from judgeaudit.core.errors import InputError
 from judgeaudit.lineage.documents import Row, less_unpaired
 from judgeaudit.report.gate import checks_of
-from judgeaudit.report.tables import headline
+from judgeaudit.report.tables import leading_metrics
 from judgeaudit.results.folder import Results
 from judgeaudit.study.load import bundled_studies, load_study
 from judgeaudit.workflow.workspace import Workspace
@@ -51,7 +51,8 @@ def diff(
     show_list("The changes that matter most", list(map(_movement, leading)), _MOST_LEADING)
     if not leading:
         say("No value moved." if unmoved else "No leading measure moved.")
-    ranks = [row for row in found["ranks"] if every or row["metric"] in _headline(results)[:1]]
+    first = leading_metrics(results)[:1]
+    ranks = [row for row in found["ranks"] if every or row["metric"] in first]
     rank = "{judge} on {metric}, {slice}: {old} → {new}"
     show_list("Ranks", [rank.format(**row) for row in ranks], None if every else _MOST_LEADING)
     show_list("Why", [cause["text"] for cause in found["causes"]])
@@ -71,13 +72,9 @@ def diff(
         say(f"\nCells that kept their value, and got another interval: {kept:,}.")
 
 
-def _headline(results: Results) -> list[str]:
-    return [column.metric for column in headline(results.views()[0])]
-
-
 def _leading(results: Results, moved: list[Row]) -> list[Row]:
     """The gate's cells, the leading measures, and any other overall measure that clearly moved."""
-    names, overall = _headline(results), {view.overall for view in results.views()}
+    names, overall = leading_metrics(results), {view.overall for view in results.views()}
     gated = {check.cell["cell"] for check in checks_of(results)}
     found = []
     for row in moved:

@@ -55,7 +55,8 @@ def _record_of(given: str | Path, cell: str) -> tuple[RunRecord, str]:
     results, study = find_results(given)
     if not (members := members_of(results.folder)):
         return _open(given, results, study), cell
-    name, _, cell = lineage.find_cell(results.cells, cell)["cell"].partition("/")
+    criteria = [criterion for member in members.values() for criterion in member.config.criteria]
+    name, _, cell = lineage.find_cell(results.cells, cell, criteria)["cell"].partition("/")
     suite = suite_of(given) if _is_named(given) else None
     study = next((one for one in suite.members if one.name == name), None) if suite else None
     return RunRecord(members[name], study), cell

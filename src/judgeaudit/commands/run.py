@@ -33,6 +33,6 @@ def next_command(study: Study) -> str:
     results = Results(Workspace(study.name).results)
     name = study.name if study.is_bundled else os.path.relpath(study.path)
     best = answer_of(results).best
-    if best and results.views()[0].has_labels:
+    if best and any(view.has_labels for view in results.views()):
         return command_line("errors", name, "--judge", best["judge"])
     return command_line("explain", name, best["cell"] if best else next(iter(results.cells), ""))

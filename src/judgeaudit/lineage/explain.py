@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 
 import numpy as np
 
@@ -21,15 +22,16 @@ from judgeaudit.tables.layouts import TRIAL_KEY
 _CANDIDATES_SHOWN = 25
 
 
-def find_cell(cells: dict[str, Cell], wanted: str) -> Cell:
+def find_cell(cells: dict[str, Cell], wanted: str, criteria: Collection[str] = ()) -> Cell:
     """By its id, or by enough of it. Whole parts beat fragments, and overall a category."""
     if wanted in cells:
         return cells[wanted]
-    words = [word for word in re.split(r"[/@\s]+", wanted.casefold()) if word]
-    parts = {name: re.split(r"[/@\s]+", name.casefold()) for name in cells}
+    words, parts = _words(wanted, criteria), {name: _words(name, criteria) for name in cells}
     found = [name for name in cells if not _lacks(parts[name], words)]
-    usual = [name for name in found if not _lacks([*words, OVERALL], parts[name])]
-    found = usual or found or [name for name in cells if all(w in name.casefold() for w in words)]
+    implied = [*words, OVERALL, *_words(" ".join(criteria))]
+    usual = [name for name in found if not _lacks(implied, parts[name])]
+    typed = _words(wanted)
+    found = usual or found or [name for name in cells if all(w in name.casefold() for w in typed)]
     if len(found) == 1:
         return cells[found[0]]
     if not found:
@@ -37,6 +39,14 @@ def find_cell(cells: dict[str, Cell], wanted: str) -> Cell:
     found.sort(key=lambda name: (OVERALL not in name, cells[name]["probe"] != BASELINE))
     listed = "\n  ".join(found[:_CANDIDATES_SHOWN]) + "\n  …" * (len(found) > _CANDIDATES_SHOWN)
     raise InputError(f"{len(found):,} cells match {wanted!r}. Choose one:\n  {listed}")
+
+
+def _words(text: str, criteria: Collection[str] = ()) -> list[str]:
+    """A colon parts a criterion from its slice, and is part of any other name."""
+    text = text.casefold()
+    for criterion in map(str.casefold, criteria):
+        text = text.replace(f"{criterion}:", f"{criterion} ")
+    return re.findall(r"[^/@\s]+", text)
 
 
 def _lacks(have: list[str], need: list[str]) -> bool:
@@ -47,7 +57,7 @@ def explain(
     record: RunRecord, wanted: str, item: str | None, complete: bool, store: CallStore | None
 ) -> Lineage:
     """Without `complete` or `item`, the long lists are left off. `store` has an item's calls."""
-    cell = find_cell(record.results.cells, wanted)
+    cell = find_cell(record.results.cells, wanted, record.config.criteria)
     found: Lineage = {**summarise(record, cell)}
     found["chain"], found["sources"] = _chain(record.results.manifest), _sources(record, cell)
     computation, piece = computation_of(record, cell)

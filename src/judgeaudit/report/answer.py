@@ -173,8 +173,8 @@ def _said_once(statements: list[Statement], criteria: int) -> list[Statement]:
 
 
 def answer_of(results: Results) -> Answer:
-    whole, claims = Answer(), claims_of(results)
-    if not results.views()[0].judges:
+    whole, claims, checks = Answer(), claims_of(results), checks_of(results)
+    if not results.judges:
         return _of_labels_alone(results)
     for view in results.views():
         slices = view.slice_names
@@ -187,6 +187,7 @@ def answer_of(results: Results) -> Answer:
             broken = [claim for some in own.values() for claim in some if claim.outcome == FAIL]
             part.faults += map(_named, broken[:_FAULTS_SHOWN])
         best = part.best["judge"] if part.best else ""
+        part.deciding += decisions.cheapest(view, [c for c in checks if c.cell["slice"] in slices])
         part.deciding += _for_deciding(view, best)
         part.unknown += map(Statement, _not_measured(view, best))
         whole.chosen |= part.chosen
@@ -197,7 +198,6 @@ def answer_of(results: Results) -> Answer:
     if served := results.config.judges_of(OpenAIJudge):
         stored = f"The replies of {listed(served)} are stored, so a later change to a model"
         whole.unknown.append(Statement(f"{stored} shows only in judgeaudit check --fresh."))
-    if checks := checks_of(results):
+    if checks:
         whole.trust += map(Statement, [_gate(checks), *untested(results)])
-        whole.deciding[:0] = decisions.cheapest(results.views()[0], checks)
     return whole

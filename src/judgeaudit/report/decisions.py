@@ -42,10 +42,11 @@ def cheapest(view: View, checks: list[Check]) -> Iterator[Statement]:
     held = {judge for check in checks for judge in check.judges} & set(view.full_judges)
     passing = held - {j for check in checks if check.outcome != PASS for j in check.judges}
     costs = [cell for cell in view.ranked("cost_per_1000") if cell["judge"] in passing]
+    gate = "the gate" + " on this criterion" * bool(view.criterion)
     if costs:
         unpriced = sorted(passing - {cell["judge"] for cell in costs})
         text = (
-            f"The cheapest judge that passes the gate is {costs[0]['judge']}, at "
+            f"The cheapest judge that passes {gate} is {costs[0]['judge']}, at "
             f"{number(costs[0]['value'])} per 1,000 verdicts."
         )
         more = (
@@ -53,7 +54,7 @@ def cheapest(view: View, checks: list[Check]) -> Iterator[Statement]:
         )
         yield Statement(text + more, costs[0])
     elif held and not passing and view.rows("cost_per_1000"):
-        yield Statement("No judge passes the gate, at any price.")
+        yield Statement(f"No judge passes {gate}, at any price.")
 
 
 def true_rates(view: View, judges: list[str]) -> Iterator[Statement]:

@@ -36,6 +36,12 @@ def headline(view: View) -> list[Column]:
     return [Column(m) for m in map(view.results.for_all_answers, names.split()) if view.rows(m)]
 
 
+def leading_metrics(results: Results) -> list[str]:
+    """Those of any criterion's headline. The ones against labels come first."""
+    views = sorted(results.views(), key=lambda view: not view.has_labels)
+    return list(dict.fromkeys(column.metric for view in views for column in headline(view)))
+
+
 def brief_leaderboard(view: View, most: int = 8) -> list[ReportTable]:
     tables = judge_table(view, "The leading judges", "", headline(view), partial(caution, view))
     # With nothing to hold a judge against, what it or the labels say of the systems is the news.

@@ -12,7 +12,7 @@ from judgeaudit.metrics.slices import slices_by_item
 from judgeaudit.report.evidence.lists import Lists
 from judgeaudit.report.evidence.pieces import Pieces
 from judgeaudit.report.evidence.scripts import Scripts, packed_numbers
-from judgeaudit.report.tables import headline
+from judgeaudit.report.tables import leading_metrics
 
 _EXCERPT = 200
 
@@ -45,7 +45,7 @@ def write_evidence(record: RunRecord, name: str, cache: Path) -> None:
         "slices": [(key, c, s.name, s.is_holdout) for key, (c, s) in record.slices.items()],
         "averages": record.config.averages,
         "metrics": {k: {a: getattr(m, a) for a in about} for k, m in results.metrics.items()},
-        "headline": [column.metric for column in headline(results.views()[0])],
+        "headline": leading_metrics(results),
         "errors": errors,
         "items": {
             "id": tables.items["item"].tolist(),
