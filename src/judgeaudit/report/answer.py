@@ -97,7 +97,11 @@ def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str
     if best["n_items"] < LOW_COVERAGE * widest["n_items"]:
         own, other = (f"{cell['judge']} on {cell['n_items']:,}" for cell in (best, widest))
         yield f"The judges were measured on different items: {own}, and {other}."
-    undecided = {c.name: c.more_items for c in claims if c.outcome == INCONCLUSIVE}
+    undecided = {
+        claim.name.removesuffix(f" on {view.criterion}"): claim.more_items
+        for claim in claims
+        if claim.outcome == INCONCLUSIVE
+    }
     if too_few := [name for name, more_items in undecided.items() if more_items]:
         yield f"There are too few items to decide on {best['judge']}'s {listed(too_few, 4)}."
     if others := [name for name in undecided if name not in too_few]:
