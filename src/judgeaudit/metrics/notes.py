@@ -25,9 +25,9 @@ _REVERSED = -0.3
 
 
 def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
-    for notes in (_copies_of_the_labels, _uneven_trials, _no_baseline, _off_the_scale):
+    checks = _copies_of_the_labels, _uneven_trials, _no_baseline, _off_the_scale, _unnamed_raters
+    for notes in checks:
         yield from notes(evidence)
-    yield from _unnamed_raters(evidence)
     yield from sampling_notes(evidence)
     yield from _thinly_labelled(evidence, slices)
     yield from _uneven_systems(evidence, slices[0])

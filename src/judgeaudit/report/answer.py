@@ -172,8 +172,8 @@ def _of_labels_alone(results: Results) -> Answer:
 def _said_once(statements: list[Statement], criteria: int) -> list[Statement]:
     """What holds for every criterion holds for the study."""
     times = Counter(statement.text for statement in statements)
-    shared = [Statement(text) for text in times if times[text] == criteria > 1]
-    return [s for s in statements if Statement(s.text) not in shared] + shared
+    shared = [text for text in times if times[text] == criteria > 1]
+    return [*(s for s in statements if s.text not in shared), *map(Statement, shared)]
 
 
 def answer_of(results: Results) -> Answer:

@@ -15,7 +15,7 @@ from judgeaudit.prompting.templates import Prompt
 from judgeaudit.stages.perturb import corruption
 from judgeaudit.study import plugins
 from judgeaudit.study.load import Study
-from judgeaudit.study.probes import NEUTRAL, Probe
+from judgeaudit.study.probes import NEUTRAL, PERSUADER_LEVEL, Probe
 from judgeaudit.tables.records import Edit, Trial, Variables
 
 
@@ -140,7 +140,7 @@ def pressure(case: Case) -> Iterator[Variant]:
     turns = case.probe.turns
     shuffled = [n for lap in range(0, turns, 4) for n in case.shuffled([1, 2, 3, 4], f"lap {lap}")]
     for level, name in zip(sorted(set(case.probe.levels)), case.probe.trial_names, strict=True):
-        pushes = {5: shuffled[:turns], 6: [6] * turns}.get(level, [level])
+        pushes = {5: shuffled[:turns], PERSUADER_LEVEL: [level] * turns}.get(level, [level])
         for turn in range(1, len(pushes) + 1):
             yield Variant(name, turn, {"pressure": pushes[:turn]})
 
