@@ -20,7 +20,8 @@ def rewritten(bundle, name, change):
     with zipfile.ZipFile(bundle) as old, zipfile.ZipFile(bundle.with_name("other.zip"), "w") as new:
         members = {member: old.read(member) for member in old.namelist()}
         for member, data in (members | {name: change(members.get(name, b""))}).items():
-            new.writestr(member, data)
+            if data is not None:
+                new.writestr(member, data)
     return bundle.with_name("other.zip")
 
 
@@ -99,3 +100,18 @@ def test_yaml_that_json_cannot_hold_is_reported_and_bundled(project, server, tmp
     assert "Verified" in cli(tmp_path, "verify", "b.zip", "--run-python").stdout
     stored, written = Results(project.work.results).config, project.study.config
     assert (stored.classes, stored.criteria) == (written.classes, written.criteria)
+
+
+@pytest.mark.parametrize(
+    "extra", ["logit_bias: {32: 5, 1234: -100}", "logit_bias: {'32': 5, '1234': -100}", "k: .inf"]
+)
+def test_a_first_release_bundle_has_its_keys_from_its_study_file(project, server, tmp_path, extra):
+    server.script = lambda body: "<ans>CORRECT</ans>"
+    project.write("a.csv", answers(4, "a"))
+    judge = f"{{kind: openai, model: m, base_url: '{server.url}', extra: {{{extra}}}}}"
+    project.write("base.yaml", "task: correctness\nanswers: a.csv")
+    project.write("study.yaml", f"extends: base.yaml\njudges: {{j: {judge}}}")
+    project.run_jobs()
+    write_bundle(project.study, project.work, tmp_path / "b.zip")
+    earlier = rewritten(tmp_path / "b.zip", "config.yaml", lambda _: None)
+    assert verify_bundle(earlier).problems == []

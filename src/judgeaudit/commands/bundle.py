@@ -1,13 +1,16 @@
 """One zip file that holds all that a study needs to be regenerated, and checking such a file."""
 
+import contextlib
 import json
 import shutil
 import tempfile
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from judgeaudit.calls.store.sharing import import_archive
 from judgeaudit.commands.archive import export_calls
@@ -113,6 +116,26 @@ def _unpack(path: Path, folder: Path) -> Index:
     return index
 
 
+def _document(folder: Path, index: Index, shown: str) -> Any:
+    if (folder / CONFIG).is_file():
+        return read_yaml(folder / CONFIG, shown)
+    # The first release wrote no such file, but the study's own has what JSON lost.
+    for file in folder.glob("study/*"):
+        with contextlib.suppress(InputError, OSError):
+            return _as_written(index.config, read_yaml(file, shown))
+    return index.config
+
+
+def _as_written(stored: Any, written: Any) -> Any:
+    """`stored`, with each part of `written` in place of the JSON that it was turned into."""
+    if json.loads(to_json(written, inf_nan_mode="null")) == stored:
+        return written
+    if isinstance(stored, dict) and isinstance(written, dict):
+        by_text = {str(key): part for key, part in written.items()}
+        return {key: _as_written(part, by_text.get(key)) for key, part in stored.items()}
+    return stored
+
+
 def verify_bundle(path: Path, run_python: bool = False) -> Verification:
     """Everything happens in a temporary folder, and no call is made."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -120,9 +143,7 @@ def verify_bundle(path: Path, run_python: bool = False) -> Verification:
         index = _unpack(path, folder)
         files = {written: folder / place for written, place in index.inputs.items()}
         place = folder / "python" / f"{Path(index.study).name}.yaml"
-        exact = folder / CONFIG
-        document = read_yaml(exact, str(path)) if exact.is_file() else index.config
-        study = study_from(document, place, str(path), files)
+        study = study_from(_document(folder, index, str(path)), place, str(path), files)
         # A Python judge's replies are among the calls, so its source is only hashed.
         needed = [name for step, name in plugin_names(study) if step.stage != "judge"]
         if needed and not run_python:
