@@ -173,3 +173,18 @@ def test_an_interval_that_moves_at_one_end_is_counted(project):
     assert then["value"].equals(now["value"]) and (then["value"] == 0).any()
     ends = then[["low", "high"]].compare(now[["low", "high"]])
     assert diff(*project.work.runs)["intervals_moved"] == len(ends)
+
+
+def test_an_upgrade_takes_one_line_and_hides_no_edit(project):
+    of_traces(project, traces(30), j=column("cheap")).run_jobs()
+    path = project.work.runs[1] / "manifest.json"
+    manifest = json.loads(path.read_text())
+    for stage in manifest["stages"].values():
+        stage["code"] = "earlier"
+    path.write_text(json.dumps(manifest))
+    planned = project.set(title="New", seed=5).cli("plan", "study.yaml").stdout
+    project.run_jobs()
+    for printed in (planned, project.cli("diff", "study.yaml").stdout):
+        assert printed.index("seed: 0 → 5") < printed.index("title:") < printed.index("the code")
+        assert printed.count("the code") == 1 and "compare and report stages changed" in printed
+    assert [cause["kind"] for cause in diff(*project.work.runs)["causes"]].count("code") == 9

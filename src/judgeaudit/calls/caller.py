@@ -135,6 +135,6 @@ def _missing_message(study: Study, tally: CallTally) -> str:
     each = ", ".join(f"{name}: {calls:,}" for name, calls in new.items() if calls)
     return (
         f"{study.name} is missing {'up to ' * tally.upper_bound}{count(tally.calls_new, 'call')} "
-        f"({each}), and this run is offline. Run it without --offline, or import an archive of "
-        "its calls."
+        f"({each}), and this run is offline. Make them with judgeaudit run, without --offline, or "
+        "import an archive of its calls."
     )

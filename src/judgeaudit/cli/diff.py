@@ -29,6 +29,7 @@ def diff(
 ) -> None:
     """Show what moved between a study's last two runs, or between two results folders."""
     from judgeaudit.lineage import diff as comparing
+    from judgeaudit.lineage.changes import in_words
 
     if new:
         previous, current, study = Path(old), new, None
@@ -55,7 +56,7 @@ def diff(
     ranks = [row for row in found["ranks"] if every or row["metric"] in first]
     rank = "{judge} on {metric}, {slice}: {old} → {new}"
     show_list("Ranks", [rank.format(**row) for row in ranks], None if every else _MOST_LEADING)
-    show_list("Why", [cause["text"] for cause in found["causes"]])
+    show_list("Why", in_words(found["causes"]), None if every else 10)
     show_list("Warnings", found["warnings"], None)
     lists = {
         "Cells that moved": list(map(_movement, found["moved"])),

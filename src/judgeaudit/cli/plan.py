@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def plan(study: StudyName, as_json: AsJson = False) -> None:
     """Say what a run would do and cost, without making a call."""
     from judgeaudit.commands import plan as planning
+    from judgeaudit.lineage.changes import in_words
 
     loaded = load_study(study)
     found = planning.plan(loaded, Workspace.of(loaded))
@@ -25,7 +26,7 @@ def plan(study: StudyName, as_json: AsJson = False) -> None:
         return
     if found["first_run"]:
         say("This study has not been run here.")
-    show_list("Changed since the last run", [change["text"] for change in found["changes"]], 20)
+    show_list("Changed since the last run", in_words(found["changes"]), 20)
     show_list("Cells that can move", sorted(found["cells"], key=lambda c: OVERALL not in c), 6)
     say(f"\nStages to run: {', '.join(found['stages']) or 'none; the results are up to date'}\n")
     _show_calls(found)

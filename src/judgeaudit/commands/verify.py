@@ -12,7 +12,13 @@ from judgeaudit.core.errors import InputError, JudgeauditError, count
 from judgeaudit.core.paths import REFERENCE
 from judgeaudit.core.tasks import read_number
 from judgeaudit.fingerprints.steps import STAGES, Step
-from judgeaudit.lineage.changes import changes_between, provenance, versions_changed, worth_telling
+from judgeaudit.lineage.changes import (
+    changes_between,
+    in_words,
+    provenance,
+    versions_changed,
+    worth_telling,
+)
 from judgeaudit.lineage.pairing import same
 from judgeaudit.report import suite as gathered
 from judgeaudit.results.contents import CSV_TABLES, Manifest
@@ -93,12 +99,14 @@ def _regenerate(
         now = provenance(run.graph.steps)
         changes = worth_telling(changes_between(manifest, now)) if manifest else []
         same_code = not any(change.kind == "code" for change in changes)
+        others = []
         for change in changes:
             # Other code may count more files as inputs, such as the modules that a judge imports.
             if change.kind == "input" and (change.old or same_code):
                 found.fail(change.stage, f"Since these results were made, {change}.")
             elif change.stage != "report":
-                found.notes.append(f"Since these results were made, {change}.")
+                others.append(change.as_json())
+        found.notes += [f"Since these results were made, {told}." for told in in_words(others)]
         for step in itertools.takewhile(Step("write_report").__ne__, run.graph.steps):
             try:
                 run.do(step)

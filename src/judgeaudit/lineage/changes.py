@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from judgeaudit.core.cells import ALL_JUDGES, Cell
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.hashing import canonical_json
 from judgeaudit.fingerprints.dependencies import Dependencies, dependencies
 from judgeaudit.fingerprints.steps import STAGES, Step
+from judgeaudit.lineage.documents import Row
 from judgeaudit.results.contents import Manifest, Provenance, StageRecord
 from judgeaudit.results.folder import Results
 from judgeaudit.study.config import StudyConfig
@@ -144,6 +145,16 @@ def worth_telling(changes: list[Change]) -> list[Change]:
     """Without the derived settings, but for a new order, which no key's change would show."""
     told = [c for c in changes if c.kind != "key" or not is_derived(c.name) or c.is_reordering]
     return told or changes
+
+
+def in_words(changes: list[Row]) -> list[str]:
+    """An upgrade changes every stage's code. That takes one line, after what the user changed."""
+    stages = [change["stage"] for change in changes if change["kind"] == "code"]
+    told = [change["text"] for change in changes if change["kind"] != "code"]
+    if stages:
+        named = listed(stages, len(STAGES))
+        told.append(f"the code of the {named} {'stages' if stages[1:] else 'stage'} changed")
+    return told
 
 
 def cells_that_can_move(changes: list[Change], config: StudyConfig, last: Results) -> list[str]:
