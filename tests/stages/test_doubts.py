@@ -1,9 +1,13 @@
 """Sheets as they come back from raters and from users' own pipelines."""
 
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
 
+import judgeaudit
 from judgeaudit.commands.exports import label_rows, trial_rows
 
 
@@ -202,3 +206,54 @@ def test_votes_that_differ_have_names_or_are_lists_are_no_copies(project):
     ):
         project.run(labels=project.write("l.csv", votes))
         assert len(project.table("labels")) == 24 and not project.notes
+
+
+def log_of(column, values):
+    """Each row has an id of its own, so nothing is refused as a duplicate."""
+    rows = [(value, n) for value in values for n in range(12)]
+    said = [{column: value, "verdict": ("incorrect", "correct")[n % 2]} for value, n in rows]
+    return pd.DataFrame(said).assign(human="correct")
+
+
+def audited(frame, **keys):
+    judges = {"j": {"column": "verdict", **keys}}
+    found = judgeaudit.audit(frame, task="correctness", judges=judges, labels="human")
+    return found.metrics.set_index("cell").loc["j/accuracy/overall", "n"], " ".join(found.notes)
+
+
+@pytest.mark.parametrize(
+    ("column", "names"),
+    [
+        ("judge", ["big", "small"]),
+        ("Grader Model", ["big", "small"]),
+        ("judge.model", ["big", "small"]),
+        ("judgeVersion", [1, 2]),
+    ],
+)
+def test_several_judges_measured_as_one_are_warned_of_with_two_ways_out(column, names):
+    frame = log_of(column, names)
+    _, notes = audited(frame)
+    assert f"names '{names[0]}' and '{names[1]}'" in notes
+    records, unmapped = re.search(r"records are (\[.*\])\..* add (\S+): null", notes).groups()
+    for keys, used in (
+        ({"records": records.replace("NAME", str(names[0]))}, 12),
+        ({"columns": {unmapped: None}}, 24),
+    ):
+        n, notes = audited(frame, **keys)
+        assert n == used and "as one judge" not in notes
+
+
+@pytest.mark.parametrize(
+    "values", [["Pass", "Fail"], [True, False], [0.2, 0.7], ["[[A]]", "[[B]]"], ["one", ""]]
+)
+def test_a_column_of_verdicts_or_of_one_name_is_not_taken_for_several_judges(values):
+    assert "as one judge" not in audited(log_of("judge", values))[1]
+
+
+def test_raters_are_not_taken_for_judges(project):
+    log = log_of("evaluator", ["one", "two"]).assign(item=range(24), question="Q", answer="A")
+    path = project.write("log.csv", log.to_csv(index=False))
+    project.set(task="correctness", answers=path, judges={"j": {"kind": "recorded", "path": path}})
+    for columns, is_warned_of in (({}, True), ({"rater": "evaluator"}, False)):
+        project.run(labels={"path": path, "columns": {"verdict": "human", **columns}})
+        assert ("as one judge" in project.notes) == is_warned_of

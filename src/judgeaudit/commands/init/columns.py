@@ -11,7 +11,6 @@ from typing import Any
 
 import pandas as pd
 
-from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
@@ -19,6 +18,7 @@ from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.metrics.examples import clipped
 from judgeaudit.stages.dataset.conversations import conversation_in
 from judgeaudit.study.base import TableOptions
+from judgeaudit.tables import vocabulary
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.mapping import Rows
 from judgeaudit.tables.nested import nested

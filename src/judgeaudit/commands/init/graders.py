@@ -6,11 +6,11 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from judgeaudit.commands.init import vocabulary as v
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, is_copied, rating_in
 from judgeaudit.commands.init.texts import Roles
 from judgeaudit.core.tasks import plain_word
+from judgeaudit.tables import vocabulary as v
 
 BOOKKEEPING, CONSTANT = "bookkeeping", "the same on every row"
 _RATERS = ("rater", "annotator", "reviewer", "expert", "labeler", "labeller")

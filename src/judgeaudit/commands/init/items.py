@@ -1,11 +1,11 @@
 """Which column says what an item is. Its values decide, since a question may be asked twice."""
 
-from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of
 from judgeaudit.commands.init.long_form import ask_what_rows_differ_in
 from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, WHO_GRADES_WHAT, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core import limits
+from judgeaudit.tables import vocabulary
 
 
 def _is_id(column: Column) -> bool:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import combinations
 
-from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of, shortened
 from judgeaudit.commands.init.texts import GRADING, ROW_NUMBER, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core.errors import listed
+from judgeaudit.tables import vocabulary
 
 # A column of verdicts tells a few rows apart by chance.
 _FEWEST_REPEATS = 5

@@ -3,7 +3,6 @@
 from itertools import chain, islice
 from pathlib import Path
 
-from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Keys, Proposal
 from judgeaudit.commands.init.columns import (
     Column,
@@ -19,7 +18,7 @@ from judgeaudit.commands.init.tools import from_tool
 from judgeaudit.core.errors import count
 from judgeaudit.stages.dataset.readers import tool_of
 from judgeaudit.study.base import TableOptions
-from judgeaudit.tables import formats
+from judgeaudit.tables import formats, vocabulary
 from judgeaudit.tables.packed import unpacked
 from judgeaudit.tables.reading import JSON_FORMATS
 

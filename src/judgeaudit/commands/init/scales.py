@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import (
     Choices,
     Doubt,
@@ -29,6 +28,7 @@ from judgeaudit.core.tasks import (
     plain_word,
     read_number,
 )
+from judgeaudit.tables import vocabulary
 
 UNSETTLED = "SAY WHICH"
 _TOPS = (1, 5, 10, 100)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from judgeaudit.commands.init import scales, vocabulary
+from judgeaudit.commands.init import scales
 from judgeaudit.commands.init.choices import (
     BLANK,
     Choices,
@@ -22,6 +22,7 @@ from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.base import OF_ANSWERS
+from judgeaudit.tables import vocabulary
 from judgeaudit.tables.nested import nested
 
 _IN_ANSWERS = (*OF_ANSWERS, "context", "messages", *PAIR, *SIDES)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from judgeaudit.commands.init import vocabulary
 from judgeaudit.commands.init.choices import Choices, Keys
 from judgeaudit.commands.init.columns import Column, distinct, literal
-from judgeaudit.commands.init.vocabulary import NAMES, OF_TEXTS, PASS_WORDS
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
+from judgeaudit.tables import vocabulary
 from judgeaudit.tables.user_table import column_name
+from judgeaudit.tables.vocabulary import NAMES, OF_TEXTS, PASS_WORDS
 
 ROW_NUMBER = "row_number"
 PAIR = ("first_answer", "second_answer")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from judgeaudit.commands.init import scales, vocabulary
+from judgeaudit.commands.init import scales
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
 from judgeaudit.commands.init.columns import (
     Column,
@@ -19,6 +19,7 @@ from judgeaudit.commands.init.texts import ABOUT, PAIR, WHO_SAYS, Roles
 from judgeaudit.core.tasks import RATING, Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.study.judges import BEST
+from judgeaudit.tables import vocabulary
 from judgeaudit.tables.user_table import clean_name
 
 _OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])

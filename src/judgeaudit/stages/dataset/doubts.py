@@ -1,22 +1,25 @@
 """Signs that a file is not what its maker takes it for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, listed
 from judgeaudit.core.limits import MIN_CLUSTERS
-from judgeaudit.core.tasks import plain_word
+from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import SHOWN
-from judgeaudit.tables.user_table import Table, in_other_case
+from judgeaudit.tables.user_table import Table, column_name, in_other_case
+from judgeaudit.tables.vocabulary import is_verdict_word
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
+_JUDGES = ("judge", "grader", "evaluator")
+_NAMES_A_JUDGE = re.compile(rf"(llm_?)?({'|'.join(_JUDGES)})([_.]?(model|name|id|version))*")
 _LONGEST_CELL = 15_000
 """Well within what a spreadsheet keeps of a cell."""
 _MOST_REPEATS = 1.2
@@ -73,6 +76,31 @@ def repeated_questions(config: StudyConfig, items: pd.DataFrame) -> Iterator[str
             f"Warning: {sizes.sum():,} items have only {len(sizes):,} different questions, so the "
             f"intervals may be too narrow{leak}. Put each question's items in one group{how}."
         )
+
+
+def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator[str]:
+    """As in a log whose rows have ids of their own. `graded` are others' verdicts and raters."""
+    for column in table.cells.columns:
+        if not _NAMES_A_JUDGE.fullmatch(column) or column in map(column_name, graded):
+            continue
+        names = sorted(filter(None, table.names(column).unique()))
+        if not 1 < len(names) <= len(table.cells) / MIN_CLUSTERS:
+            continue
+        # Where each judge has a column, the one named "judge" holds verdicts.
+        if column.endswith(_JUDGES) and _are_verdicts(names, table):
+            continue
+        field = f'"{column}"' if "." in column else column
+        yield (
+            f"Warning: {judge} is measured as one judge, but the column {column} of {table.shown} "
+            f"names {listed(repr(name[:40]) for name in names)}. Give each its own judge, whose "
+            f"records are [?{field} == 'NAME']. If they are not different judges, add "
+            f"{column}: null to {judge}'s columns."
+        )
+
+
+def _are_verdicts(words: list[str], table: Table) -> bool:
+    own = set(table.names("verdict").unique())
+    return any(w in own or read_number(w) is not None or is_verdict_word(w) for w in words)
 
 
 def unclear_raters(votes: pd.DataFrame, shown: str) -> Iterator[str]:

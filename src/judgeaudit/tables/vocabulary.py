@@ -175,5 +175,10 @@ def stems_of(name: str) -> str:
     return "_".join(next(filter(part.startswith, _STEMS), part) for part in name.split("_"))
 
 
+def is_verdict_word(text: str) -> bool:
+    word = text.casefold()
+    return word in PASS_WORDS or word in YES_WORDS or pair_word(word) is not None
+
+
 def pair_word(word: str) -> str | None:
     return "tie" if word == "[[c]]" else PAIR_WORDS.get(re.sub(r"[^a-z\d<>=]", "", word))
