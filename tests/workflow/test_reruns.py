@@ -258,3 +258,12 @@ def test_an_edit_that_json_would_not_show_reruns_what_it_is_passed_to(project, e
     before = fingerprints(first, first)
     assert dict(fingerprints(edited, first) - before).keys() == {Step("build_dataset")}
     assert dict(fingerprints(first, edited) - before).keys() == {Step("collect_replies", "j")}
+
+
+def test_numbers_for_keys_are_recorded_as_the_first_release_did(project):
+    """Or an upgrade would pass for an edit to the judge."""
+    judge = "{kind: openai, model: m, extra: {logit_bias: {32: 5}}}"
+    project.write("a.csv", "item\n")
+    project.write("study.yaml", f"task: correctness\nanswers: a.csv\njudges: {{j: {judge}}}")
+    settings = Graph(project.study).steps[Step("collect_replies", "j")].settings
+    assert settings["judges.j.extra"] == {"logit_bias": {"32": 5}}

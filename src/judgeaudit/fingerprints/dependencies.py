@@ -85,8 +85,12 @@ def dependencies(study: Study) -> dict[Step, Dependencies]:
         )
         for step in steps_of(study.config)
     }
-    for step, key, value in _settings(study):
-        found.get(step, found[REPORT]).settings[key] = value
+    both_ways = zip(_settings(study), _settings(study, EXACT), strict=True)
+    for (step, key, value), (*_, exact) in both_ways:
+        settings = found.get(step, found[REPORT]).settings
+        settings[key] = value
+        if exact != value:
+            settings[f"types in {key}"] = exact
     for step, name, path in input_files(study):
         found[step].files[name] = path
     found[Step("fetch_files")].downloads = {d.url: d.sha256 for d in downloads_of(study.config)}
@@ -102,10 +106,10 @@ def _model_settings(prefix: str, keys: Any, step: Step) -> Iterator[tuple[Step, 
         yield later.get(key, user) if step.judge else user, f"{prefix}.{key}", value
 
 
-def _settings(study: Study) -> Iterator[tuple[Step, str, Any]]:
+def _settings(study: Study, context: str = "") -> Iterator[tuple[Step, str, Any]]:
     """A name with a space in it is no key, but something that follows from several."""
     config = study.config
-    resolved = config.model_dump(mode="json", context=EXACT)
+    resolved = config.model_dump(mode="json", context=context)
     probes = {probe["name"]: probe for probe in resolved.pop("probes")}
     parser = resolved.pop("parser")
     persuaders = {name: probe.pop("persuader") for name, probe in probes.items()}
