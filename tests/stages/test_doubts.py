@@ -257,3 +257,11 @@ def test_raters_are_not_taken_for_judges(project):
     for columns, is_warned_of in (({}, True), ({"rater": "evaluator"}, False)):
         project.run(labels={"path": path, "columns": {"verdict": "human", **columns}})
         assert ("as one judge" in project.notes) == is_warned_of
+
+
+def test_items_can_be_their_own_groups(project):
+    alone = logged(project, lambda n: f"Why {n // 6}?").run()
+    assert "different questions" in project.notes
+    grouped = project.run(answers={"path": "traces.csv", "columns": {"group": "item"}})
+    assert not project.notes
+    assert grouped["j/accuracy/overall"]["n_items"] == alone["j/accuracy/overall"]["n_items"] == 120

@@ -98,7 +98,9 @@ def mapped(rows: Rows, options: TableOptions, lenient: bool) -> pd.DataFrame:
     layers = [_normalised(options.columns) | _normalised(more) for more in options.stack or [{}]]
     theirs = {column_name(name) for layer in layers for name in chain(*layer.values())}
     # One column may serve twice, as where the question is its own id.
-    replaced = {*chain(*layers), *(theirs - {"question"})}
+    # Every table needs an item, but a raters' sheet has its code for that.
+    kept = {"question"} if "code" in chain(*layers) else {"question", "item"}
+    replaced = {*chain(*layers), *(theirs - kept)}
     rest = rows.cells[[column for column in rows.cells if column not in replaced]]
     found: dict[str, pd.Series] = {}
     parts = []
