@@ -188,3 +188,30 @@ def test_an_upgrade_takes_one_line_and_hides_no_edit(project):
         assert printed.index("seed: 0 → 5") < printed.index("title:") < printed.index("the code")
         assert printed.count("the code") == 1 and "compare and report stages changed" in printed
     assert [cause["kind"] for cause in diff(*project.work.runs)["causes"]].count("code") == 9
+
+
+LONG = {f"word {n}": "correct" for n in range(30)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        (LONG, LONG | {"word 29": "incorrect"}, 'key.word 29: "correct" → "incorrect"'),
+        ({"values": LONG}, {"values": LONG | {"n/a": None}}, "key.values.n/a: unset → null"),
+        ({"a": 1, "b": 2}, {"b": 3}, "key.a: 1 → unset and key.b: 2 → 3"),
+        ("x" * 200 + "a", "x" * 200 + "b", f'key: …{"x" * 30}a" → …{"x" * 30}b"'),
+        (None, "x" * 200, f'key: unset → "{"x" * 119}…'),
+        ("Qualität", "质量", 'key: "Qualität" → "质量"'),
+        ([{"min": 0.8, **LONG}], [{"min": 0.7, **LONG}], "key.0.min: 0.8 → 0.7"),
+        ([1, 2], [1, 3], "key: [1,2] → [1,3]"),
+    ],
+)
+def test_a_changed_key_shows_the_part_that_differs(old, new, told):
+    assert str(Change("key", "key", "dataset", old, new)) == told
+
+
+def test_a_probe_that_comes_or_goes_is_only_named(again):
+    again.run_jobs(probes=["repeat"])
+    planned = plan(again.set(probes=["format"]).study, again.work)
+    told = {change["text"] for change in planned["changes"]}
+    assert told == {"probes.repeat was removed", "probes.format was added"}

@@ -1,8 +1,7 @@
 """A model that can be asked, and the key of each request to it."""
 
 import hashlib
-import itertools
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -195,9 +194,3 @@ class Conversations(Generic[Subject, Outcome]):
     question_of: Callable[[Subject], str]
     """Subjects with the same question share a shard, and so their calls."""
     probe_of: Callable[[Subject], str] = lambda subject: BASELINE
-
-
-def shared_length(sequences: Iterable[Sequence[Any]]) -> int:
-    """How many leading elements all the sequences have in common."""
-    columns = zip(*sequences, strict=False)
-    return sum(1 for _ in itertools.takewhile(lambda column: len(set(column)) == 1, columns))

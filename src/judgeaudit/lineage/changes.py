@@ -1,13 +1,14 @@
 """What differs between two runs' keys, inputs and code, and which cells that can move."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from judgeaudit.core.cells import ALL_JUDGES, Cell
 from judgeaudit.core.errors import InputError, listed
-from judgeaudit.core.hashing import canonical_json
+from judgeaudit.core.sequences import shared_length
 from judgeaudit.fingerprints.dependencies import Dependencies, dependencies
 from judgeaudit.fingerprints.steps import STAGES, Step
 from judgeaudit.lineage.documents import Row
@@ -18,6 +19,10 @@ from judgeaudit.study.load import load_study
 from judgeaudit.study.wildcards import matching
 
 _AFTER_METRICS = ("compare", "report", "publish")
+_SHOWN, _LEAD_IN = 120, 30
+"""The characters shown of a value, and how many of those come before its first difference."""
+_UNSET = object()
+_as_text = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,28 @@ class Change:
         if self.kind == "input":
             fate = "changed" if self.old else "is new"
             return f"the input {self.name} {fate if self.new else 'is no longer read'}"
-        old, new = ("unset" if v is None else canonical_json(v)[:120] for v in (self.old, self.new))
-        if self.name.endswith(".kind") and None in (self.old, self.new):
+        # A judge has a setting for each of its keys, and a probe one for them all.
+        is_whole = self.name.endswith(".kind") or self.name.rpartition(".")[0] == "probes"
+        if is_whole and None in (self.old, self.new):
             return f"{self.name.removesuffix('.kind')} was {'removed' if self.old else 'added'}"
-        return f"{self.name}: {old} → {new}"
+        old, new = (_UNSET if value is None else value for value in (self.old, self.new))
+        return listed(_edits(self.name, old, new))
+
+
+def _edits(name: str, old: Any, new: Any) -> Iterator[str]:
+    """Only the parts that differ, since a long value is cut."""
+    if all(isinstance(v, list) and v and isinstance(v[0], dict) for v in (old, new)):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            if (was := old.get(key, _UNSET)) != (now := new.get(key, _UNSET)):
+                yield from _edits(f"{name}.{key}", was, now)
+        return
+    texts = ["unset" if value is _UNSET else _as_text(value) for value in (old, new)]
+    start = max(shared_length(texts) - _LEAD_IN, 0) if max(map(len, texts)) > _SHOWN else 0
+    end = start + _SHOWN
+    shown = ("…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in texts)
+    yield f"{name}: {' → '.join(shown)}"
 
 
 def _is_reordering(old: object, new: object) -> bool:

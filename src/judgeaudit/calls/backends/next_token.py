@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
-from judgeaudit.calls.endpoint import shared_length
+from judgeaudit.core.sequences import shared_length
 
 Tokens = list[int]
 
