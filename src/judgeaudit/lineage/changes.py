@@ -44,7 +44,7 @@ class Change:
 
     def __str__(self) -> str:
         if self.kind == "code":
-            return f"the code of the {self.stage} stage changed"
+            return _code_changed([self.stage])
         if self.kind == "input":
             fate = "changed" if self.old else "is new"
             return f"the input {self.name} {fate if self.new else 'is no longer read'}"
@@ -54,6 +54,11 @@ class Change:
             return f"{self.name.removesuffix('.kind')} was {'removed' if self.old else 'added'}"
         old, new = (_UNSET if value is None else value for value in (self.old, self.new))
         return listed(_edits(self.name, old, new))
+
+
+def _code_changed(stages: list[str]) -> str:
+    noun = "stages" if stages[1:] else "stage"
+    return f"the code of the {listed(stages, len(STAGES))} {noun} changed"
 
 
 def _edits(name: str, old: Any, new: Any) -> Iterator[str]:
@@ -174,10 +179,7 @@ def in_words(changes: list[Row]) -> list[str]:
     """An upgrade changes every stage's code. That takes one line, after what the user changed."""
     stages = [change["stage"] for change in changes if change["kind"] == "code"]
     told = [change["text"] for change in changes if change["kind"] != "code"]
-    if stages:
-        named = listed(stages, len(STAGES))
-        told.append(f"the code of the {named} {'stages' if stages[1:] else 'stage'} changed")
-    return told
+    return [*told, _code_changed(stages)] if stages else told
 
 
 def cells_that_can_move(changes: list[Change], config: StudyConfig, last: Results) -> list[str]:

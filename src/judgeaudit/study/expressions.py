@@ -1,6 +1,8 @@
 """The JMESPath expressions by which a mapping reaches into a file."""
 
+import json
 import math
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -42,6 +44,11 @@ def _copies(node: Node) -> int:
     if node["type"] in (*_CHAINS, *_PROJECTIONS) or node.get("value") == "map":
         return math.prod(parts)
     return max(parts) if node["type"] in _CHOICES else max(sum(parts), 1)
+
+
+def field(name: str) -> str:
+    """A name as JMESPath writes it."""
+    return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else json.dumps(name)
 
 
 def root_fields(text: str) -> set[str]:

@@ -18,6 +18,7 @@ from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.metrics.examples import clipped
 from judgeaudit.stages.dataset.conversations import conversation_in
 from judgeaudit.study.base import TableOptions
+from judgeaudit.study.expressions import field
 from judgeaudit.tables import vocabulary
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.mapping import Rows
@@ -29,11 +30,6 @@ _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
 _JSON_SCALAR = re.compile(r"null|true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _KNOWN_NAMES = [*chain(*vocabulary.NAMES.values()), *vocabulary.IDS]
-
-
-def field(name: str) -> str:
-    """A name as JMESPath writes it."""
-    return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else json.dumps(name)
 
 
 def literal(text: str) -> str:

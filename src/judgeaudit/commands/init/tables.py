@@ -13,7 +13,7 @@ from judgeaudit.commands.init.choices import (
     Reading,
     UnsettledError,
 )
-from judgeaudit.commands.init.columns import Column, field, literal
+from judgeaudit.commands.init.columns import Column, literal
 from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Graders, graders_of
 from judgeaudit.commands.init.items import settle_item
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
@@ -22,6 +22,7 @@ from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.base import OF_ANSWERS
+from judgeaudit.study.expressions import field
 from judgeaudit.tables import vocabulary
 from judgeaudit.tables.nested import nested
 

@@ -65,7 +65,7 @@ class Roles:
         found: Keys = {}
         for ours in wanted:
             names = [column.name for column in self[ours]] or [ROW_NUMBER] * (ours == "item")
-            # A mapping takes a column away from its own name, unless it is the question.
+            # A mapping takes a column away from its own name, unless that is one of these two.
             in_the_id = ours not in ("item", "question") and {*self[ours]} & {*self["item"]}
             if names and (names != [ours] or in_the_id):
                 found[ours] = names if names[1:] else names[0]

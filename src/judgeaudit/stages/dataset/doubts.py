@@ -11,6 +11,7 @@ from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.expressions import field
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table, column_name, in_other_case
@@ -89,11 +90,10 @@ def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator
         # Where each judge has a column, the one named "judge" holds verdicts.
         if column.endswith(_JUDGES) and _are_verdicts(names, table):
             continue
-        field = f'"{column}"' if "." in column else column
         yield (
             f"Warning: {judge} is measured as one judge, but the column {column} of {table.shown} "
             f"names {listed(repr(name[:40]) for name in names)}. Give each its own judge, whose "
-            f"records are [?{field} == 'NAME']. If they are not different judges, add "
+            f"records are [?{field(column)} == 'NAME']. If they are not different judges, add "
             f"{column}: null to {judge}'s columns."
         )
 
