@@ -72,7 +72,7 @@ def through_stages(study: Study, caller: Caller) -> Audited:
     combined = combine_verdicts(config, dataset.items, labels, planned, parsed)
     tables = StudyTables(dataset.items, answers, labels, *combined)
     measured, remarks = compute_metrics(study, tables)
-    return Audited(tables, replies, measured, notes + caller.notes + remarks)
+    return Audited(tables, replies, measured, list(dict.fromkeys(notes + caller.notes + remarks)))
 
 
 def study_of_frame(

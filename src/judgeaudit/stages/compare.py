@@ -58,7 +58,7 @@ def _compare(
     unordered: Collection[str],
     notes: list[str],
 ) -> Iterator[dict[str, object]]:
-    table = read_files(study.files(spec.path), spec.path, spec, _REQUIRED)
+    table = read_files(study.files(spec.path), spec.path, spec, _REQUIRED, notes)
     table.require(*_REQUIRED)
     departed = departures(study)
     rows = pd.DataFrame({column: table.names(column) for column in (*_REQUIRED, *_OPTIONAL)})

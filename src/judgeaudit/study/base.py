@@ -17,7 +17,7 @@ from pydantic import (
 
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.tasks import read_number
-from judgeaudit.study.expressions import compiled
+from judgeaudit.study.expressions import check_records
 
 ABOUT_VERDICTS = ("verdict", "reply", "rater", "probability")
 """The columns of a file that no judge may see."""
@@ -138,7 +138,7 @@ class TableOptions(Section):
     @classmethod
     def _check_records(cls, paths: list[str]) -> list[str]:
         for path in paths:
-            compiled(path)
+            check_records(path)
         return paths
 
     def names_of(self, ours: str) -> list[str]:

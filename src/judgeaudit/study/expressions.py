@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,7 @@ Node = dict[str, Any]
 _CHAINS = ("subexpression", "index_expression", "pipe")
 _PROJECTIONS = ("projection", "value_projection", "filter_projection")
 _CHOICES = ("or_expression", "and_expression")
+_A_FILTER = "A filter is written as in \"[?split == 'test' && score > `3`]\""
 
 
 @lru_cache(maxsize=1024)
@@ -28,10 +30,23 @@ def compiled(text: str) -> Any:
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     except jmespath.exceptions.JMESPathError as error:
-        raise ValueError(f"it is not valid JMESPath ({str(error).splitlines()[0]})") from None
+        cause = re.sub(r"(, for expression)?:$", "", str(error).splitlines()[0])
+        example = f". {_A_FILTER}" * ("[?" in text)
+        raise ValueError(f"it is not valid JMESPath ({cause}){example}") from None
     if copies > limits.EXPRESSION_COPIES:
         raise ValueError(f"it could copy a row over {limits.EXPRESSION_COPIES} times")
     return expression
+
+
+def check_records(text: str) -> None:
+    """Raises ValueError where the expression cannot give rows."""
+    if _is_test(compiled(text).parsed):
+        raise ValueError(f"it gives true or false, and no rows. {_A_FILTER}")
+
+
+def _is_test(node: Node) -> bool:
+    joins = node["type"] in (*_CHOICES, "not_expression", "multi_select_list")
+    return all(map(_is_test, _children(node))) if joins else node["type"] == "comparator"
 
 
 def _children(node: Node) -> list[Node]:
@@ -65,3 +80,43 @@ def _roots(node: Node) -> Iterator[str]:
     children = _children(node)
     for child in children[:1] if node["type"] in (*_CHAINS, *_PROJECTIONS) else children:
         yield from _roots(child)
+
+
+class Use(Enum):
+    """What an expression does with one of its parts."""
+
+    VALUE = auto()
+    CONDITION = auto()
+    """A filter asks whether it is true."""
+    PRESENCE = auto()
+    """It is compared with null."""
+    OPERAND = auto()
+    """It is compared with something else, or is given to a function in a test."""
+
+
+def uses(node: Node, use: Use = Use.VALUE) -> Iterator[tuple[Node, Use]]:
+    """Every part of an expression. One that has a fallback is only a value."""
+    yield node, use
+    kind, children = node["type"], _children(node)
+    inner = [use] * len(children)
+    if kind == "filter_projection":
+        inner = [Use.VALUE, Use.VALUE, Use.CONDITION]
+    elif kind == "comparator":
+        inner = [Use.PRESENCE if any(map(_is_null, children)) else Use.OPERAND] * 2
+    elif kind == "or_expression" and (
+        use is not Use.CONDITION or not children[1].get("value", True)
+    ):
+        inner = [Use.VALUE] * 2
+    elif kind == "function_expression" and use is not Use.VALUE:
+        inner = [Use.VALUE if node["value"] == "not_null" else Use.OPERAND] * len(children)
+    for child, each in zip(children, inner, strict=True):
+        yield from uses(child, each)
+
+
+def _is_null(node: Node) -> bool:
+    return (node["type"], node.get("value")) in (("literal", None), ("field", "null"))
+
+
+def is_constant(node: Node) -> bool:
+    is_list = node["type"] == "multi_select_list"
+    return all(map(is_constant, _children(node))) if is_list else node["type"] == "literal"

@@ -11,8 +11,9 @@ from judgeaudit.study.base import Columns, TableOptions
 from judgeaudit.study.expressions import compiled, root_fields
 from judgeaudit.tables.formats import Objects, as_text
 from judgeaudit.tables.grids import from_objects
+from judgeaudit.tables.interpreter import EMPTY_CELL
 from judgeaudit.tables.layouts import records
-from judgeaudit.tables.paths import Record, records_at, search, sketch
+from judgeaudit.tables.paths import Paths, Record, records_at, sketch
 from judgeaudit.tables.user_table import column_name
 
 
@@ -25,7 +26,11 @@ class Rows:
 
     @classmethod
     def of_cells(cls, cells: pd.DataFrame, shown: str) -> "Rows":
-        return cls(cells, shown, lambda: map(Record, records(cells), cells.index))
+        def values() -> Iterable[Record]:
+            rows = ({k: cell or EMPTY_CELL for k, cell in row.items()} for row in records(cells))
+            return map(Record, rows, cells.index)
+
+        return cls(cells, shown, values)
 
     @classmethod
     def of_objects(cls, read: Callable[[], Objects], shown: str) -> "Rows":
@@ -35,13 +40,15 @@ class Rows:
         return cls(from_objects(read(), shown), shown, values)
 
     @classmethod
-    def at(cls, steps: list[str], given: Iterable[Record], shown: str, lenient: bool) -> "Rows":
+    def at(
+        cls, steps: list[str], given: Iterable[Record], shown: str, paths: Paths, lenient: bool
+    ) -> "Rows":
         top = _numbered(given)
-        found = [row for row in records_at(top, steps) if row or row.about["value"] != {}]
+        found = [row for row in records_at(top, steps, paths) if row or row.about["value"] != {}]
         if top and not found and not lenient:
             whole = "The first row" if top[1:] else "The file"
             problem = f"{shown}: records: {' then '.join(map(repr, steps))} finds no rows."
-            raise InputError(f"{problem} {whole} holds {sketch(top[0])}")
+            raise InputError(f"{problem}{paths.causes()} {whole} holds {sketch(top[0])}")
         cells = from_objects(((row.number, row) for row in found), shown, keep_empty=True)
         return cls(cells, shown, lambda: found)
 
@@ -63,7 +70,7 @@ class Rows:
             self.cells = self.cells.assign(**{column: value})
         self.added = wildcards
 
-    def column(self, key: str, theirs: str, lenient: bool) -> pd.Series:
+    def column(self, key: str, theirs: str, paths: Paths, lenient: bool) -> pd.Series:
         """By its name, or else by JMESPath. `key` is where the user named it."""
         if column_name(theirs) in self.cells:
             return self.cells[column_name(theirs)]
@@ -74,10 +81,13 @@ class Rows:
         except ValueError as error:
             as_path = f" As a path, {error}." * any(sign in theirs for sign in ".[|'\"`")
             raise InputError(f"{problem} {hint}{as_path}") from None
-        found = [search(theirs, row) for row in self.values]
+        found = [paths.search(theirs, row) for row in self.values]
         if not lenient and all(value is None for value in found):
             if root_fields(theirs) != {theirs}:
-                problem, hint = f"{self.shown}: {key}: {theirs!r} finds nothing.", ""
+                problem, hint = (
+                    f"{self.shown}: {key}: {theirs!r} finds nothing.{paths.causes()}",
+                    "",
+                )
             raise InputError(f"{problem} {hint}".strip() + f" The first row holds {self.first}")
         return pd.Series(list(map(as_text, found)), self.cells.index, "str")
 
@@ -93,7 +103,7 @@ def _numbered(rows: Iterable[Record]) -> list[Record]:
     return listed
 
 
-def mapped(rows: Rows, options: TableOptions, lenient: bool) -> pd.DataFrame:
+def mapped(rows: Rows, options: TableOptions, paths: Paths, lenient: bool) -> pd.DataFrame:
     """Each entry of `stack` makes a row of its own from each row."""
     layers = [_normalised(options.columns) | _normalised(more) for more in options.stack or [{}]]
     theirs = {column_name(name) for layer in layers for name in chain(*layer.values())}
@@ -109,7 +119,7 @@ def mapped(rows: Rows, options: TableOptions, lenient: bool) -> pd.DataFrame:
         for ours, names in layer.items():
             for name in names:
                 if name not in found:
-                    found[name] = rows.column(f"columns.{ours}", name, lenient)
+                    found[name] = rows.column(f"columns.{ours}", name, paths, lenient)
                 # Several of theirs for one of ours become `ours:theirs` each.
                 renamed[f"{ours}:{column_name(name)}" if names[1:] else ours] = found[name]
         parts.append(rest.assign(**renamed))

@@ -5,13 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import jmespath
-from jmespath import functions
+from jmespath.exceptions import JMESPathTypeError
 
 from judgeaudit.core.errors import InputError
-from judgeaudit.core.hashing import hash_value
-from judgeaudit.study.expressions import compiled
 from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.interpreter import Interpreter
 from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import column_name
 
@@ -45,31 +43,37 @@ class Record(dict[str, Any]):
 Record.__name__ = "dict"
 
 
-class _Functions(functions.Functions):
-    @functions.signature({"types": []}, {"types": ["string"]})
-    def _func_match(self, text: Any, pattern: str) -> str | None:
-        found = re.search(pattern, as_text(text), re.DOTALL)
-        return found[found.lastindex or 0] if found else None
+class Paths:
+    """The paths that are followed in one table, and what is in doubt about their tests."""
 
-    @functions.signature({"types": []})
-    def _func_hash(self, value: Any) -> str | None:
-        return None if value is None else hash_value(value)[:10]
+    def __init__(self) -> None:
+        self._interpreters: dict[str, Interpreter] = {}
 
+    def search(self, path: str, within: Any) -> Any:
+        """A function that is given null, or a value of another type, finds nothing."""
+        try:
+            if path not in self._interpreters:
+                self._interpreters[path] = Interpreter(path)
+            found = self._interpreters[path].search(within)
+        except (JMESPathTypeError, TypeError):
+            return None
+        except (ValueError, re.error, RecursionError) as error:
+            raise InputError(f"The path {path!r} cannot be followed: {error}.") from None
+        opened = getattr(within, "opened", None)
+        # A text that only looks like a list stays as it was typed.
+        return opened[1] if opened and found is opened[0] else found
 
-_OPTIONS = jmespath.Options(custom_functions=_Functions())
+    def doubts(self) -> list[str]:
+        each = self._interpreters.items()
+        return [f"the path {path} {doubt}" for path, one in each for doubt in one.doubts()]
+
+    def causes(self) -> str:
+        """To add where a path finds nothing."""
+        return "".join(f" Note that {doubt}" for doubt in self.doubts())
 
 
 def search(path: str, within: Any) -> Any:
-    """A function that is given null, or a value of another type, finds nothing."""
-    try:
-        found = compiled(path).search(within, _OPTIONS)
-    except (jmespath.exceptions.JMESPathTypeError, TypeError):
-        return None
-    except (ValueError, re.error, RecursionError) as error:
-        raise InputError(f"The path {path!r} cannot be followed: {error}.") from None
-    opened = getattr(within, "opened", None)
-    # A text that only looks like a list stays as it was typed.
-    return opened[1] if opened and found is opened[0] else found
+    return Paths().search(path, within)
 
 
 def _entries(found: Any) -> list[tuple[Any, Any]]:
@@ -79,23 +83,23 @@ def _entries(found: Any) -> list[tuple[Any, Any]]:
     return [(key, entry) for key, entry in pairs if entry is not None]
 
 
-def _within(rows: list[Record], path: str, one_document: bool) -> Iterator[Record]:
+def _within(rows: list[Record], path: str, one_document: bool, paths: Paths) -> Iterator[Record]:
     for row in rows:
-        for place, (key, entry) in enumerate(_entries(search(path, row)), 1):
+        for place, (key, entry) in enumerate(_entries(paths.search(path, row)), 1):
             yield Record(entry, place if one_document else row.number, key=key, parent=row)
 
 
-def records_at(rows: list[Record], steps: Sequence[str]) -> list[Record]:
+def records_at(rows: list[Record], steps: Sequence[str], paths: Paths) -> list[Record]:
     """Each path reaches into each row. The first may instead choose from the list of rows."""
     for depth, path in enumerate(steps):
         one_document = not depth and len(rows) == 1
-        inside = list(_within(rows, path, one_document)) if depth or one_document else []
-        chosen = [] if depth or inside else _entries(search(path, rows))
+        inside = list(_within(rows, path, one_document, paths)) if depth or one_document else []
+        chosen = [] if depth or inside else _entries(paths.search(path, rows))
         listed = [
             entry if isinstance(entry, Record) else Record(entry, place, key=key)
             for place, (key, entry) in enumerate(chosen, 1)
         ]
-        rows = inside or listed or list(_within(rows, path, one_document))
+        rows = inside or listed or list(_within(rows, path, one_document, paths))
         for place, row in enumerate(rows, 1):
             row.about["row_number"] = place
     return rows

@@ -18,7 +18,7 @@ from judgeaudit.study.load import FoundFile
 from judgeaudit.tables import formats, grids
 from judgeaudit.tables.mapping import Rows, mapped
 from judgeaudit.tables.packed import unpacked
-from judgeaudit.tables.paths import Record
+from judgeaudit.tables.paths import Paths, Record
 from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, column_name
 
 JSON_FORMATS = ("json", "jsonl", "ndjson")
@@ -33,25 +33,28 @@ def read_files(
     shown: str,
     options: TableOptions,
     expected: Sequence[str],
+    notes: list[str] | None = None,
     lenient: bool = False,
 ) -> Table:
     """One table of all the files' rows.
 
-    `expected` names columns, in our words, by which a header is recognised. Under `lenient`, a
-    path may find nothing.
+    `expected` names columns, in our words, by which a header is recognised. `notes` gets the
+    warnings about paths. Under `lenient`, a path may find nothing.
     """
-    parts = {}
+    parts, paths = {}, Paths()
     for file in files:
         held = file.cells is not None and contextlib.nullcontext(
-            _rows_of_cells(file.cells, shown, options, lenient)
+            _rows_of_cells(file.cells, shown, options, paths, lenient)
         )
-        with held or open_rows(file.path, file.name, options, expected, lenient) as rows:
+        with held or open_rows(file.path, file.name, options, expected, paths, lenient) as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
-                cells = mapped(rows, options, lenient)
+                cells = mapped(rows, options, paths, lenient)
                 parts[file.name] = cells.drop(columns=list(ORIGIN_COLUMNS), errors="ignore")
     if not parts and not lenient:
         raise InputError(f"{shown} has no rows of data.")
+    if notes is not None:
+        notes += [f"Warning: in {shown}, {doubt}" for doubt in paths.doubts()]
     for text in ("answer", "first_answer", "second_answer", "messages"):
         # Other columns may be in only some files. Without this one, answers would be empty.
         lacking = [name for name, cells in parts.items() if text not in cells]
@@ -97,14 +100,19 @@ def with_its_index(frame: pd.DataFrame) -> pd.DataFrame:
 
 @contextlib.contextmanager
 def open_rows(
-    path: Path, shown: str, options: TableOptions, expected: Sequence[str], lenient: bool = False
+    path: Path,
+    shown: str,
+    options: TableOptions,
+    expected: Sequence[str],
+    paths: Paths,
+    lenient: bool = False,
 ) -> Iterator[Rows]:
     """The file's records, under its own column names."""
     with unpacked(path, shown) as plain:
         kind = options.format or plain.suffix.casefold().removeprefix(".")
         if kind not in (*JSON_FORMATS, "parquet"):
             cells = _grid(plain, shown, kind, options, expected)
-            yield _rows_of_cells(cells, shown, options, lenient)
+            yield _rows_of_cells(cells, shown, options, paths, lenient)
             return
         read = partial(formats.json_rows, plain, shown, options.encoding)
         read = partial(formats.parquet_objects, plain, shown) if kind == "parquet" else read
@@ -113,12 +121,14 @@ def open_rows(
             return
         entries = formats.json_entries(plain, shown, options.encoding)
         top = [Record(entry, n) for n, entry in (read() if kind == "parquet" else entries)]
-        yield Rows.at(options.records, top, shown, lenient)
+        yield Rows.at(options.records, top, shown, paths, lenient)
 
 
-def _rows_of_cells(cells: pd.DataFrame, shown: str, options: TableOptions, lenient: bool) -> Rows:
+def _rows_of_cells(
+    cells: pd.DataFrame, shown: str, options: TableOptions, paths: Paths, lenient: bool
+) -> Rows:
     rows = Rows.of_cells(cells, shown)
-    return Rows.at(options.records, rows.values, shown, lenient) if options.records else rows
+    return Rows.at(options.records, rows.values, shown, paths, lenient) if options.records else rows
 
 
 def _grid(

@@ -39,7 +39,7 @@ def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
         "versions": {"python": platform.python_version(), **versions},
         **found,
         "replies": parts.get("recorded", {}) | parts.get("replies", {}),
-        "notes": notes,
+        "notes": list(dict.fromkeys(notes)),  # One file may be read for several tables.
         "slices": [piece.name for piece in slices_of(study.config, tables.items)],
         "uneven_pairings": study.config.task.compares_pairs and not has_even_pairings(tables),
         "skipped_safeguards": skipped_safeguards(study.config, tables),

@@ -23,12 +23,12 @@ from judgeaudit.tables import vocabulary
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.mapping import Rows
 from judgeaudit.tables.nested import nested
+from judgeaudit.tables.paths import Paths
 from judgeaudit.tables.reading import open_rows
 from judgeaudit.tables.user_table import clean_name, column_name
 
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
-_JSON_SCALAR = re.compile(r"null|true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _KNOWN_NAMES = [*chain(*vocabulary.NAMES.values()), *vocabulary.IDS]
 
 
@@ -85,9 +85,8 @@ class Column:
         return vocabulary.mentions(self.name, signs)
 
     def equals(self, value: str) -> str:
-        """As a JMESPath condition: however it is padded, and in JSON as text or not."""
+        """As a JMESPath condition: however it is padded."""
         typed = [literal(cell) for cell in self.cells.unique() if clean_name(cell) == value]
-        typed += [f"`{value or 'null'}`"] * bool(_JSON_SCALAR.fullmatch(value or "null"))
         either = " || ".join(f"{self.path} == {each}" for each in typed)
         return f"({either})" if typed[1:] else either
 
@@ -207,7 +206,8 @@ def is_copied(key: list[Column], column: Column) -> bool:
 
 def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -> list[Column]:
     """`more` are names or paths that the user gave, each of which must find something."""
-    with open_rows(path, shown, options, [*_KNOWN_NAMES, *map(column_name, more)]) as rows:
+    paths = Paths()
+    with open_rows(path, shown, options, [*_KNOWN_NAMES, *map(column_name, more)], paths) as rows:
         if not len(rows.cells):
             raise InputError(f"{shown} has no rows of data.")
         cells = rows.cells.reset_index(drop=True)
@@ -221,7 +221,7 @@ def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -
             )
         for name in more:
             if name not in found and column_name(name) not in found:
-                values = rows.column("a flag", name, lenient=False).reset_index(drop=True)
+                values = rows.column("a flag", name, paths, lenient=False).reset_index(drop=True)
                 found[name] = Column(name, values, is_path=True)
     return list(found.values())
 

@@ -80,5 +80,5 @@ def _summary_rows(columns: list[Column]) -> tuple[str, int] | None:
     bare = (cells == "").all(axis=1)
     always = [c for n, c in enumerate(texts) if ((cells[n] != "") | bare).all()]
     if bare.iloc[-1] and bare.sum() == 1 and always and (columns[0].cells.iloc[-1] == ""):
-        return always[0].path, 1
+        return f"{always[0].path} != ''", 1
     return None

@@ -16,7 +16,7 @@ from judgeaudit.stages.dataset.readers import READERS, read_with
 from judgeaudit.stages.dataset.readers.mapped import tool_formats
 from judgeaudit.study.judges import BEST
 from judgeaudit.tables.formats import as_text, json_objects
-from judgeaudit.tables.paths import search
+from judgeaudit.tables.paths import Paths
 
 _OF_TEXTS = ("question", "answer", "reference", "context", "category", "system", *PAIR)
 
@@ -75,7 +75,8 @@ def _shown(column: Column) -> str:
 
 def _texts(where: str, path: Path, written: str, choices: Choices, proposal: Proposal) -> Keys:
     """Where the keys that hold the texts are the user's own."""
-    found = (search(where, row) for _, row in json_objects(path, written))
+    paths = Paths()
+    found = (paths.search(where, row) for _, row in json_objects(path, written))
     each = chain(*(value if isinstance(value, list) else [value] for value in found))
     columns = columns_in([entry for entry in each if isinstance(entry, dict)])
     roles, inside = roles_of(columns, Choices()), where.rpartition(".")[2]

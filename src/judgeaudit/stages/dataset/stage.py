@@ -90,7 +90,7 @@ def read_labels(
     notes = [] if notes is None else notes
     if spec := config.labels:
         table = read_files(
-            study.files(spec.path), spec.path, spec, [*expected_columns(config), "code"]
+            study.files(spec.path), spec.path, spec, [*expected_columns(config), "code"], notes
         )
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
         table = layouts.long_verdicts(table)
@@ -115,7 +115,9 @@ def read_recorded(
     table = _from_reader(dataset, name, f"verdicts of {name}")
     words, notes = config.reader.values if config.reader else {}, [] if notes is None else notes
     if judge.path:
-        table = read_files(study.files(judge.path), judge.path, judge, expected_columns(config))
+        table = read_files(
+            study.files(judge.path), judge.path, judge, expected_columns(config), notes
+        )
         table, words = layouts.long_verdicts(table), {}
     elif unread := [key for key in ("records", "columns", "stack") if getattr(judge, key)]:
         notes.append(
@@ -194,7 +196,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
     tables = [checked(_as_text(dataset.answers, "answers"))] if dataset.answers else []
     if spec := config.answers:
         expected = ["item", "question", "answer", "system", "first_answer", "messages"]
-        table = read_files(study.files(spec.path), spec.path, spec, expected)
+        table = read_files(study.files(spec.path), spec.path, spec, expected, dataset.notes)
         absent = {text: ABSENT for text in _TEXTS if not spec.names_of(text)}
         table = checked(Table(table.cells.assign(**absent), table.shown))
         notes = dataset.notes if spec.repeated else None
@@ -202,7 +204,9 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
     if not tables and not config.generate:
         raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
     if spec := config.questions:
-        questions = read_files(study.files(spec.path), spec.path, spec, ["item", "question"])
+        questions = read_files(
+            study.files(spec.path), spec.path, spec, ["item", "question"], dataset.notes
+        )
         questions = layouts.with_ids(questions)
         questions = (
             last_rows(questions, dataset.notes, "the questions") if spec.repeated else questions

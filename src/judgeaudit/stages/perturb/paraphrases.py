@@ -33,7 +33,7 @@ def paraphrases(
     study: Study, probe: Probe, trials: list[Trial], corpus: Corpus, caller: Caller
 ) -> Paraphrases:
     if probe.variants:
-        return _from_file(study, probe, probe.variants, corpus)
+        return _from_file(study, probe, probe.variants, corpus, caller.notes)
     if probe.of == "question":
         texts = {(t.item, ""): corpus.items[t.item]["question"] for t in trials}
     else:
@@ -96,8 +96,10 @@ def _conversations(study: Study, probe: Probe, texts: list[str]) -> Conversation
     return Conversations(list(endpoints.values()), texts, rewrite, str, lambda _: probe.name)
 
 
-def _from_file(study: Study, probe: Probe, spec: TableFile, corpus: Corpus) -> Paraphrases:
-    table = read_files(study.files(spec.path), spec.path, spec, ["item", "system", "text"])
+def _from_file(
+    study: Study, probe: Probe, spec: TableFile, corpus: Corpus, notes: list[str]
+) -> Paraphrases:
+    table = read_files(study.files(spec.path), spec.path, spec, ["item", "system", "text"], notes)
     table, only = with_ids(table), dict(corpus.answers.keys())
     table.require("item", "text")
     items, systems = table.names("item"), table.names("system")

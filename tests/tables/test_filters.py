@@ -1,0 +1,171 @@
+"""A path's tests keep the same rows in every format, and those that mislead are warned of."""
+
+import operator
+
+import jmespath
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import judgeaudit
+from judgeaudit.core.errors import InputError
+from judgeaudit.study.base import TableOptions
+from judgeaudit.study.load import FoundFile
+from judgeaudit.tables.paths import search
+from judgeaudit.tables.reading import read_files
+
+ROWS = [
+    {
+        "item": f"q{n}",
+        "split": ("test", "train", "dev")[n % 3],
+        "turn": None if n == 5 else n % 2 + 1,
+        "score": None if n == 4 else n + 0.5,
+        "other": 6,
+        "keep": n % 4 > 0,
+        "skip": int(n % 4 == 0),
+        "note": "too long" if n % 5 == 0 else None,
+    }
+    for n in range(12)
+]
+SAVED = {
+    "t.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "commas.csv": lambda frame, path: frame.to_csv(path, index=False, sep=";", decimal=","),
+    "t.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "t.parquet": lambda frame, path: frame.to_parquet(path),
+    "t.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    made = tmp_path_factory.mktemp("formats")
+    for name, save in SAVED.items():
+        save(pd.DataFrame(ROWS), made / name)
+    return made
+
+
+def read(path, **keys):
+    notes, files = [], [FoundFile(path.name, path, {})]
+    return read_files(files, path.name, TableOptions(**keys), ["item"], notes).cells, notes
+
+
+@pytest.mark.parametrize(
+    ("test", "kept"),
+    [
+        ("turn != `2`", lambda row: row["turn"] != 2),
+        ("`2` == turn", lambda row: row["turn"] == 2),
+        ("other != '6' || score == `0.5`", lambda row: row["score"] == 0.5),
+        ("score > `3`", lambda row: (row["score"] or 0) > 3),
+        ("to_number(score) < `3`", lambda row: (row["score"] or 9) < 3),
+        ("score < other", lambda row: (row["score"] or 9) < 6),
+        ("keep != `false`", lambda row: row["keep"]),
+        ("skip == `false`", lambda row: not row["skip"]),
+        ("note == `null`", lambda row: not row["note"]),
+        ("note != null", lambda row: row["note"]),
+        ("note != ''", lambda row: row["note"]),
+        ("note", lambda row: row["note"]),
+        ("!contains(note, 'long')", lambda row: not row["note"]),
+        ("!contains(`[2, 3]`, turn)", lambda row: row["turn"] != 2),
+        ("contains(['dev', 'test'], split)", lambda row: row["split"] != "train"),
+        ("split != 'broken' && !error", lambda row: True),
+        ("(error || '') != 'timeout'", lambda row: True),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_filter_keeps_the_same_rows_in_every_format(folder, test, kept):
+    for name in SAVED:
+        cells, notes = read(folder / name, records=f"[?{test}]")
+        assert (list(cells["item"]), notes) == ([r["item"] for r in ROWS if kept(r)], []), name
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_not_null_skips_an_empty_cell(folder, name):
+    cells, _ = read(folder / name, columns={"reply": "not_null(note, split)"})
+    assert list(cells["reply"]) == [row["note"] or row["split"] for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [
+        ('split != "train"', "column 'train', which no row has. Put a text in single quotes"),
+        ("keep != false", "column 'false', which no row has"),
+        ("splt != 'train'", "Did you mean 'split'?"),
+        ("!notes", "Did you mean 'note'?"),
+        ("!contains(remark, 'long')", "column 'remark'"),
+        ("split != 'Train'", "does not take 'train' for 'Train'"),
+        ("split == 'test' || split == 'deve'", "'deve', which no row has. Did you mean 'dev'?"),
+        ("score > '3'", "compares numbers as texts"),
+        ("keep", "takes 'False' for true"),
+        ("split == 'test' || 'dev'", "'dev' for a condition"),
+        ("split != ['dev', 'test']", "contains(["),
+    ],
+)
+def test_a_test_that_misleads_is_warned_of(folder, test, cause):
+    (note,) = read(folder / "t.csv", records=f"[?{test}]")[1]
+    assert note.startswith(f"Warning: in t.csv, the path [?{test}] ") and cause in note
+
+
+def test_a_path_that_finds_nothing_gives_the_likely_cause(folder):
+    with pytest.raises(InputError, match=r"finds no rows.*single quotes"):
+        read(folder / "t.csv", records='[?split == "test"]')
+    with pytest.raises(InputError, match=r"finds no rows.*starts_with\(\) the value 6"):
+        read(folder / "t.jsonl", records="[?starts_with(other, '6')]")
+    with pytest.raises(InputError, match=r"finds nothing.*Did you mean 'score'"):
+        read(folder / "t.csv", columns={"verdict": "scroe > `3`"})
+
+
+@pytest.mark.parametrize(
+    "path", ["split == 'test'", "[split == 'test']", "[?split = 'test']", "[?score > 3]"]
+)
+def test_a_filter_that_is_none_is_refused_with_an_example(path):
+    with pytest.raises(ValueError, match="A filter is written as in"):
+        TableOptions(records=path)
+
+
+def test_names_that_are_one_number_stay_apart(project):
+    """Earlier versions of init wrote each name both as a text and as a number."""
+    rows = [{"item": "a", "judge": "1.1"}, {"item": "b", "judge": "1.10"}]
+    path = project.folder / project.write("v.csv", rows)
+    cells, _ = read(path, records="[?(judge == '1.10' || judge == `1.10`)]")
+    assert list(cells["item"]) == ["b"]
+
+
+def test_a_study_warns_once_of_a_file_that_it_reads_twice(project):
+    rows = [row | {"question": row["item"], "answer": "a", "verdict": "correct"} for row in ROWS]
+    file = {"path": project.write("t.csv", rows), "records": '[?split != "train"]'}
+    judges = {"j": {"kind": "recorded", **file}}
+    project.run_jobs(task="correctness", answers=file, labels=file, judges=judges)
+    notes = judgeaudit.load(project.work.results).manifest["notes"]
+    assert sum("which no row has" in note for note in notes) == 1
+
+
+def test_audit_filters_a_frame_by_its_numbers():
+    frame = pd.DataFrame(ROWS).assign(says=lambda rows: rows["keep"], human=True)
+    judges = {"j": {"column": "says", "records": "[?turn != `2`]"}}
+    found = judgeaudit.audit(frame, task="correctness", judges=judges, labels="human")
+    value = found.metrics.set_index("cell").loc["j/accuracy/overall", "value"]
+    assert value == pytest.approx(frame.loc[frame["turn"] != 2, "keep"].mean())
+
+
+ORDERS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">=": operator.ge}
+NUMBERS = st.integers(-20, 20) | st.integers(-40, 40).map(lambda n: n / 4) | st.just(10**20 + 1)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(NUMBERS, max_size=8), st.sampled_from(sorted(ORDERS)), NUMBERS)
+def test_numbers_compare_as_in_python_whether_typed_or_not(numbers, sign, bound):
+    path, wanted = f"[?x {sign} `{bound}`].x", [n for n in numbers if ORDERS[sign](n, bound)]
+    assert search(path, [{"x": n} for n in numbers]) == wanted
+    assert search(path, [{"x": str(n)} for n in numbers]) == list(map(str, wanted))
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.lists(st.text("ab1 ", min_size=1, max_size=3), max_size=8),
+    st.sampled_from(sorted(ORDERS)),
+    st.text("ab1 ", max_size=3),
+)
+def test_texts_compare_as_in_plain_jmespath(texts, sign, bound):
+    path, rows = f"[?x {sign} '{bound}']", [{"x": text} for text in texts]
+    assert search(path, rows) == jmespath.search(path, rows)
