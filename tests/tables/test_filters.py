@@ -56,6 +56,7 @@ def read(path, **keys):
         ("turn != `2`", lambda row: row["turn"] != 2),
         ("`2` == turn", lambda row: row["turn"] == 2),
         ("other != '6' || score == `0.5`", lambda row: row["score"] == 0.5),
+        ("other == `6` && item != '6'", lambda row: True),
         ("score > `3`", lambda row: (row["score"] or 0) > 3),
         ("to_number(score) < `3`", lambda row: (row["score"] or 9) < 3),
         ("score < other", lambda row: (row["score"] or 9) < 6),
@@ -104,6 +105,14 @@ def test_not_null_skips_an_empty_cell(folder, name):
 def test_a_test_that_misleads_is_warned_of(folder, test, cause):
     (note,) = read(folder / "t.csv", records=f"[?{test}]")[1]
     assert note.startswith(f"Warning: in t.csv, the path [?{test}] ") and cause in note
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_column_that_makes_a_verdict_of_an_empty_cell_is_warned_of(folder, name):
+    (note,) = read(folder / name, columns={"verdict": "turn == `2`"})[1]
+    assert "even where a row has no value" in note
+    for sound in ("split == 'test'", "note == ''", "note != null", "score > `3`"):
+        assert read(folder / name, columns={"verdict": sound})[1] == []
 
 
 def test_a_path_that_finds_nothing_gives_the_likely_cause(folder):

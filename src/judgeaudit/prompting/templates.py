@@ -11,9 +11,12 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.paths import PROMPTS
+from judgeaudit.prompting.column_uses import typed_uses
+from judgeaudit.prompting.variables import column_texts
 from judgeaudit.study.load import Study
+from judgeaudit.tables.cell_types import parsed
 from judgeaudit.tables.formats import open_text
-from judgeaudit.tables.records import Messages, Variables
+from judgeaudit.tables.records import Corpus, Messages, Variables
 
 _BUNDLED = jinja2.FileSystemLoader(PROMPTS)
 # Not LaTeX's \boxed{answer}.
@@ -36,6 +39,7 @@ def _compiled(source: str, included: tuple[tuple[str, str], ...]) -> jinja2.Temp
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.filters["parsed"] = parsed
     return environment.from_string(source)
 
 
@@ -85,6 +89,17 @@ class Prompt:
             return self.render(variables | {name: "\0"}) != own
         except InputError:  # It does something with the value that needs the real one.
             return True
+
+    def check_columns(self, corpus: Corpus) -> None:
+        """Refuse a loop over the characters of a list, or a "false" that would count as true."""
+        for name, use in typed_uses(*self._sources):
+            for item, cell in column_texts(name, corpus):
+                if use.misreads(cell):
+                    raise InputError(
+                        f"The prompt {self.name} takes {name} for {use.taken_for}, but a column is "
+                        f"text, such as {cell[:60]!r} for item {item!r}. Write ({name} | parsed) "
+                        "there."
+                    )
 
     def check(self, variables: Variables, *needed: str) -> None:
         """Refuse a placeholder that nothing fills in, and a prompt that leaves out `needed`."""

@@ -1,6 +1,6 @@
 """What a judge is shown in one trial."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from judgeaudit.study.base import LISTS_OF_TEXTS
 from judgeaudit.study.config import StudyConfig
@@ -32,6 +32,14 @@ def item_variables(item: Item) -> Variables:
         "context": Lines(item["context"]),
         "reference": Lines(item["reference"]),
     }
+
+
+def column_texts(name: str, corpus: Corpus) -> Iterator[tuple[str, str]]:
+    """Each item's texts for a variable that comes from a column of the user's own."""
+    columns = dict.fromkeys([name, name.removeprefix("first_"), name.removeprefix("second_")])
+    for row in (*corpus.items.values(), *corpus.answers.values()):
+        cells = map(row["fields"].get, columns)
+        yield from ((row["item"], cell) for cell in cells if isinstance(cell, str))
 
 
 def variables_of(trial: Trial, corpus: Corpus, config: StudyConfig) -> Variables:

@@ -48,6 +48,7 @@ def _of_writer(study: Study, name: str, corpus: Corpus) -> Conversations[Sample,
 
     if writer.prompt or writer.system_prompt:
         first, *others = map(item_variables, corpus.items.values())
+        prompt.check_columns(corpus)
         prompt.check(first)
         # It may be filled from other columns than the question.
         text = prompt.render(first)

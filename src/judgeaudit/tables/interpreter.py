@@ -3,7 +3,6 @@
 A cell of a CSV file has lost its type, and a test that is mistyped is still valid JMESPath.
 """
 
-import contextlib
 import difflib
 import re
 from collections import defaultdict
@@ -15,10 +14,10 @@ from jmespath.exceptions import JMESPathTypeError
 from jmespath.visitor import TreeInterpreter
 
 from judgeaudit.core.hashing import hash_value
-from judgeaudit.core.tasks import plain_word, read_number
+from judgeaudit.core.tasks import plain_word
 from judgeaudit.study.expressions import Node, Use, compiled, is_constant, uses
+from judgeaudit.tables.cell_types import number_in, truth_in
 from judgeaudit.tables.formats import as_text
-from judgeaudit.tables.vocabulary import YES_WORDS
 
 _ABSENT = object()
 _MOST_VALUES, _LONGEST_VALUE = 200, 100
@@ -39,22 +38,6 @@ def _is_missing(value: Any) -> bool:
     return value is None or value is EMPTY_CELL or value != value  # NaN differs from itself.
 
 
-def _number(value: Any) -> float | None:
-    if isinstance(value, bool | list | dict) or _is_missing(value):
-        return None
-    if isinstance(value, int | float):
-        return value
-    for read in (int, float):
-        with contextlib.suppress(ValueError):
-            return read(as_text(value))
-    return read_number(as_text(value))
-
-
-def _truth(value: Any) -> bool | None:
-    word = None if isinstance(value, list | dict) else YES_WORDS.get(plain_word(as_text(value)))
-    return None if word is None else word == "correct"
-
-
 def _near(word: str, known: Iterable[str]) -> list[str]:
     return difflib.get_close_matches(word, known, n=1, cutoff=0.7)
 
@@ -71,7 +54,7 @@ class _Functions(functions.Functions):
 
     @functions.signature({"types": []})
     def _func_to_number(self, value: Any) -> float | None:
-        return _number(value)
+        return value if isinstance(value, float) else number_in(value)
 
     @functions.signature({"types": [], "variadic": True})
     def _func_not_null(self, *values: Any) -> Any:
@@ -91,6 +74,7 @@ class Interpreter(TreeInterpreter):
         literals = (node["value"] for node, _ in parts if node["type"] == "literal")
         self._texts = {value for value in literals if isinstance(value, str)}
         self._words = set(map(plain_word, self._texts))
+        self._overlooks_missing = "" not in self._texts and Use.PRESENCE not in self._uses.values()
         self._found = {"null"}  # Without its backticks it is a name, whose value is null too.
         self._lacking: dict[tuple[str, Use], dict[str, Any]] = {}
         self._met: set[str] = set()
@@ -130,7 +114,7 @@ class Interpreter(TreeInterpreter):
                 self._lacking.setdefault((name, use), row)
             return None
         self._found.add(name)
-        if use is Use.CONDITION and value is not False and _truth(value) is False:
+        if use is Use.CONDITION and value is not False and truth_in(value) is False:
             self._doubts["truth"] = (
                 f"takes {value!r} for true, since its cell is not empty. Compare {name} with "
                 "`true`, or with '' to ask whether it is empty."
@@ -141,10 +125,19 @@ class Interpreter(TreeInterpreter):
         left, right = (self.visit(child, row) for child in node["children"])
         left_typed, right_typed = (id(child) in self._constants for child in node["children"])
         if node["value"] in ("eq", "ne"):
+            if (
+                node is self._tree
+                and self._overlooks_missing
+                and any(map(_is_missing, (left, right)))
+            ):
+                self._doubts["lacking"] = (
+                    "gives true or false even where a row has no value. To leave those rows "
+                    "empty, name the column by itself, and list its words under values."
+                )
             return self._equal(left, right, left_typed, right_typed) == (node["value"] == "eq")
         if _is_missing(left) or _is_missing(right):
             return None
-        compare, numbers = self.COMPARATOR_FUNC[node["value"]], (_number(left), _number(right))
+        compare, numbers = self.COMPARATOR_FUNC[node["value"]], (number_in(left), number_in(right))
         if None not in numbers:
             # In quotes, it may be the start of a date or a hash, which has the order of a text.
             if not (isinstance(left, str) and isinstance(right, str) and left_typed | right_typed):
@@ -190,9 +183,10 @@ class Interpreter(TreeInterpreter):
             return self._spells(value, wanted) if typed else value == wanted
         if _is_missing(wanted):
             return _is_missing(value)
-        if isinstance(value, str) and typed and plain_word(as_text(wanted)) in self._words:
-            return False  # The path has the spelling that it means: '1.1' is not '1.10'.
-        return (_truth(value) if isinstance(wanted, bool) else _number(value)) == wanted
+        is_spelled = typed and plain_word(as_text(wanted)) in self._words
+        if is_spelled and isinstance(value, str) and value not in self._texts:
+            return False  # The path also has it as a text, and '1.1' is not '1.10'.
+        return (truth_in(value) if isinstance(wanted, bool) else number_in(value)) == wanted
 
     def _spells(self, value: Any, wanted: str) -> bool:
         text = as_text(value)

@@ -62,6 +62,10 @@ class Conversation:
             names = {"": own} | {p: p for probe in probes for p in config.prompts_of(probe)}
             self.prompts = {k: Prompt.load(study, p, judge.system_prompt) for k, p in names.items()}
             self.rubric_prompt = Prompt.load(study, judge.rubric_prompt)
+            for prompt in self.prompts.values():
+                prompt.check_columns(corpus)
+            if judge.strategy == "rubric":
+                self.rubric_prompt.check_columns(corpus)
             self._payloads = shared.setdefault(config.prompting_of(name), {})
             for probe in (probe for probe in probes if probe.kind == "pressure"):
                 challenger = Challenger(study, probe, self.endpoint)

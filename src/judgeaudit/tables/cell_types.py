@@ -1,0 +1,32 @@
+"""What a cell of text stands for, where a path or a prompt needs more than its text."""
+
+import contextlib
+from typing import Any
+
+from judgeaudit.core.tasks import plain_word, read_number
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
+from judgeaudit.tables.vocabulary import YES_WORDS
+
+
+def number_in(value: Any) -> float | None:
+    if isinstance(value, bool | list | dict):
+        return None
+    for read in (int, float):  # A long id would lose digits as a float.
+        with contextlib.suppress(ValueError):
+            return read(as_text(value))
+    return read_number(as_text(value))
+
+
+def truth_in(value: Any) -> bool | None:
+    word = None if isinstance(value, list | dict) else YES_WORDS.get(plain_word(as_text(value)))
+    return None if word is None else word == "correct"
+
+
+def parsed(cell: Any) -> Any:
+    """The list, object, number or truth value that a text spells. Anything else stays as it is."""
+    if isinstance(cell, str):
+        for value in (nested(cell, ("[", "{")), number_in(cell), truth_in(cell)):
+            if value is not None:
+                return value
+    return cell
