@@ -8,6 +8,8 @@ from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.nested import nested
 from judgeaudit.tables.vocabulary import YES_WORDS
 
+_LONGEST_WORD = 20
+
 
 def number_in(value: Any) -> float | None:
     if isinstance(value, bool | list | dict):
@@ -19,7 +21,8 @@ def number_in(value: Any) -> float | None:
 
 
 def truth_in(value: Any) -> bool | None:
-    word = None if isinstance(value, list | dict) else YES_WORDS.get(plain_word(as_text(value)))
+    text = "" if isinstance(value, list | dict) else as_text(value).strip()
+    word = YES_WORDS.get(plain_word(text)) if len(text) <= _LONGEST_WORD else None
     return None if word is None else word == "correct"
 
 

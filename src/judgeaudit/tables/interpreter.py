@@ -20,8 +20,8 @@ from judgeaudit.tables.cell_types import number_in, truth_in
 from judgeaudit.tables.formats import as_text
 
 _ABSENT = object()
-_MOST_VALUES, _LONGEST_VALUE = 200, 100
-"""Of those that are kept, to suggest one for a text that no row has."""
+_MOST_NAMES, _LONGEST_NAME = 200, 100
+"""Of the values that are looked at, as other spellings of a path's text."""
 _QUOTING = "Put a text in single quotes, as in 'test', and a number, true or false in backticks."
 
 
@@ -92,7 +92,7 @@ class Interpreter(TreeInterpreter):
                 remedy = f"Did you mean {near[0]!r}?" if near else _QUOTING
                 yield f"tests a column {name!r}, which no row has. {remedy}"
         for text in sorted(self._texts - self._met):
-            for other in _near(text, self._beside[text] - self._texts):
+            for other in _near(text, self._beside[text]):
                 yield f"tests for {text!r}, which no row has. Did you mean {other!r}?"
         yield from self._doubts.values()
 
@@ -193,11 +193,13 @@ class Interpreter(TreeInterpreter):
         if text == (wanted.casefold() if isinstance(value, bool) else wanted):
             self._met.add(wanted)
             return True
-        if text not in self._texts and plain_word(text) == plain_word(wanted):
+        if len(text) > _LONGEST_NAME or text in self._texts:
+            return False
+        if plain_word(text) == plain_word(wanted):
             self._met.add(wanted)
             self._doubts["spelling"] = (
                 f"does not take {text!r} for {wanted!r}. If they mean the same, test for both."
             )
-        elif len(seen := self._beside[wanted]) < _MOST_VALUES:
-            seen.add(text[:_LONGEST_VALUE])
+        elif len(seen := self._beside[wanted]) < _MOST_NAMES:
+            seen.add(text)
         return False
