@@ -13,7 +13,7 @@ from judgeaudit.tables.formats import Objects, as_text
 from judgeaudit.tables.grids import from_objects
 from judgeaudit.tables.interpreter import EMPTY_CELL
 from judgeaudit.tables.layouts import records
-from judgeaudit.tables.paths import Paths, Record, records_at, sketch
+from judgeaudit.tables.paths import ROW_NUMBER, Paths, Record, records_at, sketch
 from judgeaudit.tables.user_table import column_name
 
 
@@ -35,7 +35,7 @@ class Rows:
     @classmethod
     def of_objects(cls, read: Callable[[], Objects], shown: str) -> "Rows":
         def values() -> Iterable[Record]:
-            return (Record(entry, n) for n, entry in read() if any(map(as_text, entry.values())))
+            return (row for n, entry in read() if (row := Record(entry, n)).is_filled)
 
         return cls(from_objects(read(), shown), shown, values)
 
@@ -99,7 +99,7 @@ class Rows:
 def _numbered(rows: Iterable[Record]) -> list[Record]:
     listed = list(rows)
     for place, row in enumerate(listed, 1):
-        row.about.setdefault("row_number", place)
+        row.about.setdefault(ROW_NUMBER, place)
     return listed
 
 

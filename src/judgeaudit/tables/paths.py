@@ -13,6 +13,7 @@ from judgeaudit.tables.interpreter import Interpreter
 from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import column_name
 
+ROW_NUMBER = "row_number"
 _SKETCH_CHARACTERS = 700
 
 
@@ -26,6 +27,10 @@ class Record(dict[str, Any]):
         self.number, self.about = number, {"value": entry, **about}
         self.opened: tuple[Any, str] | None = None
         self._names: dict[str, str] = {}
+
+    @property
+    def is_filled(self) -> bool:
+        return any(map(as_text, self.values()))
 
     def get(self, name: str, default: Any = None) -> Any:
         if name not in self:
@@ -46,7 +51,9 @@ Record.__name__ = "dict"
 class Paths:
     """The paths that are followed in one table, and what is in doubt about their tests."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbered_as: Sequence[str] | None = None) -> None:
+        self.numbered_as = numbered_as
+        """The `records` of another table from the same file, whose rows keep their numbers."""
         self._interpreters: dict[str, Interpreter] = {}
 
     def search(self, path: str, within: Any) -> Any:
@@ -89,7 +96,23 @@ def _within(rows: list[Record], path: str, one_document: bool, paths: Paths) -> 
             yield Record(entry, place if one_document else row.number, key=key, parent=row)
 
 
-def records_at(rows: list[Record], steps: Sequence[str], paths: Paths) -> list[Record]:
+def records_at(top: list[Record], steps: Sequence[str], paths: Paths) -> list[Record]:
+    rows = _followed(top, steps, paths)
+    if paths.numbered_as is not None and paths.numbered_as != steps:
+        # Copies, since following a path numbers its rows.
+        kept = (row for row in top if paths.numbered_as or row.is_filled)
+        copies = [Record(r.about["value"], r.number, row_number=n) for n, r in enumerate(kept, 1)]
+        others = _followed(copies, paths.numbered_as, Paths())
+        numbers = {id(row.about["value"]): n for n, row in enumerate(others, 1)}
+        filled = [row for row in rows if row.is_filled]
+        if filled and all(id(row.about["value"]) in numbers for row in filled):
+            rows = filled
+            for row in rows:
+                row.about[ROW_NUMBER] = numbers[id(row.about["value"])]
+    return rows
+
+
+def _followed(rows: list[Record], steps: Sequence[str], paths: Paths) -> list[Record]:
     """Each path reaches into each row. The first may instead choose from the list of rows."""
     for depth, path in enumerate(steps):
         one_document = not depth and len(rows) == 1
@@ -101,7 +124,7 @@ def records_at(rows: list[Record], steps: Sequence[str], paths: Paths) -> list[R
         ]
         rows = inside or listed or list(_within(rows, path, one_document, paths))
         for place, row in enumerate(rows, 1):
-            row.about["row_number"] = place
+            row.about[ROW_NUMBER] = place
     return rows
 
 

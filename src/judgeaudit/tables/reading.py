@@ -35,13 +35,14 @@ def read_files(
     expected: Sequence[str],
     notes: list[str] | None = None,
     lenient: bool = False,
+    numbered_as: Sequence[str] | None = None,
 ) -> Table:
     """One table of all the files' rows.
 
     `expected` names columns, in our words, by which a header is recognised. `notes` gets the
     warnings about paths. Under `lenient`, a path may find nothing.
     """
-    parts, paths = {}, Paths()
+    parts, paths = {}, Paths(numbered_as)
     for file in files:
         held = file.cells is not None and contextlib.nullcontext(
             _rows_of_cells(file.cells, shown, options, paths, lenient)

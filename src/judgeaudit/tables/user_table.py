@@ -42,6 +42,11 @@ class Table:
                 return found.iloc[0, 0], found.iloc[0, 1]  # type: ignore[return-value]
         return self.shown, row
 
+    def where(self, row: object) -> str:
+        """For a message that has named the table."""
+        file, number = self.place(row)
+        return f"row {number}" + f" of {file}" * (file != self.shown)
+
     def error(self, row: object, message: str) -> InputError:
         return InputError("{}, row {}: ".format(*self.place(row)) + message)
 

@@ -3,9 +3,10 @@
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of
 from judgeaudit.commands.init.long_form import ask_what_rows_differ_in
-from judgeaudit.commands.init.texts import PAIR, ROW_NUMBER, WHO_GRADES_WHAT, WHO_SAYS, WHOSE, Roles
+from judgeaudit.commands.init.texts import PAIR, WHO_GRADES_WHAT, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core import limits
 from judgeaudit.tables import vocabulary
+from judgeaudit.tables.paths import ROW_NUMBER
 
 
 def _is_id(column: Column) -> bool:

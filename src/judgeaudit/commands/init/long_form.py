@@ -6,9 +6,10 @@ from itertools import combinations
 
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, distinct, frame_of, shortened
-from judgeaudit.commands.init.texts import GRADING, ROW_NUMBER, WHO_SAYS, WHOSE, Roles
+from judgeaudit.commands.init.texts import GRADING, WHO_SAYS, WHOSE, Roles
 from judgeaudit.core.errors import listed
 from judgeaudit.tables import vocabulary
+from judgeaudit.tables.paths import ROW_NUMBER
 
 # A column of verdicts tells a few rows apart by chance.
 _FEWEST_REPEATS = 5

@@ -13,13 +13,13 @@ from judgeaudit.commands.init.columns import (
     path_to_rows,
 )
 from judgeaudit.commands.init.tables import from_table
-from judgeaudit.commands.init.texts import ROW_NUMBER
 from judgeaudit.commands.init.tools import from_tool
 from judgeaudit.core.errors import count
 from judgeaudit.stages.dataset.readers import tool_of
 from judgeaudit.study.base import TableOptions
 from judgeaudit.tables import formats, vocabulary
 from judgeaudit.tables.packed import unpacked
+from judgeaudit.tables.paths import ROW_NUMBER
 from judgeaudit.tables.reading import JSON_FORMATS
 
 

@@ -8,10 +8,10 @@ from judgeaudit.commands.init.columns import Column, distinct, literal
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
 from judgeaudit.tables import vocabulary
+from judgeaudit.tables.paths import ROW_NUMBER
 from judgeaudit.tables.user_table import column_name
 from judgeaudit.tables.vocabulary import NAMES, OF_TEXTS, PASS_WORDS
 
-ROW_NUMBER = "row_number"
 PAIR = ("first_answer", "second_answer")
 WHOSE = ("system", *SIDES)
 ABOUT = ("item", *WHOSE, "criterion")

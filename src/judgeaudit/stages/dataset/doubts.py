@@ -43,12 +43,11 @@ def other_answers(table: Table, shown: pd.DataFrame, given: pd.DataFrame) -> Ite
         both = zip(table.text(column).where(unedited, "").tolist(), held.tolist(), strict=True)
         differing.update(place for place, texts in enumerate(both) if texts[1] and differs(*texts))
     if differing:
-        file, row = table.place(table.cells.index[min(differing)])
         yield (
             f"Warning: {table.shown} quotes another answer than the study has in "
-            f"{count(len(differing), 'row')}, first in row {row}"
-            f"{f' of {file}' * (file != table.shown)}. If the answers have changed, or a column "
-            "was sorted by itself, those verdicts are about other texts."
+            f"{count(len(differing), 'row')}, first in "
+            f"{table.where(table.cells.index[min(differing)])}. If the answers have changed, or a "
+            "column was sorted by itself, those verdicts are about other texts."
         )
 
 

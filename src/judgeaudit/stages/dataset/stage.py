@@ -9,6 +9,7 @@ import pandas as pd
 
 from judgeaudit.core.errors import InputError, listed, suggest
 from judgeaudit.stages.dataset import layouts
+from judgeaudit.stages.dataset.alignment import misplaced_rows, numbering_of
 from judgeaudit.stages.dataset.answers import (
     filled_names,
     read_answers,
@@ -36,6 +37,7 @@ from judgeaudit.stages.dataset.verdicts import (
     trials_shown,
 )
 from judgeaudit.study import plugins
+from judgeaudit.study.base import TableFile
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
@@ -89,9 +91,7 @@ def read_labels(
     config, answers, votes = study.config, dataset.answer_ids, []
     notes = [] if notes is None else notes
     if spec := config.labels:
-        table = read_files(
-            study.files(spec.path), spec.path, spec, [*expected_columns(config), "code"], notes
-        )
+        table = _verdict_file(study, spec, spec.path, notes, "code")
         table = layouts.unblinded(table, answers, config.each_criterion, config.task.compares_pairs)
         table = layouts.long_verdicts(table)
         table = last_rows(table, notes, "the labels") if spec.repeated else table
@@ -101,6 +101,7 @@ def read_labels(
         )
         if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
+        notes += misplaced_rows(study, table, spec, dataset.items, answers["item"].nunique())
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
@@ -115,9 +116,7 @@ def read_recorded(
     table = _from_reader(dataset, name, f"verdicts of {name}")
     words, notes = config.reader.values if config.reader else {}, [] if notes is None else notes
     if judge.path:
-        table = read_files(
-            study.files(judge.path), judge.path, judge, expected_columns(config), notes
-        )
+        table = _verdict_file(study, judge, judge.path, notes)
         table, words = layouts.long_verdicts(table), {}
     elif unread := [key for key in ("records", "columns", "stack") if getattr(judge, key)]:
         notes.append(
@@ -138,11 +137,21 @@ def read_recorded(
             f"Warning: judges.{name}.probability_of has no effect. Name the column that holds the "
             "probabilities, as in columns: {probability: NAME}."
         )
+    if judge.path:
+        all_items = dataset.answer_ids["item"].nunique()
+        notes += misplaced_rows(study, table, judge, dataset.items, all_items)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)
         quotes = _sampled("quotes", later_quotes(table, rows, _generated(config)), dataset.items)
     return RecordedTables(_sampled("recorded", rows, dataset.items), quotes)
+
+
+def _verdict_file(
+    study: Study, spec: TableFile | RecordedJudge, path: str, notes: list[str], *more: str
+) -> Table:
+    expected, numbering = [*expected_columns(study.config), *more], numbering_of(study, spec)
+    return read_files(study.files(path), path, spec, expected, notes, numbered_as=numbering)
 
 
 def _sampled(table: str, rows: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:

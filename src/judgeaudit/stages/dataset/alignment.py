@@ -1,0 +1,64 @@
+"""How a file's rows are matched to items by their order, and signs of a wrong match."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from judgeaudit.core.errors import count
+from judgeaudit.stages.dataset.doubts import quoting
+from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.study.base import TableFile, TableOptions
+from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.study.load import Study
+from judgeaudit.tables.paths import ROW_NUMBER
+from judgeaudit.tables.user_table import Table, column_name
+
+_BY_PLACE = (
+    f"{ROW_NUMBER} counts only the rows that are not empty and that records keeps. Match by an "
+    "id or by the question, as in columns: {item: question}."
+)
+
+
+def _is_by_place(spec: TableOptions) -> bool:
+    return spec.names_of("item") == [ROW_NUMBER]
+
+
+def numbering_of(study: Study, spec: TableFile | RecordedJudge) -> list[str] | None:
+    """Some of the answers' own rows, such as one judge's, keep the numbers that they have there."""
+    answers = study.config.answers
+    is_alike = answers and _is_by_place(answers) and _is_by_place(spec)
+    return answers.records if answers and is_alike and study.shares_answers_file(spec) else None
+
+
+def misplaced_rows(
+    study: Study, table: Table, spec: TableFile | RecordedJudge, items: pd.DataFrame, all_items: int
+) -> Iterator[str]:
+    """`items` are those in use, of the `all_items` that have answers."""
+    ids, by_place = table.names("item"), _is_by_place(spec)
+    asked = study.config.questions or study.config.answers
+    names = {"question", *map(column_name, asked.names_of("question") if asked else ())}
+    questions = items[items["question"] != ABSENT].set_index("item")["question"]
+    own = ids.map(questions)
+    is_confirmed = bool(quoting(table))
+    if (answers := study.config.answers) and study.shares_answers_file(spec):
+        is_confirmed = "".join(spec.records).startswith("".join(answers.records))
+    for column in sorted(name for name in names if name in table):
+        quoted = table.text(column).str.strip()
+        # Any other text may be the judge's whole prompt, or a probe's edit.
+        others = own.notna() & (quoted != own) & quoted.isin(questions)
+        if others.any():
+            yield (
+                f"Warning: {table.shown} gives an item the question of another in "
+                f"{count(int(others.sum()), 'row')}, first in {table.where(others.idxmax())}. "
+                f"Those verdicts may be about other items. {_BY_PLACE * by_place}"
+            ).strip()
+            return
+        is_confirmed |= bool((quoted == own).any())
+    if by_place and not is_confirmed:
+        fewest = int(ids.groupby(table.text("_source")).nunique().min())
+        if fewest < all_items:
+            yield (
+                f"Warning: {table.shown} is matched to {count(all_items, 'item')} by its order, "
+                f"and has only {fewest:,}. Every row after a missing one would then be about "
+                f"another item. {_BY_PLACE} Or add a column question, to show that they fit."
+            )

@@ -1,0 +1,111 @@
+"""Rows that are matched by their order go to their own items, or are warned of."""
+
+import pytest
+from helpers import cli
+from sklearn.metrics import accuracy_score
+
+WORDS = ("incorrect", "correct")
+ROWS = [
+    {
+        "question": f"What is thing {n}?",
+        "answer": f"It is {n}.",
+        "judge": ("gpt-4o", "claude-3")[n % 2],
+        "verdict": WORDS[(n % 3 == 0) ^ (n % 7 == 0)],
+        "human": WORDS[n % 3 == 0],
+    }
+    for n in range(40)
+]
+FIRST = "[?judge == 'gpt-4o']"
+
+
+def accuracy(rows):
+    return accuracy_score([row["human"] for row in rows], [row["verdict"] for row in rows])
+
+
+def by_place(path, records=(), **columns):
+    return {"path": path, "records": list(records), "columns": {"item": "row_number", **columns}}
+
+
+def run(project, answers, labels, judge):
+    judges = {"j": {"kind": "recorded", **judge}}
+    cells = project.run(task="correctness", answers=answers, labels=labels, judges=judges)
+    return cells["j/accuracy/overall"]["value"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "every", "some"),
+    [
+        ("t.csv", ROWS, [], FIRST),
+        ("t.csv", [*ROWS[:5], {}, *ROWS[5:]], [], FIRST),
+        ("t.jsonl", [*ROWS[:5], {"judge": None}, *ROWS[5:]], [], FIRST),
+        ("t.json", ROWS, [], FIRST),
+        ("t.json", {"rows": ROWS}, ["rows"], f"rows{FIRST}"),
+        ("t.jsonl", [{"rows": ROWS[:9]}, {"rows": ROWS[9:]}], ["rows"], f"rows | {FIRST}"),
+        ("t.csv", [{"judge": "all"}, *ROWS], ["[?answer != '']"], FIRST),
+    ],
+)
+def test_some_of_the_answers_own_rows_keep_their_numbers(project, name, content, every, some):
+    path = project.write(name, content)
+    files = by_place(path, every), by_place(path, every, verdict="human"), by_place(path, [some])
+    assert run(project, *files) == pytest.approx(accuracy(ROWS[::2]))
+    assert "row_number" not in project.notes
+
+
+def test_other_rows_of_the_file_are_still_matched_in_their_order(project):
+    twice = [*({**row, "judge": "gpt-4o"} for row in ROWS), *({**r, "judge": "b"} for r in ROWS)]
+    path = project.write("t.csv", twice)
+    answers, labels = by_place(path, [FIRST]), by_place(path, [FIRST], verdict="human")
+    found = run(project, answers, labels, by_place(path, ["[?judge == 'b']"]))
+    assert found == pytest.approx(accuracy(ROWS)) and "row_number" not in project.notes
+
+
+def test_other_rows_of_the_file_are_warned_of_where_one_is_missing(project):
+    rows = [{k: v for k, v in row.items() if k != "question"} for row in ROWS[:-1]]
+    path = project.write("t.csv", rows)
+    answers, labels = by_place(path, [FIRST]), by_place(path, [FIRST], verdict="human")
+    answers["columns"]["question"] = None
+    run(project, answers, labels, by_place(path, ["[?judge == 'claude-3']"]))
+    assert "matched to 20 items by its order, and has only 19" in project.notes
+
+
+def test_init_on_several_judges_with_no_ids(project):
+    project.write("t.csv", [{k: row[k] for k in ("judge", "verdict", "human")} for row in ROWS])
+    cli(project.folder, "init", "t.csv")
+    assert "row_number" in project.path.read_text()
+    cells = project.run()
+    for judge, rows in (("gpt-4o", ROWS[::2]), ("claude-3", ROWS[1::2])):
+        assert cells[f"{judge}/accuracy/overall"]["value"] == pytest.approx(accuracy(rows))
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "warning"),
+    [
+        (ROWS, ["human"], None),
+        (ROWS[:20], ["human", "question"], None),
+        (ROWS[:20], ["human", "answer"], None),
+        (ROWS[:3] + ROWS[4:], ["human"], "matched to 40 items by its order, and has only 39"),
+        (
+            ROWS[:3] + ROWS[4:],
+            ["human", "question"],
+            "question of another in 36 rows, first in row 5",
+        ),
+        (ROWS[::-1], ["human", "question"], "question of another in 40 rows"),
+    ],
+)
+def test_labels_in_another_file(project, rows, columns, warning):
+    path = project.write("t.csv", ROWS)
+    labels = project.write("l.csv", [{c: row[c] for c in columns} for row in rows])
+    run(project, by_place(path), by_place(labels, verdict="human"), by_place(path))
+    assert warning in project.notes if warning else "row_number" not in project.notes
+
+
+@pytest.mark.parametrize(("shift", "is_warned"), [(0, False), (1, True)])
+def test_ids_that_are_off_by_one_are_found_by_the_questions(project, shift, is_warned):
+    answers = [{"item": n, "prompt": r["question"], "answer": "a"} for n, r in enumerate(ROWS)]
+    said = [
+        {"item": n + shift, "prompt": row["question"], "question": "Good?", "verdict": "correct"}
+        for n, row in enumerate(ROWS[:-1])
+    ]
+    file = {"path": project.write("a.csv", answers), "columns": {"question": "prompt"}}
+    project.run(task="correctness", answers=file, judges={"j": project.recorded("v", said)})
+    assert ("the question of another" in project.notes) == is_warned
