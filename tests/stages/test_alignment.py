@@ -51,6 +51,15 @@ def test_some_of_the_answers_own_rows_keep_their_numbers(project, name, content,
     assert "row_number" not in project.notes
 
 
+def test_so_do_those_whose_number_is_part_of_the_id(project):
+    project.write("dev.csv", ROWS[:15])
+    project.write("test.csv", ROWS[15:])
+    path, item = "{part}.csv", ["part", "row_number"]
+    answers, labels = by_place(path, item=item), by_place(path, item=item, verdict="human")
+    found = run(project, answers, labels, by_place(path, [FIRST], item=item))
+    assert found == pytest.approx(accuracy(ROWS[::2]))
+
+
 def test_other_rows_of_the_file_are_still_matched_in_their_order(project):
     twice = [*({**row, "judge": "gpt-4o"} for row in ROWS), *({**r, "judge": "b"} for r in ROWS)]
     path = project.write("t.csv", twice)

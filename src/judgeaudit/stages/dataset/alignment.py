@@ -7,7 +7,7 @@ import pandas as pd
 from judgeaudit.core.errors import count
 from judgeaudit.stages.dataset.doubts import quoting
 from judgeaudit.stages.dataset.model import ABSENT
-from judgeaudit.study.base import TableFile, TableOptions
+from judgeaudit.study.base import TableFile
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.paths import ROW_NUMBER
@@ -19,22 +19,19 @@ _BY_PLACE = (
 )
 
 
-def _is_by_place(spec: TableOptions) -> bool:
-    return spec.names_of("item") == [ROW_NUMBER]
-
-
 def numbering_of(study: Study, spec: TableFile | RecordedJudge) -> list[str] | None:
     """Some of the answers' own rows, such as one judge's, keep the numbers that they have there."""
     answers = study.config.answers
-    is_alike = answers and _is_by_place(answers) and _is_by_place(spec)
-    return answers.records if answers and is_alike and study.shares_answers_file(spec) else None
+    if answers and all(ROW_NUMBER in each.names_of("item") for each in (answers, spec)):
+        return answers.records if study.shares_answers_file(spec) else None
+    return None
 
 
 def misplaced_rows(
     study: Study, table: Table, spec: TableFile | RecordedJudge, items: pd.DataFrame, all_items: int
 ) -> Iterator[str]:
     """`items` are those in use, of the `all_items` that have answers."""
-    ids, by_place = table.names("item"), _is_by_place(spec)
+    ids, by_place = table.names("item"), spec.names_of("item") == [ROW_NUMBER]
     asked = study.config.questions or study.config.answers
     names = {"question", *map(column_name, asked.names_of("question") if asked else ())}
     questions = items[items["question"] != ABSENT].set_index("item")["question"]
