@@ -5,6 +5,7 @@ import operator
 import jmespath
 import pandas as pd
 import pytest
+from helpers import cli
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -144,7 +145,9 @@ def test_a_study_warns_once_of_a_file_that_it_reads_twice(project):
     rows = [row | {"question": row["item"], "answer": "a", "verdict": "correct"} for row in ROWS]
     file = {"path": project.write("t.csv", rows), "records": '[?split != "train"]'}
     judges = {"j": {"kind": "recorded", **file}}
-    project.run_jobs(task="correctness", answers=file, labels=file, judges=judges)
+    project.set(task="correctness", answers=file, labels=file, judges=judges)
+    assert cli(project.folder, "plan", "study.yaml").stdout.count("tests a column") == 1
+    project.run_jobs()
     notes = judgeaudit.load(project.work.results).manifest["notes"]
     assert sum("which no row has" in note for note in notes) == 1
 

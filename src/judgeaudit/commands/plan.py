@@ -14,7 +14,7 @@ from judgeaudit.lineage.changes import (
     provenance,
     worth_telling,
 )
-from judgeaudit.results.folder import Results
+from judgeaudit.results.folder import Results, warnings_among
 from judgeaudit.study.deciding import spoiled_holdout
 from judgeaudit.study.load import Study
 from judgeaudit.workflow.graph import Graph
@@ -33,6 +33,8 @@ def plan(study: Study, work: Workspace) -> Plan:
         changes = changes_between((found := Results(work.runs[1])).manifest, now)
         last = found
         warnings = spoiled_holdout(last.config, study.config)
+    notes: list[str] = []
+    tally = count_calls(study, work, check=True, notes=notes)
     return {
         "study": study.name,
         "first_run": last is None,
@@ -40,7 +42,7 @@ def plan(study: Study, work: Workspace) -> Plan:
         "stages": list(dict.fromkeys(step.stage for step in graph.stale)),
         "steps": [step._asdict() for step in graph.stale],
         "cells": cells_that_can_move(changes, study.config, last) if last else [],
-        **_calls(study, count_calls(study, work, check=True), warnings),
+        **_calls(study, tally, [*warnings_among(notes), *warnings]),
     }
 
 

@@ -69,6 +69,11 @@ def _convert(column: str, text: str) -> Any:
     return int(text) if column in _COUNTS else from_spreadsheet_text(text)
 
 
+def warnings_among(notes: list[str]) -> list[str]:
+    found = (note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING))
+    return list(dict.fromkeys(found))
+
+
 class Results:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
@@ -110,8 +115,7 @@ class Results:
     @property
     def warnings(self) -> list[str]:
         """Those of the run's notes that cast doubt on a number."""
-        notes = self.manifest["notes"]
-        return [note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING)]
+        return warnings_among(self.manifest["notes"])
 
     @property
     def later_corrections(self) -> list[str]:

@@ -122,13 +122,21 @@ def scratch_run(study: Study, work: Workspace, offline: bool = True) -> Iterator
         yield Run(Graph(study, Workspace(work.name, Path(scratch), work.cache)), offline)
 
 
-def count_calls(study: Study, work: Workspace, check: bool = False) -> CallTally:
-    """Those that a study needs, found by running its stages against the store alone."""
+def count_calls(
+    study: Study, work: Workspace, check: bool = False, notes: list[str] | None = None
+) -> CallTally:
+    """Those that a study needs, found by running its stages against the store alone.
+
+    `notes` gets those on the study's files.
+    """
     with scratch_run(study, work) as run:
         run.tally = CallTally()
         run.until("judge")
         if check:
             run.check_later_stages()
+        if notes is not None:
+            stamps = (run.graph.work.read_stamp(s) for s in run.graph.steps if s.stage == "dataset")
+            notes += [note for stamp in stamps if stamp for note in stamp["notes"]]
         return run.tally
 
 
