@@ -14,10 +14,11 @@ _LONGEST_WORD = 20
 def number_in(value: Any) -> float | None:
     if isinstance(value, bool | list | dict):
         return None
+    text = as_text(value)
     for read in (int, float):  # A long id would lose digits as a float.
         with contextlib.suppress(ValueError):
-            return read(as_text(value))
-    return read_number(as_text(value))
+            return read(text)
+    return read_number(text)
 
 
 def truth_in(value: Any) -> bool | None:

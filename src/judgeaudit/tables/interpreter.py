@@ -183,8 +183,12 @@ class Interpreter(TreeInterpreter):
             return self._spells(value, wanted) if typed else value == wanted
         if _is_missing(wanted):
             return _is_missing(value)
-        is_spelled = typed and plain_word(as_text(wanted)) in self._words
-        if is_spelled and isinstance(value, str) and value not in self._texts:
+        may_be_spelled = typed and self._words and isinstance(value, str)
+        if (
+            may_be_spelled
+            and value not in self._texts
+            and plain_word(as_text(wanted)) in self._words
+        ):
             return False  # The path also has it as a text, and '1.1' is not '1.10'.
         return (truth_in(value) if isinstance(wanted, bool) else number_in(value)) == wanted
 
@@ -193,13 +197,14 @@ class Interpreter(TreeInterpreter):
         if text == (wanted.casefold() if isinstance(value, bool) else wanted):
             self._met.add(wanted)
             return True
-        if len(text) > _LONGEST_NAME or text in self._texts:
+        seen = self._beside[wanted]
+        if text in seen or len(text) > _LONGEST_NAME or text in self._texts:
             return False
         if plain_word(text) == plain_word(wanted):
             self._met.add(wanted)
             self._doubts["spelling"] = (
                 f"does not take {text!r} for {wanted!r}. If they mean the same, test for both."
             )
-        elif len(seen := self._beside[wanted]) < _MOST_NAMES:
+        elif len(seen) < _MOST_NAMES:
             seen.add(text)
         return False

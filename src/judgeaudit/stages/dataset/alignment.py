@@ -28,19 +28,22 @@ def numbering_of(study: Study, spec: TableFile | RecordedJudge) -> list[str] | N
 
 
 def misplaced_rows(
-    study: Study, table: Table, spec: TableFile | RecordedJudge, items: pd.DataFrame, all_items: int
+    study: Study,
+    table: Table,
+    spec: TableFile | RecordedJudge,
+    items: pd.DataFrame,
+    answer_ids: pd.DataFrame,
 ) -> Iterator[str]:
-    """`items` are those in use, of the `all_items` that have answers."""
+    """`items` are those in use, and `answer_ids` also has those that are not."""
     ids, by_place = table.names("item"), spec.names_of("item") == [ROW_NUMBER]
     asked = study.config.questions or study.config.answers
     names = {"question", *map(column_name, asked.names_of("question") if asked else ())}
-    questions = items[items["question"] != ABSENT].set_index("item")["question"]
-    own = ids.map(questions)
     is_confirmed = bool(quoting(table))
     if (answers := study.config.answers) and study.shares_answers_file(spec):
         is_confirmed = "".join(spec.records).startswith("".join(answers.records))
     for column in sorted(name for name in names if name in table):
-        quoted = table.text(column).str.strip()
+        questions = items[items["question"] != ABSENT].set_index("item")["question"]
+        own, quoted = ids.map(questions), table.text(column).str.strip()
         # Any other text may be the judge's whole prompt, or a probe's edit.
         others = own.notna() & (quoted != own) & quoted.isin(questions)
         if others.any():
@@ -53,7 +56,7 @@ def misplaced_rows(
         is_confirmed |= bool((quoted == own).any())
     if by_place and not is_confirmed:
         fewest = int(ids.groupby(table.text("_source")).nunique().min())
-        if fewest < all_items:
+        if fewest < (all_items := answer_ids["item"].nunique()):
             yield (
                 f"Warning: {table.shown} is matched to {count(all_items, 'item')} by its order, "
                 f"and has only {fewest:,}. Every row after a missing one would then be about "

@@ -101,7 +101,7 @@ def read_labels(
         )
         if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
-        notes += misplaced_rows(study, table, spec, dataset.items, answers["item"].nunique())
+        notes += misplaced_rows(study, table, spec, dataset.items, answers)
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
@@ -138,8 +138,7 @@ def read_recorded(
             "probabilities, as in columns: {probability: NAME}."
         )
     if judge.path:
-        all_items = dataset.answer_ids["item"].nunique()
-        notes += misplaced_rows(study, table, judge, dataset.items, all_items)
+        notes += misplaced_rows(study, table, judge, dataset.items, dataset.answer_ids)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)
