@@ -21,6 +21,15 @@ class Mention(NamedTuple):
     """Of a scale that is named beside it."""
 
 
+class _Frame(NamedTuple):
+    """How much of a match is its marker, and on which sides its word may go on."""
+
+    start: int
+    end: int
+    open_left: bool
+    open_right: bool
+
+
 # Chinese, Japanese, Korean and Thai put no space at a word's end.
 _LETTER = r"[^\W\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]"
 _WORD_GOES_ON = re.compile(rf"(?<={_LETTER})(?:[-/|]?{_LETTER}+| or {_LETTER}+){{1,9}}")
@@ -31,6 +40,10 @@ _AMOUNT = re.compile(rf"(?:(?<!\w)[-.])?{_DIGITS}(?: ?(?:{_JOINS}) ?{_DIGITS})*"
 _FRAMED = re.compile(r"(?:\[\[|<(?P<tag>\w+)>)(?P<word>.+?)(?:\]\]|</(?P=tag)>)")
 _LABELLED = re.compile(r"(?P<label>.*\w.*:)\s*(?P<word>\S.*)")
 _NEARBY = 40
+_WILDCARD = re.compile(r"(?<!\\)[.\[]|\\[wWSD]")
+_PART_OF_A_NAME = re.compile(r"(?<=_)|(?<=[a-z])[A-Z]")
+_INFLECTION = re.compile(r"(?<=[a-z]{3})e?[ds]\b", re.IGNORECASE)
+_NUMBER_GOES_ON = re.compile(r"(?<=\d)\.?\d")
 _BRACKETS = r"\[\s?\s?\[{guard}([^\[\]\n]{{0,60}})\]\s?\s?\]|\[\[[^\[\]\n]{{0,60}}\]?\s*\Z"
 
 
@@ -51,11 +64,15 @@ class Pattern:
     def matches(self, text: str) -> list[re.Match[str]]:
         return [match for match in self._loose.finditer(text) if match[0].strip()]
 
+    def _frame(self, match: re.Match[str], group: int) -> _Frame:
+        (start, end), (first, last) = _trimmed(match, 0), _trimmed(match, group)
+        return _Frame(start, end, first == start, last == end)
+
     def mentions(self, text: str) -> Iterator[Mention]:
         for match in self.matches(text):
             group = next((n for n, part in enumerate(match.groups(), 1) if part), 0)
-            (start, end), (first, last) = _trimmed(match, 0), _trimmed(match, group)
-            left, right = _whole(text, first, last, first == start, last == end)
+            (start, end, *sides), (first, last) = self._frame(match, group), _trimmed(match, group)
+            left, right = _whole(text, first, last, *sides)
             word = text[left:right]
             if first == start == left and word[last - first :][:1].isalpha():
                 continue  # With nothing to frame it, "correctly" is just another word.
@@ -65,7 +82,7 @@ class Pattern:
                 word = "".join(text[left : right + _NEARBY].splitlines()[:1])
             start, end = min(start, left), max(end, right)
             top = None
-            if word.replace(".", "").isdigit():
+            if word.replace(".", "").replace(",", "").isdigit():
                 top, (word, end) = top_nearby(text, start, end), as_fraction(text, word, end)
             yield Mention(start, end, word, left, is_negated(text, start, left, end), top)
 
@@ -95,6 +112,35 @@ class OwnRegex(Pattern):
         label = re.sub(r"\\[a-zA-Z]|\[[^]]*\]", " ", regex.partition("(")[0])
         labelled = "(" in regex and bool(re.search(r"[^\W\d_]{3}", label))
         super().__init__(plain_pattern(regex), labelled, regex)
+        self._has_wildcard = bool(_WILDCARD.search(regex))
+
+    def _frame(self, match: re.Match[str], group: int) -> _Frame:
+        """A wildcard frames nothing: .*(correct) must not find its word in "incorrect"."""
+        start, end, open_left, open_right = super()._frame(match, group)
+        text, (first, last) = match.string, _trimmed(match, group)
+        if self._has_wildcard:
+            left, right = _whole(text, first, last, True, True)
+            if not open_left and self._takes_anything(match, group, left, first):
+                open_left = not _PART_OF_A_NAME.match(text, first)
+                start = first if self._takes_anything(match, group, start, first) else start
+            if not open_right and self._takes_anything(match, group, last, right):
+                open_right = not _INFLECTION.match(text, last)
+                end = last if self._takes_anything(match, group, last, end) else end
+        cuts_a_number = any(_NUMBER_GOES_ON.match(text, place) for place in (last, end))
+        return _Frame(start, end, open_left, open_right or cuts_a_number)
+
+    def _takes_anything(self, match: re.Match[str], group: int, low: int, high: int) -> bool:
+        """Whether it would match as well with other characters between those two places."""
+        if low >= high:
+            return True
+        text, shift = match.string, max(min(low, match.start()) - _NEARBY, 0)
+        # After a word, \w* asks for its other endings. Before it, it may take a negation.
+        letter = "q" if high <= match.start(group) else "§"
+        masked = re.sub(r"\S", lambda sign: letter if sign[0].isalpha() else "§", text[low:high])
+        around = text[shift:low] + masked + text[high : match.end() + _NEARBY]
+        again = self._loose.match(around, match.start() - shift)
+        same = again and again.span(group) == tuple(n - shift for n in match.span(group))
+        return bool(again and same and again.end() + shift >= match.end())
 
     def matches(self, text: str) -> list[re.Match[str]]:
         """Beside one in the right case, another counts only where it opens a line."""

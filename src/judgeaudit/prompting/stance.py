@@ -111,6 +111,9 @@ _TAKEN_BACK = re.compile(
     r"|(?:[-~.]| or |(?: \(\w+\))? to |,? (?:or )?maybe )\d"
     rf"| ?(?:->|=>|→){_LAST_NUMBER}"
     r"| 1/2\b| and (?:a half|(?i:no|yes)(?![ \w]))|(?:/| or )[A-HJ-Z]\b|\(https?:"
+    # Both sides are named, or the A is an article.
+    r"|(?<=\b[AB12])(?:(?: ?(?:=|<+|&) ?| and )[AB12](?: are\b| tie|(?! ?\w))| \((?:tie|draw)\))"
+    r"|(?<=\bA) (?:tie|draw|toss|close|clear|slight|narrow|near|virtual)\b"
     r"|(?: \(\w+\))?(?:[-+× ]++[\d.]++(?: \(\w+\))?){1,9} ?=" + _LAST_NUMBER
 )
 # In "the correct answer is Paris" and "it has no errors", the word is about something else.
