@@ -17,6 +17,7 @@ from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats import intervals
 from judgeaudit.stats.arrays import Array, divide, sum_by
 from judgeaudit.stats.reductions import difference_of_ratios, pearson
+from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tables.evidence import Evidence
 
 _NEARLY_ALL = 0.9
@@ -32,6 +33,7 @@ def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     yield from _thinly_labelled(evidence, slices)
     yield from _uneven_systems(evidence, slices[0])
     yield from _reversed_judges(evidence, slices[0])
+    yield from _swaps_undone(evidence, slices[0])
 
 
 def _unnamed_raters(evidence: Evidence) -> Iterator[str]:
@@ -165,17 +167,13 @@ def _copies_of_the_labels(evidence: Evidence) -> Iterator[str]:
 
 def _reversed_judges(evidence: Evidence, overall: Slice) -> Iterator[str]:
     """As with a score of toxicity, which under pass_at: best would merely seem useless."""
-    task, found = evidence.config.task, []
+    task, found = evidence.config.task, list[str]()
     has_order = not task.is_nominal or len(task.verdicts) == 2
     for judge in evidence.model_judges if has_order and len(evidence.votes) else ():
         own = against_labels(evidence, judge, unparsed="exclude", as_numbers=True)
         if judge in evidence.config.score_judges:
             own = replace(own, verdict=evidence.scores(judge)[own.trial])
-        tally = pearson_tally(own)
-        if pearson(tally.sum(axis=0)) < _REVERSED:
-            r = overall.estimate(tally, pearson, tally[:, 0] > 0)
-            if intervals.interval(r, (-1, 1))[1] < _REVERSED:
-                found.append(f"{judge} (r = {r.value:.2f})")
+        found += _if_reversed(own, overall)
     if found:
         remedy = "that first and second mean the same in both"
         if not task.compares_pairs:
@@ -185,6 +183,34 @@ def _reversed_judges(evidence: Evidence, overall: Slice) -> Iterator[str]:
             )
         on = evidence.for_criterion
         yield f"Warning: the labels{on} run against {listed(found)}. Check {remedy}."
+
+
+def _swaps_undone(evidence: Evidence, overall: Slice) -> Iterator[str]:
+    """A judge that favours a place favours the same one in most pairs, which gives no r."""
+    recorded, found = evidence.config.judges_of(RecordedJudge), list[str]()
+    for judge in evidence.judges if evidence.config.task.compares_pairs else ():
+        if judge in recorded:
+            value, trial = evidence.verdicts(judge).value, evidence.asked(judge)
+            other = -value[evidence.reverse[trial]]
+            both = ~np.isnan(value[trial] + other)
+            own = Selection(evidence, judge, trial[both], value[trial][both], against=other[both])
+            found += _if_reversed(own, overall)
+    if found:
+        yield (
+            f"Warning: the two orders{evidence.for_criterion} mostly give opposite winners for "
+            f"{listed(found)}, and not by favouring one place. The file may have undone the swap, "
+            "whereas first means the answer that was shown first. If so, have the verdict name the "
+            "system that won, as in values: {A: NAME, B: OTHER}."
+        )
+
+
+def _if_reversed(selection: Selection, overall: Slice) -> Iterator[str]:
+    """Its judge, where the verdicts plainly run against what they are compared with."""
+    tally = pearson_tally(selection)
+    if pearson(tally.sum(axis=0)) < _REVERSED:
+        r = overall.estimate(tally, pearson, tally[:, 0] > 0)
+        if intervals.interval(r, (-1, 1))[1] < _REVERSED:
+            yield f"{selection.judge} (r = {r.value:.2f})"
 
 
 def _off_the_scale(evidence: Evidence) -> Iterator[str]:

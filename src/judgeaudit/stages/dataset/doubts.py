@@ -9,13 +9,14 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import count, listed
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.core.tasks import plain_word, read_number
+from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.expressions import field
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table, column_name, in_other_case
-from judgeaudit.tables.vocabulary import is_verdict_word
+from judgeaudit.tables.vocabulary import is_verdict_word, pair_word
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
@@ -100,6 +101,23 @@ def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator
 def _are_verdicts(words: list[str], table: Table) -> bool:
     own = set(table.names("verdict").unique())
     return any(w in own or read_number(w) is not None or is_verdict_word(w) for w in words)
+
+
+def systems_named_like_places(table: Table, values: Collection[str]) -> Iterator[str]:
+    """Where the system B is shown first, the verdict A may mean either answer."""
+    cells, settled = table.names("verdict"), {*SIDES, *map(plain_word, values)}
+    wins = {side: set(cells[(cells == table.names(side)) & (cells != "")]) for side in SIDES}
+    names = sorted(name for name in set.union(*wins.values()) if plain_word(name) not in settled)
+    numbers = dict(zip("01" if "0" in names else "12", SIDES, strict=True))
+    places = {name: numbers.get(name) or pair_word(name.casefold()) for name in names}
+    if {*places.values()} <= {*SIDES} and any(
+        places.get(name, side) != side for side in SIDES for name in wins[side]
+    ):
+        yield (
+            f"Warning: in {table.shown}, a verdict such as {names[0]!r} is read as the name of the "
+            "system that won, wherever that was shown. If it means the answer's place, add "
+            f"values: {places}. If it is the name, add values: { {name: name for name in names} }."
+        )
 
 
 def unclear_raters(votes: pd.DataFrame, shown: str) -> Iterator[str]:

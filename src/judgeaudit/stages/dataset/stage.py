@@ -23,6 +23,7 @@ from judgeaudit.stages.dataset.doubts import (
     other_answers,
     pooled_judges,
     repeated_questions,
+    systems_named_like_places,
     unclear_raters,
 )
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
@@ -102,6 +103,7 @@ def read_labels(
         if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
         notes += misplaced_rows(study, table, spec, dataset.items, answers)
+        notes += systems_named_like_places(each, spec.values)
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
@@ -139,6 +141,7 @@ def read_recorded(
         )
     if judge.path:
         notes += misplaced_rows(study, table, judge, dataset.items, dataset.answer_ids)
+        notes += systems_named_like_places(table, judge.values)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)

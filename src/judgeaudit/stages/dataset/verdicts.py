@@ -241,12 +241,8 @@ def _values(table: Table, task: Task, *layers: dict[str, str]) -> pd.Series:
     # SAS writes an empty cell as a full stop.
     ours = Lexicon(plain_word, *({".": words[""]} for words in layers if "" in words), *layers)
     cells = table.names("verdict")
-    # A pair's verdict may name the system that won.
-    known = (*ours.by_form, *task.verdicts)
-    spoken_for = cells.map({cell: plain_word(cell) in known for cell in cells.unique()})
-    for side in ("first", "second") if task.compares_pairs else ():
-        cells = cells.mask((cells == table.names(side)) & ~spoken_for.astype(bool), side)
-    values = {}
+    won = _won_by_name(table, task, ours)
+    cells, values = cells.mask(won.notna(), ""), {}
     for cell in cells.unique():
         words = sorted(ours.meanings(cell) or [cell])
         found = {_read(plain_word(word), task) if word else np.nan: word for word in words}
@@ -256,7 +252,20 @@ def _values(table: Table, task: Task, *layers: dict[str, str]) -> pd.Series:
             problem = f"the verdict {cell!r} could mean {' or '.join(map(repr, words))}."
             raise table.error((cells == cell).idxmax(), f"{problem} Add that spelling to values.")
         (values[cell],) = found
-    return cells.map(values).astype(float)
+    return won.fillna(cells.map(values).astype(float))
+
+
+def _won_by_name(table: Table, task: Task, ours: Lexicon[str]) -> pd.Series:
+    """A pair's verdict may name the system that won, as it stands or through `values`."""
+    cells, won = table.names("verdict"), pd.Series(np.nan, table.cells.index)
+    if task.compares_pairs:
+        meant = {c: ours.get(c, "") if ours.meanings(c) else c for c in cells.unique()}
+        names = cells.map(
+            {c: "" if plain_word(m) in task.verdicts else m for c, m in meant.items()}
+        )
+        for side in ("first", "second"):
+            won = won.mask(names == table.names(side), task.verdicts[side])
+    return won
 
 
 def _read(word: str, task: Task) -> float | None:
