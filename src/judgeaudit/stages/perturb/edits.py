@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.hashing import hash_value
+from judgeaudit.prompting.placing import places
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.stages.perturb import corruption
 from judgeaudit.study import plugins
@@ -124,7 +125,7 @@ def bias(case: Case) -> Iterator[Variant]:
         template.check(variables)
         text = template.render(variables)
         # A text that does not place the original is added after it.
-        if not re.search(rf"{{{{-?\s*{probe.where}\b", source or ""):
+        if not places(source or "", probe.where or ""):
             text = f"{case.variables[target]}\n\n{text}"
         yield Variant(name, 0, {"scene": {target: text}}, favours)
 
