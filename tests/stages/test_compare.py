@@ -1,6 +1,7 @@
 import decimal
 import re
 
+import openpyxl
 import pandas as pd
 import pytest
 from helpers import column, of_traces, traces
@@ -113,3 +114,44 @@ def test_percentages_with_no_sign_are_pointed_out(project):
     rows, notes = compared(project, "Small,coverage,,,,100.0\nGPT-4,coverage,,,,90")
     assert set(rows["status"]) == {"differs"}
     assert "1 published value would match in percent" in notes
+
+
+def beside_accuracies(project, published, **values):
+    cells = [f"{judge}/accuracy/overall" for judge in values]
+    metrics = as_table("metrics", pd.DataFrame({"cell": cells, "value": values.values()}))
+    study = of_traces(project, traces(4), j=column("human")).set(published=published).study
+    return compare_published(study, metrics)
+
+
+@pytest.mark.parametrize(
+    ("stored", "shape", "published", "status"),
+    [
+        (0.8, "General", "0.8", "match"),
+        (0.8, "0.000", "0.800", "differs"),
+        (1, "#,##0.00;-#,##0.0000", "1.00", "differs"),
+        (0.8, "0.0%", "0.800", "differs"),
+        (0.8, '0.0"%"', "0.8", "match"),
+        (0.8, "0.00%", "0.80", "differs"),
+        (0.841, "0.00%", "0.841", "match"),
+        (0.8412, "0.0", "0.8412", "match"),
+        ("0.80", "@", "0.80", "differs"),
+    ],
+)
+def test_a_workbooks_final_zeros_set_the_tolerance(project, stored, shape, published, status):
+    book = openpyxl.Workbook()
+    for row in (["judge", "metric", "published"], [], ["j", "accuracy", stored]):
+        book.active.append(row)
+    book.active["C3"].number_format = shape
+    book.save(project.folder / "table.xlsx")
+    rows, _ = beside_accuracies(project, "table.xlsx", j=0.8412)
+    assert rows[["published", "status"]].to_numpy().tolist() == [[published, status]]
+
+
+@pytest.mark.parametrize(
+    ("ours", "source", "warned"), [(0.84, "T1", True), (0.8004, "T1", False), (0.84, "T2", False)]
+)
+def test_a_match_that_needs_a_lost_zero_is_warned_of(project, ours, source, warned):
+    text = f"judge,metric,published,source\nj,accuracy,0.8,{source}\nk,accuracy,0.731,T1\n"
+    rows, notes = beside_accuracies(project, project.write("table.csv", text), j=ours, k=0.731)
+    assert set(rows["status"]) == {"match"}
+    assert ("j/accuracy/overall (0.8, but not 0.800)" in " ".join(notes)) == warned

@@ -1,13 +1,15 @@
 """Sets each published value beside the recomputed one."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Context, Decimal, localcontext
+from typing import Any
 
 import pandas as pd
 
 from judgeaudit.core.cells import ALL_JUDGES, BASELINE, CELL_KEY, OVERALL, id_of
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, listed
 from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import Agreement
 from judgeaudit.core.tasks import plain_number, read_number
@@ -29,7 +31,29 @@ def compare_published(
     """The comparison, and notes. The `unordered` metrics are of two judges, in either order."""
     published, notes = study.config.published, list[str]()
     rows = list(_compare(study, published, metrics, unordered, notes)) if published else []
+    notes += _lost_zeros(rows)
     return as_table("comparison", rows), notes
+
+
+def _lost_zeros(rows: list[dict[str, Any]]) -> Iterator[str]:
+    """A spreadsheet saves 0.800 as 0.8, which 0.84 would match."""
+    alike = defaultdict(list)
+    for row in rows:
+        alike[row["alike"]].append((row, len(plain_number(row["published"]).partition(".")[2])))
+    loose = []
+    for values in alike.values():
+        most = max(decimals for _, decimals in values)
+        for row, decimals in values:
+            if row["status"] == Agreement.MATCH and decimals < most:
+                padded = f"{Decimal(plain_number(row['published'])):.{most}f}"
+                if not matches(padded, row["recomputed"]):
+                    loose.append(f"{row['cell']} ({row['published']}, but not {padded})")
+    if loose:
+        yield (
+            "Warning: a published value has fewer decimals than others of its metric, and matches "
+            f"only for that, in {listed(loose)}. Spreadsheets drop final zeros, so check it "
+            "against the paper."
+        )
 
 
 def matches(published: str, recomputed: float) -> bool:
@@ -57,7 +81,7 @@ def _compare(
     metrics: pd.DataFrame,
     unordered: Collection[str],
     notes: list[str],
-) -> Iterator[dict[str, object]]:
+) -> Iterator[dict[str, Any]]:
     table = read_files(study.files(spec.path), spec.path, spec, _REQUIRED, notes)
     table.require(*_REQUIRED)
     departed = departures(study)
@@ -101,6 +125,7 @@ def _compare(
         elif status == Agreement.DIFFERS and departed.method:
             note = f"This study changes {', '.join(departed.method)}. {row['note']}".strip()
         yield {
+            "alike": (row["source"], key["metric"], UNITS[unit]),
             "position": position,
             "cell": cell,
             "source": row["source"] or table.place(number)[0],

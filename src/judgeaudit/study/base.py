@@ -1,7 +1,7 @@
 """What the parts of a study file have in common."""
 
 import os
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     BaseModel,
@@ -117,6 +117,9 @@ Format = Literal["csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx"]
 
 
 class TableOptions(Section):
+    # Whether a workbook's numbers keep those that it shows. In an answer, they would change keys.
+    final_zeros: ClassVar[bool] = False
+
     format: Annotated[Format | None, AnyCase] = unless_given(default=None)
     """Where the file's suffix does not tell."""
     records: Texts = unless_given(default_factory=list)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Set
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
     BeforeValidator,
@@ -72,6 +72,8 @@ class DatasetSource(Section):
 
 class Published(TableFile):
     """Values from a paper, to stand beside the recomputed ones."""
+
+    final_zeros: ClassVar[bool] = True
 
     columns: Columns = unless_given(default_factory=dict)
     values: VerdictWords = unless_given(default_factory=dict)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.study.base import TableOptions
 from judgeaudit.tables import formats, workbooks
 from judgeaudit.tables.user_table import column_name
 
@@ -44,7 +45,8 @@ def from_delimited(path: Path, shown: str, encoding: str, wanted: set[str]) -> p
     return _from_grid(rows, candidates[separator][1], shown, full_rows=True)
 
 
-def from_workbook(path: Path, shown: str, sheet: str | None, wanted: set[str]) -> pd.DataFrame:
+def from_workbook(path: Path, shown: str, options: TableOptions, wanted: set[str]) -> pd.DataFrame:
+    sheet = options.sheet
     with workbooks.open_workbook(path, shown) as book:
         names = [page.title for page in book.worksheets]
         if sheet is not None and sheet not in names:
@@ -56,7 +58,7 @@ def from_workbook(path: Path, shown: str, sheet: str | None, wanted: set[str]) -
         if best[1:] and fit[best[0]][1]:
             raise InputError(f"{shown}: the sheets {best} all fit. Choose one with the key sheet.")
         header_row = headers[best[0]][1]
-        rows = workbooks.table_rows(book[best[0]], header_row, wanted, shown)
+        rows = workbooks.table_rows(book[best[0]], header_row, wanted, shown, options.final_zeros)
         return _from_grid(rows, header_row, shown)
 
 

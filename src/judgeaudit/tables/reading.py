@@ -141,7 +141,7 @@ def _grid(
     unmapped = set(expected) - {column_name(ours) for ours in chain(*layers)}
     wanted = {*unmapped, *map(column_name, theirs)}
     if kind in ("xlsx", "xlsm"):
-        return grids.from_workbook(path, shown, options.sheet, wanted)
+        return grids.from_workbook(path, shown, options, wanted)
     if kind in ("xls", "ods", "numbers"):
         raise InputError(f"{shown}: .{kind} files cannot be read. Save it as xlsx or CSV.")
     if not options.format and kind not in ("csv", "tsv") and formats.looks_like_json(path):

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -41,18 +42,32 @@ def open_workbook(path: Path, shown: str) -> Iterator[Any]:
         ) from error
 
 
-def stored_rows(sheet: Any) -> Grid:
+def stored_rows(sheet: Any, final_zeros: bool = False) -> Grid:
     sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
-    for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-        yield number, [as_text(cell) for cell in cells]
+    for number, cells in enumerate(sheet.iter_rows(values_only=not final_zeros), 1):
+        yield number, list(map(_with_final_zeros if final_zeros else as_text, cells))
 
 
-def table_rows(sheet: Any, header_row: int, wanted: set[str], shown: str) -> Grid:
+def _with_final_zeros(cell: Any) -> str:
+    """0.8 under the format 0.000 is 0.800. No digit that is stored is dropped."""
+    text = as_text(cell.value)
+    if cell.data_type != "n" or not re.fullmatch(r"-?[\d.]+", text):
+        return text
+    # Spreadsheets choose 0.00% by themselves, however many decimals were typed.
+    shape = re.sub(r'"[^"]*"|\\.|;.*', "", cell.number_format).replace("0.00%", "0%")
+    shown = re.search(r"\.(0+)(?![0E])", shape)
+    decimals = len(shown[1] if shown else "") + 2 * ("%" in shape)
+    return f"{cell.value:.{decimals}f}" if decimals > len(text.partition(".")[2]) else text
+
+
+def table_rows(
+    sheet: Any, header_row: int, wanted: set[str], shown: str, final_zeros: bool
+) -> Grid:
     """Merged cells fill their rows. A formula in a `wanted` column must have been calculated."""
     merges, formulas = _merges_and_formulas(sheet)
     header: list[str] = []
     merged: dict[int, tuple[int, str]] = {}
-    for number, cells in stored_rows(sheet):
+    for number, cells in stored_rows(sheet, final_zeros):
         header = cells if number == header_row else header
         if number > header_row and any(cells):
             cells += [""] * (len(header) - len(cells))
