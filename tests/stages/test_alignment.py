@@ -118,3 +118,45 @@ def test_ids_that_are_off_by_one_are_found_by_the_questions(project, shift, is_w
     file = {"path": project.write("a.csv", answers), "columns": {"question": "prompt"}}
     project.run(task="correctness", answers=file, judges={"j": project.recorded("v", said)})
     assert ("the question of another" in project.notes) == is_warned
+
+
+@pytest.mark.parametrize("missing", [None, 3])
+@pytest.mark.parametrize(("quotes", "warning"), [(True, "question of another"), (False, "only 39")])
+def test_answers_that_are_matched_to_their_questions_by_order(project, missing, quotes, warning):
+    asked = [{"question": row["question"], "reference": row["answer"]} for row in ROWS]
+    rows = [
+        {"old": r["answer"], "new": r["answer"], "question": r["question"] * quotes} for r in ROWS
+    ]
+    project.write("runs/1.csv", [row for n, row in enumerate(rows) if n != missing])
+    values = project.values(
+        task="correctness",
+        questions=by_place(project.write("questions.csv", asked)),
+        answers=by_place("runs/{part}.csv", answer=["old", "new"]),
+        judges={"j": {"kind": "lexical", "metric": "exact_match"}},
+    )
+    assert values["j/score/new/overall"] == pytest.approx(3 / 39 if missing else 1)
+    assert warning in project.notes if missing else "Warning" not in project.notes
+
+
+def paraphrased(project, variants):
+    """By a judge that flips only where it is given another item's question."""
+    rows = [row | {"text": f"Tell me of thing {n}?"} for n, row in enumerate(ROWS)]
+    project.write("mine.csv", [{"text": row["text"]} for row in rows[1:]])
+    same_number = "def grade(t): return t['answer'][5:-1] + '?' in t['question']"
+    project.write("numbers_agree.py", same_number)
+    return project.values(
+        task="correctness",
+        answers=by_place(project.write("t.csv", rows)),
+        judges={"j": {"kind": "python", "function": "numbers_agree:grade"}},
+        probes=[{"name": "paraphrase", "variants": variants}],
+    )["j/flip_rate/overall@paraphrase"]
+
+
+def test_paraphrases_among_the_answers_own_rows_keep_their_numbers(project):
+    assert paraphrased(project, by_place("t.csv", [FIRST])) == 0
+    assert "row_number" not in project.notes
+
+
+def test_too_few_paraphrases_in_another_file_are_warned_of(project):
+    assert paraphrased(project, by_place("mine.csv")) == 1
+    assert "mine.csv is matched to 40 items by its order, and has only 39" in project.notes

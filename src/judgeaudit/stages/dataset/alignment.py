@@ -32,14 +32,15 @@ def misplaced_rows(
     table: Table,
     spec: TableFile | RecordedJudge,
     items: pd.DataFrame,
-    answer_ids: pd.DataFrame,
+    every_id: pd.Series,
 ) -> Iterator[str]:
-    """`items` are those in use, and `answer_ids` also has those that are not."""
+    """`items` are those in use, and `every_id` also has those that are not."""
     ids, by_place = table.names("item"), spec.names_of("item") == [ROW_NUMBER]
     asked = study.config.questions or study.config.answers
     names = {"question", *map(column_name, asked.names_of("question") if asked else ())}
-    is_confirmed = bool(quoting(table))
-    if (answers := study.config.answers) and study.shares_answers_file(spec):
+    answers = study.config.answers
+    is_confirmed = spec is not answers and bool(quoting(table))
+    if answers and spec is not answers and study.shares_answers_file(spec):
         is_confirmed = "".join(spec.records).startswith("".join(answers.records))
     for column in sorted(name for name in names if name in table):
         questions = items[items["question"] != ABSENT].set_index("item")["question"]
@@ -50,13 +51,13 @@ def misplaced_rows(
             yield (
                 f"Warning: {table.shown} gives an item the question of another in "
                 f"{count(int(others.sum()), 'row')}, first in {table.where(others.idxmax())}. "
-                f"Those verdicts may be about other items. {_BY_PLACE * by_place}"
+                f"Those rows may be about other items. {_BY_PLACE * by_place}"
             ).strip()
             return
         is_confirmed |= bool((quoted == own).any())
     if by_place and not is_confirmed:
         fewest = int(ids.groupby(table.text("_source")).nunique().min())
-        if fewest < (all_items := answer_ids["item"].nunique()):
+        if fewest < (all_items := every_id.nunique()):
             yield (
                 f"Warning: {table.shown} is matched to {count(all_items, 'item')} by its order, "
                 f"and has only {fewest:,}. Every row after a missing one would then be about "

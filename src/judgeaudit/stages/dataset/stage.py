@@ -102,7 +102,7 @@ def read_labels(
         )
         if any(column in table for column in QUOTES) and not study.shares_answers_file(spec):
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
-        notes += misplaced_rows(study, table, spec, dataset.items, answers)
+        notes += misplaced_rows(study, table, spec, dataset.items, answers["item"])
         notes += systems_named_like_places(each, spec.values)
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
@@ -140,7 +140,7 @@ def read_recorded(
             "probabilities, as in columns: {probability: NAME}."
         )
     if judge.path:
-        notes += misplaced_rows(study, table, judge, dataset.items, dataset.answer_ids)
+        notes += misplaced_rows(study, table, judge, dataset.items, dataset.answer_ids["item"])
         notes += systems_named_like_places(table, judge.values)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
@@ -234,6 +234,9 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
         return items, pd.DataFrame({"item": [], "system": []}, dtype="str")
     answers = pd.concat([read_answers(table, items) for table in tables])
     refuse_duplicates(tables[-1], answers[["item", "system"]], "The dataset has that answer too.")
+    if config.answers:
+        asked = pd.DataFrame(items, columns=["item", "question"])
+        dataset.notes += misplaced_rows(study, tables[-1], config.answers, asked, asked["item"])
     return items, answers
 
 

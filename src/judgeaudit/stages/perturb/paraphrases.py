@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import pandas as pd
+
 from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
 from judgeaudit.core.errors import suggest
 from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
+from judgeaudit.stages.dataset.alignment import misplaced_rows, numbering_of
 from judgeaudit.stages.dataset.layouts import with_ids
 from judgeaudit.stages.perturb.meaning import what_changed, what_is_doubtful
 from judgeaudit.study.base import TableFile
@@ -99,9 +102,14 @@ def _conversations(study: Study, probe: Probe, texts: list[str]) -> Conversation
 def _from_file(
     study: Study, probe: Probe, spec: TableFile, corpus: Corpus, notes: list[str]
 ) -> Paraphrases:
-    table = read_files(study.files(spec.path), spec.path, spec, ["item", "system", "text"], notes)
+    files, expected = study.files(spec.path), ["item", "system", "text"]
+    table = read_files(
+        files, spec.path, spec, expected, notes, numbered_as=numbering_of(study, spec)
+    )
     table, only = with_ids(table), dict(corpus.answers.keys())
     table.require("item", "text")
+    asked = pd.DataFrame(list(corpus.items.values()), columns=["item", "question"])
+    notes += misplaced_rows(study, table, spec, asked, asked["item"])
     items, systems = table.names("item"), table.names("system")
     if probe.of == "answers" and (systems == "").all():
         if len(only) < len(corpus.answers):
