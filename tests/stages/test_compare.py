@@ -152,6 +152,9 @@ def test_a_workbooks_final_zeros_set_the_tolerance(project, stored, shape, publi
 )
 def test_a_match_that_needs_a_lost_zero_is_warned_of(project, ours, source, warned):
     text = f"judge,metric,published,source\nj,accuracy,0.8,{source}\nk,accuracy,0.731,T1\n"
-    rows, notes = beside_accuracies(project, project.write("table.csv", text), j=ours, k=0.731)
+    text += "l,accuracy,7.5e-12,T2\n"
+    rows, notes = beside_accuracies(
+        project, project.write("table.csv", text), j=ours, k=0.731, l=7.5e-12
+    )
     assert set(rows["status"]) == {"match"}
     assert ("j/accuracy/overall (0.8, but not 0.800)" in " ".join(notes)) == warned

@@ -186,7 +186,7 @@ def _reversed_judges(evidence: Evidence, overall: Slice) -> Iterator[str]:
 
 
 def _swaps_undone(evidence: Evidence, overall: Slice) -> Iterator[str]:
-    """A judge that favours a place favours the same one in most pairs, which gives no r."""
+    """Weak judges can look the same: flan-t5 favours one place or the other by the question."""
     recorded, found = evidence.config.judges_of(RecordedJudge), list[str]()
     for judge in evidence.judges if evidence.config.task.compares_pairs else ():
         if judge in recorded:
@@ -198,9 +198,9 @@ def _swaps_undone(evidence: Evidence, overall: Slice) -> Iterator[str]:
     if found:
         yield (
             f"Warning: the two orders{evidence.for_criterion} mostly give opposite winners for "
-            f"{listed(found)}, and not by favouring one place. The file may have undone the swap, "
-            "whereas first means the answer that was shown first. If so, have the verdict name the "
-            "system that won, as in values: {A: NAME, B: OTHER}."
+            f"{listed(found)}. A weak judge can do that. But the file may have undone the swap, "
+            "whereas first means the answer that was shown first. Check how it was written, and "
+            "if it has, give the system that won as the verdict: values: {A: NAME, B: OTHER}."
         )
 
 

@@ -1,6 +1,7 @@
 """Sets each published value beside the recomputed one."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from decimal import Context, Decimal, localcontext
@@ -39,7 +40,8 @@ def _lost_zeros(rows: list[dict[str, Any]]) -> Iterator[str]:
     """A spreadsheet saves 0.800 as 0.8, which 0.84 would match."""
     alike = defaultdict(list)
     for row in rows:
-        alike[row["alike"]].append((row, len(plain_number(row["published"]).partition(".")[2])))
+        if decimal := re.fullmatch(r"[^.e]*\.?(\d*)", plain_number(row["published"]), re.I):
+            alike[row["alike"]].append((row, len(decimal[1])))
     loose = []
     for values in alike.values():
         most = max(decimals for _, decimals in values)
