@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from helpers import column, of_traces, traces
 
+from judgeaudit.core.errors import InputError
 from judgeaudit.fingerprints.steps import Step
 from judgeaudit.stages.compare import compare_published, matches
 from judgeaudit.study.load import load_study
@@ -158,3 +159,14 @@ def test_a_match_that_needs_a_lost_zero_is_warned_of(project, ours, source, warn
     )
     assert set(rows["status"]) == {"match"}
     assert ("j/accuracy/overall (0.8, but not 0.800)" in " ".join(notes)) == warned
+
+
+def test_three_decimals_after_a_comma_are_read_where_they_cannot_be_thousands(project):
+    table = project.write(
+        "table.csv", "judge;metric;published\nj;accuracy;-0,840\nk;accuracy;0,840"
+    )
+    rows, _ = beside_accuracies(project, table, j=-0.8404, k=0.841)
+    assert rows["status"].tolist() == ["match", "differs"]
+    project.write("table.csv", "judge;metric;published\nj;accuracy;10,840")
+    with pytest.raises(InputError, match="'10,840', which is not a number"):
+        beside_accuracies(project, table, j=10.84)

@@ -10,8 +10,11 @@ from functools import cached_property
 
 Scale = tuple[float, float]
 
-# "1,000" could be one or a thousand, so a comma is a decimal mark only before other lengths.
-NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*|,(?![0-9]{3}(?![0-9]))[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+# "1,000" could be one or a thousand, so before three digits a comma is decimal only after a 0.
+NUMBER = (
+    r"[+-]?(?:0,[0-9]+|[0-9]+(?:\.[0-9]*|,(?![0-9]{3}(?![0-9]))[0-9]+)?|\.[0-9]+)"
+    r"(?:[eE][+-]?[0-9]+)?"
+)
 _NUMBER = re.compile(NUMBER)
 # An ellipsis is part of its word, and dots alone are a word.
 _FULL_STOP = re.compile(r"(?<=[^.\s])\s*\.\.?$")
