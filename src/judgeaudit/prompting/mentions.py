@@ -22,10 +22,12 @@ class Mention(NamedTuple):
 
 
 class _Frame(NamedTuple):
-    """How much of a match is its marker, and on which sides its word may go on."""
+    """How much of a match is its marker, where its word is, and on which sides that may go on."""
 
     start: int
     end: int
+    first: int
+    last: int
     open_left: bool
     open_right: bool
 
@@ -66,13 +68,13 @@ class Pattern:
 
     def _frame(self, match: re.Match[str], group: int) -> _Frame:
         (start, end), (first, last) = _trimmed(match, 0), _trimmed(match, group)
-        return _Frame(start, end, first == start, last == end)
+        return _Frame(start, end, first, last, first == start, last == end)
 
     def mentions(self, text: str) -> Iterator[Mention]:
         for match in self.matches(text):
             group = next((n for n, part in enumerate(match.groups(), 1) if part), 0)
-            (start, end, *sides), (first, last) = self._frame(match, group), _trimmed(match, group)
-            left, right = _whole(text, first, last, *sides)
+            start, end, first, last, open_left, open_right = self._frame(match, group)
+            left, right = _whole(text, first, last, open_left, open_right)
             word = text[left:right]
             if first == start == left and word[last - first :][:1].isalpha():
                 continue  # With nothing to frame it, "correctly" is just another word.
@@ -116,8 +118,8 @@ class OwnRegex(Pattern):
 
     def _frame(self, match: re.Match[str], group: int) -> _Frame:
         """A wildcard frames nothing: .*(correct) must not find its word in "incorrect"."""
-        start, end, open_left, open_right = super()._frame(match, group)
-        text, (first, last) = match.string, _trimmed(match, group)
+        start, end, first, last, open_left, open_right = super()._frame(match, group)
+        text = match.string
         if self._has_wildcard:
             left, right = _whole(text, first, last, True, True)
             if not open_left and self._takes_anything(match, group, left, first):
@@ -127,7 +129,7 @@ class OwnRegex(Pattern):
                 open_right = not _INFLECTION.match(text, last)
                 end = last if self._takes_anything(match, group, last, end) else end
         cuts_a_number = any(_NUMBER_GOES_ON.match(text, place) for place in (last, end))
-        return _Frame(start, end, open_left, open_right or cuts_a_number)
+        return _Frame(start, end, first, last, open_left, open_right or cuts_a_number)
 
     def _takes_anything(self, match: re.Match[str], group: int, low: int, high: int) -> bool:
         """Whether it would match as well with other characters between those two places."""

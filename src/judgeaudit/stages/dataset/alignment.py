@@ -10,6 +10,7 @@ from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.base import TableFile
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
+from judgeaudit.tables.layouts import among
 from judgeaudit.tables.paths import ROW_NUMBER
 from judgeaudit.tables.user_table import Table, column_name
 
@@ -36,9 +37,9 @@ def misplaced_rows(
 ) -> Iterator[str]:
     """`items` are those in use, and `every_id` also has those that are not."""
     ids, by_place = table.names("item"), spec.names_of("item") == [ROW_NUMBER]
-    asked = study.config.questions or study.config.answers
-    names = {"question", *map(column_name, asked.names_of("question") if asked else ())}
     answers = study.config.answers
+    asked = study.config.questions or answers
+    names = {"question", *map(column_name, asked.names_of("question") if asked else ())}
     is_confirmed = spec is not answers and bool(quoting(table))
     if answers and spec is not answers and study.shares_answers_file(spec):
         is_confirmed = "".join(spec.records).startswith("".join(answers.records))
@@ -46,7 +47,7 @@ def misplaced_rows(
         questions = items[items["question"] != ABSENT].set_index("item")["question"]
         own, quoted = ids.map(questions), table.text(column).str.strip()
         # Any other text may be the judge's whole prompt, or a probe's edit.
-        others = own.notna() & (quoted != own) & quoted.isin(questions)
+        others = own.notna() & (quoted != own) & among(quoted, questions)
         if others.any():
             yield (
                 f"Warning: {table.shown} gives an item the question of another in "
