@@ -125,8 +125,10 @@ errors:
   - {means: bad_key, statuses: [403]}
   - {means: no_model, statuses: [404]}
 
-# A reply that ends in any other way is unfinished, and is tried again.
+# A reply that ends in error, or in any other way, is unfinished and is tried again. Where a gateway
+# says stop and also gives the provider's own reason, that one holds if it is listed here.
 finish_reasons:
+  error: ['\w*error', abort(ed)?, cancell?ed, timeout, insufficient_system_resource, 'malformed_\w+']
   ok: [stop, eos, eos_token, end_turn, stop_sequence, complete, tool_calls, tool_use, function_call]
   truncated: [length, model_length, max_tokens, max_output_tokens, model_context_window_exceeded]
   refused:

@@ -42,6 +42,17 @@ def ending(reason, **choice):
     return 200, completion("[[A]]", reason, "judge-1", **choice), {}
 
 
+def through_litellm(reason):
+    return ending("stop", provider_specific_fields={"native_finish_reason": reason})
+
+
+def geminis_quota_through_litellm(quota):
+    details = [{"violations": [{"quotaId": quota}]}, {"retryDelay": "12s"}]
+    status, body, headers = failure(429, "GeminiException - You exceeded your current quota", "429")
+    body["error"]["provider_specific_fields"] = {"status": "RESOURCE_EXHAUSTED", "details": details}
+    return status, body, headers
+
+
 def wrapped(raw):
     error = {
         "code": 400,
@@ -59,6 +70,15 @@ def wrapped(raw):
         (ending("error"), "retry"),
         (ending("abort"), "retry"),
         (ending("stop", native_finish_reason="MAX_TOKENS"), "truncated"),
+        (ending("stop", native_finish_reason="error"), "retry"),
+        (ending("stop", native_finish_reason="completed"), "ok"),
+        (through_litellm("STOP"), "ok"),
+        (through_litellm("model_length"), "truncated"),
+        (through_litellm("abort"), "retry"),
+        (through_litellm("network_error"), "retry"),
+        (through_litellm("insufficient_system_resource"), "retry"),
+        (geminis_quota_through_litellm("GenerateRequestsPerMinutePerProject"), "retry"),
+        (geminis_quota_through_litellm("GenerateRequestsPerDayPerProject"), "stop"),
         (ending("SAFETY"), "refused"),
         (wrapped(failure(400, "prompt is too long: 9 tokens > 8 maximum")[1]), "too_long"),
         (wrapped(failure(400, "No.", "content_filter")[1]), "refused"),
@@ -70,7 +90,7 @@ def wrapped(raw):
         ((502, "<html><title>Bad gateway</title>content policy</html>", {}), "retry"),
         ((200, "<html>Sign in to the network</html>", {}), "retry"),
     ],
-    ids=range(15),
+    ids=range(24),
 )
 def test_other_replies_of_the_same_kinds(response, expected):
     assert outcome(*response) == expected

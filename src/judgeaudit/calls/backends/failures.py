@@ -40,7 +40,8 @@ _HINTS = {
     "response_format|json_schema": "It may not take structured: true.",
 }
 _MAY_BE_BILLED = (400, 408, 499, 500, 502, 504, 524)
-_NESTED = ("error", "detail", "details", "message", "metadata", "innererror", "violations", "raw")
+_NESTED = {"error", "detail", "details", "message", "metadata", "innererror", "violations", "raw"}
+_NESTED |= {"provider_specific_fields"}
 _CODES = ("code", "type", "status", "error_type", "reason", "quotaId")
 _MESSAGES = ("error", "detail", "message", "msg", "raw")
 _ECHO = re.compile(r"""['"]input['"]:|input_value=""")

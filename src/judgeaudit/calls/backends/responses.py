@@ -69,10 +69,12 @@ def _completion(choice: dict[str, Any], reply: Reply) -> Reply:
     reply.text = "\n".join(filter(None, [as_text(content), *_arguments(message)]))
     status = _status_of(ending) if ending else Status.OK
     if status == Status.OK:  # A gateway may call every ending "stop".
-        status = _status_of(as_text(choice.get("native_finish_reason"))) or status
+        fields = (choice.get("provider_specific_fields") or {}) | choice
+        ending = as_text(fields.get("native_finish_reason")) or ending
+        status = _status_of(ending) or status
     if message.get("refusal"):
         status, reply.text = Status.REFUSED, reply.text or as_text(message["refusal"])
-    if status is None:
+    if status in (None, Status.ERROR):
         raise Retry(f"the reply is unfinished: its finish_reason is {ending[:80]!r}.", billed=reply)
     if status == Status.OK and not reply.text and not (ending and message):
         unbilled = reply.output_tokens == 0
