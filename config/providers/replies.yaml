@@ -137,3 +137,12 @@ finish_reasons:
     - guardrail_intervened
     - sensitive
     - safety|recitation|prohibited_content|blocklist|spii  # Gemini
+
+# A gateway has answered from its own cache where hit, a regular expression, is in that header.
+# bypass holds the request fields that get past the cache.
+caches:
+  - {header: x-litellm-cache-key, hit: ., bypass: {cache: {no-cache: true}}}
+  - {header: x-openrouter-cache-status, hit: hit}
+  - {header: x-portkey-cache-status, hit: hit}
+  - {header: cf-aig-cache-status, hit: hit}  # Cloudflare
+  - {header: helicone-cache, hit: hit}

@@ -34,6 +34,12 @@ def interpret(status: int, headers: Mapping[str, str], text: str) -> Reply:
         raise Retry("the server's response holds no reply.", billed=Reply()) from None
 
 
+def replying_cache(headers: Mapping[str, str]) -> Mapping[str, Any] | None:
+    """The gateway's cache that the response is from, if it says so."""
+    caches = (cache for cache in meanings()["caches"] if cache["header"] in headers)
+    return next((c for c in caches if re.search(c["hit"], headers[c["header"]], re.I)), None)
+
+
 def _usage(usage: dict[str, Any]) -> Reply:
     def number(name: str, within: str = "") -> int | None:
         value = ((usage.get(within) or {}) if within else usage).get(name)
