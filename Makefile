@@ -75,6 +75,10 @@ pins:
 .venv/llama.cpp:
 	micromamba create -q -y -p $(CURDIR)/$@ -c conda-forge 'llama.cpp=9222=cpu*'
 
+# Apart from llama.cpp, whose copy of ggml would crash it.
+.venv/ollama:
+	micromamba create -q -y -p $(CURDIR)/$@ -c conda-forge 'ollama=0.24.0=cpu*'
+
 .venv/.installed-ci: .venv/.installed-dev envs/requirements-ci.txt
 	$(BIN)/python -m pip install -q --no-compile torch==2.13.0 -r envs/requirements-ci.txt
 	npm install --silent --no-save --ignore-scripts --prefix .venv axe-core@4.14.1

@@ -92,7 +92,8 @@ class _Server(asyncio.Protocol):
             text = f"One of them is better.\n{simulated_verdict(zlib.crc32(body))}"
         message = {"role": "assistant", "content": text}
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
-        usage = {"prompt_tokens": 500, "completion_tokens": 10, "total_tokens": 510}
+        read = len(body) // 4
+        usage = {"prompt_tokens": read, "completion_tokens": 10, "total_tokens": read + 10}
         about = {"id": "0", "object": "chat.completion", "created": 0, "model": "simulated"}
         reply = about | {"choices": [choice], "usage": usage}
         asyncio.get_running_loop().call_later(self.delay, self.respond, reply)

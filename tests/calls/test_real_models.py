@@ -2,11 +2,14 @@
 
 import contextlib
 import json
+import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from pathlib import Path
@@ -23,41 +26,82 @@ SMOL, FLAN = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"
 pytestmark = [pytest.mark.usefixtures("real_models"), pytest.mark.xdist_group("models")]
 
 
-@contextlib.contextmanager
-def serving(*command):
+@pytest.fixture
+def port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    process = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)])
+        return str(probe.getsockname()[1])
+
+
+@contextlib.contextmanager
+def serving(port, *command, page="health", env=None):
+    process = subprocess.Popen(command, env=env, start_new_session=True)
     try:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(1000):
             with contextlib.suppress(OSError):
-                if process.poll() is not None or direct.open(f"http://127.0.0.1:{port}/health"):
+                if process.poll() is not None or direct.open(f"http://127.0.0.1:{port}/{page}"):
                     break
             time.sleep(0.3)
         yield f"http://127.0.0.1:{port}/v1"
     finally:
-        process.kill()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)  # Ollama runs the model in a child.
         process.wait()
 
 
-@pytest.fixture
-def real_server():
-    program = Path(sys.executable).with_name("transformers")
-    with serving(program, "serve", SMOL, "--device", "cpu", "--dtype", "float32") as url:
-        yield url
+def installed(package, name):
+    program = shutil.which(name, path=Path(sys.prefix, package, "bin"))
+    return program or pytest.skip(f"needs {package}: make .venv/{package}")
 
 
-@pytest.fixture
-def llama_server(tmp_path):
-    program = shutil.which("llama-server", path=Path(sys.prefix, "llama.cpp", "bin"))
-    if not program:
-        pytest.skip("needs llama.cpp: make .venv/llama.cpp")
+@pytest.fixture(scope="module")
+def smol_gguf(tmp_path_factory):
     pytest.importorskip("gguf", reason="needs the ci extra")
-    gguf_file.convert(SMOL, path := tmp_path / "smol.gguf")
-    with serving(program, "--model", path, "--ctx-size", "512", "-np", "1", "-t", "1") as url:
-        path.unlink()
+    gguf_file.convert(SMOL, path := tmp_path_factory.mktemp("gguf") / "smol.gguf")
+    yield path
+    path.unlink()
+
+
+@pytest.fixture
+def real_server(port):
+    command = Path(sys.executable).with_name("transformers"), "serve", SMOL, "--device", "cpu"
+    options = "--dtype", "float32", "--host", "127.0.0.1", "--port", port
+    with serving(port, *command, *options) as url:
         yield url
+
+
+@pytest.fixture
+def llama_server(smol_gguf, port):
+    command = installed("llama.cpp", "llama-server"), "--model", smol_gguf, "--ctx-size", "512"
+    options = "-np", "1", "-t", "1", "--host", "127.0.0.1", "--port", port
+    with serving(port, *command, *options) as url:
+        yield url
+
+
+@pytest.fixture
+def ollama(smol_gguf, port):
+    program = installed("ollama", "ollama")
+    with tempfile.TemporaryDirectory() as home:
+        env = {"HOME": home, "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1"}
+        env["OLLAMA_CONTEXT_LENGTH"] = "256"
+        Path(home, "Modelfile").write_text(f"FROM {smol_gguf}\nPARAMETER num_thread 1\n")
+        with serving(port, program, "serve", page="", env=env) as url:
+            subprocess.run([program, "create", "smol"], cwd=home, env=env, check=True)
+            yield url
+
+
+def test_ollama_cuts_long_prompts_and_that_is_warned_of(project, ollama):
+    project.write("p.j2", "Is {{ answer }} the capital of France? Say yes or no.")
+    asks = {"prompt": "p.j2", "markers": {"correct": "Yes", "incorrect": "No"}, "temperature": 0}
+    served = {"kind": "openai", "model": "smol", "base_url": ollama, "max_tokens": 2}
+    project.set(task="correctness", judges={"j": asks | served | {"logprobs": True}})
+    rows = [{"item": n, "question": "Which?", "answer": "old " * n + "Paris"} for n in (0, 50, 100)]
+    project.run(answers=project.write("a.csv", rows))
+    assert project.table("replies")["reply"][0].startswith("Yes")
+    assert "Warning" not in project.notes
+    rows += [{"item": n, "question": "Which?", "answer": "old " * n} for n in (250, 270, 290)]
+    project.run(answers=project.write("a.csv", rows))
+    assert "it counted 256 tokens in each of the 3 longest" in project.notes
 
 
 def test_a_study_against_llama_cpp(project, llama_server):

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from judgeaudit.calls.cut_prompts import PromptCounts
 from judgeaudit.calls.earlier_keys import as_stored
 from judgeaudit.calls.endpoint import (
     CHARACTERS_PER_TOKEN,
@@ -125,6 +126,8 @@ class Replay(Generic[Outcome]):
     """By endpoint, one request that has a good reply."""
     costs: dict[str, float] = field(default_factory=dict)
     """By key, where the study states a price."""
+    counts: dict[str, PromptCounts] = field(default_factory=lambda: defaultdict(PromptCounts))
+    """By endpoint."""
     lacks_probabilities: bool = False
     has_probabilities: bool = False
     predates_imports: bool = False
@@ -132,7 +135,9 @@ class Replay(Generic[Outcome]):
 
     def note(self, request: Request, reply: Reply, is_main: bool) -> None:
         name = request.endpoint.name
-        self.served[name, reply.version].add(request.key)
+        if request.key not in (served := self.served[name, reply.version]):
+            served.add(request.key)
+            self.counts[name].add(request, reply)
         if price := request.endpoint.spec.price:
             self.costs[request.key] = stated_cost(price, reply)
         if name not in self.answered and reply.status == Status.OK:
