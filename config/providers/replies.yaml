@@ -102,6 +102,7 @@ errors:
       - "`inputs` (tokens \\+ `max_new_tokens` must be|must have less than)"  # Together, TGI
       - max_(completion_)?tokens must be at least 1, got (-\d|0)  # vLLM
       - too many (input )?tokens
+      - (prompt|input) has \d+ tokens.{0,60}(at most|maximum|limit)  # transformers serve
   - {means: too_long, statuses: [413]}
   - means: refused
     statuses: [400, 403, 422, 451]

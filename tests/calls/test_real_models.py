@@ -131,6 +131,9 @@ def test_a_study_against_transformers_serve(project, real_server):
     replies = project.table("replies")
     assert len(replies) == 4 and (replies["reply"] != "").all()
     assert "ignored" in project.notes
+    long = [row | {"answer": row["answer"] + " very" * 4200} for row in answers(3)[-2:]]
+    project.run(answers=project.write("a.csv", answers(2) + long))
+    assert project.table("replies")["status"].tolist()[4:] == ["error", "error"]
     with pytest.raises(JudgeauditError, match="Unexpected"):
         project.run(judges={"j": judge | {"extra": {"no_such_field": 1}}})
 
