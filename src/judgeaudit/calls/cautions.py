@@ -39,12 +39,8 @@ def check_models(endpoints: Sequence[Endpoint], found: Replay[Any]) -> None:
 def cautions(endpoints: Sequence[Endpoint], found: Replay[Any]) -> Iterator[str]:
     for endpoint in {endpoint.name: endpoint for endpoint in endpoints}.values():
         yield from _of_versions(endpoint, _versions(endpoint, found))
-        if sign := found.counts[endpoint.name].sign_of_cuts():
-            yield (
-                f"Warning: the server of {endpoint.name} seems to have cut long prompts, since "
-                f"{sign}. Those replies are about a part of the text. Raise its context window "
-                "(for Ollama, OLLAMA_CONTEXT_LENGTH), and then set version: on it to start afresh."
-            )
+        checks = found.checks.get(endpoint.name, ())
+        yield from filter(None, (check.warning(endpoint.name) for check in checks))
     main = endpoints[0]
     if found.predates_imports:
         yield (

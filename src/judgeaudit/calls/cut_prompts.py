@@ -8,7 +8,6 @@ from typing import NamedTuple, cast
 from judgeaudit.calls.endpoint import Request
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import count
-from judgeaudit.study.models import OpenAIModel
 from judgeaudit.tables.records import Messages
 
 _SMALLEST_WINDOW = 256
@@ -26,21 +25,30 @@ class _Size(NamedTuple):
 
 
 class PromptCounts:
-    """Of one endpoint's distinct calls."""
+    """Of one server's distinct calls."""
 
     def __init__(self) -> None:
         self._calls = Counter[_Size]()
         self._under_words = 0
 
     def add(self, request: Request, reply: Reply) -> None:
-        if reply.input_tokens and isinstance(request.endpoint.spec, OpenAIModel):
+        if reply.input_tokens:
             estimate, counted = request.input_tokens, reply.input_tokens
             self._calls[_Size(estimate, counted)] += 1
             # Prose has fewer words than this, so few whole prompts are rendered again.
             if counted < 0.75 * estimate:
                 self._under_words += counted < _words_in(cast(Messages, request.payload.render()))
 
-    def sign_of_cuts(self) -> str:
+    def warning(self, name: str) -> str:
+        if not (sign := self._sign_of_cuts()):
+            return ""
+        return (
+            f"Warning: the server of {name} seems to have cut long prompts, since {sign}. Those "
+            "replies are about a part of the text. Raise its context window (for Ollama, "
+            "OLLAMA_CONTEXT_LENGTH), and then set version: on it to start afresh."
+        )
+
+    def _sign_of_cuts(self) -> str:
         """In words; empty where there is none."""
         if all(counted < _SMALLEST_WINDOW for _, counted in self._calls):
             return ""

@@ -6,6 +6,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from judgeaudit.calls.copies import Samples
 from judgeaudit.calls.cut_prompts import PromptCounts
 from judgeaudit.calls.earlier_keys import as_stored
 from judgeaudit.calls.endpoint import (
@@ -20,6 +21,7 @@ from judgeaudit.calls.store.calls import CallStore
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.statuses import WRITTEN, Status
+from judgeaudit.study.models import OpenAIModel
 
 _IN_STEP = 996
 """Conversations that take their turns together, and so share a look-up."""
@@ -126,8 +128,8 @@ class Replay(Generic[Outcome]):
     """By endpoint, one request that has a good reply."""
     costs: dict[str, float] = field(default_factory=dict)
     """By key, where the study states a price."""
-    counts: dict[str, PromptCounts] = field(default_factory=lambda: defaultdict(PromptCounts))
-    """By endpoint."""
+    checks: dict[str, tuple[PromptCounts, Samples]] = field(default_factory=dict)
+    """By endpoint, of whether its server did as it was asked."""
     lacks_probabilities: bool = False
     has_probabilities: bool = False
     predates_imports: bool = False
@@ -137,7 +139,10 @@ class Replay(Generic[Outcome]):
         name = request.endpoint.name
         if request.key not in (served := self.served[name, reply.version]):
             served.add(request.key)
-            self.counts[name].add(request, reply)
+            if name not in self.checks and isinstance(request.endpoint.spec, OpenAIModel):
+                self.checks[name] = PromptCounts(), Samples(request.endpoint)
+            for check in self.checks.get(name, ()):
+                check.add(request, reply)
         if price := request.endpoint.spec.price:
             self.costs[request.key] = stated_cost(price, reply)
         if name not in self.answered and reply.status == Status.OK:
