@@ -106,7 +106,12 @@ def test_deepeval_without_its_wrapper_with_a_conversation_and_a_skipped_metric(p
     [
         ({"reason": "Could not extract JSON from llm-rubric response"}, "unparsed"),
         ({"reason": "llm-rubric produced malformed response. output: 3"}, "unparsed"),
+        ({"reason": "Invalid select-best verdict: NaN"}, "unparsed"),
+        ({"reason": "Factuality checker output did not match expected format: Hm"}, "unparsed"),
+        ({"reason": "LLM-proposed evaluation result is not in JSON format: Hm"}, "unparsed"),
         ({"reason": "API error: 429 Too Many Requests"}, "error"),
+        ({"reason": "No embedding found in OpenAI embeddings API response"}, "error"),
+        ({"reason": "Could not perform remote grading: fetch failed"}, "error"),
         ({"reason": "The grader hung up", "metadata": {"graderError": True}}, "error"),
     ],
 )
@@ -117,6 +122,21 @@ def test_a_promptfoo_grader_that_failed_gives_no_fail(project, component, status
     start_and_run(project, project.write("results.json", results))
     assert statuses(project, "llm-rubric")[status] == 1 + (status == "error")
     assert cells(project)["llm-rubric/pass_rate/overall"]["value"] == pytest.approx(7 / 9)
+
+
+def test_the_pass_that_promptfoo_saves_for_a_weight_of_0_is_no_verdict(project):
+    rows = [row for row in content("promptfoo")["results"]["results"] if row["gradingResult"]]
+    for row in rows:
+        assertion = {"type": "llm-rubric", "metric": "Tone", "weight": 0}
+        forced = {"assertion": assertion, "pass": True, "score": 0.1, "reason": "It is rude."}
+        row["gradingResult"]["componentResults"].append(forced)
+    dataset = {"reader": "promptfoo", "files": project.write("r.jsonl", rows)}
+    project.run(task="correctness", dataset=dataset, judges={"Tone": {"kind": "recorded"}})
+    assert set(project.table("verdicts")["status"]) == {"unparsed"}
+    assert "verdicts of Tone are unparsed" in project.notes
+    scores = dataset | {"options": {"verdict": "score"}}
+    project.run(task="rating", scale=[0, 1], dataset=scores)
+    assert set(project.table("verdicts")["value"]) == {0.1} and "weight 0" not in project.notes
 
 
 def test_promptfoo_as_json_lines_with_two_prompts_and_two_rubrics(project):

@@ -142,8 +142,8 @@ def _grid(
     wanted = {*unmapped, *map(column_name, theirs)}
     if kind in ("xlsx", "xlsm"):
         return grids.from_workbook(path, shown, options, wanted)
-    if kind in ("xls", "ods", "numbers"):
-        raise InputError(f"{shown}: .{kind} files cannot be read. Save it as xlsx or CSV.")
+    if kind in ("xls", "ods", "numbers", "yaml", "yml", "xml", "html"):
+        raise InputError(f"{shown}: .{kind} files cannot be read. Save it as xlsx, CSV or JSON.")
     if not options.format and kind not in ("csv", "tsv") and formats.looks_like_json(path):
         raise InputError(f"{shown} looks like JSON. If it is, say so in the study: format: json.")
     return grids.from_delimited(path, shown, options.encoding, wanted)

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
@@ -22,11 +22,15 @@ _MODEL_GRADED = re.compile(
 # promptfoo saves a grader's failure as a failed assertion. Older versions say so only in words.
 _UNREADABLE = re.compile(
     r"Could not (extract|parse)|[\w-]+ produced malformed|Error parsing|Failed to parse"
-    r"|Invalid (response|output|category)|Model grader produced"
+    r"|Invalid (response|output|category|select-best|similarity)|Model grader produced"
+    r"|Factuality checker output did not|LLM-proposed evaluation|G-Eval result has invalid"
+    r"|Grader (response contained neither|returned no|output does not quote)"
 )
 _FAILED = re.compile(
     r"No output$|API (call |response )?error|Error (running|calling)|Custom function threw"
-    r"|Python code execution failed|Moderation API error|Request timed out|Rate limit"
+    r"|(Python|Ruby) code execution failed|(Moderation API|Webhook) error|Request timed out"
+    r"|Rate limit|No embedding|Embedding not found|Unknown error fetching"
+    r"|Could not perform remote grading"
 )
 
 
@@ -39,6 +43,7 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
         raise ValueError("it finds no results")
     several_prompts = len({_prompt_of(result) for result, _ in results}) > 1
     dataset, items, failed = Dataset(scale=(0, 1) if verdict == "score" else None), {}, 0
+    weightless: dict[str, None] = {}
     for result, where in results:
         test = result.get("testCase") or {}
         variables = result.get("vars") or test.get("vars") or {}
@@ -58,6 +63,9 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
                 dataset.labels.append(about | {"verdict": component["pass"]})
                 continue
             dataset.checks |= set() if _MODEL_GRADED.search(kind) else {name}
+            if verdict == "pass" and component["assertion"].get("weight") == 0:
+                weightless[name] = None
+                component = component | {"pass": None}
             dataset.verdicts.setdefault(name, []).append(about | _outcome(component, verdict))
     dataset.items = list(items.values())
     if failed:
@@ -65,14 +73,20 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
             f"promptfoo got no output for {count(failed, 'result')}. Their answers are empty, and "
             "their recorded verdicts are missing, not fails."
         )
+    if weightless:
+        dataset.notes.append(
+            "promptfoo saves a pass for an assertion of weight 0 whatever it found, so the "
+            f"verdicts of {listed(weightless)} are unparsed. To read the scores, set task: rating "
+            "and scale: [0, 1], and give the dataset options: {verdict: score}."
+        )
     return dataset
 
 
 def _results(source: Source) -> Iterator[tuple[Row, Row]]:
     for line, entry in json_objects(source.path, source.name):
-        listed = entry.get("results")
-        listed = listed["results"] if isinstance(listed, dict) else listed
-        for row, result in [(line, entry)] if listed is None else enumerate(listed, 1):
+        held = entry.get("results")
+        held = held["results"] if isinstance(held, dict) else held
+        for row, result in [(line, entry)] if held is None else enumerate(held, 1):
             yield result, origin(source, row)
 
 
@@ -99,10 +113,8 @@ def _question(variables: Row, result: Row) -> str:
 
 def _components(grading: Row) -> list[Row]:
     """A set's members are listed beside it. The first versions have one result and no list."""
-    listed = [c for c in grading.get("componentResults") or [grading] if c]
-    typed = [
-        c for c in listed if (c.get("assertion") or {}).get("type") not in (None, "assert-set")
-    ]
+    every = [c for c in grading.get("componentResults") or [grading] if c]
+    typed = [c for c in every if (c.get("assertion") or {}).get("type") not in (None, "assert-set")]
     overridden = str(grading.get("reason")).startswith("Manual result")
     if overridden and not any(c["assertion"]["type"] == "human" for c in typed):
         own = [c for c in typed if c is not grading]
@@ -111,8 +123,8 @@ def _components(grading: Row) -> list[Row]:
 
 
 def _not_run(result: Row) -> list[Row]:
-    listed = (result.get("testCase") or {}).get("assert") or []
-    each = [one for entry in listed for one in entry.get("assert") or [entry] if "type" in one]
+    asserted = (result.get("testCase") or {}).get("assert") or []
+    each = [one for entry in asserted for one in entry.get("assert") or [entry] if "type" in one]
     return [{"assertion": one, "reason": result.get("error"), "not_run": True} for one in each]
 
 
