@@ -1,4 +1,5 @@
 import decimal
+import re
 
 import pytest
 from helpers import alphabetical, answers, pairs
@@ -7,8 +8,9 @@ from judgeaudit.report.charts import charts_of
 from judgeaudit.report.figures import draw_figures
 from judgeaudit.report.html import isolated
 from judgeaudit.report.plotting import _spelled_out, rendered
-from judgeaudit.report.table import number
+from judgeaudit.report.table import Entry, ReportTable, number
 from judgeaudit.report.tables import tables_of
+from judgeaudit.report.text_formats import latex
 
 
 @pytest.mark.parametrize(
@@ -39,6 +41,24 @@ def test_what_is_pasted_elsewhere_reads_alone(project):
     parts = [path.read_text() for path in (folder / "leaderboard-tex").iterdir()]
     assert len(parts) == whole.count(r"\begin{table") > 2
     assert all(part.count(r"\begin{table") == 1 for part in parts)
+
+
+@pytest.mark.parametrize(
+    ("rows", "interval", "sizes"),
+    [(0, "", [0]), (56, "", [56]), (57, "", [29, 28]), (57, "[0, 1]", [19, 19, 19])],
+)
+def test_a_latex_table_too_long_for_a_page_is_split_and_loses_no_row(rows, interval, sizes):
+    entries = [[Entry(f"rater{n}"), Entry("0.5", interval, value=0.5)] for n in range(rows)]
+    text = latex([ReportTable("Raters", "", ["Rater", "Kappa"], entries)], [])
+    floats = text.split(r"\begin{table}")[1:]
+    assert [len(re.findall(r"rater\d+", part)) for part in floats] == sizes
+    assert re.findall(r"rater(\d+)", text) == [str(n) for n in range(rows)]
+    assert all("Rater & Kappa" in part for part in floats)
+
+
+def test_greek_letters_in_a_name_are_written_as_pdflatex_takes_them():
+    text = latex([ReportTable("Systems", "", ["System"], [[Entry("dpo β=0.1 Δω")]])], [])
+    assert r"dpo $\beta$=0.1 $\Delta$$\omega$" in text and text.isascii()
 
 
 def test_figures_keep_every_script_and_say_whom_they_leave_out(project):

@@ -1,10 +1,16 @@
 """The leaderboards as Markdown and as LaTeX."""
 
 import itertools
+import math
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from judgeaudit.report.table import LEGEND, Entry, ReportTable
 from judgeaudit.tables.escape import latex_text, markdown_text, slug
+
+_MOST_LINES = 56
+"""Of one LaTeX float, which cannot break. As many fit a page at three fifths of their size."""
 
 
 def _markdown_entry(entry: Entry) -> str:
@@ -42,6 +48,15 @@ def _latex_entry(entry: Entry) -> str:
     return r"\begin{tabular}[t]{@{}r@{}}" + lines + r"\end{tabular}"
 
 
+def _in_pages(table: ReportTable) -> Iterator[ReportTable]:
+    lines_each = 1 + any(entry.interval for row in table.rows for entry in row)
+    pages = math.ceil(len(table.rows) * lines_each / _MOST_LINES) or 1
+    size = math.ceil(len(table.rows) / pages)
+    for page in range(pages):
+        title = table.title + f" (part {page + 1} of {pages})" * (pages > 1)
+        yield replace(table, title=title, rows=table.rows[page * size : (page + 1) * size])
+
+
 def _latex_table(table: ReportTable) -> list[str]:
     spans = [(group, len(list(same))) for group, same in itertools.groupby(table.groups)]
     groups = [rf"\multicolumn{{{span}}}{{c}}{{{latex_text(group)}}}" for group, span in spans]
@@ -57,7 +72,9 @@ def _latex_table(table: ReportTable) -> list[str]:
         *(" & ".join(map(_latex_entry, row)) + r" \\" for row in table.rows),
         r"\bottomrule",
         r"\end{tabular}}",
-        r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
+        r"\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi",
+        r"\ifdim\dimexpr\ht0+\dp0>0.75\textheight",
+        r"\resizebox*{!}{0.75\textheight}{\usebox0}\else\usebox0\fi",
         r"\end{table}",
         "",
     ]
@@ -72,5 +89,5 @@ def file_name(table: ReportTable) -> str:
 
 def latex(tables: list[ReportTable], warnings: list[str]) -> str:
     lines = [f"% Warning: {latex_text(warning)}" for warning in warnings]
-    lines += [line for table in tables for line in _latex_table(table)]
+    lines += [line for table in tables for page in _in_pages(table) for line in _latex_table(page)]
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *lines])
