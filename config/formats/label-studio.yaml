@@ -1,6 +1,9 @@
 # Label Studio's JSON export. An annotation is a vote, and a prediction a judge's verdict.
 known_by: data && (annotations || completions || predictions || total_annotations != `null`)
 texts: data
+remark: >-
+  Label Studio's usual export has only the ids of predictions. For those to be judges, make an export
+  snapshot through its API, with serialization_options: {predictions: {only_id: false}}.
 
 answers:
   columns: {item: id, question: data.question, answer: "not_null(data.answer, data)"}

@@ -199,6 +199,8 @@ def test_label_studio_with_ratings_own_keys_and_only_the_ids_of_predictions(proj
     assert cells(project)["human/score/system/depth:overall"]["value"] == 2
     assert project.table("answers")["answer"].tolist() == ["A1", "A2", "A3"]
     assert [r.column for r in proposal.readings if not r.used] == ["topic"]
+    scale, predictions = proposal.remarks
+    assert scale == "Check that the scale is [1, 5]." and "only_id: false" in predictions
 
 
 def test_judge_bench_with_pairs_and_with_words(project):

@@ -256,6 +256,12 @@ def test_a_published_table_as_the_paper_laid_it_out(project):
     assert compared == [["j/score/a/overall", "match"], ["j/score/b/overall", "differs"]]
 
 
+def test_a_yaml_file_is_not_taken_for_csv(project):
+    path = project.write("results.yaml", 'results:\n  - "output": "Paris, I think"\n')
+    with pytest.raises(InputError, match=r"\.yaml files cannot be read.*JSON"):
+        project.run(task="correctness", answers=path, labels=path)
+
+
 def test_published_names_that_differ_in_letter_case_stay_apart(project):
     project.write("paper.csv", "judge,metric,published\nj,C,1\nj,c,1\n")
     published = {"path": "paper.csv", "values": {"C": "coverage", "c": "accuracy"}}
