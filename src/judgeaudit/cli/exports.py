@@ -34,7 +34,7 @@ def export_trials(
     output: Annotated[Path | None, typer.Argument(help="By default STUDY-trials.jsonl.")] = None,
     offline: Offline = False,
 ) -> None:
-    """Write the single-turn trials, probes included, as .jsonl or .csv."""
+    """Write the single-turn trials, probes included, as .jsonl, .csv or .xlsx."""
     from judgeaudit.commands import exports
 
     loaded = load_study(study)
@@ -55,7 +55,7 @@ def export_labels(
     width: Annotated[float, typer.Option(min=0.001, help=_WIDTH)] = 0.1,
     offline: Offline = False,
 ) -> None:
-    """Write a blinded, shuffled sheet of a sample, for people to fill in."""
+    """Write a blinded, shuffled sheet of a sample, for people to fill in, as .csv or .xlsx."""
     from judgeaudit.commands import exports, labelling
 
     loaded = load_study(study)
@@ -70,6 +70,8 @@ def export_labels(
     exports.write_sheet(output, rows := exports.label_rows(loaded, work, offline, sample))
     words = config.task.choices
     say(f"Wrote {count(len(rows), 'row')} to {output}. Under verdict, raters write {words}.")
+    for warning in exports.conversion_warnings(output, rows):
+        say(warning)
     keys = f"\n  label_sampling: by_verdict\n  sampled_by: {sampler}" * by_verdict
     say(f"Then add to the study:\n  labels: {output}{keys}")
     if by_verdict:

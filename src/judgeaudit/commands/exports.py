@@ -1,11 +1,12 @@
 """Sheets for judging elsewhere: trials for someone's own pipeline, and a sample for raters."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.hashing import seed_from
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.dataset.layouts import blind_code
@@ -17,6 +18,7 @@ from judgeaudit.study.probes import NEED_A_PROMPT
 from judgeaudit.tables.escape import write_csv
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.records import Corpus, Trial, Variables
+from judgeaudit.tables.sheets import may_be_converted, write_workbook
 from judgeaudit.workflow.jobs import scratch_run
 from judgeaudit.workflow.workspace import Workspace
 
@@ -40,6 +42,7 @@ def _shown_trials(
     if study.shares_answers_file(study.config.labels):
         config.labels = study.config.labels
     with scratch_run(replace(study, config=config), work, offline) as run:
+        run.caller.before_paying = lambda: None  # It would rehearse the judge that only stands in.
         run.until("perturb")
         corpus, trials = Corpus.of(run.read("items"), run.read("answers")), run.read("planned")
     return [(trial, variables_of(trial, corpus, config)) for trial in Trial.all_in(trials)]
@@ -104,11 +107,23 @@ def write_sheet(path: Path, rows: list[Row]) -> None:
         raise InputError(f"{path} exists, and may hold verdicts. Move it, or choose another name.")
     filled = {c for row in rows for c in row if row[c] not in (None, "", [])} | {"verdict", "rater"}
     columns = list(dict.fromkeys(c for row in rows for c in row if c in filled))
+    cells = ({c: as_text(row.get(c)) for c in columns} for row in rows)
     if path.suffix.lower() == ".jsonl":
         lines = (json.dumps({c: r.get(c, "") for c in columns}, ensure_ascii=False) for r in rows)
         path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     elif path.suffix.lower() == ".csv":
-        cells = ({c: as_text(row.get(c)) for c in columns} for row in rows)
         write_csv(path, columns, cells, "utf-8-sig")
+    elif path.suffix.lower() == ".xlsx":
+        write_workbook(path, columns, cells)
     else:
-        raise InputError(f"{path}: the name must end in .jsonl or .csv.")
+        raise InputError(f"{path}: the name must end in .jsonl, .csv or .xlsx.")
+
+
+def conversion_warnings(path: Path, rows: list[Row]) -> Iterator[str]:
+    texts = (as_text(row.get(column)) for row in rows for column in _FOR_RATERS)
+    if path.suffix.lower() == ".csv" and (found := list(filter(may_be_converted, texts))):
+        yield (
+            f"Warning: a spreadsheet may show {count(len(found), 'text')} of this CSV, such as "
+            f"{found[0]!r}, as another number or a date. To keep them as they are, export "
+            f"{path.with_suffix('.xlsx')}."
+        )

@@ -10,14 +10,14 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import WRITTEN, Status
+from judgeaudit.core.tasks import read_number
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables
 from judgeaudit.stages.dataset.chats import as_sent
 from judgeaudit.stages.dataset.conversations import role_of
-from judgeaudit.stages.dataset.doubts import differs
+from judgeaudit.stages.dataset.doubts import differs, words_in
 from judgeaudit.study.load import Study
-from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import as_table, records
 from judgeaudit.tables.records import Answer, Corpus, Item
 
@@ -105,9 +105,13 @@ def check_labels(answers: pd.DataFrame, labels: pd.DataFrame) -> None:
                 raise InputError(
                     f"{label['source']}, row {label['row']}: it labels the answer {then[:80]!r}, "
                     f"but {system} now answers {now[:80]!r}. Label the new answers, or restore "
-                    "the model and its calls."
+                    "the model and its calls. If a spreadsheet changed the text, label it in a "
+                    "sheet that is exported as .xlsx."
                 )
 
 
 def _in_other_words(quoted: str, held: str) -> bool:
-    return from_spreadsheet_text(quoted).split() != held.split()
+    # A spreadsheet respells a number, and true and false.
+    if read_number(quoted) is not None or quoted.casefold() in ("true", "false"):
+        return differs(quoted, held)
+    return words_in(quoted) != words_in(held)

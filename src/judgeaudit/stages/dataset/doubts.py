@@ -20,6 +20,7 @@ from judgeaudit.tables.vocabulary import is_verdict_word, pair_word
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
+_IN_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _JUDGES = ("judge", "grader", "evaluator")
 _NAMES_A_JUDGE = re.compile(rf"(llm_?)?({'|'.join(_JUDGES)})([_.]?(model|name|id|version))*")
 _LONGEST_CELL = 15_000
@@ -61,7 +62,13 @@ def differs(quoted: str, held: str) -> bool:
 
 def as_kept(text: str) -> str:
     """Without what a spreadsheet changes."""
-    return plain_word(" ".join(from_spreadsheet_text(text)[:_LONGEST_CELL].split()))
+    text = " ".join(words_in(text))[:_LONGEST_CELL]
+    return plain_word(text.replace(",", "") if _IN_THOUSANDS.fullmatch(text) else text)
+
+
+def words_in(cell: str) -> list[str]:
+    """A workbook spells a carriage return out."""
+    return from_spreadsheet_text(cell).replace("_x000D_", "\r").split()
 
 
 def repeated_questions(config: StudyConfig, items: pd.DataFrame) -> Iterator[str]:
