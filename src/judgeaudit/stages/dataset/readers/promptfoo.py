@@ -29,7 +29,7 @@ _UNREADABLE = re.compile(
 _FAILED = re.compile(
     r"No output$|API (call |response )?error|Error (running|calling)|Custom function threw"
     r"|(Python|Ruby) code execution failed|(Moderation API|Webhook) error|Request timed out"
-    r"|Rate limit|No embedding|Embedding not found|Unknown error fetching"
+    r"|Rate limit|No embedding( found|$)|Embedding not found|Unknown error fetching"
     r"|Could not perform remote grading"
 )
 
