@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judgeaudit.core.errors import InputError
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
 _NUMBER_OR_DATE = re.compile(rf"(?=.*\d)([\d\s.,:/%$€£()+\-e]|[ap]m|{_MONTH}){{1,40}}", re.I)
 _SHOWN_AS_TYPED = re.compile(r"-?(0|[1-9]\d{0,9})(\.\d{0,3}[1-9])?")
 _LONGEST_CELL = 32_767
