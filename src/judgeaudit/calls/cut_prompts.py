@@ -37,7 +37,7 @@ class PromptCounts:
             self._calls[_Size(estimate, counted)] += 1
             # Prose has fewer words than this, so few whole prompts are rendered again.
             if counted < 0.75 * estimate:
-                self._under_words += counted < _words_in(cast(Messages, request.payload.render()))
+                self._under_words += counted < _word_count(cast(Messages, request.payload.render()))
 
     def warning(self, name: str) -> str:
         if not (sign := self._sign_of_cuts()):
@@ -70,6 +70,6 @@ def _is_a_limit(alike: list[_Size]) -> bool:
     return differ and _SMALLEST_WINDOW <= counted < 2 * longest
 
 
-def _words_in(messages: Messages) -> int:
+def _word_count(messages: Messages) -> int:
     # A chat template may drop the reasoning from earlier replies.
     return sum(len(m["content"].rpartition("</think>")[2].split()) for m in messages)
