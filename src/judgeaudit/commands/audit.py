@@ -40,6 +40,7 @@ _NEED_A_FOLDER = (
     "extends",
     "only",
 )
+_OF_THE_FRAME: tuple[str, ...] = ("repeated", "missing")
 _OF_A_JUDGE = ("verdict", "reply", "probability", "status")
 Columns = str | Sequence[str]
 Judges = Columns | Mapping[str, str | Mapping[str, Any]]
@@ -94,7 +95,7 @@ def study_of_frame(
     known = {column_name(str(name)) for name in (*frame.columns, *columns)}
     frame = _with_what_it_lacks(frame, known, bool(task and task.compares_pairs))
 
-    options = {"repeated": keys.pop("repeated")} if "repeated" in keys else {}
+    options = {key: keys.pop(key) for key in _OF_THE_FRAME if key in keys}
 
     def table(**more: Any) -> dict[str, Any]:
         return {"path": FRAME, "columns": {**columns, **more}, **options}

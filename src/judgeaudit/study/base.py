@@ -132,6 +132,8 @@ class TableOptions(Section):
     """With last, a later row about the same thing replaces an earlier one."""
     values: VerdictWords = Field(default_factory=dict)
     """The file's word for a verdict, then ours. An empty value means no verdict."""
+    missing: Texts = unless_given(default_factory=list)
+    """What the file writes for an empty cell, such as NA, in any column."""
     encoding: str = "utf-8"
     """The text encoding, such as cp1252 or utf-16."""
     sheet: str | None = None

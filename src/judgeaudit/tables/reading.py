@@ -19,7 +19,7 @@ from judgeaudit.tables import formats, grids
 from judgeaudit.tables.mapping import Rows, mapped
 from judgeaudit.tables.packed import unpacked
 from judgeaudit.tables.paths import Paths, Record
-from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, column_name
+from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, column_name, without_marks
 
 JSON_FORMATS = ("json", "jsonl", "ndjson")
 
@@ -50,7 +50,7 @@ def read_files(
         with held or open_rows(file.path, file.name, options, expected, paths, lenient) as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
-                cells = mapped(rows, options, paths, lenient)
+                cells = without_marks(mapped(rows, options, paths, lenient), options.missing)
                 parts[file.name] = cells.drop(columns=list(ORIGIN_COLUMNS), errors="ignore")
     if not parts and not lenient:
         raise InputError(f"{shown} has no rows of data.")
@@ -128,6 +128,9 @@ def open_rows(
 def _rows_of_cells(
     cells: pd.DataFrame, shown: str, options: TableOptions, paths: Paths, lenient: bool
 ) -> Rows:
+    if options.missing:  # Already here, so that paths find those cells empty too.
+        cells = without_marks(cells, options.missing)
+        cells = cells[(cells != "").any(axis=1)]
     rows = Rows.of_cells(cells, shown)
     return Rows.at(options.records, rows.values, shown, paths, lenient) if options.records else rows
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.tables.escape import from_spreadsheet_text
+from judgeaudit.tables.vocabulary import MISSING
 
 ORIGIN_COLUMNS = ("_source", "_row")
 """Each row's file and number there, in a table that a reader made or that joins several files."""
@@ -54,6 +55,17 @@ class Table:
         for column in columns:
             if column not in self:
                 raise _missing_column(self.shown, column, self.cells)
+
+
+def without_marks(cells: pd.DataFrame, marks: Sequence[str]) -> pd.DataFrame:
+    """`marks` stand for an empty cell."""
+    return cells.apply(lambda c: c.mask(c.str.strip().isin(marks), "")) if marks else cells
+
+
+def if_missing(cell: str) -> str:
+    """Advice to add to a message, where the cell may stand for an empty one."""
+    advice = f" If it stands for an empty cell, add missing: '{cell}' beside the file's path."
+    return advice * (cell in MISSING)
 
 
 def clean_name(text: str) -> str:

@@ -134,9 +134,12 @@ YES_WORDS = {
     **dict.fromkeys(_words("false no n 0"), "incorrect"),
 }
 """These answer the column's own question, which may ask for a fault."""
-NO_VERDICT = _words(
-    "n/a na #n/a - -- ? . .. none null nan <na> error parse_error api_error unparsed invalid "
-    "skipped"
+PROGRAMS_MISSING = _words(r"NA NULL \N nan NaN <NA>")
+"""What R, databases and pandas write for an empty cell."""
+MISSING = (*PROGRAMS_MISSING, *_words("None null N/A n/a #N/A {} character(0)"))
+NO_VERDICT = (
+    *map(str.casefold, MISSING),
+    *_words("- -- ? . .. error parse_error api_error unparsed invalid skipped"),
 )
 SUMMARY_ROW = re.compile(r"(?i)\W*(average|avg|mean|total|overall|summary)(\W?(scores?|mean))?\W*")
 FAILED_CALL = (

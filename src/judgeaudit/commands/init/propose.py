@@ -50,20 +50,31 @@ def propose(path: Path, written: str, choices: Choices) -> Proposal:
         *map(choices.all, ("label", "judge", "ignore", "criterion", "yes-fails")),
     )
     named = [name for name in flagged if name != ROW_NUMBER]
-    columns, remarks = columns_of(path, written, options, named), []
+
+    def read() -> list[Column]:
+        keys = {key: value for key, value in file.items() if key != "path"}
+        return columns_of(path, written, TableOptions.model_validate(keys), named)
+
+    columns, remarks = read(), []
+    if mark := _mark_of_empty_cells(columns):
+        file["missing"] = mark
+        columns = read()
+        remarks.append(f"{mark} is taken for an empty cell, in every column. See missing.")
     if found := _summary_rows(columns):
         condition, rows = found
         file = filtered(file, condition)
-        columns = columns_of(
-            path,
-            written,
-            TableOptions.model_validate({k: v for k, v in file.items() if k != "path"}),
-            named,
-        )
+        columns = read()
         remarks.append(f"Left out {count(rows, 'row')} that sums up the others. See records.")
     proposal = from_table(columns, file, choices)
     proposal.remarks += remarks
     return proposal
+
+
+def _mark_of_empty_cells(columns: list[Column]) -> str | None:
+    """Among numbers or passes it cannot be text. A program that writes it leaves no cell empty."""
+    typed = (column for column in columns if column.numbers or column.is_yes_no)
+    marks = (cell for c in typed for cell in c.filled if cell in vocabulary.PROGRAMS_MISSING)
+    return None if any((column.cells == "").any() for column in columns) else next(marks, None)
 
 
 def _summary_rows(columns: list[Column]) -> tuple[str, int] | None:

@@ -11,12 +11,13 @@ from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.expressions import field
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import SHOWN
-from judgeaudit.tables.user_table import Table, column_name, in_other_case
-from judgeaudit.tables.vocabulary import is_verdict_word, pair_word
+from judgeaudit.tables.user_table import Table, column_name, if_missing, in_other_case
+from judgeaudit.tables.vocabulary import MISSING, is_verdict_word, pair_word
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
@@ -84,6 +85,23 @@ def repeated_questions(config: StudyConfig, items: pd.DataFrame) -> Iterator[str
             f"Warning: {sizes.sum():,} items have only {len(sizes):,} different questions, so the "
             f"intervals may be too narrow{leak}. Put each question's items in one group{how}."
         )
+
+
+def marks_taken_for_text(table: Table, options: TableOptions, *columns: str) -> Iterator[str]:
+    """A file that marks its empty cells, as R does with NA, leaves none of them empty."""
+    for column in () if options.missing else map(str, table.cells):
+        if column.partition(":")[0] not in columns:
+            continue
+        cells = table.text(column).str.strip()
+        marked = cells[cells.isin(MISSING)]
+        if len(marked) and (cells != "").all():
+            mark = marked.iloc[0]
+            yield (
+                f"Warning: {table.shown} has the {column.partition(':')[0]} '{mark}' in "
+                f"{count(int((marked == mark).sum()), 'row')}, first in "
+                f"{table.where(marked.index[0])}, and it counts like any other.{if_missing(mark)} "
+                "If it is meant as text, add missing: ''."
+            )
 
 
 def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator[str]:

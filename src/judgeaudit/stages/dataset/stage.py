@@ -20,6 +20,7 @@ from judgeaudit.stages.dataset.chats import refuse_media
 from judgeaudit.stages.dataset.doubts import (
     QUOTES,
     copied_votes,
+    marks_taken_for_text,
     other_answers,
     pooled_judges,
     repeated_questions,
@@ -38,7 +39,7 @@ from judgeaudit.stages.dataset.verdicts import (
     trials_shown,
 )
 from judgeaudit.study import plugins
-from judgeaudit.study.base import TableFile
+from judgeaudit.study.base import LISTS_OF_TEXTS, TableFile
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
@@ -104,6 +105,7 @@ def read_labels(
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
         notes += misplaced_rows(study, table, spec, dataset.items, answers["item"])
         notes += systems_named_like_places(each, spec.values)
+        notes += marks_taken_for_text(table, spec, "rater")
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
@@ -142,6 +144,7 @@ def read_recorded(
     if judge.path:
         notes += misplaced_rows(study, table, judge, dataset.items, dataset.answer_ids["item"])
         notes += systems_named_like_places(table, judge.values)
+        notes += marks_taken_for_text(table, judge, "probe")
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)
@@ -208,6 +211,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
     if spec := config.answers:
         expected = ["item", "question", "answer", "system", "first_answer", "messages"]
         table = read_files(study.files(spec.path), spec.path, spec, expected, dataset.notes)
+        dataset.notes += marks_taken_for_text(table, spec, "group", *LISTS_OF_TEXTS)
         absent = {text: ABSENT for text in _TEXTS if not spec.names_of(text)}
         table = checked(Table(table.cells.assign(**absent), table.shown))
         notes = dataset.notes if spec.repeated else None
@@ -218,6 +222,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
         questions = read_files(
             study.files(spec.path), spec.path, spec, ["item", "question"], dataset.notes
         )
+        dataset.notes += marks_taken_for_text(questions, spec, "group", *LISTS_OF_TEXTS)
         questions = layouts.with_ids(questions)
         questions = (
             last_rows(questions, dataset.notes, "the questions") if spec.repeated else questions

@@ -16,7 +16,7 @@ from judgeaudit.stages.dataset.reruns import last_votes
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import SCORES, RecordedJudge
 from judgeaudit.tables.layouts import SHOWN, among
-from judgeaudit.tables.user_table import Table
+from judgeaudit.tables.user_table import Table, if_missing
 
 _BOOLEANS = {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}
 
@@ -128,7 +128,8 @@ def _scores(table: Table, column: str) -> pd.Series:
     numbers = {cell: read_number(cell) for cell in cells.unique()}
     for cell, number in numbers.items():
         if number is None and cell.casefold() not in ("", "nan"):
-            problem = f"{column} {cell[:80]!r} is not a number. Leave it empty where there is none."
+            remedy = if_missing(cell) or " Leave it empty where there is none."
+            problem = f"{column} {cell[:80]!r} is not a number.{remedy}"
             raise table.error((cells == cell).idxmax(), problem)
     return cells.map(numbers).astype(float)
 
@@ -283,6 +284,8 @@ def _not_a_verdict(cell: str, word: str, task: Task) -> str:
     example = f"{task.scale[1]:g}" if task.scale else next(iter(task.verdicts))
     if word != cell:
         return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
+    if advice := if_missing(cell):
+        return f"the verdict {cell!r} is not {wanted}.{advice} Else say what it means under values."
     if task.scale and read_number(cell) is not None:
         return (
             f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale or set "
@@ -309,6 +312,7 @@ def _numbers(table: Table, column: str, wanted: str, valid: Callable[[float], bo
         if number is not None and cell.endswith("%"):
             number /= 100
         if number is None or not valid(number):
-            raise table.error((cells == cell).idxmax(), f"{column} {cell!r} is not {wanted}.")
+            problem = f"{column} {cell!r} is not {wanted}.{if_missing(cell)}"
+            raise table.error((cells == cell).idxmax(), problem)
         numbers[cell] = number
     return cells.map(numbers).astype(float)

@@ -1,0 +1,106 @@
+"""Files that mark their empty cells, as R and databases write them."""
+
+import pandas as pd
+import pytest
+from helpers import start_and_run
+
+import judgeaudit
+from judgeaudit.core.errors import InputError
+from judgeaudit.study.yaml_text import read_yaml
+
+ROWS = [
+    {
+        "item": f"q{n}",
+        "question": f"Where is {n}?",
+        "answer": f"town {n}" if n % 3 else "elsewhere",
+        "reference": f"town {n}" if n % 4 else "",
+        "group": f"g{n // 2}" if n < 24 else "",
+        "human": str(bool(n % 3)).upper() if n % 5 else "",
+        "gpt": str(bool(n % 6)).upper() if n % 7 else "",
+        "error": "" if n % 7 else "timeout",
+    }
+    for n in range(48)
+]
+
+
+def marked(mark, rows=ROWS):
+    return [{name: cell or mark for name, cell in row.items()} for row in rows]
+
+
+def cells(project, rows, name="t.csv", records=(), **keys):
+    file = {"path": project.write(name, rows), **keys}
+    gpt = {"kind": "recorded", "columns": {"verdict": "gpt"}, "records": list(records)}
+    project.run(
+        task="correctness",
+        answers=file,
+        labels=file | {"columns": {"verdict": "human"}},
+        judges={"gpt": file | gpt, "em": {"kind": "lexical", "metric": "exact_match"}},
+    )
+    return project.table("metrics")
+
+
+@pytest.mark.parametrize(
+    ("mark", "name"),
+    [("NA", "t.csv"), ("NULL", "t.csv"), ("\\N", "t.csv"), ("nan", "t.jsonl"), (-999, "t.csv")],
+)
+def test_a_marked_file_gives_the_cells_of_a_clean_one(project, mark, name):
+    clean = cells(project, ROWS)
+    rows = marked(mark, [*ROWS, dict.fromkeys(ROWS[0])] if name == "t.csv" else ROWS)
+    assert cells(project, rows, name, missing=mark).equals(clean)
+    assert "Warning" not in project.notes
+
+
+def test_a_filter_finds_a_marked_cell_empty(project):
+    clean = cells(project, ROWS, records=["[?error == `null`]"])
+    assert cells(project, marked("NA"), records=["[?error == `null`]"], missing="NA").equals(clean)
+
+
+@pytest.mark.parametrize("mark", ["NA", "NULL", "\\N", "<NA>"])
+def test_the_error_at_a_marked_verdict_gives_the_key_as_it_is_typed(project, mark):
+    with pytest.raises(InputError, match="row 2: the verdict") as refusal:
+        cells(project, marked(mark))
+    advice = str(refusal.value).partition(" add ")[2].partition(" beside")[0]
+    assert read_yaml(project.folder / project.write("k.yaml", advice), "") == {"missing": mark}
+
+
+@pytest.mark.parametrize(("column", "rows"), [("reference", 12), ("group", 24)])
+@pytest.mark.parametrize("mark", ["NA", "None", "{}"])
+def test_a_mark_that_counts_as_text_is_warned_of(project, mark, column, rows):
+    table = [row | {column: row[column] or mark} for row in ROWS]
+    as_text = cells(project, table)
+    assert f"t.csv has the {column} '{mark}' in {rows} rows" in project.notes
+    assert cells(project, table, missing="").equals(as_text) and mark not in project.notes
+    assert not cells(project, table, missing=mark).equals(as_text)
+
+
+def test_beside_empty_cells_it_is_a_text(project):
+    cells(project, [ROWS[0] | {"reference": "None"}, *ROWS[1:]])
+    assert "None" not in project.notes
+
+
+@pytest.mark.parametrize("column", ["rater", "probe"])
+def test_a_marked_rater_or_probe_is_warned_of(project, column):
+    cells(project, [row | {column: "NA" if n % 2 else "x"} for n, row in enumerate(ROWS)])
+    assert f"t.csv has the {column} 'NA' in 24 rows, first in row 3" in project.notes
+
+
+@pytest.mark.parametrize("mark", ["NA", "NULL", "\\N"])
+def test_init_sees_the_mark(project, mark):
+    start_and_run(project, project.write("t.csv", ROWS))
+    clean = project.table("metrics")
+    project.path.unlink()
+    proposal = start_and_run(project, project.write("t.csv", marked(mark)))
+    assert project.table("metrics").equals(clean)
+    assert f"{mark} is taken for an empty cell" in " ".join(proposal.remarks)
+
+
+def test_init_keeps_texts_where_the_file_leaves_cells_empty(project):
+    rows = [ROWS[0] | {"answer": "NA", "human": "NA"}, *ROWS[1:]]
+    start_and_run(project, project.write("t.csv", rows))
+    assert project.table("answers", item="q0")["answer"].item() == "NA"
+
+
+def test_a_frame_may_have_marks_too():
+    keys = {"task": "correctness", "judges": "gpt", "labels": "human"}
+    found = judgeaudit.audit(pd.DataFrame(marked("NA")), missing="NA", **keys)
+    assert found.metrics.equals(judgeaudit.audit(pd.DataFrame(ROWS), **keys).metrics)
