@@ -1,5 +1,6 @@
 """Sheets as they come back from raters and from users' own pipelines."""
 
+import json
 import re
 
 import numpy as np
@@ -265,3 +266,40 @@ def test_items_can_be_their_own_groups(project):
     grouped = project.run(answers={"path": "traces.csv", "columns": {"group": "item"}})
     assert not project.notes
     assert grouped["j/accuracy/overall"]["n_items"] == alone["j/accuracy/overall"]["n_items"] == 120
+
+
+def matched(project, references, metric="exact_match", answer="Lyon", **columns):
+    rows = [
+        {"item": n, "question": f"Q{n}", "answer": answer, "gold": gold}
+        for n, gold in enumerate(references)
+    ]
+    file = {"path": project.write("a.csv", rows), "columns": {"reference": "gold"} | columns}
+    judges = {"j": {"kind": "lexical", "metric": metric}}
+    return project.values(task="correctness", answers=file, judges=judges)["j/pass_rate/overall"]
+
+
+@pytest.mark.parametrize("joint", ["|", "; ", " | ", "\n"])
+@pytest.mark.parametrize(("metric", "answer"), [("exact_match", "Lyon"), ("contains", "In Lyon.")])
+def test_joined_references_get_a_warning_whose_advice_works(project, joint, metric, answer):
+    references = [f"Paris{joint}Lyon", f"Lyon{joint}Nice{joint}", "Lyon", f"Nice{joint}Metz"]
+    assert matched(project, references, metric, answer) == 0.25
+    assert "Only a part of theirs fits 2 answers" in project.notes
+    path = json.loads(re.search(r'"split.*\)"', project.notes)[0]).replace("NAME", "gold")
+    assert matched(project, references, metric, answer, reference=path) == 0.75
+    assert "Only a part" not in project.notes
+
+
+@pytest.mark.parametrize("written", ["[Paris, Lyon]", '{"New York",Lyon}', 'c("Paris", "Lyon")'])
+def test_a_list_as_a_database_or_r_writes_it(project, written):
+    assert matched(project, [written, "Lyon"]) == 0.5
+    assert "fits 1 answer, such as 'Lyon' in item '0'" in project.notes
+    assert "JSON list" in project.notes
+
+
+@pytest.mark.parametrize(
+    "references",
+    [["Lyon, France"], ["Paris; Nice"], ["Lyon;"], ["[Lyon]"], ["Paris; Lyon", '["Nice", "Metz"]']],
+)
+def test_references_that_are_no_lists_get_no_warning(project, references):
+    matched(project, references)
+    assert "Only a part" not in project.notes

@@ -48,6 +48,12 @@ class _Functions(functions.Functions):
         found = re.search(pattern, as_text(text), re.DOTALL)
         return found[found.lastindex or 0] if found else None
 
+    @functions.signature({"types": []}, {"types": ["string"]})
+    def _func_split(self, text: Any, separator: str) -> list[Any] | None:
+        if text is None or isinstance(text, list):
+            return text
+        return list(filter(None, map(str.strip, as_text(text).split(separator))))
+
     @functions.signature({"types": []})
     def _func_hash(self, value: Any) -> str | None:
         return None if value is None else hash_value(value)[:10]

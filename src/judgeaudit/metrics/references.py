@@ -1,0 +1,52 @@
+"""References that exact match takes for one text, and that may be several."""
+
+import re
+from collections.abc import Iterator
+
+from judgeaudit.core.errors import count
+from judgeaudit.stats import squad
+from judgeaudit.study.judges import LexicalJudge
+from judgeaudit.tables.evidence import Evidence
+
+# Lists as DuckDB, PostgreSQL and R write them to a CSV file.
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c\((.*)\)", re.DOTALL)
+_SEPARATORS = ("|", ";", "\n")
+_MOST_PARTS = 50
+
+
+def _parts(reference: str) -> tuple[list[str], str]:
+    """Its entries, were it a list, and how to have them read so."""
+    if inside := _BRACKETED.fullmatch(reference.strip()):
+        entries = inside[inside.lastindex or 0].split(",")
+        return entries, 'write them as a JSON list, such as ["a", "b"], or save the file as Parquet'
+    separator = next((sign for sign in _SEPARATORS if sign in reference), "")
+    quoted = repr(separator)
+    remedy = f'map the column as in columns: {{reference: "split(NAME, {quoted})"}}'
+    return reference.split(separator) if separator else [], remedy
+
+
+def joined_references(evidence: Evidence) -> Iterator[str]:
+    """A file that has a list for any item knows how to write one."""
+    config = evidence.config
+    if not config.task.is_pass_fail or (evidence.items["reference"] == "[]").all():
+        return
+    given = {item: row["reference"] for item, row in evidence.corpus.items.items()}
+    if any(references[1:] for references in given.values()):
+        return
+    rules = {judge.metric for judge in config.judges_of(LexicalJudge).values()}
+    fits = squad.contains if rules & {"contains", "token_f1"} else squad.exact_match
+    split = {item: _parts(texts[0]) for item, texts in given.items() if texts}
+    missed = [
+        (item, row["answer"])
+        for (item, _), row in evidence.corpus.answers.items()
+        if item in split and 1 < len(split[item][0]) <= _MOST_PARTS and row["answer"].strip()
+        if fits(row["answer"], split[item][0]) and not fits(row["answer"], given[item])
+    ]
+    if missed:
+        item, answer = missed[0]
+        yield (
+            f"Warning: exact match, contains and token F1 take a reference such as "
+            f"{given[item][0][:60]!r} for one text. Only a part of theirs fits "
+            f"{count(len(missed), 'answer')}, such as {answer[:40]!r} in item {item!r}. If each "
+            f"part is a right answer, {split[item][1]}."
+        )
