@@ -32,6 +32,9 @@ ROWS = [
 SAVED = {
     "t.csv": lambda frame, path: frame.to_csv(path, index=False),
     "commas.csv": lambda frame, path: frame.to_csv(path, index=False, sep=";", decimal=","),
+    "postgres.csv": lambda frame, path: frame.assign(
+        keep=frame["keep"].map({True: "t", False: "f"})
+    ).to_csv(path, index=False),
     "t.xlsx": lambda frame, path: frame.to_excel(path, index=False),
     "t.parquet": lambda frame, path: frame.to_parquet(path),
     "t.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),

@@ -9,6 +9,7 @@ from judgeaudit.tables.nested import nested
 from judgeaudit.tables.vocabulary import YES_WORDS
 
 _LONGEST_WORD = 20
+_LETTERS = {"t": True, "T": True, "f": False, "F": False}
 
 
 def number_in(value: Any) -> float | None:
@@ -25,6 +26,13 @@ def truth_in(value: Any) -> bool | None:
     text = "" if isinstance(value, list | dict) else as_text(value).strip()
     word = YES_WORDS.get(plain_word(text)) if len(text) <= _LONGEST_WORD else None
     return None if word is None else word == "correct"
+
+
+def as_boolean(value: Any) -> bool | None:
+    """Of a value that is asked for its truth. Only then is PostgreSQL's f more than a letter."""
+    return (
+        _LETTERS.get(value.strip(), truth_in(value)) if isinstance(value, str) else truth_in(value)
+    )
 
 
 def parsed(cell: Any) -> Any:

@@ -16,7 +16,7 @@ from jmespath.visitor import TreeInterpreter
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.study.expressions import Node, Use, compiled, is_constant, uses
-from judgeaudit.tables.cell_types import number_in, truth_in
+from judgeaudit.tables.cell_types import as_boolean, number_in
 from judgeaudit.tables.formats import as_text
 
 _ABSENT = object()
@@ -120,7 +120,7 @@ class Interpreter(TreeInterpreter):
                 self._lacking.setdefault((name, use), row)
             return None
         self._found.add(name)
-        if use is Use.CONDITION and value is not False and truth_in(value) is False:
+        if use is Use.CONDITION and value is not False and as_boolean(value) is False:
             self._doubts["truth"] = (
                 f"takes {value!r} for true, since its cell is not empty. Compare {name} with "
                 "`true`, or with '' to ask whether it is empty."
@@ -196,7 +196,7 @@ class Interpreter(TreeInterpreter):
             and plain_word(as_text(wanted)) in self._words
         ):
             return False  # The path also has it as a text, and '1.1' is not '1.10'.
-        return (truth_in(value) if isinstance(wanted, bool) else number_in(value)) == wanted
+        return (as_boolean(value) if isinstance(wanted, bool) else number_in(value)) == wanted
 
     def _spells(self, value: Any, wanted: str) -> bool:
         text = as_text(value)

@@ -18,7 +18,7 @@ from judgeaudit.study.judges import SCORES, RecordedJudge
 from judgeaudit.tables.layouts import SHOWN, among
 from judgeaudit.tables.user_table import Table, if_missing
 
-_BOOLEANS = {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}
+_BOOLEANS = {"true": 1.0, "t": 1.0, "1": 1.0, "false": 0.0, "f": 0.0, "0": 0.0}
 
 
 def expected_columns(config: StudyConfig) -> list[str]:

@@ -1,4 +1,4 @@
-"""Files that mark their empty cells, as R and databases write them."""
+"""Empty cells, and true and false, as R and databases write them."""
 
 import pandas as pd
 import pytest
@@ -104,3 +104,10 @@ def test_a_frame_may_have_marks_too():
     keys = {"task": "correctness", "judges": "gpt", "labels": "human"}
     found = judgeaudit.audit(pd.DataFrame(marked("NA")), missing="NA", **keys)
     assert found.metrics.equals(judgeaudit.audit(pd.DataFrame(ROWS), **keys).metrics)
+
+
+@pytest.mark.parametrize("letters", ["ft", "FT"])
+def test_postgresql_and_r_write_a_verdict_as_one_letter(project, letters):
+    short = dict(zip(["FALSE", "TRUE"], letters, strict=True))
+    rows = [{name: short.get(cell, cell) for name, cell in row.items()} for row in ROWS]
+    assert cells(project, rows).equals(cells(project, ROWS))
