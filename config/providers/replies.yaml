@@ -5,10 +5,12 @@
 #   codes     regular expressions, one of which is the whole of a code or a type in the error
 #   words     regular expressions, one of which is in the server's own message
 #   delayed   the server says how long to wait
+#   page      the response is a web page, as a proxy or a firewall sends
 # refused, too_long and truncated are about one prompt, and are stored. retry is tried again. The
 # rest are faults of the set-up, and stop the run.
 errors:
   # By status.
+  - {means: gateway, statuses: [401], page: true}
   - {means: bad_key, statuses: [401]}
   - {means: proxy, statuses: [407]}
   - {means: redirect, statuses: [301, 302, 303, 307, 308]}
@@ -123,6 +125,7 @@ errors:
   - {means: bad_key, statuses: [400], words: ["api[ _-]?key"]}
 
   # By status again. What fits no rule is retry from 500 up, and rejected below that.
+  - {means: gateway, statuses: [403], page: true}
   - {means: bad_key, statuses: [403]}
   - {means: no_model, statuses: [404]}
 
@@ -139,11 +142,9 @@ finish_reasons:
     - sensitive
     - safety|recitation|prohibited_content|blocklist|spii  # Gemini
 
-# A gateway has answered from its own cache where hit, a regular expression, is in that header.
-# bypass holds the request fields that get past the cache.
+# A gateway has answered from its own cache where header fits a header's whole name, and hit is in
+# its value. Both are regular expressions. bypass holds the request fields that get past the cache.
 caches:
   - {header: x-litellm-cache-key, hit: ., bypass: {cache: {no-cache: true}}}
-  - {header: x-openrouter-cache-status, hit: hit}
-  - {header: x-portkey-cache-status, hit: hit}
-  - {header: cf-aig-cache-status, hit: hit}  # Cloudflare
-  - {header: helicone-cache, hit: hit}
+  # Such as x-cache and x-portkey-cache-status. A model's cache of prompts still samples anew.
+  - {header: '(?!.*(prompt|prefix|context|kv))([\w-]+-)?cache(-status)?', hit: 'hit\b'}

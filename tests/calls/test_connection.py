@@ -1,5 +1,6 @@
 """What a server is sent, and what is said when it cannot be reached."""
 
+import contextlib
 import ssl
 import subprocess
 
@@ -42,6 +43,50 @@ def test_a_header_is_needed_is_never_shown_and_follows_no_redirect(project, serv
         with pytest.raises(JudgeauditError, match="redirects"):
             project.run()
         assert other.requests == []
+
+
+SIGN_IN = b"<!DOCTYPE html><html><title>Sign in</title></html>"
+
+
+@contextlib.contextmanager
+def redirected(server, status, answer):
+    """To another server, which gives every request this answer."""
+
+    class Answering(Handler):
+        def do_GET(self):
+            self.respond(answer)
+
+    with ScriptedServer(Answering) as other:
+        other.script = lambda body: answer
+        server.script = lambda body: failure(status, "Moved", location=f"{other.url}/to?t={SECRET}")
+        yield other.url
+
+
+@pytest.mark.parametrize(
+    ("status", "answer"),
+    [(301, failure(405, "No GET")), (302, (200, SIGN_IN, {})), (308, failure(401, "No key"))],
+)
+def test_a_redirect_that_leads_to_no_reply_is_named_at_once(project, server, status, answer):
+    with redirected(server, status, answer) as url, pytest.raises(JudgeauditError) as raised:
+        live(project, server, 1, concurrency=1).run()
+    assert f"redirects the call to {url}/to, which" in str(raised.value)
+    assert len(server.requests) == 1 and SECRET not in str(raised.value)
+
+
+@pytest.mark.parametrize("status", [303, 307])
+def test_a_redirect_to_the_reply_is_followed(project, server, status):
+    with redirected(server, status, (200, completion("[[A]]"), {})):
+        live(project, server, 1).run()
+    assert project.table("verdicts")["value"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("status", "cause"), [(200, r"a web page \(Sign in\)"), (401, "a proxy"), (403, "firewall")]
+)
+def test_a_web_page_is_not_blamed_on_the_model_or_the_key(project, server, status, cause):
+    server.script = lambda body: (status, SIGN_IN, {})
+    with pytest.raises(JudgeauditError, match=cause):
+        live(project, server, 1, retries=0).run()
 
 
 def test_a_key_in_the_address_is_refused_and_not_repeated(project, server):

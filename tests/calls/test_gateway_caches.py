@@ -56,7 +56,16 @@ def test_a_failure_that_the_gateway_kept_is_tried_anew(project, server):
 
 
 @pytest.mark.parametrize(
-    "hit", [LITELLM, {"X-Portkey-Cache-Status": "SEMANTIC HIT"}, {"cf-aig-cache-status": "HIT"}]
+    "hit",
+    [
+        LITELLM,
+        {"X-Portkey-Cache-Status": "SEMANTIC HIT"},
+        {"cf-aig-cache-status": "HIT"},
+        {"Helicone-Cache": "HIT"},
+        {"X-Cache-Status": "HIT"},
+        {"X-Cache": "TCP_HIT from edge"},
+        {"Cache-Status": "edge; hit; ttl=30"},
+    ],
 )
 def test_a_cache_that_cannot_be_passed_stops_repeats_and_no_copy_is_stored(project, server, hit):
     behind_a_cache(server, numbered(), hit, takes_bypass=False)
@@ -66,7 +75,8 @@ def test_a_cache_that_cannot_be_passed_stops_repeats_and_no_copy_is_stored(proje
     assert len(stored(project)) == 6
 
 
-def test_a_miss_is_no_hit(project, server):
-    server.script = lambda body: (200, completion("[[A]]"), {"cf-aig-cache-status": "MISS"})
+def test_neither_a_miss_nor_a_cached_prompt_is_a_hit(project, server):
+    marks = {"cf-aig-cache-status": "MISS", "X-Cache-Hits": "0", "X-Prompt-Cache": "HIT"}
+    server.script = lambda body: (200, completion("[[A]]"), marks)
     live(project, server, 2).run(probes=[REPEAT])
     assert len(server.requests) == len(stored(project)) == 8

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from judgeaudit.calls.backends import Retry
+from judgeaudit.calls.backends.failures import is_web_page
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import OPENAI_URL, OpenAIModel
@@ -60,6 +61,16 @@ def _proxy_for(url: str) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
+def _is_dead_end(response: aiohttp.ClientResponse, text: str) -> bool:
+    """A redirect can turn a POST into a GET, drop its key, or lead to a page for people."""
+    if response.status == 200:
+        return is_web_page(text)
+    is_whole = (
+        response.method == "POST" and response.url.origin() == response.history[0].url.origin()
+    )
+    return not is_whole and response.status in (401, 403, 404, 405)
+
+
 class Connection:
     def __init__(self, name: str, spec: OpenAIModel, concurrency: int) -> None:
         self._spec, self._concurrency = spec, concurrency
@@ -96,9 +107,19 @@ class Connection:
                 text = (await response.read()).decode(errors="replace")
         except (aiohttp.ClientError, OSError) as error:
             raise self._explained(error, base) from None
+        if data is not None and response.history and _is_dead_end(response, text):
+            where = response.url.origin().with_path(response.url.path)
+            raise JudgeauditError(
+                f"the server redirects the call to {self._hidden(str(where))}, which does not take "
+                f"it (HTTP {response.status}). Correct base_url. If that is a page for signing in, "
+                "send its credentials with headers_env."
+            )
+        return Response(response.status, response.headers, self._hidden(text))
+
+    def _hidden(self, text: str) -> str:
         for secret in self._secrets:  # Servers echo a key that they refuse.
             text = text.replace(secret, "[key]")
-        return Response(response.status, response.headers, text)
+        return text
 
     def _explained(self, error: Exception, url: str) -> Exception:
         """Never with the error's own text, which can hold a proxy's password."""

@@ -25,6 +25,10 @@ _OF_THE_PROMPT = {
 _OF_THE_SET_UP = {
     "bad_key": "the server refused the API key. Check the variable that api_key_env names.",
     "blocked": "the account or the resource is blocked.",
+    "gateway": (
+        "a proxy or a firewall refused the request. Check the key, and send any credentials of "
+        "its own with headers_env. A firewall may also block one prompt for its size or its text."
+    ),
     "no_memory": "the server cannot load this model.",
     "no_model": "the server does not know this model. Check model and base_url.",
     "no_quota": "the account's quota or credit is used up.",
@@ -56,6 +60,7 @@ def meanings() -> dict[str, Any]:
 class Failure:
     status: int
     wait: float | None = None
+    is_page: bool = False
     codes: list[str] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     """The server's own words. What it repeats of the prompt is no diagnosis, and is left out."""
@@ -71,12 +76,17 @@ class Failure:
             and (not codes or any(re.fullmatch(codes, code, re.I) for code in self.codes))
             and (not words or bool(re.search(words, self.message, re.I)))
             and (not rule.get("delayed") or self.wait is not None)
+            and (not rule.get("page") or self.is_page)
         )
 
     @property
     def meaning(self) -> str:
         fitting = (rule["means"] for rule in meanings()["errors"] if self.fits(rule))
         return next(fitting, "retry" if self.status >= 500 else "rejected")
+
+
+def is_web_page(body: Any) -> bool:
+    return isinstance(body, str) and body.lstrip().startswith("<")
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -102,7 +112,7 @@ def _fields(value: Any, name: str = "error", depth: int = 0) -> Iterator[tuple[s
 
 def read_failure(status: int, headers: Mapping[str, str], error: Any) -> Failure:
     """`error` is the response's text, or the part of it that reports the error."""
-    failure = Failure(status, retry_after(headers))
+    failure = Failure(status, retry_after(headers), is_web_page(error))
     for name, value in _fields(error):
         if name in _CODES:
             failure.codes.append(value)

@@ -31,13 +31,23 @@ def interpret(status: int, headers: Mapping[str, str], text: str) -> Reply:
             return outcome_of(read_failure(status, headers, error), reply)
         return _completion(body["choices"][0], reply)
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
-        raise Retry("the server's response holds no reply.", billed=Reply()) from None
+        failure, cause = read_failure(status, headers, text), "holds no reply."
+        if failure.is_page:
+            cause = f"is a web page ({failure.message[:80]}), and no reply. Check base_url."
+        raise Retry(f"the server's response {cause}", billed=Reply()) from None
 
 
 def replying_cache(headers: Mapping[str, str]) -> Mapping[str, Any] | None:
     """The gateway's cache that the response is from, if it says so."""
-    caches = (cache for cache in meanings()["caches"] if cache["header"] in headers)
-    return next((c for c in caches if re.search(c["hit"], headers[c["header"]], re.I)), None)
+    for name, value in headers.items():
+        if (cache := _cache_behind(name)) and re.search(cache["hit"], value, re.I):
+            return {**cache, "header": name}
+    return None
+
+
+@lru_cache(256)
+def _cache_behind(header: str) -> Mapping[str, Any] | None:
+    return next((c for c in meanings()["caches"] if re.fullmatch(c["header"], header, re.I)), None)
 
 
 def _usage(usage: dict[str, Any]) -> Reply:
