@@ -5,7 +5,7 @@ from helpers import answers, singles
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from judgeaudit.tables.escape import from_spreadsheet_text, write_csv
+from judgeaudit.tables.escape import from_spreadsheet_text, latex_text, write_csv
 
 TEXTS = st.text("a1=+-@'\",; \t\r\n\x85\u2028", max_size=6)
 
@@ -33,3 +33,8 @@ def test_a_carriage_return_splits_no_exported_row(project):
     for command in map(str.split, commands):
         project.cli(*command, name := f"{command[0]}.csv")
         assert pd.read_csv(project.folder / name)["answer"].tolist() == [text] * 24
+
+
+def test_latex_does_not_join_two_signs_into_another():
+    assert latex_text("org--model---v2") == "org-{}-model-{}-{}-v2"
+    assert latex_text("1–-2 ''a,, ?`") == "1--{}-2 '{}'a,{}, ?{}`"

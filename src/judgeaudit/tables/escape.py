@@ -12,6 +12,8 @@ from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.tasks import read_number
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_LIGATURE = re.compile(r"(?<=[-–])(?=[-–])|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
+"""Between two signs that TeX would print as one, such as the -- in a model's name."""
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 _GREEK_NAMES = """
     alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
@@ -42,7 +44,8 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+    apart = _LIGATURE.split(" ".join(text.split()))
+    return "{}".join("".join(_LATEX.get(sign, sign) for sign in part) for part in apart)
 
 
 def slug(name: str) -> str:
