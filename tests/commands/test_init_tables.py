@@ -1,5 +1,6 @@
 """init on tables of many shapes: it is right, or it asks."""
 
+import json
 import os
 import pty
 import re
@@ -210,6 +211,58 @@ RIGHT = {
         {"verdict/score/system/overall": 0.625},
     ),
 }
+
+
+def unless_failed(cell):
+    """The grader fails on the second row, which is one of its two mistakes."""
+    return [None if n == 1 else cell(passed) for n, passed in enumerate(JUDGE)]
+
+
+def graded_by(model, passed):
+    return {"label": "pass" if passed else "fail", "score": passed, "meta": {"model": model}}
+
+
+CHAT = json.dumps([{"role": "assistant", "content": "I would give it a score."}])
+AS_TOOLS_SAVE = {
+    "a verdict saved twice, with its model": {
+        "correctness_details": [
+            json.dumps({"exceptions": ["Timeout"] * (n == 1)}) for n in range(8)
+        ],
+        "correctness_score": unless_failed(lambda passed: json.dumps(graded_by("m", passed))),
+    },
+    "the grader's own input and output": {
+        "outputs.tone_passed": unless_failed(bool),
+        "outputs.tone_properties": unless_failed(
+            lambda _: json.dumps({"model": "m", "sample_input": CHAT, "sample_output": CHAT})
+        ),
+    },
+    "a model that is named only where it failed": {
+        "llm_verdict": unless_failed(bool),
+        "failures": [json.dumps([{"source": {"model": "m"}}] * (n == 1)) for n in range(8)],
+    },
+}
+
+
+@pytest.mark.parametrize("shape", AS_TOOLS_SAVE)
+def test_what_a_tool_notes_of_its_grader_is_no_system_and_no_text(project, shape):
+    texts = {"user_question": TEXTS["question"], "bot_response": TEXTS["response"]}
+    proposal, found = started(project, texts | {"human": said(HUMAN)} | AS_TOOLS_SAVE[shape])
+    (judge,) = proposal.keys["judges"]
+    assert found[f"{judge}/accuracy/overall"] == pytest.approx(6 / 7)
+    assert found[f"{judge}/coverage/overall"] == 7 / 8
+    assert set(project.table("answers")["answer"]) == set(TEXTS["response"])
+    assert set(project.table("items")["reference"]) == {"[]"}
+
+
+def test_two_judges_that_agree_throughout_stay_two(project):
+    proposal, _ = started(project, TEXTS | {"gpt_score": JUDGE, "claude_score": JUDGE})
+    assert list(proposal.keys["judges"]) == ["gpt_score", "claude_score"]
+
+
+def test_json_that_is_kept_as_text_inside_json(project):
+    traces = [json.dumps({"info": json.dumps([{"question": q}])}) for q in TEXTS["question"]]
+    started(project, {"trace": traces, "response": TEXTS["response"], "human": said(HUMAN)})
+    assert list(project.table("items")["question"]) == TEXTS["question"]
 
 
 @pytest.mark.parametrize("name", ["data.csv", *["data.jsonl"] * IN_CI])

@@ -18,6 +18,7 @@ from judgeaudit.core.tasks import plain_word
 from judgeaudit.study.expressions import Node, Use, compiled, is_constant, uses
 from judgeaudit.tables.cell_types import as_boolean, number_in
 from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
 
 _ABSENT = object()
 _MOST_NAMES, _LONGEST_NAME = 200, 100
@@ -36,6 +37,11 @@ EMPTY_CELL = _EmptyCell()
 
 def _is_missing(value: Any) -> bool:
     return value is None or value is EMPTY_CELL or value != value  # NaN differs from itself.
+
+
+def _opened(value: Any) -> Any:
+    """Logs keep JSON as text at any depth."""
+    return nested(value, ("[", "{")) if isinstance(value, str) else value
 
 
 def _near(word: str, known: Iterable[str]) -> list[str]:
@@ -110,8 +116,11 @@ class Interpreter(TreeInterpreter):
             )
         return node["value"]
 
+    def visit_index(self, node: Node, row: Any) -> Any:
+        return super().visit_index(node, _opened(row))
+
     def visit_field(self, node: Node, row: Any) -> Any:
-        if not isinstance(row, dict):
+        if not isinstance(row := _opened(row), dict):
             return None
         name, use = node["value"], self._uses[id(node)]
         value = row.get(name, _ABSENT)

@@ -97,7 +97,7 @@ OF_AVERAGES = _words("mean avg average median majority total sum")
 OF_RULINGS = _words("final consensus adjudicated resolved")
 OF_COMPARISONS = _words("agree agrees agreement disagree match matches diff delta gap same")
 OF_ORDERS = _words("swap swapped flip flipped reversed order position shuffled")
-OF_FAILURES = _words("error errors exception")
+OF_FAILURES = _words("error errors exception exceptions")
 BOOKKEEPING = _words(
     "confidence latency duration tokens cost threshold timestamp temperature seed labeled labelled "
     "annotated reviewed verified judged graded scored rated evaluated skipped cached parsed "

@@ -197,6 +197,17 @@ def _drop_derived(graders: Graders, settled: set[Column]) -> None:
             graders.drop(grader, "it compares a verdict with a label")
         elif column.mentions(v.OF_AVERAGES) and grader.by_people and graders.people[2:]:
             graders.drop(grader, "it is made from the other votes")
+        elif twin := next((other for other in others if _repeats(grader, other)), None):
+            graders.drop(grader, f"it says the same as {twin.column.name}")
+
+
+def _repeats(grader: Grader, other: Grader) -> bool:
+    """A tool may save one judge's verdict as a label and as a score."""
+    names = [{*v.parts_of(g.column.name)} - {*_GENERIC} for g in (grader, other)]
+    if grader.by_people or other.by_people or names[0] != names[1]:
+        return False
+    own = _as_numbers(grader.column)
+    return own.nunique() > 1 and own.equals(_as_numbers(other.column))
 
 
 def _is_a_match(grader: Grader, others: list[Grader]) -> bool:

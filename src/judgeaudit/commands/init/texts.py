@@ -19,6 +19,9 @@ WHO_GRADES_WHAT = ("rater", "judge", "criterion")
 WHO_SAYS = (*WHO_GRADES_WHAT, "repeat")
 _NAMING = (*WHOSE, *WHO_SAYS, "category", "group")
 GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
+_GRADERS = ("judge", "grader", "evaluator")
+_OF_SCORERS = ("score", *_GRADERS, *vocabulary.OF_CRITERIA)
+_OF_ANY_TEXT = (*OF_TEXTS["answer"], *OF_TEXTS["context"], "truth", "reference")
 
 
 @dataclass
@@ -104,7 +107,7 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
             # `output.answer` before `output`, but `model` before `settings.model`.
             # And beside an answer, a prediction that says pass or fail is a verdict on it.
             rank = {c: (roles.is_parent(c), c.is_yes_no, c.is_path) for c in fitting}
-            fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name)))
+            fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name), c.name.count(".")))
             roles.found |= {ours: fitting[:1]} if fitting else {}
     # Beside the raters, one judge's name says nothing of which columns are its own.
     if roles["rater"] and "judge" not in choices.columns and not roles.has_several_judges:
@@ -128,6 +131,10 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
     if ours in _NAMING:
         if ours == "judge" and not column.names_models:
             return False
+        # One name, and none where a call failed, is a grader's too.
+        has_gaps = not column.filled[1:] and (column.cells == "").any()
+        if ours == "system" and (has_gaps or _is_inside_a_score(column)):
+            return False
         holds_verdicts = ours in ("rater", "judge") and _holds_verdicts(column, roles)
         whole = ours != "repeat" or all(word.isdigit() for word in column.words)
         short = sum(map(len, column.filled)) <= 60 * len(column.filled)
@@ -135,6 +142,13 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
     # "gold" and "expected" hold labels where they say pass or fail, and the answers do not.
     answers_do = any(answer.is_yes_no for answer in roles["answer"])
     return ours != "reference" or answers_do or not (column.is_yes_no and len(column.words) < 3)
+
+
+def _is_inside_a_score(column: Column) -> bool:
+    """There, a model or an output is the grader's. But ground_truth is no groundedness."""
+    holder = column.name.rpartition(".")[0]
+    is_a_text = vocabulary.mentions("".join(vocabulary.parts_of(holder)[-1:]), _OF_ANY_TEXT)
+    return not is_a_text and vocabulary.mentions(holder, _OF_SCORERS)
 
 
 def _holds_verdicts(column: Column, roles: Roles) -> bool:
@@ -164,7 +178,10 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
         is_number = column.numbers and column.ending not in OF_TEXTS["answer"]
         is_grade = column.may_be_verdicts and (column.mentions(GRADING) or says_pass or is_number)
         is_setting = column.mentions(("system",)) and column.ending not in OF_TEXTS["answer"]
-        is_reason = is_setting or column.mentions((*vocabulary.OF_REASONS, "judge", "grader"))
+        is_reason = is_setting or column.mentions(
+            (*vocabulary.OF_REASONS, *_GRADERS, "correctness")
+        )
+        is_reason |= _is_inside_a_score(column)
         if not (is_grade or is_reason or column.is_bookkeeping or roles.is_parent(column)):
             kind = next((k for k, signs in OF_TEXTS.items() if column.mentions(signs)), None)
             kinds.get(kind or "", []).append(column)

@@ -23,7 +23,7 @@ from judgeaudit.tables import vocabulary
 from judgeaudit.tables.user_table import clean_name
 
 _OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
-_ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-)$)."
+_ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
 
 
 @dataclass
