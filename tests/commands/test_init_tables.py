@@ -1,5 +1,6 @@
 """init on tables of many shapes: it is right, or it asks."""
 
+import ast
 import json
 import os
 import pty
@@ -252,6 +253,25 @@ def test_what_a_tool_notes_of_its_grader_is_no_system_and_no_text(project, shape
     assert found[f"{judge}/coverage/overall"] == 7 / 8
     assert set(project.table("answers")["answer"]) == set(TEXTS["response"])
     assert set(project.table("items")["reference"]) == {"[]"}
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.jsonl"])
+def test_the_answer_is_the_models_sample_and_not_the_datasets_own(project, name):
+    docs = [{"question": question, "answer": "gold"} for question in TEXTS["question"]]
+    samples = [[[response]] for response in TEXTS["response"]]
+    columns = {"doc_id": range(8), "doc": docs, "target": ["gold"] * 8, "resps": samples}
+    started(project, columns | {"exact_match": JUDGE}, name=name)
+    assert list(project.table("answers")["answer"]) == TEXTS["response"]
+
+
+def test_a_list_of_answers_gets_a_remark_whose_advice_works(project):
+    samples = [[response, "other"] for response in TEXTS["response"]]
+    columns = {"question": TEXTS["question"], "generations": samples, "human": said(HUMAN)}
+    proposal, _ = started(project, columns, name="data.jsonl")
+    stack = ast.literal_eval(re.search(r"stack: (.*)\.$", proposal.remarks[-1])[1])
+    judges = {"longer": {"kind": "lexical", "metric": "longer"}}
+    project.run(task="pairwise", answers=proposal.keys["answers"] | {"stack": stack}, judges=judges)
+    assert list(project.table("answers", system="sample 1")["answer"]) == TEXTS["response"]
 
 
 def test_two_judges_that_agree_throughout_stay_two(project):

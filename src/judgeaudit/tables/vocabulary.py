@@ -28,7 +28,7 @@ NAMES = {
     # Beside a response or a prediction, "answer" is the right one.
     "answer": _words(
         "model_answer generated_answer actual_output response prediction model_output output "
-        "completion candidate generation reply answer summary"
+        "completion candidate generation reply resps answer summary"
     ),
     "reference": _words(
         "reference references gold gold_answer target expected expected_answer expected_output "

@@ -244,6 +244,16 @@ def _inside(column: Column, depth: int) -> Iterator[Column]:
         yield from _inside(inner, depth - 1)
 
 
+def unwrapped(column: Column) -> Column:
+    """The text itself, where each cell is a list of that one sample."""
+    lists = map(nested, column.filled)
+    if not all(one and not one[1:] and isinstance(one[0], str | list) for one in lists):
+        return column
+    cells = column.cells.map(lambda cell: as_text((nested(cell) or [""])[0]))
+    inner = Column(f"{column.path}[0]", cells, is_path=True)
+    return unwrapped(inner) if inner.filled else column
+
+
 def columns_in(objects: list[dict[str, Any]]) -> list[Column]:
     rows = Rows.of_objects(lambda: enumerate(objects, 1), "")
     names = {column_name(key): key for key in chain(*objects)}

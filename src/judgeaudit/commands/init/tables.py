@@ -168,11 +168,25 @@ def _account(
             why = graders.unused.get(column) or _why_unused(column)
             proposal.readings.append(Reading(column.name, why, column.example, used=False))
             proposal.remarks += _scores_inside(column)
+    proposal.remarks += (remark for c in roles["answer"] for remark in _answers_inside(c))
     if not roles.has_answers:
         proposal.remarks.append(
             "No column was taken for the answer, so only recorded judges can run. To name one, "
             "give --column answer=NAME."
         )
+
+
+def _answers_inside(column: Column) -> list[str]:
+    lists = (nested(cell) or [] for cell in column.filled)
+    if not all(texts[1:] and isinstance(texts[0], str) for texts in lists):
+        return []
+    stack = [
+        {"system": literal(f"sample {n + 1}"), "answer": f"{column.path}[{n}]"} for n in (0, 1)
+    ]
+    return [
+        f"{column.name} is a list, which is judged as one answer. If each entry is an answer, give "
+        f"it a row of its own under answers, as in stack: {stack}."
+    ]
 
 
 def _scores_inside(column: Column) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from judgeaudit.commands.init.choices import Choices, Keys
-from judgeaudit.commands.init.columns import Column, distinct, literal
+from judgeaudit.commands.init.columns import Column, distinct, literal, unwrapped
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
 from judgeaudit.tables import vocabulary
@@ -116,6 +116,9 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
         roles.found = {ours: found for ours, found in roles.found.items() if ours not in PAIR}
     _numbered_references(roles, open_columns(), choices)
     _by_parts_of_names(roles, open_columns(), choices)
+    if roles["answer"] and "answer" not in choices.columns:
+        roles.found["answer"] = list(map(unwrapped, roles["answer"]))
+        roles.columns = list(dict.fromkeys([*columns, *roles["answer"]]))
     return roles
 
 
