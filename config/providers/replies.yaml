@@ -82,6 +82,7 @@ errors:
       - max_\w*tokens\W* (must|should|cannot) be (less|at most|greater than max)
       - supports at most \d+ completion tokens
       - range of max_tokens
+  - {means: rejected, statuses: [500], words: ["'loc': \\('body', "]}  # llama-cpp-python
   - means: truncated
     statuses: [400]
     words: [max_tokens or model output limit was reached]

@@ -87,10 +87,11 @@ def wrapped(raw):
         (failure(403, "Your account has been suspended under our content policy"), "stop"),
         (failure(429, "Too many tokens per minute"), "retry"),
         (failure(418, "Something new"), "stop"),
+        (failure(500, "[{'type': 'literal_error', 'loc': ('body', 'response_format')}]"), "stop"),
         ((502, "<html><title>Bad gateway</title>content policy</html>", {}), "retry"),
         ((200, "<html>Sign in to the network</html>", {}), "retry"),
     ],
-    ids=range(24),
+    ids=range(25),
 )
 def test_other_replies_of_the_same_kinds(response, expected):
     assert outcome(*response) == expected
