@@ -94,10 +94,16 @@ def test_init_sees_the_mark(project, mark):
     assert f"{mark} is taken for an empty cell" in " ".join(proposal.remarks)
 
 
-def test_init_keeps_texts_where_the_file_leaves_cells_empty(project):
-    rows = [ROWS[0] | {"answer": "NA", "human": "NA"}, *ROWS[1:]]
+@pytest.mark.parametrize(
+    ("filler", "change"),
+    [("", {"human": "NA"}), ("1", {"human": "NA", "answer": "NA"}), ("1", {})],
+    ids=["beside empty cells", "a model says it too", "only among the references"],
+)
+def test_init_keeps_a_text_that_may_be_meant(project, filler, change):
+    rows = marked(filler, [row | {"reference": f"{n}0"} for n, row in enumerate(ROWS)])
+    rows[0] |= {"reference": "NA", **change}
     start_and_run(project, project.write("t.csv", rows))
-    assert project.table("answers", item="q0")["answer"].item() == "NA"
+    assert project.table("items", item="q0")["reference"].item() == '["NA"]'
 
 
 def test_a_frame_may_have_marks_too():

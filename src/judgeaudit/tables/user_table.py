@@ -59,7 +59,7 @@ class Table:
 
 def without_marks(cells: pd.DataFrame, marks: Sequence[str]) -> pd.DataFrame:
     """`marks` stand for an empty cell."""
-    return cells.apply(lambda c: c.mask(c.str.strip().isin(marks), "")) if marks else cells
+    return cells.apply(lambda c: c.mask(c.str.strip().isin(marks), "")) if any(marks) else cells
 
 
 def if_missing(cell: str) -> str:

@@ -71,10 +71,14 @@ def propose(path: Path, written: str, choices: Choices) -> Proposal:
 
 
 def _mark_of_empty_cells(columns: list[Column]) -> str | None:
-    """Among numbers or passes it cannot be text. A program that writes it leaves no cell empty."""
-    typed = (column for column in columns if column.numbers or column.is_yes_no)
-    marks = (cell for c in typed for cell in c.filled if cell in vocabulary.PROGRAMS_MISSING)
-    return None if any((column.cells == "").any() for column in columns) else next(marks, None)
+    """One that stands among verdicts, and is no model's answer. Its writer leaves no cell empty."""
+    if any((column.cells == "").any() for column in columns):
+        return None
+    answers = [column for column in columns if column.ending in vocabulary.OF_TEXTS["answer"]]
+    others = (column for column in columns if column.last_name not in vocabulary.NAMES["reference"])
+    typed = [column for column in others if column.numbers or column.is_yes_no]
+    marks = (m for m in vocabulary.PROGRAMS_MISSING if any(m in c.filled for c in typed))
+    return next((mark for mark in marks if not any(mark in c.filled for c in answers)), None)
 
 
 def _summary_rows(columns: list[Column]) -> tuple[str, int] | None:

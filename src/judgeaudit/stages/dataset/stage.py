@@ -122,7 +122,9 @@ def read_recorded(
     if judge.path:
         table = _verdict_file(study, judge, judge.path, notes)
         table, words = layouts.long_verdicts(table), {}
-    elif unread := [key for key in ("records", "columns", "stack") if getattr(judge, key)]:
+    elif unread := [
+        key for key in ("records", "columns", "stack", "missing") if getattr(judge, key)
+    ]:
         notes.append(
             f"Warning: {name} has no path, so it is read without its {listed(unread)}. "
             "Give it the path of a file to map that."

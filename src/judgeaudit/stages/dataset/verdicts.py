@@ -285,7 +285,8 @@ def _not_a_verdict(cell: str, word: str, task: Task) -> str:
     if word != cell:
         return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
     if advice := if_missing(cell):
-        return f"the verdict {cell!r} is not {wanted}.{advice} Else say what it means under values."
+        otherwise = "Otherwise say what it means under values, where null is no verdict."
+        return f"the verdict {cell!r} is not {wanted}.{advice} {otherwise}"
     if task.scale and read_number(cell) is not None:
         return (
             f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale or set "
