@@ -251,7 +251,10 @@ def test_an_edit_that_json_would_not_show_reruns_what_it_is_passed_to(project, e
             f"dataset: {{reader: 'own:read', files: [own.py], options: {{x: {options}}}}}\n"
             f"judges: {{j: {{kind: openai, model: m, extra: {{x: {extra}}}}}}}",
         )
-        return {(step, own.fingerprint) for step, own in Graph(project.study).steps.items()}
+        return {
+            (step, own.fingerprint)
+            for step, own in Graph(project.study, project.work).steps.items()
+        }
 
     project.write("own.py", "")
     first = "{1: 5}" if "5" in edited else "{1: -.inf}"
@@ -265,5 +268,5 @@ def test_numbers_for_keys_are_recorded_as_the_first_release_did(project):
     judge = "{kind: openai, model: m, extra: {logit_bias: {32: 5}}}"
     project.write("a.csv", "item\n")
     project.write("study.yaml", f"task: correctness\nanswers: a.csv\njudges: {{j: {judge}}}")
-    settings = Graph(project.study).steps[Step("collect_replies", "j")].settings
+    settings = Graph(project.study, project.work).steps[Step("collect_replies", "j")].settings
     assert settings["judges.j.extra"] == {"logit_bias": {"32": 5}}
