@@ -14,15 +14,22 @@ _SEPARATORS = ("|", ";", "\n")
 _MOST_PARTS = 50
 
 
-def _parts(reference: str) -> tuple[list[str], str]:
-    """Its entries, were it a list, and how to have them read so."""
+def _separator_in(reference: str) -> str:
+    return next((sign for sign in _SEPARATORS if sign in reference), "")
+
+
+def _parts(reference: str) -> list[str]:
+    """Its entries, were it a list."""
     if inside := _BRACKETED.fullmatch(reference.strip()):
-        entries = inside[inside.lastindex or 0].split(",")
-        return entries, 'write them as a JSON list, such as ["a", "b"], or save the file as Parquet'
-    separator = next((sign for sign in _SEPARATORS if sign in reference), "")
-    quoted = repr(separator)
-    remedy = f'map the column as in columns: {{reference: "split(NAME, {quoted})"}}'
-    return reference.split(separator) if separator else [], remedy
+        return inside[inside.lastindex or 0].split(",")
+    return reference.split(separator) if (separator := _separator_in(reference)) else []
+
+
+def _remedy(reference: str) -> str:
+    if _BRACKETED.fullmatch(reference.strip()):
+        return 'write them as a JSON list, such as ["a", "b"], or save the file as Parquet'
+    path = f"split(NAME, {_separator_in(reference)!r})"
+    return f'map the column as in columns: {{reference: "{path}"}}'
 
 
 def joined_references(evidence: Evidence) -> Iterator[str]:
@@ -39,8 +46,8 @@ def joined_references(evidence: Evidence) -> Iterator[str]:
     missed = [
         (item, row["answer"])
         for (item, _), row in evidence.corpus.answers.items()
-        if item in split and 1 < len(split[item][0]) <= _MOST_PARTS and row["answer"].strip()
-        if fits(row["answer"], split[item][0]) and not fits(row["answer"], given[item])
+        if item in split and 1 < len(split[item]) <= _MOST_PARTS and row["answer"].strip()
+        if fits(row["answer"], split[item]) and not fits(row["answer"], given[item])
     ]
     if missed:
         item, answer = missed[0]
@@ -48,5 +55,5 @@ def joined_references(evidence: Evidence) -> Iterator[str]:
             f"Warning: exact match, contains and token F1 take a reference such as "
             f"{given[item][0][:60]!r} for one text. Only a part of theirs fits "
             f"{count(len(missed), 'answer')}, such as {answer[:40]!r} in item {item!r}. If each "
-            f"part is a right answer, {split[item][1]}."
+            f"part is a right answer, {_remedy(given[item][0])}."
         )

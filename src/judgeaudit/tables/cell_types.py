@@ -5,7 +5,7 @@ from typing import Any
 
 from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.tables.formats import as_text
-from judgeaudit.tables.nested import nested
+from judgeaudit.tables.nested import opened
 from judgeaudit.tables.vocabulary import YES_WORDS
 
 _LONGEST_WORD = 20
@@ -38,7 +38,7 @@ def as_boolean(value: Any) -> bool | None:
 def parsed(cell: Any) -> Any:
     """The list, object, number or truth value that a text spells. Anything else stays as it is."""
     if isinstance(cell, str):
-        for value in (nested(cell, ("[", "{")), number_in(cell), truth_in(cell)):
+        for value in (opened(cell), number_in(cell), truth_in(cell)):
             if value is not None:
                 return value
     return cell

@@ -18,7 +18,7 @@ from judgeaudit.core.tasks import plain_word
 from judgeaudit.study.expressions import Node, Use, compiled, is_constant, uses
 from judgeaudit.tables.cell_types import as_boolean, number_in
 from judgeaudit.tables.formats import as_text
-from judgeaudit.tables.nested import nested
+from judgeaudit.tables.nested import opened
 
 _ABSENT = object()
 _MOST_NAMES, _LONGEST_NAME = 200, 100
@@ -37,11 +37,6 @@ EMPTY_CELL = _EmptyCell()
 
 def _is_missing(value: Any) -> bool:
     return value is None or value is EMPTY_CELL or value != value  # NaN differs from itself.
-
-
-def _opened(value: Any) -> Any:
-    """Logs keep JSON as text at any depth."""
-    return nested(value, ("[", "{")) if isinstance(value, str) else value
 
 
 def _near(word: str, known: Iterable[str]) -> list[str]:
@@ -117,10 +112,10 @@ class Interpreter(TreeInterpreter):
         return node["value"]
 
     def visit_index(self, node: Node, row: Any) -> Any:
-        return super().visit_index(node, _opened(row))
+        return super().visit_index(node, opened(row))
 
     def visit_field(self, node: Node, row: Any) -> Any:
-        if not isinstance(row := _opened(row), dict):
+        if not isinstance(row := opened(row), dict):  # Logs keep JSON as text at any depth.
             return None
         name, use = node["value"], self._uses[id(node)]
         value = row.get(name, _ABSENT)

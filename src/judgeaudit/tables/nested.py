@@ -37,3 +37,8 @@ def nested(cell: str, opening: str | tuple[str, ...] = "[") -> Any:
                 # Python's own values, and halves of surrogate pairs, become what a table can hold.
                 return json.loads(as_text(value))
     return None
+
+
+def opened(value: Any) -> Any:
+    """A text as the list or object that it holds, or else None. Any other value as it is."""
+    return nested(value, ("[", "{")) if isinstance(value, str) else value

@@ -10,7 +10,7 @@ from jmespath.exceptions import JMESPathTypeError
 from judgeaudit.core.errors import InputError
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.interpreter import Interpreter
-from judgeaudit.tables.nested import nested
+from judgeaudit.tables.nested import opened
 from judgeaudit.tables.user_table import column_name
 
 ROW_NUMBER = "row_number"
@@ -38,7 +38,7 @@ class Record(dict[str, Any]):
             self._names = self._names or {column_name(key): key for key in reversed(self)}
             name = self._names.get(column_name(name), name)
         value = self[name] if name in self else self.about.get(name, default)
-        if isinstance(value, str) and (inner := nested(value, ("[", "{"))) is not None:
+        if isinstance(value, str) and (inner := opened(value)) is not None:
             self.opened = inner, value
             return inner
         return value
@@ -66,9 +66,9 @@ class Paths:
             return None
         except (ValueError, re.error, RecursionError) as error:
             raise InputError(f"The path {path!r} cannot be followed: {error}.") from None
-        opened = getattr(within, "opened", None)
+        last = getattr(within, "opened", None)
         # A text that only looks like a list stays as it was typed.
-        return opened[1] if opened and found is opened[0] else found
+        return last[1] if last and found is last[0] else found
 
     def doubts(self) -> list[str]:
         each = self._interpreters.items()
@@ -84,7 +84,7 @@ def search(path: str, within: Any) -> Any:
 
 
 def _entries(found: Any) -> list[tuple[Any, Any]]:
-    found = nested(found, ("[", "{")) if isinstance(found, str) else found
+    found = opened(found)
     listed = enumerate(found) if isinstance(found, list) else ()
     pairs = found.items() if isinstance(found, dict) else listed
     return [(key, entry) for key, entry in pairs if entry is not None]
@@ -135,7 +135,7 @@ def sketch(value: Any) -> str:
 
 
 def _shortened(value: Any, depth: int) -> Any:
-    value = (nested(value, ("[", "{")) or value) if isinstance(value, str) else value
+    value = opened(value) or value
     if isinstance(value, dict):
         return {key: _shortened(v, depth - 1) if depth else "…" for key, v in value.items()}
     if isinstance(value, list):

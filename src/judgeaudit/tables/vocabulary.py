@@ -75,9 +75,11 @@ OF_MODELS = _words(
     "gpt chatgpt llm claude gemini llama qwen mistral mixtral deepseek gemma sonnet opus haiku "
     "prometheus phi grok o1 o3 o4 openai anthropic"
 )
+JUDGE_NOUNS = _words("judge grader evaluator")
 OF_JUDGES = (
     *OF_MODELS,
-    *_words("judge grader evaluator auto ai model pred predicted prediction ragas geval eval"),
+    *JUDGE_NOUNS,
+    *_words("auto ai model pred predicted prediction ragas geval eval"),
 )
 OF_LABELS = _words("label labels vote votes winner preference preferred choice")
 OF_SCORES = _words(

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from judgeaudit.calls.backends import Retry
-from judgeaudit.calls.backends.failures import meanings, outcome_of, read_failure
+from judgeaudit.calls.backends.failures import is_web_page, meanings, outcome_of, read_failure
 from judgeaudit.calls.served import AFTER_FALLBACK
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.statuses import Status
@@ -31,9 +31,10 @@ def interpret(status: int, headers: Mapping[str, str], text: str) -> Reply:
             return outcome_of(read_failure(status, headers, error), reply)
         return _completion(body["choices"][0], reply)
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
-        failure, cause = read_failure(status, headers, text), "holds no reply."
-        if failure.is_page:
-            cause = f"is a web page ({failure.message[:80]}), and no reply. Check base_url."
+        cause = "holds no reply."
+        if is_web_page(text):
+            title = read_failure(status, headers, text).message[:80]
+            cause = f"is a web page ({title}), and no reply. Check base_url."
         raise Retry(f"the server's response {cause}", billed=Reply()) from None
 
 

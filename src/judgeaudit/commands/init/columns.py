@@ -22,7 +22,7 @@ from judgeaudit.study.expressions import field
 from judgeaudit.tables import vocabulary
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.mapping import Rows
-from judgeaudit.tables.nested import nested
+from judgeaudit.tables.nested import nested, opened
 from judgeaudit.tables.paths import Paths
 from judgeaudit.tables.reading import open_rows
 from judgeaudit.tables.user_table import clean_name, column_name
@@ -230,7 +230,7 @@ def _inside(column: Column, depth: int) -> Iterator[Column]:
     """The keys of the objects that a column holds, alone or each in a list of one."""
     if not depth or not any(cell.startswith(("{", "[{")) for cell in column.filled[:_SAMPLE]):
         return
-    values = [nested(cell, ("[", "{")) for cell in column.cells]
+    values = [opened(cell) for cell in column.cells]
     listed = [value for value in values if isinstance(value, list)]
     if any(value[1:] for value in listed) or column.holds_chats:
         return

@@ -19,8 +19,8 @@ WHO_GRADES_WHAT = ("rater", "judge", "criterion")
 WHO_SAYS = (*WHO_GRADES_WHAT, "repeat")
 _NAMING = (*WHOSE, *WHO_SAYS, "category", "group")
 GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
-_GRADERS = ("judge", "grader", "evaluator")
-_OF_SCORERS = ("score", *_GRADERS, *vocabulary.OF_CRITERIA)
+_ABOUT_GRADES = (*vocabulary.OF_REASONS, *vocabulary.JUDGE_NOUNS, "correctness")
+_OF_SCORERS = ("score", *vocabulary.JUDGE_NOUNS, *vocabulary.OF_CRITERIA)
 _OF_ANY_TEXT = (*OF_TEXTS["answer"], *OF_TEXTS["context"], "truth", "reference")
 
 
@@ -181,10 +181,7 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
         is_number = column.numbers and column.ending not in OF_TEXTS["answer"]
         is_grade = column.may_be_verdicts and (column.mentions(GRADING) or says_pass or is_number)
         is_setting = column.mentions(("system",)) and column.ending not in OF_TEXTS["answer"]
-        is_reason = is_setting or column.mentions(
-            (*vocabulary.OF_REASONS, *_GRADERS, "correctness")
-        )
-        is_reason |= _is_inside_a_score(column)
+        is_reason = is_setting or column.mentions(_ABOUT_GRADES) or _is_inside_a_score(column)
         if not (is_grade or is_reason or column.is_bookkeeping or roles.is_parent(column)):
             kind = next((k for k, signs in OF_TEXTS.items() if column.mentions(signs)), None)
             kinds.get(kind or "", []).append(column)

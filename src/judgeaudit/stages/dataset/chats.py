@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from judgeaudit.tables.nested import nested
+from judgeaudit.tables.nested import nested, opened
 from judgeaudit.tables.records import Messages
 from judgeaudit.tables.user_table import Table
 
@@ -101,7 +101,7 @@ def refuse_media(table: Table) -> None:
         if column.partition(":")[0].removeprefix("first_").removeprefix("second_") in shown:
             cells = table.cells[column]
             for row, cell in cells[cells.str.contains(f"(?i){_MEDIA}|document")].items():
-                for kind in _media(nested(cell, ("[", "{"))):
+                for kind in _media(opened(cell)):
                     raise table.error(
                         row,
                         f"{column} holds {kind!r}, and a model can be shown only text. Put a "

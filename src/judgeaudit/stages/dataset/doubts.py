@@ -17,13 +17,12 @@ from judgeaudit.study.expressions import field
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table, column_name, if_missing, in_other_case
-from judgeaudit.tables.vocabulary import MISSING, is_verdict_word, pair_word
+from judgeaudit.tables.vocabulary import JUDGE_NOUNS, MISSING, is_verdict_word, pair_word
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
 _IN_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_JUDGES = ("judge", "grader", "evaluator")
-_NAMES_A_JUDGE = re.compile(rf"(llm_?)?({'|'.join(_JUDGES)})([_.]?(model|name|id|version))*")
+_NAMES_A_JUDGE = re.compile(rf"(llm_?)?({'|'.join(JUDGE_NOUNS)})([_.]?(model|name|id|version))*")
 _LONGEST_CELL = 15_000
 """Well within what a spreadsheet keeps of a cell."""
 _MOST_REPEATS = 1.2
@@ -113,7 +112,7 @@ def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator
         if not 1 < len(names) <= len(table.cells) / MIN_CLUSTERS:
             continue
         # Where each judge has a column, the one named "judge" holds verdicts.
-        if column.endswith(_JUDGES) and _are_verdicts(names, table):
+        if column.endswith(JUDGE_NOUNS) and _are_verdicts(names, table):
             continue
         yield (
             f"Warning: {judge} is measured as one judge, but the column {column} of {table.shown} "

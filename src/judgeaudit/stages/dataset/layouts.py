@@ -11,7 +11,7 @@ from judgeaudit.stages.dataset.model import Row
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.study.base import ABOUT_VERDICTS
 from judgeaudit.tables.formats import as_text
-from judgeaudit.tables.nested import nested
+from judgeaudit.tables.nested import opened
 from judgeaudit.tables.user_table import Table, column_name
 
 SIDES = ("first", "second")
@@ -76,7 +76,7 @@ def long_verdicts(table: Table) -> Table:
 
 def one_vote_per_row(table: Table) -> Table:
     """A cell may hold a list of votes, or an object with each rater's."""
-    found = {cell: nested(cell, ("[", "{")) for cell in table.text("verdict").unique()}
+    found = {cell: opened(cell) for cell in table.text("verdict").unique()}
     if all(votes is None for votes in found.values()):
         return table
     places, raters, verdicts = [], [], []
