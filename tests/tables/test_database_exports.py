@@ -50,9 +50,12 @@ def test_a_marked_file_gives_the_cells_of_a_clean_one(project, mark, name):
     assert "Warning" not in project.notes
 
 
-def test_a_filter_finds_a_marked_cell_empty(project):
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+@pytest.mark.parametrize("test", ["[?error == `null`]", "[?call.error == `null`]"])
+def test_a_filter_finds_a_marked_cell_empty(project, name, test):
     clean = cells(project, ROWS, records=["[?error == `null`]"])
-    assert cells(project, marked("NA"), records=["[?error == `null`]"], missing="NA").equals(clean)
+    rows = [row | {"call": {"error": row["error"]}} for row in marked("NA")]
+    assert cells(project, rows, name, records=[test], missing="NA").equals(clean)
 
 
 @pytest.mark.parametrize("mark", ["NA", "NULL", "\\N", "<NA>"])

@@ -6,7 +6,7 @@ A cell of a CSV file has lost its type, and a test that is mistyped is still val
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from jmespath import Options, functions
@@ -72,8 +72,9 @@ class _Functions(functions.Functions):
 class Interpreter(TreeInterpreter):
     """One path, for all the rows of a table."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, missing: Sequence[str] = ()) -> None:
         super().__init__(Options(custom_functions=_Functions()))
+        self._missing = set(filter(None, missing))
         self._tree = compiled(path).parsed
         parts = list(uses(self._tree))
         self._uses = {id(node): use for node, use in parts}
@@ -124,6 +125,8 @@ class Interpreter(TreeInterpreter):
                 self._lacking.setdefault((name, use), row)
             return None
         self._found.add(name)
+        if self._missing and isinstance(value, str | int | float):
+            value = EMPTY_CELL if as_text(value).strip() in self._missing else value
         if use is Use.CONDITION and value is not False and as_boolean(value) is False:
             self._doubts["truth"] = (
                 f"takes {value!r} for true, since its cell is not empty. Compare {name} with "

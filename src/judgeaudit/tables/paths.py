@@ -51,7 +51,11 @@ Record.__name__ = "dict"
 class Paths:
     """The paths that are followed in one table, and what is in doubt about their tests."""
 
-    def __init__(self, numbered_as: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, missing: Sequence[str] = (), numbered_as: Sequence[str] | None = None
+    ) -> None:
+        self.missing = missing
+        """What stands for an empty cell, at any depth."""
         self.numbered_as = numbered_as
         """The `records` of another table from the same file, whose rows keep their numbers."""
         self._interpreters: dict[str, Interpreter] = {}
@@ -60,7 +64,7 @@ class Paths:
         """A function that is given null, or a value of another type, finds nothing."""
         try:
             if path not in self._interpreters:
-                self._interpreters[path] = Interpreter(path)
+                self._interpreters[path] = Interpreter(path, self.missing)
             found = self._interpreters[path].search(within)
         except (JMESPathTypeError, TypeError):
             return None
@@ -102,7 +106,7 @@ def records_at(top: list[Record], steps: Sequence[str], paths: Paths) -> list[Re
         # Copies, since following a path numbers its rows.
         kept = (row for row in top if paths.numbered_as or row.is_filled)
         copies = [Record(r.about["value"], r.number, row_number=n) for n, r in enumerate(kept, 1)]
-        others = _followed(copies, paths.numbered_as, Paths())
+        others = _followed(copies, paths.numbered_as, Paths(paths.missing))
         numbers = {id(row.about["value"]): n for n, row in enumerate(others, 1)}
         filled = [row for row in rows if row.is_filled]
         if filled and all(id(row.about["value"]) in numbers for row in filled):

@@ -42,7 +42,7 @@ def read_files(
     `expected` names columns, in our words, by which a header is recognised. `notes` gets the
     warnings about paths. Under `lenient`, a path may find nothing.
     """
-    parts, paths = {}, Paths(numbered_as)
+    parts, paths = {}, Paths(options.missing, numbered_as)
     for file in files:
         held = file.cells is not None and contextlib.nullcontext(
             _rows_of_cells(file.cells, shown, options, paths, lenient)
@@ -128,7 +128,7 @@ def open_rows(
 def _rows_of_cells(
     cells: pd.DataFrame, shown: str, options: TableOptions, paths: Paths, lenient: bool
 ) -> Rows:
-    if options.missing:  # Already here, so that paths find those cells empty too.
+    if options.missing:  # A row of nothing but marks is an empty one, and gets no number.
         cells = without_marks(cells, options.missing)
         cells = cells[(cells != "").any(axis=1)]
     rows = Rows.of_cells(cells, shown)

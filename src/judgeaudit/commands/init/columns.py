@@ -206,7 +206,7 @@ def is_copied(key: list[Column], column: Column) -> bool:
 
 def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -> list[Column]:
     """`more` are names or paths that the user gave, each of which must find something."""
-    paths = Paths()
+    paths = Paths(options.missing)
     with open_rows(path, shown, options, [*_KNOWN_NAMES, *map(column_name, more)], paths) as rows:
         if not len(rows.cells):
             raise InputError(f"{shown} has no rows of data.")
