@@ -2,6 +2,7 @@
 
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 
 import pandas as pd
 
@@ -10,20 +11,32 @@ from judgeaudit.study.base import TableOptions
 from judgeaudit.tables import formats, workbooks
 from judgeaudit.tables.user_table import column_name
 
-_TITLE_ROWS = 30
+_TITLE_ROWS, _WORDS_IN_A_NAME = 30, 5
 
 
 def _best_header(top: list[tuple[int, list[str]]], wanted: set[str]) -> tuple[tuple[int, int], int]:
-    """The first row with the most expected names or, failing that, the most cells."""
-    scored = [
-        ((len(wanted & set(map(column_name, cells))), len(list(filter(None, cells)))), number)
-        for number, cells in top
-    ]
+    """The first row with the most expected names or, failing that, as wide as most rows."""
+    scored: list[tuple[tuple[int, int], int]] = []
+    for place, (number, cells) in enumerate(top):
+        names, filled = len(wanted & set(map(column_name, cells))), len(list(filter(None, cells)))
+        # A value, such as the topic "summary", may be a name by chance. No title is so wide.
+        is_below = any(width >= max(filled, 2) for (_, width), _ in scored)
+        by_chance = names == 1 and is_below and _is_data(cells, top[:place] + top[place + 1 :])
+        scored.append(((0 if by_chance else names, filled), number))
     most = max((score[0] for score, _ in scored), default=0)
     if most:
         return next(entry for entry in scored if entry[0][0] == most)
-    widest = max((score[1] for score, _ in scored), default=0)
-    return next((entry for entry in scored if entry[0][1] >= min(widest, 2)), ((0, 0), 1))
+    # A header may leave the column of an index unnamed.
+    usual = median_low([width for (_, width), _ in scored if width] or [0])
+    least = max(usual - 1, min(usual, 2))
+    return next((entry for entry in scored if entry[0][1] >= least), ((0, 0), 1))
+
+
+def _is_data(cells: list[str], others: list[tuple[int, list[str]]]) -> bool:
+    """It has a number, a sentence, or a cell that another row has in the same column."""
+    pairs = (pair for _, row in others if row != cells for pair in zip(cells, row, strict=False))
+    typed = (cell.isdigit() or len(cell.split()) > _WORDS_IN_A_NAME for cell in cells)
+    return any(typed) or any(own and own == other for own, other in pairs)
 
 
 def from_delimited(path: Path, shown: str, encoding: str, wanted: set[str]) -> pd.DataFrame:
@@ -38,9 +51,12 @@ def from_delimited(path: Path, shown: str, encoding: str, wanted: set[str]) -> p
             if not top:
                 raise
         candidates[separator] = _best_header(top, wanted)
-    separator = max(
-        candidates, key=lambda s: (candidates[s][0][0], -candidates[s][1], candidates[s])
-    )
+
+    def fit(separator: str) -> tuple[int, ...]:
+        (names, width), number = candidates[separator]
+        return names, not names and width > 1, -number, width
+
+    separator = max(candidates, key=fit)
     rows = formats.delimited_rows(path, shown, encoding, separator, strict=True)
     return _from_grid(rows, candidates[separator][1], shown, full_rows=True)
 
