@@ -507,6 +507,32 @@ def test_a_verdict_that_no_judge_is_named_for_is_remarked_on(project):
     assert "Some rows have no judge" in " ".join(proposal.remarks)
 
 
+@pytest.mark.parametrize("ids", [{}, {"id": range(8)}])
+def test_the_only_judge_keeps_the_rows_where_it_failed_and_went_unnamed(project, ids):
+    failed = {"judge_model": ["qwen"] * 6 + [""] * 2, "verdict": JUDGE[:6] + [""] * 2}
+    _, found = started(project, ids | TEXTS | failed | {"human": HUMAN})
+    assert found["qwen/coverage/overall"] == 0.75
+
+
+def test_people_s_own_rows_are_no_failures_of_the_only_judge(project):
+    none = [""] * 8
+    own = {"judge_model": ["qwen"] * 8 + none, "verdict": JUDGE + none, "human": none + HUMAN}
+    _, found = started(project, TWICE | own | {"id": [*range(8)] * 2})
+    assert (found["qwen/coverage/overall"], found["qwen/accuracy/overall"]) == (1, 0.75)
+
+
+@pytest.mark.parametrize("title", ["", "Review of March\n", "Exported,2026\n\n"])
+@pytest.mark.parametrize("value", ["summary", "Rejected"])
+def test_a_value_that_is_a_usual_name_does_not_make_its_row_the_header(project, title, value):
+    kinds = ["mail"] * 3 + [value] + ["mail"] * 4
+    columns = {"Bot answer": TEXTS["response"], "Kind": kinds, "Human": HUMAN, "GPT": JUDGE}
+    start_and_run(
+        project, project.write("t.csv", title + pd.DataFrame(columns).to_csv(index=False))
+    )
+    assert project.table("metrics", cell="gpt/accuracy/overall")["value"].item() == 0.75
+    assert len(project.table("answers")) == 8
+
+
 def test_systems_that_often_give_the_same_answer_are_still_systems(project):
     answers = list("ABCDABCD" + "ABCDABCA")
     _, found = started(

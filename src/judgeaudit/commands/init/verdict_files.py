@@ -9,6 +9,7 @@ from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposa
 from judgeaudit.commands.init.columns import (
     Column,
     determines,
+    distinct,
     filtered,
     frame_of,
     is_copied,
@@ -65,7 +66,7 @@ class VerdictFiles:
         if not (naming := self.roles["judge"]):
             mixed = ((who, model) for who in self.roles["rater"] for model in who.models)
             return {model: filtered(file, who.equals(model)) for who, model in mixed}
-        if not self.roles.has_several_judges:
+        if not self.roles.has_several_judges or self._is_unnamed_where_it_failed(naming):
             return {" ".join(name for column in naming for name in column.filled): file}
         found = {}
         for cells in frame_of(naming).drop_duplicates().map(clean_name).to_numpy():
@@ -77,6 +78,12 @@ class VerdictFiles:
                     f"Some rows have no {naming[0].name}, so a judge's verdict there is left out."
                 )
         return found
+
+    def _is_unnamed_where_it_failed(self, naming: list[Column]) -> bool:
+        """Of the only judge. Left out, those rows would not lower its coverage."""
+        verdicts = [grader.column for grader in self.graders.found if grader.by_row]
+        one_row = not self.roles["item"] or all(is_copied(self.roles.about, c) for c in naming)
+        return one_row and distinct(naming, (frame_of(naming + verdicts) != "").any(axis=1)) == 1
 
     def _once(self, graders: list[Grader], *told_apart_by: str) -> Keys:
         """A joined table copies a label to each judge's row, or a verdict to each rater's."""
