@@ -269,3 +269,21 @@ def test_published_names_that_differ_in_letter_case_stay_apart(project):
     keys = {"answers": project.write("a.csv", answers(4)), "judges": judges}
     project.run(task="correctness", published=published, **keys)
     assert set(project.table("comparison")["cell"]) == {"j/coverage/overall", "j/accuracy/overall"}
+
+
+@pytest.mark.parametrize("ours", ["category", "group", "answer"])
+def test_a_column_of_labels_may_have_the_name_that_another_is_mapped_to(project, ours):
+    rows = [
+        {"item": n, "question": "Why?", "answer": "So.", "mine": f"own {n % 2}", ours: "correct"}
+        for n in range(4)
+    ]
+    path = project.write("t.csv", rows)
+    labels = {"path": path, "columns": {"answer": None, "verdict": ours}}
+    project.run(
+        task="correctness",
+        answers={"path": path, "columns": {ours: "mine"}},
+        labels=labels,
+        judges={"j": labels | {"kind": "recorded"}},
+    )
+    found = project.table("answers" if ours == "answer" else "items")[ours]
+    assert list(found) == ["own 0", "own 1"] * 2

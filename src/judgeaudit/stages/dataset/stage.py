@@ -39,14 +39,15 @@ from judgeaudit.stages.dataset.verdicts import (
     trials_shown,
 )
 from judgeaudit.study import plugins
-from judgeaudit.study.base import LISTS_OF_TEXTS, TableFile
+from judgeaudit.study.base import LISTS_OF_TEXTS, OF_ANSWERS, TableFile
 from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import Study
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.layouts import among, as_table
 from judgeaudit.tables.reading import read_files
-from judgeaudit.tables.user_table import Table
+from judgeaudit.tables.user_table import Table, column_name
 
 _TEXTS = ("question", "answer")
 
@@ -201,6 +202,12 @@ def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
     return Table(rows[given], f"the dataset reader's {what}")
 
 
+def _is_replaced(column: str, spec: TableFile) -> bool:
+    ours = column_name(column)
+    read = [part for name in spec.names_of(ours) for part in (name, *root_fields(name))]
+    return ours in (*OF_ANSWERS, *LISTS_OF_TEXTS) and ours not in map(column_name, read)
+
+
 def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.DataFrame]:
     config = study.config
 
@@ -217,7 +224,9 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
         absent = {text: ABSENT for text in _TEXTS if not spec.names_of(text)}
         table = checked(Table(table.cells.assign(**absent), table.shown))
         notes = dataset.notes if spec.repeated else None
-        tables.append(layouts.long_answers(table, study.verdict_columns(), notes))
+        # Where labels are read from the file's `category`, ours may be read from another column.
+        hidden = [name for name in study.verdict_columns() if not _is_replaced(name, spec)]
+        tables.append(layouts.long_answers(table, hidden, notes))
     if not tables and not config.generate:
         raise InputError(f"{study.path.name}: the dataset has no answers. Add answers or generate.")
     if spec := config.questions:
