@@ -66,6 +66,12 @@ def field(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else json.dumps(name)
 
 
+def literal(text: str) -> str:
+    """A text as JMESPath writes it."""
+    plain = not re.search(r"['\\]", text)
+    return f"'{text}'" if plain else "`{}`".format(json.dumps(text).replace("`", "\\u0060"))
+
+
 def root_fields(text: str) -> set[str]:
     """The row's own columns that an expression reads; none if it is no expression."""
     try:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from jmespath import Options, functions
+from jmespath import Options, ast, functions
 from jmespath.exceptions import JMESPathTypeError
 from jmespath.visitor import TreeInterpreter
 
@@ -19,6 +19,7 @@ from judgeaudit.study.expressions import Node, Use, compiled, is_constant, uses
 from judgeaudit.tables.cell_types import as_boolean, number_in
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.nested import opened
+from judgeaudit.tables.places import Places
 
 _ABSENT = object()
 _MOST_NAMES, _LONGEST_NAME = 200, 100
@@ -74,6 +75,7 @@ class Interpreter(TreeInterpreter):
 
     def __init__(self, path: str, missing: Sequence[str] = ()) -> None:
         super().__init__(Options(custom_functions=_Functions()))
+        self.places = Places()
         self._missing = set(filter(None, missing))
         self._tree = compiled(path).parsed
         parts = list(uses(self._tree))
@@ -91,6 +93,9 @@ class Interpreter(TreeInterpreter):
 
     def search(self, within: Any) -> Any:
         return self.visit(self._tree, within)
+
+    def reads(self, name: str) -> bool:
+        return name in self._found
 
     def doubts(self) -> Iterator[str]:
         """Each goes on from the path, as in "… tests 'splt', which no row has"."""
@@ -113,7 +118,15 @@ class Interpreter(TreeInterpreter):
         return node["value"]
 
     def visit_index(self, node: Node, row: Any) -> Any:
-        return super().visit_index(node, opened(row))
+        entry = super().visit_index(node, entries := opened(row))
+        if isinstance(entry, dict) and len(entries) <= _MOST_NAMES:
+            self.places.note(id(node), entry, entries)
+        return entry
+
+    def visit_filter_projection(self, node: Node, row: Any) -> Any:
+        base, *rest = node["children"]
+        of_itself = node | {"children": [ast.identity(), *rest]}
+        return super().visit_filter_projection(of_itself, opened(self.visit(base, row)))
 
     def visit_field(self, node: Node, row: Any) -> Any:
         if not isinstance(row := opened(row), dict):  # Logs keep JSON as text at any depth.

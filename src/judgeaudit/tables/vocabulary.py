@@ -9,9 +9,9 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-_GRADERS = _words(
-    "rater annotator rater_id annotator_id reviewer labeler labeller worker_id judge judge_model "
-    "judge_name judge_llm evaluator evaluator_model grader grader_model"
+RATER_NAMES = _words("rater annotator rater_id annotator_id reviewer labeler labeller worker_id")
+JUDGE_NAMES = _words(
+    "judge judge_model judge_name judge_llm evaluator evaluator_model grader grader_model"
 )
 # Our column, then its usual names, the likeliest first.
 NAMES = {
@@ -44,13 +44,18 @@ NAMES = {
         "strategy approach"
     ),
     # Either may hold people's names or models', so their values decide.
-    "judge": _GRADERS,
-    "rater": _GRADERS,
+    "judge": RATER_NAMES + JUDGE_NAMES,
+    "rater": RATER_NAMES + JUDGE_NAMES,
     "criterion": _words("criterion metric metric_name dimension aspect"),
     "repeat": _words("repeat run run_id trial attempt iteration epoch seed"),
     "category": _words("category topic subset domain type question_type intent"),
     "group": _words("group"),
 }
+ENTRY_NAMES = ("name", "key", *NAMES["criterion"])
+"""The keys that say which score an entry of a list is."""
+LISTS_OF_GRADES = _words(
+    "results metrics feedback evaluations assessments assertions reviews responses suggestions"
+)
 IDS = _words(
     "item question_id item_id qid id example_id sample_id prompt_id case_id trace_id idx uid"
 )
@@ -83,7 +88,7 @@ OF_JUDGES = (
 )
 OF_LABELS = _words("label labels vote votes winner preference preferred choice")
 OF_SCORES = _words(
-    "score scores verdict judgment judgement grade rating ratings decision pass passed mark"
+    "score scores verdict judgment judgement grade rating ratings decision pass passed passing mark"
 )
 OF_CRITERIA = _words(
     "correct accura faithful relevan coheren fluen consisten helpful complete clarity concise "
@@ -92,6 +97,8 @@ OF_CRITERIA = _words(
     "composite sensitivity f1 em exact bleu rouge meteor bertscore acceptab useful polite "
     "professional"
 )
+OF_VALUES = (*OF_SCORES, *OF_LABELS, *OF_CRITERIA, "value", "stringvalue", "result")
+"""The keys that may hold the verdict, in an entry of a list."""
 OF_FAULTS = _words("hallucinat toxic harmful unsafe wrong incorrect fail failed violat biased bad")
 OF_OUTCOMES = _words("success status result outcome valid ok")
 """Verdicts, or only whether a call went through."""
@@ -100,6 +107,8 @@ OF_RULINGS = _words("final consensus adjudicated resolved")
 OF_COMPARISONS = _words("agree agrees agreement disagree match matches diff delta gap same")
 OF_ORDERS = _words("swap swapped flip flipped reversed order position shuffled")
 OF_FAILURES = _words("error errors exception exceptions")
+WITHDRAWN = _words("discarded draft cancelled canceled skipped")
+"""Of a vote that was not handed in."""
 BOOKKEEPING = _words(
     "confidence latency duration tokens cost threshold timestamp temperature seed labeled labelled "
     "annotated reviewed verified judged graded scored rated evaluated skipped cached parsed "
@@ -111,7 +120,8 @@ BOOKKEEPING_ENDINGS = (
     *OF_ORDERS,
     *_words(
         "time ms s sec secs seconds date at by count length len words chars level version turn "
-        "name model type source split fold rank k year page weight size done flag round step age"
+        "name model type source split fold rank k year page weight size done flag round step age "
+        "direction"
     ),
 )
 
@@ -173,6 +183,23 @@ def mentions(name: str, signs: tuple[str, ...]) -> bool:
     parts = {*parts_of(name), *re.findall(r"[^\W_]+", name.casefold())}
     stems = tuple(sign for sign in signs if sign in _STEMS)
     return any(p in signs or p.removesuffix("s") in signs or p.startswith(stems) for p in parts)
+
+
+def is_called(name: str, usual: tuple[str, ...]) -> str:
+    """Which of the usual names it is, if any: WorkerId is worker_id."""
+    joined = re.sub(r"[\s_-]", "", name.casefold())
+    return next((each for each in usual if each.replace("_", "") == joined), "")
+
+
+def names_a_model(name: str, as_judge: bool) -> bool:
+    """Of one who graded, and so no person. `as_judge` says that the file calls it a judge."""
+    if mentions(name, OF_MODELS) or name.casefold() in ("auto", "eval", "model"):
+        return True
+    return as_judge and not name.isdigit() and not mentions(name, (*OF_PEOPLE, "author", "worker"))
+
+
+def is_a_status(name: str) -> bool:
+    return name.casefold().endswith(("status", "state"))
 
 
 def stems_of(name: str) -> str:

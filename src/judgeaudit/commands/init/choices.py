@@ -25,7 +25,10 @@ class Flag(NamedTuple):
 
     def __str__(self) -> str:
         joint = "=" if self.value.startswith("-") else " "
-        return f"--{self.name}" + f"{joint}{shlex.quote(self.value)}" * bool(self.value)
+        # shlex spells each ' of a filter with five signs.
+        in_double = "'" in self.value and not {*self.value} & {*'"$`\\!'}
+        quoted = f'"{self.value}"' if in_double else shlex.quote(self.value)
+        return f"--{self.name}" + f"{joint}{quoted}" * bool(self.value)
 
 
 def scale_flag(scale: Scale) -> Flag:

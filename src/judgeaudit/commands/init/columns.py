@@ -1,6 +1,5 @@
 """A file's columns, nested ones too, and what kind of values each holds."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,13 +11,14 @@ from typing import Any
 import pandas as pd
 
 from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
+from judgeaudit.commands.init.entries import Entry, Objects, entries_in, tells_of_a_grade
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.metrics.examples import clipped
 from judgeaudit.stages.dataset.conversations import conversation_in
 from judgeaudit.study.base import TableOptions
-from judgeaudit.study.expressions import field
+from judgeaudit.study.expressions import field, literal
 from judgeaudit.tables import vocabulary
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.mapping import Rows
@@ -29,12 +29,7 @@ from judgeaudit.tables.user_table import clean_name, column_name
 
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
-_KNOWN_NAMES = [*chain(*vocabulary.NAMES.values()), *vocabulary.IDS]
-
-
-def literal(text: str) -> str:
-    plain = not re.search(r"['\\]", text)
-    return f"'{text}'" if plain else "`{}`".format(json.dumps(text).replace("`", "\\u0060"))
+_KNOWN_NAMES = (*chain(*vocabulary.NAMES.values()), *vocabulary.IDS)
 
 
 def filtered(file: Keys, condition: str) -> Keys:
@@ -57,6 +52,14 @@ class Column:
     """As `columns:` names it: by itself, or by a path."""
     cells: pd.Series
     is_path: bool = False
+    entry: Entry | None = None
+    """Of a list, where it is inside one."""
+
+    @property
+    def title(self) -> str:
+        """Its name without the signs of a filter. These are the words that say what it is."""
+        entry = self.entry
+        return entry.title + self.name.removeprefix(entry.path) if entry else self.name
 
     @property
     def path(self) -> str:
@@ -64,25 +67,28 @@ class Column:
 
     @property
     def plain_name(self) -> str:
-        return "_".join(re.findall(r"[^\W_]+", self.name.casefold()))
+        return "_".join(re.findall(r"[^\W_]+", self.title.casefold()))
 
-    @property
+    @cached_property
     def last_name(self) -> str:
-        if not self.is_path:
-            return self.name
+        """A table that was flattened, with Input.question, has the same as one that is nested."""
         # judge.model is no system's model.
         if self.plain_name in vocabulary.NAMES["judge"]:
             return self.plain_name
-        return column_name(self.name.rpartition(".")[2].strip('"'))
+        last = column_name(self.name.rpartition(".")[2].strip('"'))
+        return vocabulary.is_called(last, _KNOWN_NAMES) or last
+
+    @property
+    def words_of_name(self) -> list[str]:
+        return [part for part in vocabulary.parts_of(self.title) if not part.isdigit()]
 
     @property
     def ending(self) -> str:
         """The last word of its name, which says what it is: human_rating_time is a time."""
-        words = [part for part in vocabulary.parts_of(self.name) if not part.isdigit()]
-        return "".join(words[-1:])
+        return "".join(self.words_of_name[-1:])
 
     def mentions(self, signs: tuple[str, ...]) -> bool:
-        return vocabulary.mentions(self.name, signs)
+        return vocabulary.mentions(self.title, signs)
 
     def equals(self, value: str) -> str:
         """As a JMESPath condition: however it is padded."""
@@ -99,13 +105,7 @@ class Column:
     def models(self) -> list[str]:
         """Of a column that says who graded: the values that name no person."""
         of_judges = self.mentions(vocabulary.OF_JUDGES)
-        of_people = (*vocabulary.OF_PEOPLE, "author", "worker")
-        return [
-            name
-            for name in self.filled
-            if vocabulary.mentions(name, vocabulary.OF_MODELS)
-            or (of_judges and not name.isdigit() and not vocabulary.mentions(name, of_people))
-        ]
+        return [name for name in self.filled if vocabulary.names_a_model(name, of_judges)]
 
     @property
     def names_models(self) -> bool:
@@ -148,13 +148,19 @@ class Column:
 
     @property
     def is_bookkeeping(self) -> bool:
-        parts = vocabulary.parts_of(self.name)
+        parts = vocabulary.parts_of(self.title)
         is_a_score = self.mentions(vocabulary.OF_CRITERIA) and self.ending in ("k", "level")
         by_ending = self.ending in ("", *vocabulary.BOOKKEEPING_ENDINGS) and not is_a_score
         by_part = self.mentions(vocabulary.BOOKKEEPING) or parts[:1] == ("has",)
         return by_ending or (
             by_part and not vocabulary.mentions(self.ending, vocabulary.OF_CRITERIA)
         )
+
+    @property
+    def tells_of_failures(self) -> bool:
+        """Of the scorer, as scoring_failed does. A bare `failed` may be the verdict."""
+        is_a_flag = bool(self.entry) and self.last_name.endswith("_failed")
+        return is_a_flag or self.ending in vocabulary.OF_FAILURES
 
     @property
     def is_constant(self) -> bool:
@@ -227,30 +233,53 @@ def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -
 
 
 def _inside(column: Column, depth: int) -> Iterator[Column]:
-    """The keys of the objects that a column holds, alone or each in a list of one."""
+    """The keys of the objects that a column holds: alone, in a list of one, or of grades."""
     if not depth or not any(cell.startswith(("{", "[{")) for cell in column.filled[:_SAMPLE]):
         return
     values = [opened(cell) for cell in column.cells]
+    entries = [] if column.entry else list(entries_in(column.path, values))
+    for entry, rows in entries:
+        inner = _keys_of(rows, entry.path, entry, depth)
+        yield from (each for each in inner if tells_of_a_grade(each.last_name))
     listed = [value for value in values if isinstance(value, list)]
-    if any(value[1:] for value in listed) or column.holds_chats:
-        return
-    values = [next(iter(v), None) if isinstance(v, list) else v for v in values]
-    objects = [value if isinstance(value, dict) else {} for value in values]
-    keys = list(dict.fromkeys(chain(*objects)))
+    if not (entries or any(value[1:] for value in listed) or column.holds_chats):
+        values = [next(iter(v), None) if isinstance(v, list) else v for v in values]
+        rows = [[value] if isinstance(value, dict) else [] for value in values]
+        yield from _keys_of(rows, column.path + "[0]" * bool(listed), column.entry, depth)
+
+
+def _keys_of(rows: list[Objects], path: str, entry: Entry | None, depth: int) -> Iterator[Column]:
+    keys = list(dict.fromkeys(chain(*chain(*rows))))
     for key in keys if len(keys) <= _MOST_KEYS else ():
-        cells = pd.Series([as_text(entry.get(key)) for entry in objects], dtype="str")
-        inner = Column(f"{column.path}{'[0]' * bool(listed)}.{field(key)}", cells, is_path=True)
+        found = ([each[key] for each in row if each.get(key) is not None] for row in rows)
+        if entry and entry.is_several:
+            cells = [as_text(values or None) for values in found]
+        else:
+            cells = [as_text(next(iter(values), None)) for values in found]
+        inner = Column(f"{path}.{field(key)}", pd.Series(cells, dtype="str"), True, entry)
         yield inner
         yield from _inside(inner, depth - 1)
 
 
 def unwrapped(column: Column) -> Column:
-    """The text itself, where each cell is a list of that one sample."""
-    lists = map(nested, column.filled)
-    if not all(one and not one[1:] and isinstance(one[0], str | list) for one in lists):
+    """The text itself, where each cell is a list of that one sample, or the assistant's message."""
+
+    def opening(cell: str) -> tuple[str, Any]:
+        match opened(cell):
+            case [str() | list() as sample] | [{"role": "assistant"} as sample]:
+                return "[0]", sample
+            case {"role": "assistant", "content": str() as text} as rest if not rest.get(
+                "tool_calls"
+            ):
+                return ".content", text
+        return "", None
+
+    found = {cell: opening(cell) for cell in column.cells.unique() if cell.strip()}
+    steps = {step for step, _ in found.values()}
+    if len(steps) != 1 or "" in steps:
         return column
-    cells = column.cells.map(lambda cell: as_text((nested(cell) or [""])[0]))
-    inner = Column(f"{column.path}[0]", cells, is_path=True)
+    cells = column.cells.map(lambda cell: as_text(found.get(cell, ("", None))[1]))
+    inner = Column(column.path + steps.pop(), cells, is_path=True)
     return unwrapped(inner) if inner.filled else column
 
 

@@ -15,7 +15,16 @@ from judgeaudit.tables import vocabulary as v
 BOOKKEEPING, CONSTANT = "bookkeeping", "the same on every row"
 _RATERS = ("rater", "annotator", "reviewer", "expert", "labeler", "labeller")
 _SURELY_PEOPLE = (*_RATERS, "human", "manual", "annotation")
-_GENERIC = (*v.OF_LABELS, *v.OF_SCORES, *v.OF_OUTCOMES, "is", "metrics", "value", "0")
+_GENERIC = (
+    *v.OF_LABELS,
+    *v.OF_SCORES,
+    *v.OF_OUTCOMES,
+    *v.LISTS_OF_GRADES,
+    "is",
+    "value",
+    "stringvalue",
+    "0",
+)
 _OWNERS = (*v.OF_PEOPLE, *v.OF_JUDGES)
 
 
@@ -30,6 +39,8 @@ class Grader:
     system: str = ""
     """Whose answers it grades, where each system has its own columns."""
     criterion: str = ""
+    called: str = ""
+    """Its entry's name in a list, where that is enough to tell it from the others."""
 
     def _parts(self) -> list[str]:
         name = f"_{self.column.plain_name}_".replace(f"_{self.system}_", "_", 1)
@@ -38,8 +49,11 @@ class Grader:
     @property
     def name(self) -> str:
         """Of the judge or the rater, which the columns of several criteria or systems share."""
+        if self.called:
+            return self.called
         if not self.criterion:
-            return "_".join(self._parts()) if self.system else self.column.name
+            who = self.column.entry.who if self.column.entry else ""
+            return "_".join(self._parts()) if self.system else f"{who} {self.column.title}".strip()
         own = [p for p in self._parts() if p not in self.criterion.split("_") and p not in _GENERIC]
         return "_".join(own) or ("" if self.by_people else "judge")
 
@@ -76,29 +90,49 @@ def whose(columns: list[Column], question: str = "") -> Doubt:
     return Doubt(question or f"What is in {names} ({values})?", answers)
 
 
+def _of_votes(column: Column) -> Doubt:
+    answers = {"yes": [Flag("label", column.name)], "no": [Flag("ignore", column.name)]}
+    return Doubt(f"Is {column.name} a list of people's votes ({column.example})?", answers)
+
+
+def _of_raters_answer(column: Column) -> Doubt:
+    answers = {"the raters'": [Flag("label", column.name)]}
+    answers["a system's, to be judged"] = [Flag("column", f"answer={column.name}")]
+    return Doubt(f"Whose words are in {column.name} ({column.example})?", answers)
+
+
 def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Graders:
-    graders, unknown = Graders(), []
+    graders, unknown, lists = Graders(), [], []
     for column in roles.free + roles["verdict"]:
         flags = (flag for flag in ("label", "judge", "ignore") if choices.names(flag, column.name))
-        if flag := next(flags, ""):
-            graders.found += [Grader(column, flag == "label", stated=True)] * (flag != "ignore")
-            graders.unused |= {column: "as you said"} if flag == "ignore" else {}
+        if (flag := next(flags, "")) == "ignore":
+            graders.unused[column] = "as you said"
+        elif flag:
+            by_row = _is_of_both_sides(column, roles)
+            graders.found.append(Grader(column, by_row or flag == "label", True, by_row))
         elif column in roles["verdict"] or choices.names("criterion", column.name):
             graders.found.append(_by_name(column, roles, shown) or Grader(column, False))
         elif not _may_grade(column, roles, in_pairs):
             continue
         elif column.is_bookkeeping:
             graders.unused[column] = BOOKKEEPING
+        elif verdicts := roles.detailed_by(column):
+            graders.unused[column] = f"it is about {verdicts.name}"
         elif grader := _by_name(column, roles, shown):
             graders.found.append(grader)
             if column.holds_votes and not grader.by_people:
                 graders.drop(grader, "a list, where a judge has one verdict")
+                lists += [column] * (not grader.stated and not column.numbers)
         else:
             unknown.append(column)
     settled = {g.column for g in graders.found if _is_settled(g, choices)}
     _drop_constants(graders, settled)
     _drop_derived(graders, settled)
     doubts = _place_unknown(graders, unknown)
+    doubts += [] if graders.people else map(_of_votes, lists)
+    # A rater's accept or reject may be saved under the name answer.
+    if roles["rater"] and not graders.people and "answer" not in choices.columns:
+        doubts += [_of_raters_answer(column) for column in roles["answer"] if column.is_yes_no]
     _find_systems(graders, roles)
     _find_criteria(graders, choices)
     unclear = [g for g in _of_unclear_owner(graders) if g.column not in settled]
@@ -108,7 +142,27 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
     if doubts:
         raise UnsettledError(*doubts)
     _find_named_judges(graders, roles)
+    _call_by_entries(graders)
     return graders
+
+
+def _is_of_both_sides(column: Column, roles: Roles) -> bool:
+    """Whether people and models each fill their own rows of it, whatever a flag calls it."""
+    given = column.cells.str.strip() != ""
+    sides = (who.cells[given].str.strip().isin(who.models) for who in roles["rater"])
+    is_mixed = any(of_models.nunique() > 1 for of_models in sides)
+    return is_mixed and bool(roles["item"]) and not determines(roles.about, column)
+
+
+def _call_by_entries(graders: Graders) -> None:
+    def place(grader: Grader) -> tuple[str, bool, str, str]:
+        entry = grader.column.entry
+        name = (entry.who or ("" if grader.criterion else entry.what)) if entry else ""
+        return name or grader.name, grader.by_people, grader.criterion, grader.system
+
+    places = [place(grader) for grader in graders.found]
+    for grader, own in zip(graders.found, places, strict=True):
+        grader.called = own[0] if places.count(own) == 1 else ""
 
 
 def _find_named_judges(graders: Graders, roles: Roles) -> None:
@@ -128,14 +182,17 @@ def _is_settled(grader: Grader, choices: Choices) -> bool:
 
 def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:
     names_winners = in_pairs and len(column.words - roles.paired_systems) <= 2 < len(column.words)
-    is_reason = column.mentions(v.OF_REASONS) and not column.mentions(v.OF_SCORES)
+    name = column.last_name if column.entry else column.name
+    is_reason = v.mentions(name, v.OF_REASONS) and not v.mentions(name, v.OF_SCORES)
     in_free_words = is_reason and not (column.numbers or column.is_yes_no)
-    return (column.may_be_verdicts or names_winners) and not in_free_words
+    may_be = column.may_be_verdicts or names_winners
+    return may_be and not in_free_words and not (column.entry and column.tells_of_failures)
 
 
 def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     known_words = column.is_yes_no or any(map(v.pair_word, column.words)) or column.numbers
-    says_grade = column.mentions((*v.OF_LABELS, *v.OF_SCORES, *v.OF_CRITERIA))
+    signs = v.OF_VALUES if column.entry else (*v.OF_LABELS, *v.OF_SCORES, *v.OF_CRITERIA)
+    says_grade = column.mentions(signs)
     says_pass = column.mentions(v.OF_OUTCOMES) and len(column.words & {*v.PASS_WORDS}) > 1
     says_winner = sum(v.pair_word(word) in ("first", "second") for word in column.words) > 1
     says_pass |= column.mentions(v.OF_OUTCOMES) and says_winner
@@ -145,6 +202,8 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
         column.mentions(("success", "status")) and not says_pass
     ):
         return None
+    if column.entry and column.entry.by_people is not None:
+        return Grader(column, column.entry.by_people, stated=True)
     name = column.plain_name
     for system in roles.systems:
         name = f"_{name}_".replace(f"_{system}_", "_", 1)
@@ -163,16 +222,29 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     stem = PurePath(shown).name
     of_judges = v.mentions(stem, ("judge", *v.OF_MODELS)) and not column.mentions(("label",))
     of_people = v.mentions(stem, (*_SURELY_PEOPLE, "label")) and not v.mentions(stem, v.OF_JUDGES)
+    if column.entry:  # A scorer's own result is often called its label.
+        return Grader(column, v.mentions(column.entry.title, v.OF_LABELS) and not of_judges)
     by_people = column.mentions(v.OF_LABELS) and not column.mentions(v.OF_SCORES) and not of_judges
     return Grader(column, by_people or (of_people and not column.mentions(("verdict", "score"))))
 
 
 def _drop_constants(graders: Graders, settled: set[Column]) -> None:
-    """One criterion of several may have got full marks throughout."""
-    criteria = [g for g in graders.found if g.column.mentions(v.OF_CRITERIA)]
-    one_of_several = any(not grader.column.is_constant for grader in criteria)
-    for grader in [g for g in graders.found if g.column.is_constant and g.column not in settled]:
-        if not (one_of_several and grader in criteria):
+    varied = [grader for grader in graders.found if not grader.column.is_constant]
+
+    def is_one_of_several(own: Grader) -> bool:
+        """A criterion may have got full marks throughout, and a rater may have passed all."""
+        if entry := own.column.entry:
+            return not any(other.column.entry == entry for other in varied)
+        kin = [g for g in varied if g.by_people and own.column.words < g.column.words]
+        return (
+            own.column.mentions(_SURELY_PEOPLE) and own.subject in (g.subject for g in kin)
+        ) or (
+            own.column.mentions(v.OF_CRITERIA)
+            and any(other.column.mentions(v.OF_CRITERIA) for other in varied)
+        )
+
+    for grader in [g for g in graders.found if g not in varied and g.column not in settled]:
+        if not is_one_of_several(grader):
             graders.drop(grader, CONSTANT)
 
 
@@ -203,8 +275,9 @@ def _drop_derived(graders: Graders, settled: set[Column]) -> None:
 
 def _repeats(grader: Grader, other: Grader) -> bool:
     """A tool may save one judge's verdict as a label and as a score."""
-    names = [{*v.parts_of(g.column.name)} - {*_GENERIC} for g in (grader, other)]
-    if grader.by_people or other.by_people or names[0] != names[1]:
+    names = [{*v.parts_of(g.column.title)} - {*_GENERIC} for g in (grader, other)]
+    entry, of_judges = grader.column.entry, not (grader.by_people or other.by_people)
+    if entry != other.column.entry or not (entry or of_judges) or names[0] != names[1]:
         return False
     own = _as_numbers(grader.column)
     return own.nunique() > 1 and own.equals(_as_numbers(other.column))
@@ -302,7 +375,7 @@ def _of_unclear_owner(graders: Graders) -> list[Grader]:
     """Beside human_label, is `label` a second person's? Beside judge_score, whose is `rating`?"""
     unclear = [g for g in graders.people if not g.stated and not g.criterion]
     unclear = [] if any(grader.by_row for grader in graders.people) else unclear
-    stems = {tuple(p for p in v.parts_of(g.column.name) if p in _GENERIC) for g in unclear}
+    stems = {tuple(p for p in v.parts_of(g.column.title) if p in _GENERIC) for g in unclear}
     if len(stems) > 1 or (unclear and len(unclear) < len(graders.people)):
         return unclear
     if graders.people or not any(grader.stated for grader in graders.judges):

@@ -9,7 +9,6 @@ from judgeaudit.commands.init.columns import (
     columns_of,
     filtered,
     frame_of,
-    literal,
     path_to_rows,
 )
 from judgeaudit.commands.init.tables import from_table
@@ -17,6 +16,7 @@ from judgeaudit.commands.init.tools import from_tool
 from judgeaudit.core.errors import count
 from judgeaudit.stages.dataset.readers import tool_of
 from judgeaudit.study.base import TableOptions
+from judgeaudit.study.expressions import literal
 from judgeaudit.tables import formats, vocabulary
 from judgeaudit.tables.packed import unpacked
 from judgeaudit.tables.paths import ROW_NUMBER

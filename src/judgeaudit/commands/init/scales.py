@@ -5,7 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+import pandas as pd
+
 from judgeaudit.commands.init.choices import (
+    BLANK,
     Choices,
     Doubt,
     Flag,
@@ -16,6 +19,7 @@ from judgeaudit.commands.init.choices import (
 )
 from judgeaudit.commands.init.columns import Column, rating_in
 from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.texts import PAIR
 from judgeaudit.core.errors import InputError, listed
 from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.tasks import (
@@ -111,6 +115,9 @@ def _classes(graders: Graders, choices: Choices) -> list[str]:
 
 
 def _is_a_score(grader: Grader, rated: list[Grader]) -> bool:
+    # Beside rater_1's stars, rater_2 may have given only ones.
+    if any(other.column.words_of_name == grader.column.words_of_name for other in rated):
+        return True
     of_one_side = any(other.by_people == grader.by_people for other in rated)
     return of_one_side and all(max(other.column.numbers or [2]) < 1.001 for other in rated)
 
@@ -160,10 +167,17 @@ def _of_one_task(
     return rated if keep_rated else []
 
 
+def _with_fellows(grader: Grader, rated: list[Grader]) -> Column:
+    """One rater's few votes do not show the scale that all of them used."""
+    own = grader.column
+    fellows = [g.column for g in rated if g.column.words_of_name == own.words_of_name]
+    return Column(own.name, pd.concat([c.cells for c in fellows])) if grader.by_people else own
+
+
 def _common_scale(
     rated: list[Grader], graders: Graders, choices: Choices, stated: Scale | None
 ) -> Scale:
-    scales = {grader: _scale_of(grader.column, choices) for grader in rated}
+    scales = {grader: _scale_of(_with_fellows(grader, rated), choices) for grader in rated}
     numbers = [round(n, 6) for grader in rated for n in _ratings(grader.column, choices)]
     if stated and stated[0] <= min(numbers) and max(numbers) <= stated[1]:
         return stated
@@ -301,6 +315,8 @@ def _meaning(word: str, column: Column, task: Task, choices: Choices) -> str | f
 def _about_word(word: str, column: Column, task: Task) -> Doubt:
     answers = {ours: [Flag("value", f"{word}={ours}")] for ours in task.verdicts}
     answers |= {"this rating": [Flag("value", f"{word}=…")]} if not task.compares_pairs else {}
+    if not task.compares_pairs:
+        answers["the better of two answers"] = [Flag("column", f"{side}={BLANK}") for side in PAIR]
     answers["all such words are classes"] = [Flag("classes", "")]
     answers["no verdict"] = [Flag("value", f"{word}=")]
     return Doubt(f"What does {word!r} mean in {column.name}? It is under values.", answers)

@@ -13,7 +13,7 @@ from judgeaudit.commands.init.choices import (
     Reading,
     UnsettledError,
 )
-from judgeaudit.commands.init.columns import Column, literal
+from judgeaudit.commands.init.columns import Column
 from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Graders, graders_of
 from judgeaudit.commands.init.items import settle_item
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
@@ -22,7 +22,7 @@ from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
 from judgeaudit.study.base import OF_ANSWERS
-from judgeaudit.study.expressions import field
+from judgeaudit.study.expressions import literal
 from judgeaudit.tables import vocabulary
 from judgeaudit.tables.nested import nested
 
@@ -191,11 +191,10 @@ def _answers_inside(column: Column) -> list[str]:
 
 def _scores_inside(column: Column) -> list[str]:
     listed = nested(column.filled[0]) if column.example.startswith("[{") else None
-    signs = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS)
-    keys = [key for key in (listed or [{}])[0] if vocabulary.mentions(key, signs)]
+    keys = [key for key in (listed or [{}])[0] if vocabulary.mentions(key, vocabulary.OF_VALUES)]
     return [
-        f"{column.name} is a list with verdicts in it. To read one, give a path such as "
-        f"--judge '{column.path}[0].{field(key)}'."
+        f"{column.name} is a list with {key} in it. If those are verdicts, give each entry a row "
+        f"of its own, with records: {column.path} and columns such as item: parent.id."
         for key in keys[-1:]
     ]
 

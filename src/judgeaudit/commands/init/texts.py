@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from judgeaudit.commands.init.choices import Choices, Keys
-from judgeaudit.commands.init.columns import Column, distinct, literal, unwrapped
+from judgeaudit.commands.init.columns import Column, distinct, unwrapped
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
+from judgeaudit.study.expressions import literal
 from judgeaudit.tables import vocabulary
 from judgeaudit.tables.paths import ROW_NUMBER
 from judgeaudit.tables.user_table import column_name
@@ -83,6 +84,11 @@ class Roles:
     def named(self, name: str) -> Column:
         return next(c for c in self.columns if c.name in (name, column_name(name)))
 
+    def detailed_by(self, column: Column) -> Column | None:
+        """The verdicts that it says more of, as tone.votes.users does of tone.votes."""
+        holder = column.name.rpartition(".")[0]
+        return next((c for c in self.columns if c.name == holder and c.may_be_verdicts), None)
+
     def is_parent(self, column: Column) -> bool:
         return any(c.name.startswith((f"{column.path}.", f"{column.path}[")) for c in self.columns)
 
@@ -97,9 +103,8 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
 
     def open_columns() -> list[Column]:
         flags = ("label", "judge", "ignore", "criterion")
-        return [
-            c for c in roles.free if c.filled and not any(choices.names(f, c.name) for f in flags)
-        ]
+        free = (c for c in roles.free if c.filled and not (c.entry or roles.detailed_by(c)))
+        return [c for c in free if not any(choices.names(flag, c.name) for flag in flags)]
 
     for ours, usual in NAMES.items():
         if ours not in roles.found and _is_wanted(ours, roles):
@@ -142,6 +147,8 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
         whole = ours != "repeat" or all(word.isdigit() for word in column.words)
         short = sum(map(len, column.filled)) <= 60 * len(column.filled)
         return short and whole and not holds_verdicts and not roles.is_parent(column)
+    if ours == "context" and any(column.cells.equals(c.cells) for c in roles["question"]):
+        return False
     # "gold" and "expected" hold labels where they say pass or fail, and the answers do not.
     answers_do = any(answer.is_yes_no for answer in roles["answer"])
     return ours != "reference" or answers_do or not (column.is_yes_no and len(column.words) < 3)

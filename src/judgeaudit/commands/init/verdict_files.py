@@ -13,18 +13,25 @@ from judgeaudit.commands.init.columns import (
     filtered,
     frame_of,
     is_copied,
-    literal,
 )
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import ABOUT, PAIR, WHO_SAYS, Roles
+from judgeaudit.core.errors import listed
 from judgeaudit.core.tasks import RATING, Task, plain_word
 from judgeaudit.stages.dataset.layouts import SIDES
+from judgeaudit.study.expressions import literal
 from judgeaudit.study.judges import BEST
 from judgeaudit.tables import vocabulary
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import clean_name
 
 _OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
 _ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
+
+
+def _error_where(columns: list[Column], signs: str) -> str:
+    return " || ".join([*(f"match({c.path}, '{signs}') && 'error'" for c in columns), "''"])
 
 
 @dataclass
@@ -53,7 +60,7 @@ class VerdictFiles:
                     judges[name] = self._mapping(each, rows | self._once(each, "repeat", named_by))
             for who in (who for who in self.roles["rater"] if who.models):
                 file = filtered(file, f"!({' || '.join(map(who.equals, who.models))})")
-        file = file | self._once(people, "rater")
+        file = self._without_withdrawn(file) | self._once(people, "rater")
         if not by_row:
             self.roles.found.pop("judge", None)
         if guessed := [g.column.name for g in people if not g.stated]:
@@ -61,6 +68,32 @@ class VerdictFiles:
             self.proposal.remarks.append(f"{check} If a model gave them, say so with --judge.")
         labels = self._mapping(people, file, by_people=True) if people else {}
         return labels, {name: {"kind": "recorded"} | judge for name, judge in judges.items()}
+
+    def _without_withdrawn(self, file: Keys) -> Keys:
+        """A platform also exports the votes that are drafts, or that were turned down."""
+        votes = [grader.column for grader in self.graders.people]
+        statuses = (c for c in self.roles.free if vocabulary.is_a_status(c.name) and c not in votes)
+        for column in statuses if votes else ():
+            beside_votes = self.roles["rater"] or self.roles.detailed_by(column) in votes
+            if not beside_votes or self.choices.names("ignore", column.name):
+                continue
+            voted = column.cells[(frame_of(votes) != "").any(axis=1)].unique()
+            typed = {as_text(word) for cell in voted for word in nested(cell) or [cell]}
+            marks = sorted(w for w in typed if plain_word(w) in (*vocabulary.WITHDRAWN, "rejected"))
+            if any(self.choices.values.get(plain_word(mark)) != "" for mark in marks):
+                answers = {
+                    "no, leave out the votes of those rows": [
+                        Flag("value", f"{m}=") for m in marks
+                    ],
+                    "yes": [Flag("ignore", column.name)],
+                }
+                question = f"Do votes count where {column.name} has {listed(marks)}?"
+                raise UnsettledError(Doubt(question, answers))
+            test = "!contains({}, {})" if column.holds_votes else "{} != {}"
+            if tests := [test.format(column.path, literal(mark)) for mark in marks]:
+                self.uses[column].append("which votes count")
+                file = filtered(file, " && ".join(tests))
+        return file
 
     def _rows_of_each_judge(self, file: Keys) -> dict[str, Keys]:
         if not (naming := self.roles["judge"]):
@@ -107,9 +140,10 @@ class VerdictFiles:
             layers.append(layer | ({} if by_people else self._about_calls(grader)))
             what = "people's labels" if by_people else "a judge's verdicts"
             self.uses[grader.column].append(f"{what} on {grader.criterion}".removesuffix(" on "))
+        in_columns = by_people and not any(column.entry for column in read)
         if not layers[1:]:
             columns |= {ours: theirs for ours, theirs in layers.pop().items() if ours != theirs}
-        elif by_people and all(layer.keys() <= {"verdict", "rater"} for layer in layers):
+        elif in_columns and all(layer.keys() <= {"verdict", "rater"} for layer in layers):
             columns, layers = columns | {"verdict": [layer["verdict"] for layer in layers]}, []
         scale = None if by_people else scales.own_scale(read, self.task, self.choices)
         task = RATING.on(scale) if scale else self.task
@@ -132,26 +166,33 @@ class VerdictFiles:
 
     def _about_calls(self, grader: Grader) -> Keys:
         """The judge's reply, and the rows where its call failed."""
+        beside = [column for column in self.roles.free if column.entry == grader.column.entry]
         reasons = [
             column
-            for column in self.roles.free
+            for column in beside
             if column.mentions(vocabulary.OF_REASONS) and not column.mentions(vocabulary.OF_PEOPLE)
-            if column.filled and column not in (other.column for other in self.graders.found)
+            if column.filled and not (column.numbers and column.is_bookkeeping)
+            if column not in (other.column for other in self.graders.found)
         ]
-        own = {*vocabulary.parts_of(grader.column.name)} - {*vocabulary.OF_SCORES}
-        fit = {column: len(own & {*vocabulary.parts_of(column.name)}) for column in reasons}
+        own = {*vocabulary.parts_of(grader.column.title)} - {*vocabulary.OF_SCORES}
+        fit = {column: len(own & {*vocabulary.parts_of(column.title)}) for column in reasons}
         best = [column for column in reasons if fit[column] == max(fit.values())]
         reply = best[:1] if any(fit.values()) or not self.graders.people else []
         found = {"reply": self.roles["reply"] or reply, "status": self.roles["status"]}
         for column in reply:
             self.uses[column].append("a judge's reply")
+        keys = {ours: columns[0].name for ours, columns in found.items() if columns}
+        errors = [c for c in beside if c.tells_of_failures and not set(c.numbers) - {0, 1}]
+        if errors and grader.column.entry:  # There is no doubt whose they are.
+            for column in errors:
+                self.uses[column].append("a judge's failures")
+            return keys | {"status": _error_where(errors, _ANY_ERROR)}
         if not found["status"]:
-            errors = (c for c in self.roles.free if c.ending in vocabulary.OF_FAILURES)
-            for column in (c for c in errors if not set(c.numbers) - {0, 1}):
+            for column in errors:
                 self._ask_about_failures(grader.column, column, _ANY_ERROR)
             for column in found["reply"]:
                 self._ask_about_failures(grader.column, column, vocabulary.FAILED_CALL)
-        return {ours: columns[0].name for ours, columns in found.items() if columns}
+        return keys
 
     def _ask_about_failures(self, verdicts: Column, column: Column, signs: str) -> None:
         failed = column.cells.isin([cell for cell in column.filled if re.search(signs, cell)])
@@ -163,9 +204,7 @@ class VerdictFiles:
                 f"in {column.cells[failed].iloc[0][:60]!r}. Are those verdicts?"
             )
             answers = {
-                "no, they are missing": [
-                    Flag("column", f"status=match({column.path}, '{signs}') && 'error' || ''")
-                ],
+                "no, they are missing": [Flag("column", f"status={_error_where([column], signs)}")],
                 "yes": [Flag("ignore", column.name)],
             }
             raise UnsettledError(Doubt(question, answers))
