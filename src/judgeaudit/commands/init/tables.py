@@ -14,8 +14,9 @@ from judgeaudit.commands.init.choices import (
     UnsettledError,
 )
 from judgeaudit.commands.init.columns import Column
-from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Graders, graders_of
+from judgeaudit.commands.init.graders import BOOKKEEPING, CONSTANT, Grader, Graders
 from judgeaudit.commands.init.items import settle_item
+from judgeaudit.commands.init.owners import graders_of
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
 from judgeaudit.commands.init.verdict_files import VerdictFiles
 from judgeaudit.core.tasks import Task
