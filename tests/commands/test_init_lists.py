@@ -58,6 +58,7 @@ def of_the_judge(found):
         ("scores", scores()),
         ("results", scores("metricName", "result", {"error": "timed out"})),
         ("score_results", scores(failure={"scoring_failed": True})),
+        ("metrics", scores("key", "score", {"status": "ERROR"})),
         ("judgments", scores("model", "verdict")),
         ("evaluations", scores("judge", "label")),
     ],

@@ -29,6 +29,7 @@ from judgeaudit.tables.user_table import clean_name, column_name
 
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
+_ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
 _KNOWN_NAMES = (*chain(*vocabulary.NAMES.values()), *vocabulary.IDS)
 
 
@@ -157,10 +158,12 @@ class Column:
         )
 
     @property
-    def tells_of_failures(self) -> bool:
-        """Of the scorer, as scoring_failed does. A bare `failed` may be the verdict."""
-        is_a_flag = bool(self.entry) and self.last_name.endswith("_failed")
-        return is_a_flag or self.ending in vocabulary.OF_FAILURES
+    def failure_signs(self) -> str:
+        """What a cell matches where the scorer failed. A bare `failed` may be the verdict."""
+        if self.entry and self.last_name == "status" and self.spellings & {"error", "timeout"}:
+            return "(?i)^(error|timeout)$"
+        is_a_flag = self.entry and self.last_name.endswith("_failed")
+        return _ANY_ERROR if is_a_flag or self.ending in vocabulary.OF_FAILURES else ""
 
     @property
     def is_constant(self) -> bool:
@@ -240,7 +243,9 @@ def _inside(column: Column, depth: int) -> Iterator[Column]:
     entries = [] if column.entry else list(entries_in(column.path, values))
     for entry, rows in entries:
         inner = _keys_of(rows, entry.path, entry, depth)
-        yield from (each for each in inner if tells_of_a_grade(each.last_name))
+        yield from (
+            each for each in inner if tells_of_a_grade(each.last_name) or each.failure_signs
+        )
     listed = [value for value in values if isinstance(value, list)]
     if not (entries or any(value[1:] for value in listed) or column.holds_chats):
         values = [next(iter(v), None) if isinstance(v, list) else v for v in values]

@@ -20,7 +20,7 @@ Names = tuple[str, ...]
 _MOST_NAMES = 20
 _OF_LISTS = (*v.OF_SCORES, *v.OF_LABELS, *v.OF_JUDGES, *v.OF_PEOPLE, *v.LISTS_OF_GRADES)
 _OF_JUDGING = (*v.JUDGE_NOUNS, "judgment", "judgement", "verdict", "evaluation")
-_OF_GRADES = (*v.OF_VALUES, *v.OF_REASONS, *v.OF_FAILURES, *v.OF_ORDERS, "failed")
+_OF_GRADES = (*v.OF_VALUES, *v.OF_REASONS, *v.OF_ORDERS, "failed")
 _OF_RATERS = (*v.RATER_NAMES, "user", "user_id", "author_user_id")
 _OF_ANSWERS = (*chain(*map(v.NAMES.__getitem__, ("answer", "system", "first"))), "text", "content")
 

@@ -112,7 +112,7 @@ def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:
     is_reason = v.mentions(name, v.OF_REASONS) and not v.mentions(name, v.OF_SCORES)
     in_free_words = is_reason and not (column.numbers or column.is_yes_no)
     may_be = column.may_be_verdicts or names_winners
-    return may_be and not in_free_words and not (column.entry and column.tells_of_failures)
+    return may_be and not in_free_words and not (column.entry and column.failure_signs)
 
 
 def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:

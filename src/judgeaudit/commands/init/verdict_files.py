@@ -27,11 +27,11 @@ from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import clean_name
 
 _OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
-_ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
 
 
-def _error_where(columns: list[Column], signs: str) -> str:
-    return " || ".join([*(f"match({c.path}, '{signs}') && 'error'" for c in columns), "''"])
+def _error_where(signs: dict[Column, str]) -> str:
+    each = (f"match({column.path}, '{sign}') && 'error'" for column, sign in signs.items())
+    return " || ".join([*each, "''"])
 
 
 @dataclass
@@ -182,14 +182,14 @@ class VerdictFiles:
         for column in reply:
             self.uses[column].append("a judge's reply")
         keys = {ours: columns[0].name for ours, columns in found.items() if columns}
-        errors = [c for c in beside if c.tells_of_failures and not set(c.numbers) - {0, 1}]
+        errors = [c for c in beside if c.failure_signs and not set(c.numbers) - {0, 1}]
         if errors and grader.column.entry:  # There is no doubt whose they are.
             for column in errors:
                 self.uses[column].append("a judge's failures")
-            return keys | {"status": _error_where(errors, _ANY_ERROR)}
+            return keys | {"status": _error_where({c: c.failure_signs for c in errors})}
         if not found["status"]:
             for column in errors:
-                self._ask_about_failures(grader.column, column, _ANY_ERROR)
+                self._ask_about_failures(grader.column, column, column.failure_signs)
             for column in found["reply"]:
                 self._ask_about_failures(grader.column, column, vocabulary.FAILED_CALL)
         return keys
@@ -204,7 +204,7 @@ class VerdictFiles:
                 f"in {column.cells[failed].iloc[0][:60]!r}. Are those verdicts?"
             )
             answers = {
-                "no, they are missing": [Flag("column", f"status={_error_where([column], signs)}")],
+                "no, they are missing": [Flag("column", f"status={_error_where({column: signs})}")],
                 "yes": [Flag("ignore", column.name)],
             }
             raise UnsettledError(Doubt(question, answers))
