@@ -287,3 +287,19 @@ def test_a_column_of_labels_may_have_the_name_that_another_is_mapped_to(project,
     )
     found = project.table("answers" if ours == "answer" else "items")[ours]
     assert list(found) == ["own 0", "own 1"] * 2
+
+
+def test_a_survey_has_a_column_for_each_item_and_more_rows_of_headers(project):
+    survey = [("Response ID", "How good?", "And this?"), ['{"ImportId":"x"}'] * 3]
+    survey += [("R_1", 4, 2), ("R_2", 5, "")]
+    path = project.write("s.csv", [dict(zip(["Id", "Q1", "Q2"], r, strict=True)) for r in survey])
+    stack = [{"item": f"'q{n}'", "verdict": f"Q{n}"} for n in (1, 2)]
+    answers = [{"item": f"q{n}", "question": "Why?", "answer": "So."} for n in (1, 2)]
+    project.run(
+        task="rating",
+        scale=[1, 5],
+        answers=project.write("a.csv", answers),
+        labels={"path": path, "records": "[2:]", "columns": {"rater": "Id"}, "stack": stack},
+    )
+    votes = project.table("labels")[["item", "rater", "value"]].to_numpy().tolist()
+    assert sorted(votes) == [["q1", "R_1", 4], ["q1", "R_2", 5], ["q2", "R_1", 2]]

@@ -4,6 +4,8 @@ import openpyxl
 import pytest
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.study.base import TableOptions
+from judgeaudit.tables.reading import read_file
 from judgeaudit.tables.sheets import may_be_converted, write_workbook
 
 CONVERTED = ["007", "1/2", "1e5", "1,000", "3.10", "(5)", "10:30", "Jan 5", "12345678901234567890"]
@@ -63,3 +65,10 @@ def test_a_text_that_a_workbook_cannot_hold_is_refused(tmp_path, text):
     with pytest.raises(InputError, match=r"cannot hold the answer.*Use \.csv"):
         write_workbook(tmp_path / "s.xlsx", ["answer"], [{"answer": text}])
     assert not (tmp_path / "s.xlsx").exists()
+
+
+def test_a_stored_control_character_is_read_as_itself(tmp_path):
+    stored = ["two_x000D_\nlines", "a_x000B_b", "Field_x0020_Name"]
+    write_workbook(tmp_path / "t.xlsx", ["answer"], [{"answer": text} for text in stored])
+    table = read_file(tmp_path / "t.xlsx", "t.xlsx", TableOptions(), ["answer"])
+    assert list(table.text("answer")) == ["two\nlines", "a\vb", stored[2]]

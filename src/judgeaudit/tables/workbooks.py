@@ -21,6 +21,8 @@ ByRow = dict[int, list[tuple[int, int]]]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, expat.ExpatError, SyntaxError, EOFError, OSError)
 _DAMAGE_TO_PARTS = (LookupError, ValueError, TypeError, RuntimeError, OverflowError)
 """What zipfile and openpyxl raise where a part is there, but makes no sense."""
+_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+"""How xlsx stores a control character, such as the first of Windows' line break."""
 
 
 @contextlib.contextmanager
@@ -45,7 +47,8 @@ def open_workbook(path: Path, shown: str) -> Iterator[Any]:
 def stored_rows(sheet: Any, final_zeros: bool = False) -> Grid:
     sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
     for number, cells in enumerate(sheet.iter_rows(values_only=not final_zeros), 1):
-        yield number, list(map(_with_final_zeros if final_zeros else as_text, cells))
+        texts = map(_with_final_zeros if final_zeros else as_text, cells)
+        yield number, [_CONTROL.sub(lambda code: chr(int(code[1], 16)), text) for text in texts]
 
 
 def _with_final_zeros(cell: Any) -> str:
