@@ -105,6 +105,14 @@ def test_a_list_of_votes_gives_those_that_were_handed_in(project, withdrawn, rat
     assert raters > 20 or set(map(str, labels["rater"])) == {*"01234", "99"}
 
 
+def test_in_a_list_of_people_s_votes_an_evaluator_is_a_person_unless_it_is_a_model(project):
+    votes = [
+        [{"evaluator": "wu", "label": label}, {"evaluator": "qwen", "label": own}]
+        for label, own in zip(HUMAN, JUDGE, strict=True)
+    ]
+    assert of_the_judge(started(project, table(annotations=votes))[1]) == (0.75, 0.8)
+
+
 @pytest.mark.parametrize(
     "lists",
     [
@@ -203,6 +211,22 @@ def test_a_score_s_cost_and_direction_are_no_reply_and_no_judge(project):
     proposal, _ = started(project, table(relevance=[n / 20 for n in ITEMS], **about))
     assert list(proposal.keys["judges"]) == ["relevance"]
     assert "reply" not in proposal.keys["judges"]["relevance"]["columns"]
+
+
+def test_a_list_of_several_systems_answers_is_remarked_on(project):
+    lists = [[{"model": m, "response": f"{m} says {n}"} for m in "ab"] for n in ITEMS]
+    rows = [{"prompt": f"Q{n}?", "completions": lists[n], "human": HUMAN[n]} for n in ITEMS]
+    assert "with records: completions" in " ".join(started(project, rows)[0].remarks)
+
+
+def test_a_graded_preference_is_about_the_pair(project):
+    rows = [
+        {"prompt": f"Q{n}?", "response_a": "x", "response_b": "yy", "preference": n % 5 - 2}
+        for n in ITEMS
+    ]
+    meanings = ("-2=first", "-1=first", "0=tie", "1=second", "2=second")
+    _, found = started(project, rows, *(("value", meaning) for meaning in meanings))
+    assert found["longer-wins/accuracy/overall"] == 0.4
 
 
 def test_a_flattened_table_gives_the_cells_of_a_nested_one(project):

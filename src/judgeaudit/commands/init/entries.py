@@ -58,6 +58,8 @@ def entries_in(path: str, lists: list[Any]) -> Iterator[tuple[Entry, list[Object
     rows, counted = _without_withdrawn(rows, keys)
     what, judges = _naming(rows, keys, (*v.ENTRY_NAMES, "source")), _naming(rows, keys, of_judges)
     who = judges or _naming(rows, keys, _OF_RATERS)
+    # Under human_ratings, an evaluator is a person.
+    as_judge = bool(judges) and not v.mentions(path, v.OF_PEOPLE)
     names = [[tuple(as_text(e.get(key)) for key in what + who) for e in row] for row in rows]
     is_ambiguous = (what or who) and any(len(set(row)) < len(row) for row in names)
     if is_ambiguous or not (what or counted or any(row[1:] for row in rows)):
@@ -65,9 +67,9 @@ def entries_in(path: str, lists: list[Any]) -> Iterator[tuple[Entry, list[Object
     if (what or who) and len(distinct := sorted(set(chain(*names)))) <= _MOST_NAMES:
         for name in distinct:
             pairs = (zip(row, own, strict=True) for row, own in zip(rows, names, strict=True))
-            entry = _named(path, dict(zip(what + who, name, strict=True)), what, judges, counted)
+            entry = _named(path, dict(zip(what + who, name, strict=True)), what, as_judge, counted)
             yield entry, [[each for each, own in row if own == name] for row in pairs]
-    elif not (what or judges) and (who or v.mentions(path, (*v.OF_PEOPLE, "vote"))):
+    elif not (what or as_judge) and (who or v.mentions(path, (*v.OF_PEOPLE, "vote"))):
         votes = f"{path}[?{' && '.join(counted)}]" if counted else f"{path}[*]"
         yield Entry(votes, path, by_people=True), rows
 
@@ -89,12 +91,12 @@ def _naming(rows: list[Objects], keys: list[str], usual: Names) -> list[str]:
 
 
 def _named(
-    path: str, said: dict[str, str], what: list[str], judges: list[str], counted: list[str]
+    path: str, said: dict[str, str], what: list[str], as_judge: bool, counted: list[str]
 ) -> Entry:
     tests = [f"{field(key)} == {literal(name) if name else '`null`'}" for key, name in said.items()]
     subject = " ".join(name for key, name in said.items() if name and key in what)
     who = " ".join(name for key, name in said.items() if name and key not in what)
-    by_people = not v.names_a_model(who, bool(judges)) if who else None
+    by_people = not v.names_a_model(who, as_judge) if who else None
     title = ".".join(filter(None, [path, subject, who and ("rater" if by_people else "judge")]))
     return Entry(f"{path}[?{' && '.join(tests + counted)}] | [0]", title, subject, who, by_people)
 

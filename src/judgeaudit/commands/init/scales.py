@@ -36,6 +36,7 @@ from judgeaudit.tables import vocabulary
 
 UNSETTLED = "SAY WHICH"
 _TOPS = (1, 5, 10, 100)
+_MOST_STEPS = 9
 _SENTINELS = (-1, -99, -999, 999)
 _SECTION = re.compile(r"\d+\.[1-9]\d*")
 """Such as 3.1 and 3.10 in a taxonomy."""
@@ -66,7 +67,7 @@ def settle_task(
     if choices.all("classes"):
         return CLASSIFICATION.of(_classes(graders, choices))
     if in_pairs:
-        for grader in [g for g in graders.found if len(g.column.numbers) > 3 or g.system]:
+        for grader in [g for g in graders.found if _scores_one_answer(g)]:
             graders.drop(grader, "it scores one answer, and the study compares two")
         return PAIRWISE
     rated = [grader for grader in graders.found if _ratings(grader.column, choices)]
@@ -95,6 +96,13 @@ def settle_task(
     if not rated and not choices.scale:
         return CORRECTNESS
     return RATING.on(choices.scale or _common_scale(rated, graders, choices, stated))
+
+
+def _scores_one_answer(grader: Grader) -> bool:
+    """A preference from -3 to 3 is about two, and its user is asked what each step means."""
+    steps = len(grader.column.numbers)
+    is_a_preference = grader.column.mentions(("preference", "winner")) and steps <= _MOST_STEPS
+    return bool(grader.system) or (steps > 3 and not is_a_preference)
 
 
 def _classes(graders: Graders, choices: Choices) -> list[str]:

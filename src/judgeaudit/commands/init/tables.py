@@ -179,15 +179,20 @@ def _account(
 
 def _answers_inside(column: Column) -> list[str]:
     lists = (nested(cell) or [] for cell in column.filled)
-    if not all(texts[1:] and isinstance(texts[0], str) for texts in lists):
+    kinds = {type(entries[0]) if entries[1:] else None for entries in lists}
+    start = f"{column.name} is a list, which is judged as one answer. If each entry is an answer,"
+    if kinds == {dict} and not column.holds_chats:
+        return [f"{start} give it a row of its own, {_by_records(column)}."]
+    if kinds != {str}:
         return []
     stack = [
         {"system": literal(f"sample {n + 1}"), "answer": f"{column.path}[{n}]"} for n in (0, 1)
     ]
-    return [
-        f"{column.name} is a list, which is judged as one answer. If each entry is an answer, give "
-        f"it a row of its own under answers, as in stack: {stack}."
-    ]
+    return [f"{start} give it a row of its own under answers, as in stack: {stack}."]
+
+
+def _by_records(column: Column) -> str:
+    return f"with records: {column.path} and columns such as item: parent.id"
 
 
 def _scores_inside(column: Column) -> list[str]:
@@ -195,7 +200,7 @@ def _scores_inside(column: Column) -> list[str]:
     keys = [key for key in (listed or [{}])[0] if vocabulary.mentions(key, vocabulary.OF_VALUES)]
     return [
         f"{column.name} is a list with {key} in it. If those are verdicts, give each entry a row "
-        f"of its own, with records: {column.path} and columns such as item: parent.id."
+        f"of its own, {_by_records(column)}."
         for key in keys[-1:]
     ]
 
