@@ -245,6 +245,29 @@ def test_a_flattened_table_gives_the_cells_of_a_nested_one(project):
     assert flat.equals(nested) and "gpt/score/m1/a" in flat
 
 
+ANSWERS, OTHERS = {"response": "A0"}, {"response": "B0"}
+
+
+@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize(
+    ("parts", "answers"),
+    [
+        ({"reference": OTHERS, "outputs": ANSWERS}, {"A0"}),
+        ({"judge": OTHERS, "run": {"output": "A0"}}, {"A0"}),
+        ({"meta": OTHERS, "output": "A0"}, {"A0"}),
+        ({"old": ANSWERS, "new": OTHERS}, {"A0", "B0"}),
+        ({"usageDetails": {"input": 9, "output": 5}, "bot_reply": "A0"}, {"A0"}),
+        ({"run": ANSWERS, "copy": ANSWERS}, {"A0"}),
+    ],
+    ids=["a reference", "a judge's reply", "deeper", "two systems", "tokens", "a copy"],
+)
+def test_what_holds_a_response_says_whose_it_is(project, parts, answers, flat):
+    labels = [f"{system}_human" for system in parts] if len(answers) > 1 else ["human"]
+    rows = [{"question": f"Q{n}?"} | parts | dict.fromkeys(labels, HUMAN[n]) for n in ITEMS]
+    started(project, pd.json_normalize(rows).to_dict("records") if flat else rows)
+    assert set(project.table("answers")["answer"]) == answers
+
+
 @pytest.mark.parametrize("value", ["a[?b == 'c'] | [0]", "a[?b != 'c']", "'$HOME'", "\"a\" == 'b'"])
 def test_a_flag_is_quoted_for_the_shell(value):
     typed = str(Flag("judge", value))

@@ -71,6 +71,11 @@ class Column:
         return "_".join(re.findall(r"[^\W_]+", self.title.casefold()))
 
     @cached_property
+    def holder(self) -> str:
+        """What it is nested in, or was before its table was flattened."""
+        return self.name.rpartition(".")[0]
+
+    @cached_property
     def last_name(self) -> str:
         """A table that was flattened, with Input.question, has the same as one that is nested."""
         # judge.model is no system's model.

@@ -1,5 +1,6 @@
 """Which columns hold the texts, and which say whose they are."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -86,8 +87,9 @@ class Roles:
 
     def detailed_by(self, column: Column) -> Column | None:
         """The verdicts that it says more of, as tone.votes.users does of tone.votes."""
-        holder = column.name.rpartition(".")[0]
-        return next((c for c in self.columns if c.name == holder and c.may_be_verdicts), None)
+        return next(
+            (c for c in self.columns if c.name == column.holder and c.may_be_verdicts), None
+        )
 
     def is_parent(self, column: Column) -> bool:
         return any(c.name.startswith((f"{column.path}.", f"{column.path}[")) for c in self.columns)
@@ -103,7 +105,7 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
 
     def open_columns() -> list[Column]:
         flags = ("label", "judge", "ignore", "criterion")
-        free = (c for c in roles.free if c.filled and not (c.entry or roles.detailed_by(c)))
+        free = (c for c in roles.free if c.filled and not _is_a_detail(c, roles))
         return [c for c in free if not any(choices.names(flag, c.name) for flag in flags)]
 
     for ours, usual in NAMES.items():
@@ -111,9 +113,12 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
             fitting = [c for c in open_columns() if c.last_name in usual and _fits(ours, c, roles)]
             # `output.answer` before `output`, but `model` before `settings.model`.
             # And beside an answer, a prediction that says pass or fail is a verdict on it.
-            rank = {c: (roles.is_parent(c), c.is_yes_no, c.is_path) for c in fitting}
+            rank = {
+                c: (roles.is_parent(c), c.is_yes_no, c.is_path or "." in c.name) for c in fitting
+            }
             fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name), c.name.count(".")))
-            roles.found |= {ours: fitting[:1]} if fitting else {}
+            if fitting and not (ours == "answer" and _are_rivals(fitting)):
+                roles.found[ours] = fitting[:1]
     # Beside the raters, one judge's name says nothing of which columns are its own.
     if roles["rater"] and "judge" not in choices.columns and not roles.has_several_judges:
         roles.found.pop("judge", None)
@@ -125,6 +130,19 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
         roles.found["answer"] = list(map(unwrapped, roles["answer"]))
         roles.columns = list(dict.fromkeys([*columns, *roles["answer"]]))
     return roles
+
+
+def _is_a_detail(column: Column, roles: Roles) -> bool:
+    """Of a verdict or of a call. usage.output is a number of tokens, and no answer."""
+    counts = re.search("usage|token|cost", column.holder.casefold()) and column.numbers
+    return bool(counts or column.entry or roles.detailed_by(column))
+
+
+def _are_rivals(answers: list[Column]) -> bool:
+    """old.response and new.response are two systems', unless one is a copy."""
+    best, depth = answers[0], answers[0].name.count(".")
+    alike = (c for c in answers if (c.last_name, c.name.count(".")) == (best.last_name, depth))
+    return depth > 0 and any(not column.cells.equals(best.cells) for column in alike)
 
 
 def _is_wanted(ours: str, roles: Roles) -> bool:
@@ -147,6 +165,9 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
         whole = ours != "repeat" or all(word.isdigit() for word in column.words)
         short = sum(map(len, column.filled)) <= 60 * len(column.filled)
         return short and whole and not holds_verdicts and not roles.is_parent(column)
+    if ours == "answer":
+        is_expected = vocabulary.mentions(column.holder, OF_TEXTS["reference"])
+        return not (is_expected or _is_inside_a_score(column))
     if ours == "context" and any(column.cells.equals(c.cells) for c in roles["question"]):
         return False
     # "gold" and "expected" hold labels where they say pass or fail, and the answers do not.
@@ -156,9 +177,8 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
 
 def _is_inside_a_score(column: Column) -> bool:
     """There, a model or an output is the grader's. But ground_truth is no groundedness."""
-    holder = column.name.rpartition(".")[0]
-    is_a_text = vocabulary.mentions("".join(vocabulary.parts_of(holder)[-1:]), _OF_ANY_TEXT)
-    return not is_a_text and vocabulary.mentions(holder, _OF_SCORERS)
+    is_a_text = vocabulary.mentions("".join(vocabulary.parts_of(column.holder)[-1:]), _OF_ANY_TEXT)
+    return not is_a_text and vocabulary.mentions(column.holder, _OF_SCORERS)
 
 
 def _holds_verdicts(column: Column, roles: Roles) -> bool:
