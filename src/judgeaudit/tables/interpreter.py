@@ -23,7 +23,7 @@ from judgeaudit.tables.places import Places
 
 _ABSENT = object()
 _MOST_NAMES, _LONGEST_NAME = 200, 100
-"""Of the values that are looked at, as other spellings of a path's text."""
+"""Of the values that are looked at for a path's doubts."""
 _QUOTING = "Put a text in single quotes, as in 'test', and a number, true or false in backticks."
 
 

@@ -278,10 +278,8 @@ def unwrapped(column: Column) -> Column:
         match opened(cell):
             case [str() | list() as sample] | [{"role": "assistant"} as sample]:
                 return "[0]", sample
-            case {"role": "assistant", "content": str() as text} as rest if not rest.get(
-                "tool_calls"
-            ):
-                return ".content", text
+            case {"role": "assistant", "content": str() as text, **rest}:
+                return "" if rest.get("tool_calls") else ".content", text
         return "", None
 
     found = {cell: opening(cell) for cell in column.cells.unique() if cell.strip()}

@@ -123,8 +123,7 @@ def _classes(graders: Graders, choices: Choices) -> list[str]:
 
 
 def _is_a_score(grader: Grader, rated: list[Grader]) -> bool:
-    # Beside rater_1's stars, rater_2 may have given only ones.
-    if any(other.column.words_of_name == grader.column.words_of_name for other in rated):
+    if _fellows(grader, rated):
         return True
     of_one_side = any(other.by_people == grader.by_people for other in rated)
     return of_one_side and all(max(other.column.numbers or [2]) < 1.001 for other in rated)
@@ -175,11 +174,15 @@ def _of_one_task(
     return rated if keep_rated else []
 
 
+def _fellows(grader: Grader, rated: list[Grader]) -> list[Column]:
+    """Of rater_1: rater_2 and so on. One rater's few votes do not show the scale."""
+    words = grader.column.words_of_name
+    return [g.column for g in rated if grader.by_people and g.column.words_of_name == words]
+
+
 def _with_fellows(grader: Grader, rated: list[Grader]) -> Column:
-    """One rater's few votes do not show the scale that all of them used."""
-    own = grader.column
-    fellows = [g.column for g in rated if g.column.words_of_name == own.words_of_name]
-    return Column(own.name, pd.concat([c.cells for c in fellows])) if grader.by_people else own
+    columns = _fellows(grader, rated) or [grader.column]
+    return Column(grader.column.name, pd.concat([column.cells for column in columns]))
 
 
 def _common_scale(

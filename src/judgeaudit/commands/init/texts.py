@@ -87,9 +87,8 @@ class Roles:
 
     def detailed_by(self, column: Column) -> Column | None:
         """The verdicts that it says more of, as tone.votes.users does of tone.votes."""
-        return next(
-            (c for c in self.columns if c.name == column.holder and c.may_be_verdicts), None
-        )
+        holders = (c for c in self.columns if c.name == column.holder) if column.holder else ()
+        return next((holder for holder in holders if holder.may_be_verdicts), None)
 
     def is_parent(self, column: Column) -> bool:
         return any(c.name.startswith((f"{column.path}.", f"{column.path}[")) for c in self.columns)
@@ -113,9 +112,7 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
             fitting = [c for c in open_columns() if c.last_name in usual and _fits(ours, c, roles)]
             # `output.answer` before `output`, but `model` before `settings.model`.
             # And beside an answer, a prediction that says pass or fail is a verdict on it.
-            rank = {
-                c: (roles.is_parent(c), c.is_yes_no, c.is_path or "." in c.name) for c in fitting
-            }
+            rank = {c: (roles.is_parent(c), c.is_yes_no, bool(c.holder)) for c in fitting}
             fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name), c.name.count(".")))
             if fitting and not (ours == "answer" and _are_rivals(fitting)):
                 roles.found[ours] = fitting[:1]
