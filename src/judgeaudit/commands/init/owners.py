@@ -16,7 +16,7 @@ from judgeaudit.commands.init.graders import (
     Graders,
 )
 from judgeaudit.commands.init.subjects import call_by_entries, find_criteria, find_systems
-from judgeaudit.commands.init.texts import Roles
+from judgeaudit.commands.init.texts import GRADING, Roles
 from judgeaudit.tables import vocabulary as v
 
 
@@ -117,8 +117,7 @@ def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:
 
 def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     known_words = column.is_yes_no or any(map(v.pair_word, column.words)) or column.numbers
-    signs = v.OF_VALUES if column.entry else (*v.OF_LABELS, *v.OF_SCORES, *v.OF_CRITERIA)
-    says_grade = column.mentions(signs)
+    says_grade = column.mentions(v.OF_VALUES if column.entry else GRADING)
     says_pass = column.mentions(v.OF_OUTCOMES) and len(column.words & {*v.PASS_WORDS}) > 1
     says_winner = sum(v.pair_word(word) in ("first", "second") for word in column.words) > 1
     says_pass |= column.mentions(v.OF_OUTCOMES) and says_winner

@@ -181,8 +181,8 @@ def _fellows(grader: Grader, rated: list[Grader]) -> list[Column]:
 
 
 def _with_fellows(grader: Grader, rated: list[Grader]) -> Column:
-    columns = _fellows(grader, rated) or [grader.column]
-    return Column(grader.column.name, pd.concat([column.cells for column in columns]))
+    values = [value for column in _fellows(grader, rated) for value in column.filled]
+    return Column(grader.column.name, pd.Series(values, dtype="str")) if values else grader.column
 
 
 def _common_scale(
@@ -325,8 +325,8 @@ def _meaning(word: str, column: Column, task: Task, choices: Choices) -> str | f
 
 def _about_word(word: str, column: Column, task: Task) -> Doubt:
     answers = {ours: [Flag("value", f"{word}={ours}")] for ours in task.verdicts}
-    answers |= {"this rating": [Flag("value", f"{word}=…")]} if not task.compares_pairs else {}
     if not task.compares_pairs:
+        answers["this rating"] = [Flag("value", f"{word}={BLANK}")]
         answers["the better of two answers"] = [Flag("column", f"{side}={BLANK}") for side in PAIR]
     answers["all such words are classes"] = [Flag("classes", "")]
     answers["no verdict"] = [Flag("value", f"{word}=")]

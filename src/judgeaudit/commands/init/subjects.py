@@ -48,4 +48,5 @@ def call_by_entries(graders: Graders) -> None:
 
     places = [place(grader) for grader in graders.found]
     for grader, own in zip(graders.found, places, strict=True):
-        grader.called = own[0] if places.count(own) == 1 else ""
+        if grader.column.entry and places.count(own) == 1:
+            grader.called = own[0]

@@ -67,7 +67,7 @@ def as_kept(text: str) -> str:
 
 
 def words_in(cell: str) -> list[str]:
-    """A workbook spells a carriage return out."""
+    """A table that was converted from a workbook may still spell a carriage return out."""
     return from_spreadsheet_text(cell).replace("_x000D_", "\r").split()
 
 
