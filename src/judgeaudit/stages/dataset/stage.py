@@ -194,6 +194,17 @@ def _as_text(rows: list[Row], what: str) -> Table:
     return Table(frame, f"the dataset reader's {what}")
 
 
+def _brought_answers(dataset: Dataset) -> Table:
+    """Each judge's results can hold a copy of an answer."""
+    table = _as_text(dataset.answers, "answers")
+    cells = table.cells.drop_duplicates(table.cells.columns.difference(["_source", "_row"]))
+    table = Table(cells, table.shown)
+    keys = pd.DataFrame({column: table.names(column) for column in ("item", "system")})
+    remedy = "A system has one answer to an item, so give each run a study of its own."
+    refuse_duplicates(table, keys, remedy)
+    return table
+
+
 def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
     if not (own := dataset.reader_rows["judge"] == judge).any():
         return None
@@ -204,7 +215,7 @@ def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
 
 def _is_replaced(column: str, spec: TableFile) -> bool:
     ours = column_name(column)
-    read = [part for name in spec.names_of(ours) for part in (name, *root_fields(name))]
+    read = (part for name in spec.names_of(ours) for part in (name, *root_fields(name)))
     return ours in (*OF_ANSWERS, *LISTS_OF_TEXTS) and ours not in map(column_name, read)
 
 
@@ -216,7 +227,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
             refuse_media(table)
         return table
 
-    tables = [checked(_as_text(dataset.answers, "answers"))] if dataset.answers else []
+    tables = [checked(_brought_answers(dataset))] if dataset.answers else []
     if spec := config.answers:
         expected = ["item", "question", "answer", "system", "first_answer", "messages"]
         table = read_files(study.files(spec.path), spec.path, spec, expected, dataset.notes)

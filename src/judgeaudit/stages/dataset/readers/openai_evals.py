@@ -1,61 +1,161 @@
-"""OpenAI Evals' logs. The last completion function judges the first one's answers."""
+"""OpenAI Evals' logs, with an eval's samples if given. The last completion function judges."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from pathlib import PurePath
+from typing import NamedTuple
+
+from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_objects
+from judgeaudit.tables.paths import search
 
 KNOWN_BY = "spec.completion_fns"
 NO_CHOICE = "__invalid__"
 """The log gives it the lowest score."""
-_Events = dict[str, list[Row]]
-"""One sample's, by type."""
+_CHOICES = re.compile(r'"(\w[\w ]*(?:" or "\w[\w ]*)+)"')
+_Rows = list[tuple[int, Row]]
+
+
+@dataclass
+class _Sample:
+    where: Row
+    events: dict[str, list[Row]] = field(default_factory=dict)
+    """By type."""
+    given: Row = field(default_factory=dict)
+    """Its row of the samples file, with that row's origin."""
+
+    @cached_property
+    def grade(self) -> Row:
+        return next((event for event in self.events.get("metrics", []) if "choice" in event), {})
+
+    @property
+    def judged(self) -> Row:
+        """The judge's call."""
+        return self.events.get("sampling", [{}])[-1] if self.grade else {}
+
+    @cached_property
+    def written(self) -> list[Row]:
+        """The calls that wrote the answer."""
+        calls = self.events.get("sampling", [])[: -1 if self.grade else None]
+        match self.judged.get("prompt"):
+            case [*_, {"role": "assistant"}]:  # The judge reasoned first, in calls of its own.
+                return [c for c in calls if not _prompt(self.judged).startswith(_prompt(c))]
+        return calls
+
+    @property
+    def answer(self) -> str:
+        """A model that reasons first takes several calls, and the judge is shown the last."""
+        texts = list(map(_sampled, self.written)) or [""]
+        shown = (text for text in texts if text.strip() in _prompt(self.judged))
+        return next(shown, texts[0]) if self.grade else texts[-1]
+
+    @property
+    def offered(self) -> set[str]:
+        """OpenAI Evals can end the judge's prompt with its choices."""
+        lists = [set(found.split('" or "')) for found in _CHOICES.findall(_prompt(self.judged))]
+        return next((words for words in reversed(lists) if self.grade["choice"] in words), set())
+
+    @property
+    def outcome(self) -> Row:
+        if not self.grade:
+            said = (as_text(e.get("message") or e.get("msg")) for e in self.events.get("error", []))
+            return {"status": Status.ERROR, "reply": next(said, "")}
+        reply = {"reply": _sampled(self.judged)}
+        if self.grade["choice"] == NO_CHOICE:
+            return reply | {"status": Status.UNPARSED}
+        return reply | {"verdict": _verdict(self.grade)}
+
+
+class _Run(NamedTuple):
+    log: str
+    models: list[str]
+    arguments: Row
+    samples: dict[str, _Sample]
 
 
 def read(sources: list[Source]) -> Dataset:
-    dataset, items = Dataset(), {}
-    for source in sources:
-        models, samples = _log(source)
-        grades = [e for events, _ in samples.values() for e in events.get("metrics", [])]
-        choices = {e["choice"]: e.get("score") for e in grades if "choice" in e}
-        choices.pop(NO_CHOICE, None)
-        is_graded = any("choice" in event for event in grades)
-        for item, (events, where) in samples.items():
-            calls = events.get("sampling", [])
-            grade = next((e for e in events.get("metrics", []) if "choice" in e), None)
-            reply, calls = (calls[-1], calls[:-1]) if grade and calls else ({}, calls)
-            # An eval of the judge itself gives the answer only inside the judge's prompt.
-            dataset.has_texts &= bool(calls) or not grade
-            asked = (calls or [reply])[0].get("prompt")
-            expected = next((match.get("expected") for match in events.get("match", [])), None)
-            items[item] = {"item": item, "question": asked or ABSENT, "reference": expected}
-            about = {"item": item, "system": models[0], **where}
-            answer = _sampled(calls[0]) if calls else ABSENT if grade else ""
+    runs = _runs(sources)
+    grades = [sample.grade for run in runs for sample in run.samples.values() if sample.grade]
+    verdicts = {grade["choice"]: _verdict(grade) for grade in grades}
+    dataset, items, labels = Dataset(), {}, {}
+    for run in runs:
+        graded = [sample for sample in run.samples.values() if sample.grade]
+        dataset.notes += _several_answers(run)
+        # Where the samples came with their answers, no model of the run wrote those.
+        writes = not graded or any(sample.written for sample in graded)
+        system = run.models[0] if writes else "system"
+        for item, sample in run.samples.items():
+            asked = sample.written[0] if writes and sample.written else sample.judged
+            match, given = sample.events.get("match", [{}])[-1], sample.given
+            items[item] = {"item": item, "reference": match.get("expected", given.get("ideal"))}
+            items[item]["question"] = given.get("input") or asked.get("prompt") or ABSENT
+            dataset.has_texts &= writes or "completion" in given
+            about = {"item": item, "system": system, **sample.where}
+            answer = sample.answer if writes else given.get("completion", ABSENT)
             dataset.answers.append(about | {"answer": answer})
-            if is_graded:
-                outcome = {"reply": _sampled(reply), **_outcome(grade, events)}
-                dataset.verdicts.setdefault(models[-1], []).append(about | outcome)
-                dataset.labels += [about | vote for vote in _label(grade or {}, choices)]
-            for match in events.get("match", [])[-1:]:
+            if graded:
+                dataset.verdicts.setdefault(run.models[-1], []).append(about | sample.outcome)
+            if match:
                 dataset.checks.add("match")
-                dataset.verdicts.setdefault("match", []).append(
-                    about | {"verdict": match["correct"]}
-                )
-    dataset.items = list(items.values())
+                checked = about | {"verdict": match["correct"]}
+                dataset.verdicts.setdefault("match", []).append(checked)
+        for item, choice, where in _peoples_choices(run, dataset.notes):
+            vote = {"item": item, "system": system, "verdict": verdicts.get(choice, choice)}
+            labels[item, system, choice] = vote | where  # Each judge's log tells of the same vote.
+    dataset.items, dataset.labels = list(items.values()), list(labels.values())
     return dataset
 
 
-def _log(source: Source) -> tuple[list[str], dict[str, tuple[_Events, Row]]]:
+def _runs(sources: list[Source]) -> list[_Run]:
+    files = {source: list(json_objects(source.path, source.name)) for source in sources}
+    logs = [source for source, rows in files.items() if any("spec" in row for _, row in rows)]
+    if not (runs := [_run(source, files.pop(source)) for source in logs]):
+        raise ValueError("it finds no log of a run")
+    stated = [PurePath(run.arguments.get("samples_jsonl", "")).parts for run in runs]
+    for source, rows in files.items():
+        fits = [len({*stated}) == 1 or source.path.parts[-len(end) :] == end for end in stated]
+        if not any(fits):
+            raise InputError(
+                f"{source.name} is no log, and no log names it as its samples. Keep each samples "
+                f"file under the path that its log gives, such as {'/'.join(stated[0])}."
+            )
+        for run in compress(runs, fits):
+            _add_given(run, source, rows)
+    return runs
+
+
+def _run(source: Source, entries: _Rows) -> _Run:
     """Samples run at once, so their events interleave."""
-    entries = list(json_objects(source.path, source.name))
     specs = [entry["spec"] for _, entry in entries if "spec" in entry]
     if len(specs) != 1:
         raise ValueError(f"it finds {len(specs)} runs in one log")
-    samples: dict[str, tuple[_Events, Row]] = {}
+    samples: dict[str, _Sample] = {}
     events = [(row, entry) for row, entry in entries if entry.get("sample_id")]
     for row, event in sorted(events, key=lambda numbered: numbered[1]["event_id"]):
-        by_type, _ = samples.setdefault(event["sample_id"], ({}, origin(source, row)))
-        by_type.setdefault(event["type"], []).append(event["data"])
-    return specs[0]["completion_fns"], samples
+        sample = samples.setdefault(event["sample_id"], _Sample(origin(source, row)))
+        sample.events.setdefault(event["type"], []).append(event["data"])
+    arguments = search("run_config.eval_spec.args", specs[0]) or {}
+    return _Run(source.name, specs[0]["completion_fns"], arguments, samples)
+
+
+def _add_given(run: _Run, source: Source, rows: _Rows) -> None:
+    """A sample's id ends in its place in the file."""
+    for item, sample in run.samples.items():
+        place = int(item.rpartition(".")[2])
+        row, given = rows[place] if place < len(rows) else (0, {})
+        agrees, answer = sample.grade.get("choice") == given.get("choice"), given.get("completion")
+        unseen = sample.judged and isinstance(answer, str) and answer not in _prompt(sample.judged)
+        if not given or unseen or sample.grade.get("metascore", agrees) != agrees:
+            raise InputError(
+                f"{source.name} does not fit {item} of {run.log}. Give the samples file as it "
+                "was when that eval ran."
+            )
+        sample.given = given | origin(source, row)
 
 
 def _sampled(call: Row) -> str:
@@ -63,22 +163,56 @@ def _sampled(call: Row) -> str:
     return "\n\n".join(map(as_text, sampled)) if isinstance(sampled, list) else as_text(sampled)
 
 
-def _outcome(grade: Row | None, events: _Events) -> Row:
-    if grade is None:
-        said = (as_text(e.get("message") or e.get("msg")) for e in events.get("error", []))
-        return {"status": Status.ERROR, "reply": next(said, "")}
-    if grade["choice"] == NO_CHOICE:
-        return {"status": Status.UNPARSED}
-    return {"verdict": _verdict(grade["choice"], grade.get("score"))}
+def _prompt(call: Row) -> str:
+    prompt = call.get("prompt")
+    messages = prompt if isinstance(prompt, list) else [{"content": prompt}]
+    return "\n".join(as_text(message.get("content")) for message in messages)
 
 
-def _verdict(choice: str, score: float | None) -> str | float:
-    return choice if score is None else score
+def _verdict(grade: Row) -> str | float:
+    verdict: str | float = grade["choice"] if grade.get("score") is None else grade["score"]
+    return verdict
 
 
-def _label(grade: Row, choices: dict[str, float | None]) -> list[Row]:
-    """`metascore` says whether the choice equals a person's, which settles it between two."""
-    if "metascore" not in grade or grade["choice"] == NO_CHOICE or len(choices) != 2:
-        return []
-    chosen = (c for c in choices if (c == grade["choice"]) == bool(grade["metascore"]))
-    return [{"verdict": _verdict(choice, choices[choice])} for choice in chosen]
+def _several_answers(run: _Run) -> Iterator[str]:
+    kind = run.arguments.get("modelgraded_spec")
+    if kind == "best":
+        raise InputError(
+            f"In {run.log} the judge chose the best of several answers, so its numbers are places "
+            "and not grades. The reader openai-evals reads only evals that grade an answer."
+        )
+    if kind == "battle" or run.arguments.get("multicomp_n", 1) != 1:
+        yield (
+            f"Warning: in {run.log} the judge saw several answers at once, so its verdicts are no "
+            "grades of one answer. Only the first answer is shown."
+        )
+
+
+def _peoples_choices(run: _Run, notes: list[str]) -> Iterator[tuple[str, str, Row]]:
+    """The log says only whether the judge chose as a person did. That settles it between two."""
+    if not (checked := {item: s for item, s in run.samples.items() if "metascore" in s.grade}):
+        return
+    if all(sample.given for sample in run.samples.values()):
+        for item, sample in run.samples.items():
+            where = {key: sample.given[key] for key in ("source", "row")}
+            yield item, as_text(sample.given.get("choice")), where
+        return
+    chosen = {item: s for item, s in checked.items() if s.grade["choice"] != NO_CHOICE}
+    choices = {sample.grade["choice"] for sample in chosen.values()}
+    remedy = "To read people's own choices, add the eval's samples file to dataset.files."
+    if len(choices) != 2 or any(sample.offered - choices for sample in chosen.values()):
+        notes.append(
+            f"Warning: {run.log} says only whether the judge chose as people did. That gives "
+            f"labels only where there are two choices, and the judge made both. {remedy}"
+        )
+        return
+    unknown = len(run.samples) - len(chosen)
+    notes.append(
+        f"The labels of {run.log} follow from whether the judge chose as people did, with "
+        f"{' and '.join(sorted(choices))} taken for the only choices. "
+        + f"That leaves {count(unknown, 'sample')} with no verdict and no label. " * bool(unknown)
+        + remedy
+    )
+    for item, sample in chosen.items():
+        (other,) = choices - {sample.grade["choice"]}
+        yield item, sample.grade["choice"] if sample.grade["metascore"] else other, sample.where
