@@ -124,6 +124,53 @@ def test_a_promptfoo_grader_that_failed_gives_no_fail(project, component, status
     assert cells(project)["llm-rubric/pass_rate/overall"]["value"] == pytest.approx(7 / 9)
 
 
+def test_a_promptfoo_failure_that_names_no_assertion_is_known_by_its_place(project):
+    first, last = ({"type": "llm-rubric", "value": value} for value in ("Kind", "Right"))
+    best, inner = {"type": "select-best"}, {"type": "icontains"}
+    asserted = [best, {"type": "assert-set", "assert": [inner, first]}, last]
+
+    def row(n, grading, **response):
+        test = {"testIdx": n, "promptIdx": 0, "testCase": {"vars": {"q": n}, "assert": asserted}}
+        given = {"response": response, "error": response.get("error"), "gradingResult": grading}
+        return test | given | {"provider": "m", "prompt": {"label": "p"}}
+
+    def graded(*assertions):
+        results = [{"assertion": one, "pass": one != last, "reason": ""} for one in assertions]
+        unread = {"pass": False, "reason": "Could not extract JSON from llm-rubric response"}
+        results = [result if result["assertion"] else unread for result in results]
+        return {"componentResults": [{"componentResults": results[:2]}, *results]}
+
+    rows = [
+        row(0, graded(inner, first, last, best), output="A"),
+        row(1, graded(inner, None, last, best), output="B"),
+        row(2, {"assertion": best, "pass": False, "reason": "Not chosen"}, error="Down"),
+    ]
+    start_and_run(project, project.write("results.jsonl", rows))
+    assert statuses(project, "llm-rubric") == {"ok": 1, "unparsed": 1, "error": 1}
+    assert statuses(project, "llm-rubric 2") == statuses(project, "select-best")
+    assert statuses(project, "select-best") == {"ok": 2, "error": 1}
+    assert cells(project)["llm-rubric/pass_rate/overall"]["value"] == 1
+    assert cells(project)["llm-rubric 2/pass_rate/overall"]["value"] == 0
+
+
+@pytest.mark.parametrize("moved", [0, 1])
+def test_two_promptfoo_runs_keep_each_answer_with_its_question(project, moved):
+    for name, numbers in {"old": range(1, 4), "new": range(1 - moved, 4)}.items():
+        passed = {"assertion": {"type": "llm-rubric"}, "pass": True}
+        rows = [
+            {"testIdx": place, "provider": "m", "prompt": {}, "gradingResult": passed}
+            | {"testCase": {"vars": {"q": f"Q{n}"}}, "response": {"output": f"A{n}"}}
+            for place, n in enumerate(numbers)
+        ]
+        project.write(f"{name}.jsonl", rows)
+    dataset = {"reader": "promptfoo", "files": ["old.jsonl", "new.jsonl"]}
+    project.run(task="correctness", dataset=dataset, judges={"llm-rubric": {"kind": "recorded"}})
+    both = project.table("answers").merge(project.table("items"), on="item")
+    assert len(both) == 6 + moved and (both["question"].str[1] == both["answer"].str[1]).all()
+    assert both["item"].nunique() == 3 + moved
+    assert ("matched by their questions" in project.notes) == moved == ("0" not in {*both["item"]})
+
+
 def test_the_pass_that_promptfoo_saves_for_a_weight_of_0_is_no_verdict(project):
     rows = [row for row in content("promptfoo")["results"]["results"] if row["gradingResult"]]
     for row in rows:

@@ -9,24 +9,98 @@ def verdicts(project, judge):
     return [(r.first, r.value if r.status == "ok" else r.status) for r in rows.itertuples()]
 
 
-@pytest.mark.parametrize("log_format", ["eval", "json"])
-def test_logs_that_inspect_itself_writes(project, monkeypatch, log_format):
+@pytest.fixture
+def inspect_ai(project, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(project.folder))
-    inspect_ai = pytest.importorskip("inspect_ai", reason="needs inspect-ai, from the ci extra")
-    from inspect_ai.dataset import Sample
+    return pytest.importorskip("inspect_ai", reason="needs inspect-ai, from the ci extra")
+
+
+def mock(replies, name="mockllm/model"):
     from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+    def reply(messages, *_):
+        text = next(text for sign, text in replies.items() if sign in messages[-1].text)
+        if text is None:
+            raise RuntimeError("The model is down.")
+        output = ModelOutput.from_content(name, text)
+        output.usage = ModelUsage()
+        return output
+
+    return get_model(name, custom_outputs=reply, memoize=False)
+
+
+@pytest.fixture
+def evaluate(project, inspect_ai):
+    """Returns the log of a run, whose grader passes only the first question."""
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import ChatMessageUser
+    from inspect_ai.scorer import model_graded_qa
+
+    def run(order=(1, 2, 3), name="mockllm/model"):
+        samples = [Sample([ChatMessageUser(content=f"Ask {n}")], target="x") for n in order]
+        grader = model_graded_qa(model=mock({"Ask 1": "GRADE: C", "Ask": "GRADE: I"}))
+        model = mock({f"Ask {n}": f"Said {n}" for n in order}, name)
+        task, folder = inspect_ai.Task(samples, scorer=grader), str(project.folder)
+        return inspect_ai.eval(task, model, log_dir=folder, display="none")[0]
+
+    return run
+
+
+def run_on_logs(project, logs, *judges):
+    from inspect_ai.log import write_eval_log
+
+    for name, log in logs.items():
+        write_eval_log(log, project.folder / name)
+    recorded = {judge: {"kind": "recorded"} for judge in judges}
+    dataset = {"reader": "inspect", "files": list(logs)}
+    project.run(task="correctness", dataset=dataset, judges=recorded)
+    return [[verdict for _, verdict in verdicts(project, judge)] for judge in judges]
+
+
+@pytest.mark.parametrize("file", ["log.eval", "log.json"])
+def test_a_score_that_was_edited_in_inspect_is_not_the_judges(project, evaluate, file):
+    from inspect_ai.log import ProvenanceData, edit_score, invalidate_samples
+    from inspect_ai.scorer import ScoreEdit
+
+    log, by = evaluate(), ProvenanceData(author="reviewer")
+    for scorer in ("model_graded_qa", "added"):
+        for value in "IC":
+            edit_score(log, 2, scorer, ScoreEdit(value=value, explanation="Mine"), False)
+    edit_score(log, 3, "model_graded_qa", ScoreEdit(explanation="Yes", provenance=by), False)
+    logs = {file: invalidate_samples(log, [log.samples[0].uuid], by)}
+    found = run_on_logs(project, logs, "model_graded_qa", "model_graded_qa (edited)", "added")
+    assert found == [[1, 0, 0], [1, 1, 0], ["error", 1, "error"]]
+    assert "edited afterwards" in project.notes and "1 sample marked as invalid" in project.notes
+
+
+def test_inspect_logs_of_the_same_answers_are_two_judges(project, inspect_ai, evaluate):
+    from inspect_ai.scorer import model_graded_qa
+
+    log, lenient = evaluate(), mock({"Ask": "GRADE: C"})
+    again = inspect_ai.score(
+        log, model_graded_qa(model=lenient), model=lenient, action="overwrite", display="none"
+    )
+    judges = "model_graded_qa", "model_graded_qa in b.eval"
+    assert run_on_logs(project, {"a.eval": log, "b.eval": again}, *judges) == [[1, 0, 0], [1, 1, 1]]
+    again.samples[0].output.choices[0].message.content = "Else"
+    with pytest.raises(InputError, match=r"with another answer\. A system has one answer"):
+        run_on_logs(project, {"a.eval": log, "b.eval": again}, *judges)
+
+
+@pytest.mark.parametrize("order", [(1, 2, 2, 3), (2, 3, 2, 1)])
+def test_inspect_logs_that_number_their_questions_otherwise(project, evaluate, order):
+    logs = {"a.eval": evaluate((1, 2, 2, 3)), "b.eval": evaluate(order, "mockllm/other")}
+    run_on_logs(project, logs, "model_graded_qa")
+    both = project.table("answers").merge(project.table("items"), on="item")
+    assert both["item"].value_counts().tolist() == [2] * 4
+    assert (both["question"].str[-1] == both["answer"].str[-1]).all()
+    assert ("1" in {*both["item"]}) == (order[0] == 1)
+
+
+@pytest.mark.parametrize("log_format", ["eval", "json"])
+def test_logs_that_inspect_itself_writes(project, inspect_ai, log_format):
+    from inspect_ai.dataset import Sample
     from inspect_ai.scorer import includes, model_graded_qa
-
-    def mock(replies):
-        def reply(messages, *_):
-            text = next(text for sign, text in replies.items() if sign in messages[-1].text)
-            if text is None:
-                raise RuntimeError("The model is down.")
-            output = ModelOutput.from_content("mockllm/model", text)
-            output.usage = ModelUsage()
-            return output
-
-        return get_model("mockllm/model", custom_outputs=reply, memoize=False)
 
     grader = mock({"Ask 1": "GRADE: C", "Ask 2": "GRADE: I", "Ask 3": "I cannot say."})
     task = inspect_ai.Task(
@@ -69,6 +143,13 @@ def test_alpaca_evals_ties_errors_and_weights(project):
         judges=judges,
     )
     assert set(project.table("metrics", metric="first_rate")["judge"]) == {"longer"}
+
+
+@pytest.mark.parametrize("key", ["raw_completion", "preference_raw_completion"])
+def test_alpaca_evals_replies_are_kept_under_either_name(project, key):
+    row = {"instruction": "Do", "output_1": "x", "output_2": "y", "annotator": "gpt"}
+    start_and_run(project, project.write("a.json", [row | {"preference": 2, key: "As y is kind."}]))
+    assert project.table("replies")["reply"].tolist() == ["As y is kind."]
 
 
 def test_fastchats_second_game_is_the_other_order(project):

@@ -27,7 +27,7 @@ def read(sources: list[Source]) -> Dataset:
                 answer = {"item": item, "system": system, "answer": text, **where}
                 answers.setdefault((item, system, as_text(text)), answer)
             shown = {"item": item, "first": systems[0], "second": systems[1], **where}
-            reply = {"reply": entry.get("raw_completion")}
+            reply = {"reply": entry.get("raw_completion") or entry.get("preference_raw_completion")}
             rows = dataset.verdicts.setdefault(entry["annotator"], [])
             rows.append(shown | reply | _verdict(entry))
     dataset.items, dataset.answers = list(items.values()), list(answers.values())

@@ -6,9 +6,10 @@ import sys
 import zipfile
 from collections.abc import Iterator
 
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
+from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.tables.formats import as_text, json_values
 from judgeaudit.tables.packed import check_unpacked
 
@@ -16,17 +17,34 @@ KNOWN_BY = "eval.task && eval.model"
 GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "false"), "incorrect")
 """N is a model that gave no answer. P, partial credit, is left for `values:` to settle."""
 NO_GRADE = "Grade not found in model output"
+EDITED = " (edited)"
 
 
 def read(sources: list[Source]) -> Dataset:
     logs = [(source, *_open_log(source)) for source in sources]
     several_tasks = len({header["task"] for _, header, _ in logs}) > 1
-    dataset, items = Dataset(), {}
+    every = [(source, header, sample) for source, header, samples in logs for sample in samples]
+
+    def place(source: Source, header: Row, sample: Row) -> Place:
+        return source.name, f"{header['task']}-" * several_tasks + as_text(sample["id"])
+
+    dataset, items, scored = Dataset(), {}, set[tuple[str, ...]]()
+    ids = item_ids({place(*entry): entry[2]["input"] for entry in every}, dataset.notes)
+    edited = {n for *_, s in every for n, now in _scored(s).items() if _original(now) is not now}
+    dataset.notes += _changes([sample for *_, sample in every], edited)
     for source, header, samples in logs:
         several_epochs = any(sample["epoch"] > 1 for sample in samples)
-        scorers = {name for sample in samples for name, _ in _scores(sample)}
-        for row, sample in enumerate(samples, 1):
-            item = f"{header['task']}-{sample['id']}" if several_tasks else as_text(sample["id"])
+        own, judges = [ids[place(source, header, sample)] for sample in samples], {}
+        for scorer in sorted({name for sample in samples for name, _ in _scores(sample, edited)}):
+            trials = {(scorer, header["model"], item) for item in own}
+            judges[scorer] = f"{scorer} in {source.name}" if trials & scored else scorer
+            if trials & scored:
+                dataset.notes.append(
+                    f"{scorer} scored the same answers in two logs, so the later one's judge is "
+                    f"named {judges[scorer]}."
+                )
+            scored |= trials
+        for row, (item, sample) in enumerate(zip(own, samples, strict=True), 1):
             metadata = sample.get("metadata") or {}
             category = header["task"] if several_tasks else metadata.get("category")
             items[item] = {"item": item, "question": sample["input"], "category": category}
@@ -35,13 +53,13 @@ def read(sources: list[Source]) -> Dataset:
             system = header["model"] + f" (epoch {sample['epoch']})" * several_epochs
             about = {"item": item, "system": system, **origin(source, row)}
             dataset.answers.append(about | {"answer": _answer(sample)})
-            given = dict(_scores(sample))
+            given = dict(_scores(sample, edited))
             failure = {
                 "status": Status.ERROR,
                 "reply": (sample.get("error") or {}).get("message", ""),
             }
-            for scorer in sorted(scorers):
-                dataset.verdicts.setdefault(scorer, []).append(about | given.get(scorer, failure))
+            for scorer, judge in judges.items():
+                dataset.verdicts.setdefault(judge, []).append(about | given.get(scorer, failure))
     dataset.items = list(items.values())
     return dataset
 
@@ -80,11 +98,38 @@ def _answer(sample: Row) -> str | list[Row]:
     return str(content)
 
 
-def _scores(sample: Row) -> Iterator[tuple[str, Row]]:
-    for scorer, score in (sample.get("scores") or {}).items():
+def _scored(sample: Row) -> dict[str, Row]:
+    return sample.get("scores") or {}
+
+
+def _original(score: Row) -> Row:
+    """As its scorer gave it. A score that was added by an edit has no scorer."""
+    first: Row = (score.get("history") or [score])[0]
+    is_edit = first.get("provenance") or first.get("metadata") == "UNCHANGED"
+    return score if is_edit else first
+
+
+def _changes(samples: list[Row], edited: set[str]) -> Iterator[str]:
+    for scorer in sorted(edited):
+        yield (
+            f"Some scores of {scorer} were edited afterwards. That judge has those that it gave, "
+            f"and the judge {scorer}{EDITED} has them as they are now."
+        )
+    if invalid := sum(bool(sample.get("invalidation")) for sample in samples):
+        yield (
+            f"Warning: the figures include {count(invalid, 'sample')} marked as invalid in "
+            "Inspect. Retry the eval there, and read its new log."
+        )
+
+
+def _scores(sample: Row, edited: set[str]) -> Iterator[tuple[str, Row]]:
+    scores = {name: _original(score) for name, score in _scored(sample).items()}
+    scores |= {name + EDITED: score for name, score in _scored(sample).items() if name in edited}
+    for scorer, score in scores.items():
         reply, value = score.get("explanation") or "", score.get("value")
-        several = isinstance(value, dict)
-        parts = {f"{scorer}.{k}": v for k, v in value.items()} if several else {scorer: value}
+        parts = {scorer: value}
+        if isinstance(value, dict):
+            parts = {f"{scorer}.{key}": part for key, part in value.items()}
         for name, part in parts.items():
             unscored = part in (None, "NaN") or (isinstance(part, float) and math.isnan(part))
             # Older versions record a grader that gave no grade as I.

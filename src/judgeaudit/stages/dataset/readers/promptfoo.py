@@ -7,11 +7,13 @@ Each assertion is a judge, and a provider with a prompt is a system. A row's own
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 from judgeaudit.core.errors import count, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
+from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.tables.formats import as_text, json_objects
 
 KNOWN_BY = "results.results[0].prompt || results[0].promptIdx != `null` || promptIdx != `null`"
@@ -44,19 +46,22 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
     several_prompts = len({_prompt_of(result) for result, _ in results}) > 1
     dataset, items, failed = Dataset(scale=(0, 1) if verdict == "score" else None), {}, 0
     weightless: dict[str, None] = {}
+    # A result's own variables can hold more than its test's, such as a session's id.
+    tests = {_place(r, where): _question(r | {"vars": None}) for r, where in results}
+    ids = item_ids(tests, dataset.notes)
     for result, where in results:
-        test = result.get("testCase") or {}
-        variables = result.get("vars") or test.get("vars") or {}
-        same_test = hash_value([as_text(variables), test.get("description")])[:10]
-        item = as_text(result.get("testIdx", same_test))
-        items[item] = {"item": item, "question": _question(variables, result), "group": same_test}
+        item, question = ids[_place(result, where)], _question(result)
+        items[item] = {"item": item, "question": question, "group": _test_of(result)}
         system = _provider_of(result) + f" ({_prompt_of(result)})" * several_prompts
         about = {"item": item, "system": system + f" in {where['source']}" * bool(sources[1:])}
         about |= where
-        dataset.answers.append(about | {"answer": (result.get("response") or {}).get("output")})
-        grading = result.get("gradingResult")
-        components = _components(grading) if grading else _not_run(result)
-        failed += not grading and bool(result.get("error"))
+        response, grading = result.get("response") or {}, result.get("gradingResult")
+        dataset.answers.append(about | {"answer": response.get("output")})
+        components = _components(grading, _asserted(result)) if grading else []
+        # A person, or select-best, can grade a result that has no output.
+        if not grading or (response.get("error") and not response.get("output")):
+            people = [c for c in components if c["assertion"]["type"] == "human"]
+            components, failed = _not_run(result) + people, failed + bool(result.get("error"))
         for name, component in _named(components):
             kind = component["assertion"]["type"]
             if kind == "human":
@@ -90,6 +95,20 @@ def _results(source: Source) -> Iterator[tuple[Row, Row]]:
             yield result, origin(source, row)
 
 
+def _variables(result: Row) -> Row:
+    return result.get("vars") or (result.get("testCase") or {}).get("vars") or {}
+
+
+def _test_of(result: Row) -> str:
+    """The same for each of a test's repeats."""
+    description = (result.get("testCase") or {}).get("description")
+    return hash_value([as_text(_variables(result)), description])[:10]
+
+
+def _place(result: Row, where: Row) -> Place:
+    return where["source"], as_text(result.get("testIdx", _test_of(result)))
+
+
 def _provider_of(result: Row) -> str:
     provider = result["provider"]
     return str(provider.get("label") or provider["id"]) if isinstance(provider, dict) else provider
@@ -102,19 +121,29 @@ def _prompt_of(result: Row) -> str:
     return label if len(label) <= 40 else f"{label[:30]}… {hash_value(label)[:6]}"
 
 
-def _question(variables: Row, result: Row) -> str:
+def _question(result: Row) -> str:
     """The test's variables, since each system words them with its own prompt."""
-    texts = {name: as_text(value) for name, value in variables.items() if value not in (None, "")}
+    texts = {name: as_text(v) for name, v in _variables(result).items() if v not in (None, "")}
     if len(texts) == 1:
         return next(iter(texts.values()))
     lines = "\n".join(f"{name}: {text}" for name, text in sorted(texts.items()))
     return lines or (result.get("testCase") or {}).get("description") or ABSENT
 
 
-def _components(grading: Row) -> list[Row]:
+def _asserted(result: Row) -> list[Row]:
+    """In the order of their results, where those that compare answers come last."""
+    asserted = (result.get("testCase") or {}).get("assert") or []
+    each = [one for entry in asserted for one in entry.get("assert") or [entry] if "type" in one]
+    return sorted(each, key=lambda one: one["type"] in ("select-best", "max-score"))
+
+
+def _components(grading: Row, asserted: list[Row]) -> list[Row]:
     """A set's members are listed beside it. The first versions have one result and no list."""
-    every = [c for c in grading.get("componentResults") or [grading] if c]
-    typed = [c for c in every if (c.get("assertion") or {}).get("type") not in (None, "assert-set")]
+    results = [c for c in grading.get("componentResults") or () if c and not _is_set(c)]
+    # Some versions do not say which assertion it was whose grader failed.
+    places = zip(results, chain(asserted, repeat(None)), strict=False)
+    every = [c | {"assertion": c.get("assertion") or stated} for c, stated in places] or [grading]
+    typed = [c for c in every if (c.get("assertion") or {}).get("type") and not _is_set(c)]
     overridden = str(grading.get("reason")).startswith("Manual result")
     if overridden and not any(c["assertion"]["type"] == "human" for c in typed):
         own = [c for c in typed if c is not grading]
@@ -122,10 +151,14 @@ def _components(grading: Row) -> list[Row]:
     return typed
 
 
+def _is_set(component: Row) -> bool:
+    kind = (component.get("assertion") or {}).get("type")
+    return kind == "assert-set" or (not kind and "componentResults" in component)
+
+
 def _not_run(result: Row) -> list[Row]:
-    asserted = (result.get("testCase") or {}).get("assert") or []
-    each = [one for entry in asserted for one in entry.get("assert") or [entry] if "type" in one]
-    return [{"assertion": one, "reason": result.get("error"), "not_run": True} for one in each]
+    failure = {"reason": result.get("error"), "not_run": True}
+    return [failure | {"assertion": one} for one in _asserted(result)]
 
 
 def _named(components: list[Row]) -> Iterator[tuple[str, Row]]:
