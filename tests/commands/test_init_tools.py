@@ -171,6 +171,21 @@ def test_two_promptfoo_runs_keep_each_answer_with_its_question(project, moved):
     assert ("matched by their questions" in project.notes) == moved == ("0" not in {*both["item"]})
 
 
+def test_two_deepeval_runs_in_another_order_are_two_systems_on_the_same_items(project):
+    def case(n):
+        scored = [{"name": "Tone", "score": n / 10}]
+        return {"input": f"Q{n}", "actualOutput": f"A{n}", "metricsData": scored}
+
+    runs = {"a.json": (1, 2, 3), "b.json": (3, 1, 4, 2)}
+    files = [project.write(name, {"testCases": [*map(case, runs[name])]}) for name in runs]
+    dataset, judges = {"reader": "deepeval", "files": files}, {"Tone": {"kind": "recorded"}}
+    project.run(task="rating", scale=[0, 1], dataset=dataset, judges=judges)
+    scored = project.table("verdicts").merge(project.table("trials"), on="trial")
+    scored = scored.merge(project.table("items"), on="item")
+    assert sorted(scored["item"].value_counts()) == [1, 2, 2, 2]
+    assert (scored["question"].str[1].astype(int) / 10 == scored["value"]).all()
+
+
 def test_the_pass_that_promptfoo_saves_for_a_weight_of_0_is_no_verdict(project):
     rows = [row for row in content("promptfoo")["results"]["results"] if row["gradingResult"]]
     for row in rows:

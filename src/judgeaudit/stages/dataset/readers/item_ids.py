@@ -15,7 +15,9 @@ def item_ids(questions: Mapping[Place, object], notes: list[str]) -> dict[Place,
     """The files' own, unless they give one id to different questions, as after a shuffle."""
     # A chat's messages can have ids of their own, which differ from run to run.
     texts = {place: as_text(question) for place, question in questions.items()}
-    hashes = {place: hash_value(chat_of(text) or text)[:10] for place, text in texts.items()}
+    hashes = {
+        place: hash_value(chat_of(text) or text.split())[:10] for place, text in texts.items()
+    }
     first: dict[str, Place] = {}
     clash = next((p for p in hashes if hashes[first.setdefault(p[1], p)] != hashes[p]), None)
     if clash is None:

@@ -9,6 +9,7 @@ from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.paths import FORMATS
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
+from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.study.base import Columns, Section, TableOptions
 from judgeaudit.study.load import FoundFile
@@ -55,11 +56,14 @@ def read(
     written = _part(tool, tool.answers, answers, sources)
     if written.cells.empty:
         raise ValueError("it finds no answers")
+    asked = dict(zip(_places(written), written.text("question").str.strip(), strict=True))
+    ids = item_ids({place: text for place, text in asked.items() if text}, dataset.notes)
+    written = _renamed(written, ids)
     unnamed_pair = "first_answer" in written and "first" not in written
     dataset.answers = records(_each_answer_once(layouts.long_answers(written, []), dataset))
     graded = [
-        _part(tool, tool.labels, labels, sources),
-        _part(tool, tool.verdicts, verdicts, sources),
+        _renamed(_part(tool, tool.labels, labels, sources), ids),
+        _renamed(_part(tool, tool.verdicts, verdicts, sources), ids),
     ]
     found = list(dict.fromkeys(c for table in graded for c in table.text("criterion")))
     for criterion in set(criteria or ()) - set(found):
@@ -111,6 +115,15 @@ def _part(
     kept = [c for c in map(str, cells) if c.partition(":")[0] in (*named, *ORIGIN_COLUMNS)]
     by_file = {"system": cells["_source"]} if tool.file_is_system and sources[1:] else {}
     return Table(cells[kept].assign(**by_file).reset_index(drop=True), shown)
+
+
+def _places(table: Table) -> list[Place]:
+    return list(zip(table.text("_source").tolist(), table.text("item").tolist(), strict=True))
+
+
+def _renamed(table: Table, ids: dict[Place, str]) -> Table:
+    items = pd.array([ids.get(place, place[1]) for place in _places(table)], "str")
+    return Table(table.cells.assign(item=items), table.shown)
 
 
 def _each_answer_once(table: Table, dataset: Dataset) -> pd.DataFrame:
