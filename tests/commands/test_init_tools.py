@@ -328,3 +328,13 @@ def test_so_are_its_scores_on_several_criteria(project):
         tasks.append(task | {"predictions": [{"model_version": "m", "result": scores}]})
     start_and_run(project, project.write("export.json", tasks), ("pass-at", "best"))
     assert sorted(project.table("metrics", metric="threshold")["value"]) == [0.75, 8]
+
+
+def test_a_scorer_that_gives_partial_credit_and_fails_nothing_is_asked_about(project):
+    def sample(n, lenient):
+        scores = {"strict": {"value": "CI"[n % 2]}, "lenient": {"value": lenient}}
+        return {"id": n, "epoch": 1, "input": f"Q{n}", "target": "", "output": {}, "scores": scores}
+
+    log = {"eval": {"task": "t", "model": "m"}, "samples": [*map(sample, range(4), "CCPC")]}
+    file = project.write("log.json", log)
+    assert "What does 'p' mean in lenient?" in project.cli("init", file).stdout

@@ -79,7 +79,8 @@ def settle_task(
     ]
     worded = [grader for grader in graders.found if grader not in rated]
     for grader in worded if rated or any(g.column.is_yes_no for g in worded) else ():
-        if not grader.column.is_yes_no and grader.subject and not choices.all("value"):
+        grades = grader.column.is_yes_no or grader.column.words & CORRECTNESS.verdicts.keys()
+        if not grades and grader.subject and not choices.all("value"):
             graders.drop(grader, "its words are classes, and no grades")
     passing = [grader for grader in worded if grader in graders.found]
     _ask_about_sentinels(rated, choices)
