@@ -120,6 +120,7 @@ errors:
       - content violates|safety_check_type  # xAI
       - considered high risk  # Moonshot
       - (input|output) new_sensitive  # MiniMax
+  - {means: refused, statuses: [500], words: ['"blockreason": ?"']}  # Gemini's, through Portkey
   - means: no_model
     statuses: [400, 403, 422]
     words: [(unknown|invalid|not a valid) model, pinned to, "model.{0,200}(not found|not exist)"]

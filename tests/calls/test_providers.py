@@ -80,6 +80,8 @@ def wrapped(raw):
         (geminis_quota_through_litellm("GenerateRequestsPerMinutePerProject"), "retry"),
         (geminis_quota_through_litellm("GenerateRequestsPerDayPerProject"), "stop"),
         (ending("SAFETY"), "refused"),
+        (failure(500, 'Invalid response: {"promptFeedback":{"blockReason":"OTHER"}}'), "refused"),
+        (failure(500, 'Invalid response: {"usageMetadata":{}}'), "retry"),
         (wrapped(failure(400, "prompt is too long: 9 tokens > 8 maximum")[1]), "too_long"),
         (wrapped(failure(400, "No.", "content_filter")[1]), "refused"),
         (failure(400, "Your quota, says the prompt", "context_length_exceeded"), "too_long"),
@@ -91,7 +93,6 @@ def wrapped(raw):
         ((502, "<html><title>Bad gateway</title>content policy</html>", {}), "retry"),
         ((200, "<html>Sign in to the network</html>", {}), "retry"),
     ],
-    ids=range(25),
 )
 def test_other_replies_of_the_same_kinds(response, expected):
     assert outcome(*response) == expected
