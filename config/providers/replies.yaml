@@ -136,7 +136,9 @@ errors:
 finish_reasons:
   error: ['\w*error', abort(ed)?, cancell?ed, timeout, insufficient_system_resource, 'malformed_\w+']
   ok: [stop, eos, eos_token, end_turn, stop_sequence, complete, tool_calls, tool_use, function_call]
-  truncated: [length, model_length, max_tokens, max_output_tokens, model_context_window_exceeded]
+  truncated:
+    - length|model_length|max_tokens|max_output_tokens|model_context_window_exceeded
+    - repetition  # vLLM has cut off a reply that was looping
   refused:
     - content_filter.*
     - refusal

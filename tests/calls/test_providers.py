@@ -79,6 +79,7 @@ def wrapped(raw):
         (through_litellm("insufficient_system_resource"), "retry"),
         (geminis_quota_through_litellm("GenerateRequestsPerMinutePerProject"), "retry"),
         (geminis_quota_through_litellm("GenerateRequestsPerDayPerProject"), "stop"),
+        (ending("repetition"), "truncated"),
         (ending("SAFETY"), "refused"),
         (failure(500, 'Invalid response: {"promptFeedback":{"blockReason":"OTHER"}}'), "refused"),
         (failure(500, 'Invalid response: {"usageMetadata":{}}'), "retry"),
