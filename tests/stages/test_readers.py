@@ -73,7 +73,9 @@ def test_a_score_that_was_edited_in_inspect_is_not_the_judges(project, evaluate,
     assert "edited afterwards" in project.notes and "1 sample marked as invalid" in project.notes
 
 
-def test_inspect_logs_of_the_same_answers_are_two_judges(project, inspect_ai, evaluate):
+def test_inspect_logs_of_the_same_answers_are_two_judges_unless_one_is_a_retry(
+    project, inspect_ai, evaluate
+):
     from inspect_ai.scorer import model_graded_qa
 
     log, lenient = evaluate(), mock({"Ask": "GRADE: C"})
@@ -82,6 +84,10 @@ def test_inspect_logs_of_the_same_answers_are_two_judges(project, inspect_ai, ev
     )
     judges = "model_graded_qa", "model_graded_qa in b.eval"
     assert run_on_logs(project, {"a.eval": log, "b.eval": again}, *judges) == [[1, 0, 0], [1, 1, 1]]
+    begun = log.model_copy(update={"samples": log.samples[:1]})
+    assert run_on_logs(project, {"a.eval": begun, "b.eval": log}, judges[0]) == [[1, 0, 0]]
+    log.samples[1].scores[judges[0]].reason = "grader_failed"
+    assert run_on_logs(project, {"a.eval": log}, judges[0]) == [[1, "unparsed", 0]]
     again.samples[0].output.choices[0].message.content = "Else"
     with pytest.raises(InputError, match=r"with another answer\. A system has one answer"):
         run_on_logs(project, {"a.eval": log, "b.eval": again}, *judges)

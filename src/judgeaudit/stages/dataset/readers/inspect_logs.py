@@ -5,6 +5,7 @@ import math
 import sys
 import zipfile
 from collections.abc import Iterator
+from operator import itemgetter
 
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import Status
@@ -17,6 +18,7 @@ KNOWN_BY = "eval.task && eval.model"
 GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "false"), "incorrect")
 """N is a model that gave no answer. P, partial credit, is left for `values:` to settle."""
 NO_GRADE = "Grade not found in model output"
+SCORER_FAILED = ("grader_failed", "scoring_failed")
 EDITED = " (edited)"
 
 
@@ -28,24 +30,16 @@ def read(sources: list[Source]) -> Dataset:
     def place(source: Source, header: Row, sample: Row) -> Place:
         return source.name, f"{header['task']}-" * several_tasks + as_text(sample["id"])
 
-    dataset, items, scored = Dataset(), {}, set[tuple[str, ...]]()
+    dataset, items = Dataset(), {}
     ids = item_ids({place(*entry): entry[2]["input"] for entry in every}, dataset.notes)
     edited = {n for *_, s in every for n, now in _scored(s).items() if _original(now) is not now}
     dataset.notes += _changes([sample for *_, sample in every], edited)
     for source, header, samples in logs:
         several_epochs = any(sample["epoch"] > 1 for sample in samples)
-        own, judges = [ids[place(source, header, sample)] for sample in samples], {}
-        for scorer in sorted({name for sample in samples for name, _ in _scores(sample, edited)}):
-            trials = {(scorer, header["model"], item) for item in own}
-            judges[scorer] = f"{scorer} in {source.name}" if trials & scored else scorer
-            if trials & scored:
-                dataset.notes.append(
-                    f"{scorer} scored the same answers in two logs, so the later one's judge is "
-                    f"named {judges[scorer]}."
-                )
-            scored |= trials
-        for row, (item, sample) in enumerate(zip(own, samples, strict=True), 1):
-            metadata = sample.get("metadata") or {}
+        scorers = sorted({name for sample in samples for name, _ in _scores(sample, edited)})
+        verdicts: dict[str, list[Row]] = {scorer: [] for scorer in scorers}
+        for row, sample in enumerate(samples, 1):
+            item, metadata = ids[place(source, header, sample)], sample.get("metadata") or {}
             category = header["task"] if several_tasks else metadata.get("category")
             items[item] = {"item": item, "question": sample["input"], "category": category}
             items[item]["reference"] = sample["target"]
@@ -58,10 +52,26 @@ def read(sources: list[Source]) -> Dataset:
                 "status": Status.ERROR,
                 "reply": (sample.get("error") or {}).get("message", ""),
             }
-            for scorer, judge in judges.items():
-                dataset.verdicts.setdefault(judge, []).append(about | given.get(scorer, failure))
+            for scorer, rows in verdicts.items():
+                rows.append(about | given.get(scorer, failure))
+        for scorer, rows in verdicts.items():
+            _add_verdicts(dataset, scorer, rows, source)
     dataset.items = list(items.values())
     return dataset
+
+
+def _add_verdicts(dataset: Dataset, scorer: str, rows: list[Row], source: Source) -> None:
+    """A retry copies an earlier log's scores. Others for the same answers are another judge's."""
+    trial, held = itemgetter("item", "system"), dataset.verdicts.setdefault(scorer, [])
+    earlier, here = {trial(row): row for row in held}, origin(source, 0)
+    if all(earlier.get(trial(row), row) | here == row | here for row in rows):
+        held += [row for row in rows if trial(row) not in earlier]
+    else:
+        dataset.verdicts[judge := f"{scorer} in {source.name}"] = rows
+        dataset.notes.append(
+            f"{scorer} scored the same answers otherwise in two logs, so the later one's judge is "
+            f"named {judge}."
+        )
 
 
 def _open_log(source: Source) -> tuple[Row, list[Row]]:
@@ -133,7 +143,7 @@ def _scores(sample: Row, edited: set[str]) -> Iterator[tuple[str, Row]]:
         for name, part in parts.items():
             unscored = part in (None, "NaN") or (isinstance(part, float) and math.isnan(part))
             # Older versions record a grader that gave no grade as I.
-            if unscored or reply.startswith(NO_GRADE):
+            if unscored or reply.startswith(NO_GRADE) or score.get("reason") in SCORER_FAILED:
                 yield name, {"status": Status.UNPARSED, "reply": reply}
             else:
                 yield name, {"verdict": GRADES.get(as_text(part), part), "reply": reply}
