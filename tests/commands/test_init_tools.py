@@ -109,6 +109,7 @@ def test_deepeval_without_its_wrapper_with_a_conversation_and_a_skipped_metric(p
         ({"reason": "Invalid select-best verdict: NaN"}, "unparsed"),
         ({"reason": "Factuality checker output did not match expected format: Hm"}, "unparsed"),
         ({"reason": "LLM-proposed evaluation result is not in JSON format: Hm"}, "unparsed"),
+        ({"reason": None, "score": None}, "unparsed"),
         ({"reason": "API error: 429 Too Many Requests"}, "error"),
         ({"reason": "No embedding found in OpenAI embeddings API response"}, "error"),
         ({"reason": "Could not perform remote grading: fetch failed"}, "error"),
@@ -184,6 +185,17 @@ def test_two_deepeval_runs_in_another_order_are_two_systems_on_the_same_items(pr
     scored = scored.merge(project.table("items"), on="item")
     assert sorted(scored["item"].value_counts()) == [1, 2, 2, 2]
     assert (scored["question"].str[1].astype(int) / 10 == scored["value"]).all()
+
+
+def test_a_pass_that_promptfoo_may_have_given_by_default_is_warned_of(project):
+    results = content("promptfoo")
+    start_and_run(project, project.write("results.json", results))
+    assert "gave no reason" not in project.notes
+    row = next(row for row in results["results"]["results"] if row["testIdx"] == 9)
+    row["gradingResult"]["componentResults"][0] |= {"pass": True, "reason": "Grading passed"}
+    project.write("results.json", results)
+    project.run()
+    assert "the grader of llm-rubric gave no reason for 1 verdict." in project.notes
 
 
 def test_the_pass_that_promptfoo_saves_for_a_weight_of_0_is_no_verdict(project):

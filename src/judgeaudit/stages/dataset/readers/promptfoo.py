@@ -28,6 +28,7 @@ _UNREADABLE = re.compile(
     r"|Factuality checker output did not|LLM-proposed evaluation|G-Eval result has invalid"
     r"|Grader (response contained neither|returned no|output does not quote)"
 )
+_NO_REASON = "Grading passed"
 _FAILED = re.compile(
     r"No output$|API (call |response )?error|Error (running|calling)|Custom function threw"
     r"|(Python|Ruby) code execution failed|(Moderation API|Webhook) error|Request timed out"
@@ -73,6 +74,7 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
                 component = component | {"pass": None}
             dataset.verdicts.setdefault(name, []).append(about | _outcome(component, verdict))
     dataset.items = list(items.values())
+    dataset.notes += _passes_by_default(dataset.verdicts)
     if failed:
         dataset.notes.append(
             f"promptfoo got no output for {count(failed, 'result')}. Their answers are empty, and "
@@ -85,6 +87,16 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
             "and scale: [0, 1], and give the dataset options: {verdict: score}."
         )
     return dataset
+
+
+def _passes_by_default(verdicts: dict[str, list[Row]]) -> Iterator[str]:
+    for name, rows in verdicts.items():
+        if bare := sum("verdict" in row and row["reply"] == _NO_REASON for row in rows):
+            yield (
+                f"Warning: the grader of {name} gave no reason for {count(bare, 'verdict')}. Some "
+                "versions of promptfoo save such a pass where a reply has no pass field, whatever "
+                "else it says, so check that the grader's prompt asks for that field."
+            )
 
 
 def _results(source: Source) -> Iterator[tuple[Row, Row]]:
@@ -179,6 +191,7 @@ def _outcome(component: Row, field: str) -> Row:
     flagged = component.get("not_run") or (component.get("metadata") or {}).get("graderError")
     if flagged or (_FAILED.match(reason) and not scored):
         return {"status": Status.ERROR, "reply": reason}
-    if component.get(field) is None:
+    # A score that was no number is saved as null, and as a fail.
+    if component.get(field) is None or component.get("score", 0) is None:
         return {"status": Status.UNPARSED, "reply": reason}
     return {"verdict": component[field], "reply": reason}
