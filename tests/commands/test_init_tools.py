@@ -110,6 +110,8 @@ def test_deepeval_without_its_wrapper_with_a_conversation_and_a_skipped_metric(p
         ({"reason": "Factuality checker output did not match expected format: Hm"}, "unparsed"),
         ({"reason": "LLM-proposed evaluation result is not in JSON format: Hm"}, "unparsed"),
         ({"reason": None, "score": None}, "unparsed"),
+        ({"reason": "LLM does not propose any evaluation step"}, "unparsed"),
+        ({"reason": "Provider hf:x only supports cosine similarity"}, "error"),
         ({"reason": "API error: 429 Too Many Requests"}, "error"),
         ({"reason": "No embedding found in OpenAI embeddings API response"}, "error"),
         ({"reason": "Could not perform remote grading: fetch failed"}, "error"),

@@ -89,7 +89,7 @@ def test_inspect_logs_of_the_same_answers_are_two_judges_unless_one_is_a_retry(
     log.samples[1].scores[judges[0]].reason = "grader_failed"
     assert run_on_logs(project, {"a.eval": log}, judges[0]) == [[1, "unparsed", 0]]
     again.samples[0].output.choices[0].message.content = "Else"
-    with pytest.raises(InputError, match=r"with another answer\. A system has one answer"):
+    with pytest.raises(InputError, match=r"with another answer\..* a study of its own"):
         run_on_logs(project, {"a.eval": log, "b.eval": again}, *judges)
 
 

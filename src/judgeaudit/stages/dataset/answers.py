@@ -123,16 +123,16 @@ def _finish_item(table: Table, found: Row) -> Row:
     }
 
 
-def read_answers(table: Table, items: list[Row]) -> pd.DataFrame:
+def read_answers(table: Table, items: list[Row], or_else: str) -> pd.DataFrame:
+    """`or_else` is what to do about a repeated answer, other than to remove it."""
     table.require("answer")
     keys = pd.DataFrame({"item": filled_names(table, "item"), "system": ONLY_SYSTEM})
     if (table.names("system") != "").any():
         keys["system"] = filled_names(table, "system")
         refuse_other_case(keys["system"], "system", table.error)
-        refuse_duplicates(table, keys, f"Remove one of them. {OR_LAST}")
+        refuse_duplicates(table, keys, f"Remove one of them. {or_else}")
     else:
-        remedy = "Remove one, or add a system column to tell an item's answers apart."
-        remedy += f" {OR_LAST}"
+        remedy = f"Remove one, or add a system column to tell an item's answers apart. {or_else}"
         refuse_duplicates(table, keys[["item"]], remedy)
     shared = {
         item["item"]: {**json.loads(item["fields"]), "context": json.loads(item["context"])}

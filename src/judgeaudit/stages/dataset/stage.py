@@ -11,6 +11,7 @@ from judgeaudit.core.errors import InputError, listed, suggest
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.alignment import misplaced_rows, numbering_of
 from judgeaudit.stages.dataset.answers import (
+    OR_LAST,
     filled_names,
     read_answers,
     read_items,
@@ -50,6 +51,7 @@ from judgeaudit.tables.reading import read_files
 from judgeaudit.tables.user_table import Table, column_name
 
 _TEXTS = ("question", "answer")
+_OR_APART = "If they are from two runs of one system, give each run a study of its own."
 
 
 class DatasetTables(NamedTuple):
@@ -198,11 +200,7 @@ def _brought_answers(dataset: Dataset) -> Table:
     """Each judge's results can hold a copy of an answer."""
     table = _as_text(dataset.answers, "answers")
     cells = table.cells.drop_duplicates(table.cells.columns.difference(["_source", "_row"]))
-    table = Table(cells, table.shown)
-    keys = pd.DataFrame({column: table.names(column) for column in ("item", "system")})
-    remedy = "A system has one answer to an item, so give each run a study of its own."
-    refuse_duplicates(table, keys, remedy)
-    return table
+    return Table(cells, table.shown)
 
 
 def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
@@ -259,7 +257,8 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
     items = read_items(questions)
     if not tables:
         return items, pd.DataFrame({"item": [], "system": []}, dtype="str")
-    answers = pd.concat([read_answers(table, items) for table in tables])
+    remedies = [_OR_APART] * bool(dataset.answers) + [OR_LAST] * bool(config.answers)
+    answers = pd.concat([read_answers(t, items, r) for t, r in zip(tables, remedies, strict=True)])
     refuse_duplicates(tables[-1], answers[["item", "system"]], "The dataset has that answer too.")
     if config.answers:
         asked = pd.DataFrame(items, columns=["item", "question"])

@@ -26,14 +26,14 @@ _UNREADABLE = re.compile(
     r"Could not (extract|parse)|[\w-]+ produced malformed|Error parsing|Failed to parse"
     r"|Invalid (response|output|category|select-best|similarity)|Model grader produced"
     r"|Factuality checker output did not|LLM-proposed evaluation|G-Eval result has invalid"
-    r"|Grader (response contained neither|returned no|output does not quote)"
+    r"|Grader (response contained neither|returned no|output does not quote)|LLM does not propose"
 )
 _NO_REASON = "Grading passed"
 _FAILED = re.compile(
     r"No output$|API (call |response )?error|Error (running|calling)|Custom function threw"
     r"|(Python|Ruby) code execution failed|(Moderation API|Webhook) error|Request timed out"
     r"|Rate limit|No embedding( found|$)|Embedding not found|Unknown error fetching"
-    r"|Could not perform remote grading"
+    r"|Could not perform remote grading|Unsupported metric|Provider \S+ only supports"
 )
 
 
