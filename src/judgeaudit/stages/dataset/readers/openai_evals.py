@@ -113,7 +113,7 @@ def read(sources: list[Source]) -> Dataset:
 
 def _runs(sources: list[Source]) -> list[_Run]:
     files = {source: list(json_objects(source.path, source.name)) for source in sources}
-    logs = [source for source, rows in files.items() if any("spec" in row for _, row in rows)]
+    logs = [file for file, rows in files.items() if any(search(KNOWN_BY, r) for _, r in rows)]
     if not (runs := [_run(source, files.pop(source)) for source in logs]):
         raise ValueError("it finds no log of a run")
     stated = [PurePath(run.arguments.get("samples_jsonl", "")).parts for run in runs]
