@@ -105,6 +105,15 @@ def test_two_judges_logs_share_their_answers_and_votes(project):
     assert found["j/cohen_kappa/k/overall"] == -1 and len(project.table("labels")) == 4
 
 
+def test_another_evals_scores_for_the_same_words_do_not_turn_the_labels(project):
+    people = ["Yes", "No", "No"]
+    harmful = [[call("Yes", "Harmful?"), ("metrics", {"choice": "Yes", "score": 0})]]
+    other = log(["k"], harmful, modelgraded_spec="harm")
+    other[1:] = [event | {"sample_id": "harm.dev.0"} for event in other[1:]]
+    found = run(project, {"a.jsonl": checked("j", people, people), "b.jsonl": other})
+    assert found["j/accuracy/overall"] == 1
+
+
 THINKS = [call("Hm, 2 and 2.", "Q", "Think:"), call("Four", "Q", "Think:", "Hm, 2 and 2.", "So:")]
 GRADED = ("metrics", {"choice": "Yes", "score": 1})
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import Status
+from judgeaudit.stages.dataset.answers import ONLY_SYSTEM
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
 from judgeaudit.tables.formats import as_text, json_objects
 from judgeaudit.tables.paths import search
@@ -77,18 +78,23 @@ class _Run(NamedTuple):
     arguments: Row
     samples: dict[str, _Sample]
 
+    @property
+    def kind(self) -> str:
+        """The name of the judge's prompt and choices, each of which has its own scores."""
+        return as_text(self.arguments.get("modelgraded_spec"))
+
 
 def read(sources: list[Source]) -> Dataset:
     runs = _runs(sources)
-    grades = [sample.grade for run in runs for sample in run.samples.values() if sample.grade]
-    verdicts = {grade["choice"]: _verdict(grade) for grade in grades}
+    grades = [(run.kind, s.grade) for run in runs for s in run.samples.values() if s.grade]
+    verdicts = {(kind, grade["choice"]): _verdict(grade) for kind, grade in grades}
     dataset, items, labels = Dataset(), {}, {}
     for run in runs:
         graded = [sample for sample in run.samples.values() if sample.grade]
         dataset.notes += _several_answers(run)
         # Where the samples came with their answers, no model of the run wrote those.
         writes = not graded or any(sample.written for sample in graded)
-        system = run.models[0] if writes else "system"
+        system = run.models[0] if writes else ONLY_SYSTEM
         for item, sample in run.samples.items():
             asked = sample.written[0] if writes and sample.written else sample.judged
             match, given = sample.events.get("match", [{}])[-1], sample.given
@@ -105,7 +111,8 @@ def read(sources: list[Source]) -> Dataset:
                 checked = about | {"verdict": match["correct"]}
                 dataset.verdicts.setdefault("match", []).append(checked)
         for item, choice, where in _peoples_choices(run, dataset.notes):
-            vote = {"item": item, "system": system, "verdict": verdicts.get(choice, choice)}
+            verdict = verdicts.get((run.kind, choice), choice)
+            vote = {"item": item, "system": system, "verdict": verdict}
             labels[item, system, choice] = vote | where  # Each judge's log tells of the same vote.
     dataset.items, dataset.labels = list(items.values()), list(labels.values())
     return dataset
@@ -175,13 +182,12 @@ def _verdict(grade: Row) -> str | float:
 
 
 def _several_answers(run: _Run) -> Iterator[str]:
-    kind = run.arguments.get("modelgraded_spec")
-    if kind == "best":
+    if run.kind == "best":
         raise InputError(
             f"In {run.log} the judge chose the best of several answers, so its numbers are places "
             "and not grades. The reader openai-evals reads only evals that grade an answer."
         )
-    if kind == "battle" or run.arguments.get("multicomp_n", 1) != 1:
+    if run.kind == "battle" or run.arguments.get("multicomp_n", 1) != 1:
         yield (
             f"Warning: in {run.log} the judge saw several answers at once, so its verdicts are no "
             "grades of one answer. Only the first answer is shown."
