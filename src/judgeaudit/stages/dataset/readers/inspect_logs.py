@@ -36,9 +36,10 @@ def read(sources: list[Source]) -> Dataset:
     dataset.notes += _changes([sample for *_, sample in every], edited)
     for source, header, samples in logs:
         several_epochs = any(sample["epoch"] > 1 for sample in samples)
-        scorers = sorted({name for sample in samples for name, _ in _scores(sample, edited)})
+        scores = [dict(_scores(sample, edited)) for sample in samples]
+        scorers = sorted({name for given in scores for name in given})
         verdicts: dict[str, list[Row]] = {scorer: [] for scorer in scorers}
-        for row, sample in enumerate(samples, 1):
+        for row, (sample, given) in enumerate(zip(samples, scores, strict=True), 1):
             item, metadata = ids[place(source, header, sample)], sample.get("metadata") or {}
             category = header["task"] if several_tasks else metadata.get("category")
             items[item] = {"item": item, "question": sample["input"], "category": category}
@@ -47,7 +48,6 @@ def read(sources: list[Source]) -> Dataset:
             system = header["model"] + f" (epoch {sample['epoch']})" * several_epochs
             about = {"item": item, "system": system, **origin(source, row)}
             dataset.answers.append(about | {"answer": _answer(sample)})
-            given = dict(_scores(sample, edited))
             failure = {
                 "status": Status.ERROR,
                 "reply": (sample.get("error") or {}).get("message", ""),

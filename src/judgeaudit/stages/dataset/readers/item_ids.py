@@ -13,6 +13,9 @@ Place = tuple[str, str]
 
 def item_ids(questions: Mapping[Place, object], notes: list[str]) -> dict[Place, str]:
     """The files' own, unless they give one id to different questions, as after a shuffle."""
+    own = {place: place[1] for place in questions}
+    if len({*own.values()}) == len(own):  # No two files share an id.
+        return own
     # A chat's messages can have ids of their own, which differ from run to run.
     texts = {place: as_text(question) for place, question in questions.items()}
     hashes = {
@@ -21,7 +24,7 @@ def item_ids(questions: Mapping[Place, object], notes: list[str]) -> dict[Place,
     first: dict[str, Place] = {}
     clash = next((p for p in hashes if hashes[first.setdefault(p[1], p)] != hashes[p]), None)
     if clash is None:
-        return {place: place[1] for place in hashes}
+        return own
     notes.append(
         f"{first[clash[1]][0]} and {clash[0]} give the id {clash[1]} to different questions, so "
         "items are matched by their questions, and have new ids."

@@ -20,6 +20,8 @@ NO_CHOICE = "__invalid__"
 """The log gives it the lowest score."""
 _CHOICES = re.compile(r'"(\w[\w ]*(?:" or "\w[\w ]*)+)"')
 _Rows = list[tuple[int, Row]]
+_Vote = tuple[str, str, Row]
+"""An item, a person's choice, and where that is read."""
 
 
 @dataclass
@@ -28,7 +30,8 @@ class _Sample:
     events: dict[str, list[Row]] = field(default_factory=dict)
     """By type."""
     given: Row = field(default_factory=dict)
-    """Its row of the samples file, with that row's origin."""
+    """Its row of the samples file."""
+    given_where: Row = field(default_factory=dict)
 
     @cached_property
     def grade(self) -> Row:
@@ -162,7 +165,7 @@ def _add_given(run: _Run, source: Source, rows: _Rows) -> None:
                 f"{source.name} does not fit {item} of {run.log}. Give the samples file as it "
                 "was when that eval ran."
             )
-        sample.given = given | origin(source, row)
+        sample.given, sample.given_where = given, origin(source, row)
 
 
 def _sampled(call: Row) -> str:
@@ -194,15 +197,18 @@ def _several_answers(run: _Run) -> Iterator[str]:
         )
 
 
-def _peoples_choices(run: _Run, notes: list[str]) -> Iterator[tuple[str, str, Row]]:
-    """The log says only whether the judge chose as a person did. That settles it between two."""
+def _peoples_choices(run: _Run, notes: list[str]) -> Iterator[_Vote]:
     if not (checked := {item: s for item, s in run.samples.items() if "metascore" in s.grade}):
         return
     if all(sample.given for sample in run.samples.values()):
         for item, sample in run.samples.items():
-            where = {key: sample.given[key] for key in ("source", "row")}
-            yield item, as_text(sample.given.get("choice")), where
-        return
+            yield item, as_text(sample.given.get("choice")), sample.given_where
+    else:
+        yield from _implied_choices(run, checked, notes)
+
+
+def _implied_choices(run: _Run, checked: dict[str, _Sample], notes: list[str]) -> Iterator[_Vote]:
+    """The log says only whether the judge chose as a person did. That settles it between two."""
     chosen = {item: s for item, s in checked.items() if s.grade["choice"] != NO_CHOICE}
     choices = {sample.grade["choice"] for sample in chosen.values()}
     remedy = "To read people's own choices, add the eval's samples file to dataset.files."

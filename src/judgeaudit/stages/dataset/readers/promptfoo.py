@@ -118,7 +118,7 @@ def _test_of(result: Row) -> str:
 
 
 def _place(result: Row, where: Row) -> Place:
-    return where["source"], as_text(result.get("testIdx", _test_of(result)))
+    return where["source"], as_text(result["testIdx"]) if "testIdx" in result else _test_of(result)
 
 
 def _provider_of(result: Row) -> str:
