@@ -1,6 +1,8 @@
 """A path's tests keep the same rows in every format, and those that mislead are warned of."""
 
+import json
 import operator
+from itertools import product
 
 import jmespath
 import pandas as pd
@@ -13,6 +15,7 @@ import judgeaudit
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.load import FoundFile
+from judgeaudit.tables.cell_types import truth_in
 from judgeaudit.tables.paths import search
 from judgeaudit.tables.reading import read_files
 
@@ -117,6 +120,69 @@ def test_a_column_that_makes_a_verdict_of_an_empty_cell_is_warned_of(folder, nam
     assert "even where a row has no value" in note
     for sound in ("split == 'test'", "note == ''", "note != null", "score > `3`"):
         assert read(folder / name, columns={"verdict": sound})[1] == []
+
+
+TRUTHS = (True, False, None)
+CHECKS = [{"item": n, "a": a, "b": b} for n, (a, b) in enumerate(product(TRUTHS, TRUTHS))]
+BOTH = "a != '' && b != '' && [a == `true` && b == `true`] | [0]"
+
+
+@pytest.fixture(scope="module")
+def checks(tmp_path_factory):
+    made, frame = tmp_path_factory.mktemp("checks"), pd.DataFrame(CHECKS)
+    for name in ("t.csv", "t.xlsx", "t.parquet", "t.jsonl"):
+        SAVED[name](frame, made / name)
+    frame.astype("float").astype("Int64").to_json(made / "ones.json", orient="records")
+    (made / "nan.json").write_text(json.dumps(CHECKS).replace("null", "NaN"))
+    sparse = [{key: value for key, value in row.items() if value is not None} for row in CHECKS]
+    (made / "sparse.json").write_text(json.dumps(sparse))
+    return sorted(made.iterdir())
+
+
+def both(a, b):
+    return None if None in (a, b) else a and b
+
+
+def first_there(a, b):
+    return b if a is None else a
+
+
+@pytest.mark.parametrize(
+    ("path", "meant", "is_advised"),
+    [
+        ("a || ''", lambda a, b: a, False),
+        ("a || b", first_there, False),
+        ("a || b", lambda a, b: None if None in (a, b) else a or b, False),
+        ("a && b", lambda a, b: a and b, False),
+        ("!a", lambda a, b: None if a is None else not a, False),
+        ("a == `true` && b == `true`", both, False),
+        ("!(a == `true`)", lambda a, b: None if a is None else not a, False),
+        ("not_null(a, '')", lambda a, b: a, True),
+        ("not_null(a, b)", first_there, True),
+        (BOTH, both, True),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_verdict_made_of_checks_is_what_was_meant_or_is_warned_of(
+    checks, path, meant, is_advised
+):
+    for file in checks:
+        cells, notes = read(file, columns={"verdict": path})
+        is_right = list(map(truth_in, cells["verdict"])) == [meant(r["a"], r["b"]) for r in CHECKS]
+        assert (is_right and not notes) if is_advised else (is_right or notes), file.name
+
+
+def test_a_fallback_that_does_what_it_seems_to_is_not_warned_of(folder):
+    for name in SAVED:
+        for sound in ("note || split", "note && 'error' || ''", "keep == `true` && item || split"):
+            assert read(folder / name, columns={"verdict": sound})[1] == []
+    assert read(folder / "t.csv", columns={"verdict": "keep || ''"})[1] == []
+
+
+def test_nan_is_an_empty_cell_to_a_filter(checks):
+    for file in checks:
+        cells, _ = read(file, records="[?a == `false` || !a]")
+        assert list(cells["item"]) == [str(r["item"]) for r in CHECKS if not r["a"]], file.name
 
 
 def test_a_path_that_finds_nothing_gives_the_likely_cause(folder):

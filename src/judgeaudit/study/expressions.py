@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import jmespath
@@ -40,13 +41,16 @@ def compiled(text: str) -> Any:
 
 def check_records(text: str) -> None:
     """Raises ValueError where the expression cannot give rows."""
-    if _is_test(compiled(text).parsed):
+    if tests_in(compiled(text).parsed):
         raise ValueError(f"it gives true or false, and no rows. {_A_FILTER}")
 
 
-def _is_test(node: Node) -> bool:
-    joins = node["type"] in (*_CHOICES, "not_expression", "multi_select_list")
-    return all(map(_is_test, _children(node))) if joins else node["type"] == "comparator"
+def tests_in(node: Node) -> list[Node]:
+    """Those whose truth is all that the expression gives. None, if it can give anything else."""
+    if node["type"] not in (*_CHOICES, "not_expression", "multi_select_list"):
+        return [node] * (node["type"] == "comparator")
+    parts = list(map(tests_in, _children(node)))
+    return list(chain(*parts)) if all(parts) else [node] * (node["type"] == "not_expression")
 
 
 def _children(node: Node) -> list[Node]:
@@ -92,12 +96,18 @@ class Use(Enum):
     """What an expression does with one of its parts."""
 
     VALUE = auto()
+    CHOICE = auto()
+    """It is the value, unless it is false or empty: then what follows its || is."""
     CONDITION = auto()
-    """A filter asks whether it is true."""
+    """A filter, ! or && asks whether it is true."""
     PRESENCE = auto()
     """It is compared with null."""
     OPERAND = auto()
     """It is compared with something else, or is given to a function in a test."""
+
+    @property
+    def is_in_a_test(self) -> bool:
+        return self not in (Use.VALUE, Use.CHOICE)
 
 
 def uses(node: Node, use: Use = Use.VALUE) -> Iterator[tuple[Node, Use]]:
@@ -109,12 +119,17 @@ def uses(node: Node, use: Use = Use.VALUE) -> Iterator[tuple[Node, Use]]:
         inner = [Use.VALUE, Use.VALUE, Use.CONDITION]
     elif kind == "comparator":
         inner = [Use.PRESENCE if any(map(_is_null, children)) else Use.OPERAND] * 2
+    elif kind in ("not_expression", "and_expression"):
+        inner[0] = Use.CONDITION
+    elif kind == "or_expression" and not use.is_in_a_test:
+        inner[0] = Use.CHOICE
     elif kind == "or_expression" and (
         use is not Use.CONDITION or not children[1].get("value", True)
     ):
         inner = [Use.VALUE] * 2
-    elif kind == "function_expression" and use is not Use.VALUE:
-        inner = [Use.VALUE if node["value"] == "not_null" else Use.OPERAND] * len(children)
+    elif kind == "function_expression":
+        is_tested = use.is_in_a_test and node["value"] != "not_null"
+        inner = [Use.OPERAND if is_tested else Use.VALUE] * len(children)
     for child, each in zip(children, inner, strict=True):
         yield from uses(child, each)
 

@@ -4,6 +4,7 @@ A cell of a CSV file has lost its type, and a test that is mistyped is still val
 """
 
 import difflib
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +16,7 @@ from jmespath.visitor import TreeInterpreter
 
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.tasks import plain_word
-from judgeaudit.study.expressions import Node, Use, compiled, is_constant, uses
+from judgeaudit.study.expressions import Node, Use, compiled, is_constant, tests_in, uses
 from judgeaudit.tables.cell_types import as_boolean, number_in
 from judgeaudit.tables.formats import as_text
 from judgeaudit.tables.nested import opened
@@ -84,7 +85,8 @@ class Interpreter(TreeInterpreter):
         literals = (node["value"] for node, _ in parts if node["type"] == "literal")
         self._texts = {value for value in literals if isinstance(value, str)}
         self._words = set(map(plain_word, self._texts))
-        self._overlooks_missing = "" not in self._texts and Use.PRESENCE not in self._uses.values()
+        minds_missing = "" in self._texts or Use.PRESENCE in self._uses.values()
+        self._outcomes = set() if minds_missing else set(map(id, tests_in(self._tree)))
         self._found = {"null"}  # Without its backticks it is a name, whose value is null too.
         self._lacking: dict[tuple[str, Use], dict[str, Any]] = {}
         self._met: set[str] = set()
@@ -134,10 +136,12 @@ class Interpreter(TreeInterpreter):
         name, use = node["value"], self._uses[id(node)]
         value = row.get(name, _ABSENT)
         if value is _ABSENT:
-            if use is not Use.VALUE:
+            if use.is_in_a_test:
                 self._lacking.setdefault((name, use), row)
             return None
         self._found.add(name)
+        if use is not Use.VALUE and isinstance(value, float) and math.isnan(value):
+            return EMPTY_CELL  # As Python writes one.
         if self._missing and isinstance(value, str | int | float):
             value = EMPTY_CELL if as_text(value).strip() in self._missing else value
         if use is Use.CONDITION and value is not False and as_boolean(value) is False:
@@ -145,21 +149,33 @@ class Interpreter(TreeInterpreter):
                 f"takes {value!r} for true, since its cell is not empty. Compare {name} with "
                 "`true`, or with '' to ask whether it is empty."
             )
+        # In a table of text, `x || ''` does what it seems to.
+        if use is Use.CHOICE and as_boolean(value) is False and (value is False or not self._texts):
+            self._doubts["choice"] = (
+                f"has {as_text(value)} in {name} before a ||, which takes JSON's false for empty "
+                "and any text or number for true. For the first that is there, write "
+                "not_null(a, b). For either of two checks, compare each with `true`."
+            )
         return value
+
+    def visit_not_expression(self, node: Node, row: Any) -> bool:
+        value = self.visit(node["children"][0], row)
+        self._doubt_if_missing(node, value)
+        return super().visit_not_expression(node | {"children": [ast.identity()]}, value)
+
+    def _doubt_if_missing(self, test: Node, *values: Any) -> None:
+        if id(test) in self._outcomes and any(map(_is_missing, values)):
+            self._doubts["lacking"] = (
+                "gives true or false even where a row has no value. To leave those rows empty, "
+                "name the column by itself, and list its words under values. For a test of two "
+                "columns, write a != '' && b != '' && [TEST] | [0]."
+            )
 
     def visit_comparator(self, node: Node, row: Any) -> bool | None:
         left, right = (self.visit(child, row) for child in node["children"])
         left_typed, right_typed = (id(child) in self._constants for child in node["children"])
         if node["value"] in ("eq", "ne"):
-            if (
-                node is self._tree
-                and self._overlooks_missing
-                and any(map(_is_missing, (left, right)))
-            ):
-                self._doubts["lacking"] = (
-                    "gives true or false even where a row has no value. To leave those rows "
-                    "empty, name the column by itself, and list its words under values."
-                )
+            self._doubt_if_missing(node, left, right)
             return self._equal(left, right, left_typed, right_typed) == (node["value"] == "eq")
         if _is_missing(left) or _is_missing(right):
             return None
@@ -187,7 +203,7 @@ class Interpreter(TreeInterpreter):
             # Else one row's missing value would take all the other rows with it.
             if _is_missing(error.current_value):
                 return None
-            if self._uses[id(node)] is not Use.VALUE:
+            if self._uses[id(node)].is_in_a_test:
                 self._doubts["type"] = (
                     f"gives {name}() the value {as_text(error.current_value)[:40]}, which is of a "
                     "type that it does not take. Use to_string() or to_number()."
