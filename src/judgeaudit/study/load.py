@@ -82,7 +82,7 @@ class Study:
         if path.is_dir():
             raise InputError(
                 f"{self.path.name} names {written!r}, which is a folder. To read the files in it, "
-                f"use a wildcard, as in '{written.rstrip('/')}/{{part}}{path.suffix or '.csv'}'."
+                f"use a wildcard, as in '{wildcards.for_parts(written, path)}'."
             )
         if not path.is_file():
             raise InputError(

@@ -23,6 +23,15 @@ def on_disk(written: str, folder: Path) -> Iterator[str]:
     return (name for name in glob.iglob(pattern, root_dir=folder) if (folder / name).is_file())  # noqa: PTH207
 
 
+def for_parts(written: str, path: Path) -> str:
+    """What fits the files of a folder, as Spark, DuckDB and others write one table."""
+    levels = (path.glob("/".join(["[!._]*"] * depth)) for depth in range(1, _MOST))
+    files = next(filter(None, ([*filter(Path.is_file, level)] for level in levels)), [])
+    largest = max(files, key=lambda file: file.stat().st_size, default=path / path.name)
+    folders = [re.sub(r"(.+?)=.*", r"\1={\1}", name) for name in largest.relative_to(path).parts]
+    return "/".join([written.rstrip("/"), *folders[:-1], f"{{part}}{largest.suffix or '.csv'}"])
+
+
 def bounded(written: str, names: Iterable[str]) -> list[str]:
     found = list(islice(names, limits.WILDCARD_FILES + 1))
     if len(found) > limits.WILDCARD_FILES:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core import limits
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, listed
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.load import FoundFile
@@ -43,18 +43,25 @@ def read_files(
     warnings about paths. Under `lenient`, a path may find nothing.
     """
     parts, paths = {}, Paths(options.missing, numbered_as)
+    # A filter is one of the whole table, so it need not keep a row of each part.
+    filters_parts = len(files) > 1 and [step[:2] for step in options.records] == ["[?"]
+    may_be_empty = lenient or filters_parts
     for file in files:
         held = file.cells is not None and contextlib.nullcontext(
             _rows_of_cells(file.cells, shown, options, paths, lenient)
         )
-        with held or open_rows(file.path, file.name, options, expected, paths, lenient) as rows:
+        opened = held or open_rows(file.path, file.name, options, expected, paths, may_be_empty)
+        with opened as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
                 cells = without_marks(mapped(rows, options, paths, lenient), options.missing)
                 parts[file.name] = cells.drop(columns=list(ORIGIN_COLUMNS), errors="ignore")
     if not parts and not lenient:
-        raise InputError(f"{shown} has no rows of data.")
+        kept = " that records keeps" * filters_parts
+        raise InputError(f"{shown} has no rows of data{kept}.{paths.causes()}")
     if notes is not None:
+        if filters_parts and (unused := [file.name for file in files if file.name not in parts]):
+            notes.append(f"records: {options.records[0]} keeps no row of {listed(unused)}.")
         notes += [f"Warning: in {shown}, {doubt}" for doubt in paths.doubts()]
     for text in ("answer", "first_answer", "second_answer", "messages"):
         # Other columns may be in only some files. Without this one, answers would be empty.

@@ -1,6 +1,7 @@
 """Writing a short, commented study file."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,15 @@ from judgeaudit.commands.init.propose import propose
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.paths import BUNDLED
 from judgeaudit.stages.dataset.stage import build_dataset, read_labels, read_recorded
+from judgeaudit.study import wildcards
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.load import load_study
 from judgeaudit.study.yaml_text import as_yaml
 
 EXAMPLE = BUNDLED / "data" / "example.csv"
+_SHARD = re.compile(r"(?:(part[-.])\d+|(.+-)\d+-of-\d+)\b.*")
+"""As Spark, Dask and Hugging Face name the parts of a table."""
+_FOR_ALL = "change each path in the study to '{}'"
 _COMMENTS = {
     "task": "pairwise, correctness, rating with a scale, or classification with classes.",
     "answers": "columns: maps our name for a column to the file's.",
@@ -36,17 +41,40 @@ def propose_study(target: Path, source: Path | None, choices: Choices) -> Propos
         if path.exists():
             raise InputError(f"{path} exists. Move it, or choose another name with --output.")
     if source and not source.is_file():
-        cause = "is a folder. Name one file in it" if source.is_dir() else "does not exist"
-        raise InputError(f"{source} {cause}.")
+        raise _not_one_file(source, os.path.relpath(source, target.parent))
     target.parent.mkdir(parents=True, exist_ok=True)
     data = source or Path(shutil.copyfile(EXAMPLE, example))
-    proposal = propose(data, os.path.relpath(data, target.parent), choices)
+    written = os.path.relpath(data, target.parent)
+    proposal = propose(data, written, choices)
+    proposal.remarks += _other_parts(data, written)
     if source is None:
         description = "A model-written, model-labelled example."
         about = {"description": description, "labeller": "model labels"}
         proposal = Proposal(about | proposal.keys)
         proposal.keys["judges"]["contains"] = {"kind": "lexical", "metric": "contains"}
     return proposal
+
+
+def _not_one_file(source: Path, written: str) -> InputError:
+    if source.is_dir():
+        what, written = "is a folder", wildcards.for_parts(written, source)
+    elif wildcards.has_wildcards(str(source)):
+        what = "has a wildcard"
+    else:
+        return InputError(f"{source} does not exist.")
+    return InputError(
+        f"{source} {what}, and init reads one file. If the files are parts of one table, start "
+        f"from one of them, and then {_FOR_ALL.format(written)}, or the study has only that part."
+    )
+
+
+def _other_parts(source: Path, written: str) -> list[str]:
+    if not (shard := _SHARD.fullmatch(source.name)):
+        return []
+    name = f"{shard[1] or shard[2]}{{part}}{source.suffix}"
+    parts, every = len([*wildcards.on_disk(name, source.parent)]), Path(written).with_name(name)
+    remark = f"This is one of {parts:,} parts. To read them all, {_FOR_ALL.format(every)}."
+    return [remark] * (parts > 1)
 
 
 def write_study(target: Path, proposal: Proposal) -> None:
