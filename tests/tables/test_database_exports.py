@@ -1,4 +1,7 @@
-"""Empty cells, and true and false, as R and databases write them."""
+"""Empty cells, true and false, and a table's parts, as R and databases write them."""
+
+import pickle
+import re
 
 import pandas as pd
 import pytest
@@ -120,3 +123,104 @@ def test_postgresql_and_r_write_a_verdict_as_one_letter(project, letters):
     short = dict(zip(["FALSE", "TRUE"], letters, strict=True))
     rows = [{name: short.get(cell, cell) for name, cell in row.items()} for row in ROWS]
     assert cells(project, rows).equals(cells(project, ROWS))
+
+
+def write_parts(project, name, column=None):
+    """Each part has whole items, and a folder as Spark leaves it."""
+    frame = pd.DataFrame(ROWS).assign(split=lambda rows: rows.index // 16)
+    for split, rows in frame.groupby("split"):
+        path = project.folder / name.format(split)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        rows.drop(columns=column or []).to_parquet(path, index=False)
+        for other in ("_SUCCESS", f".{path.name}.crc"):
+            (path.parent / other).touch()
+
+
+def advised_path(message):
+    return re.findall(r"'([^']*\{part\}[^']*)'", str(message))[-1]
+
+
+def cells_at(project, path, **keys):
+    file = {"path": path, **keys}
+    gpt = file | {"kind": "recorded", "columns": {"verdict": "gpt"}}
+    labels = file | {"columns": {"verdict": "human"}}
+    project.run(task="correctness", answers=file, labels=labels, judges={"gpt": gpt})
+    return project.table("metrics")
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("t/part-0000{}-7f3a-c000.snappy.parquet", None),
+        ("t/split={}/data_0.parquet", "split"),
+        ("t/data/train-0000{}-of-00003.parquet", None),
+    ],
+)
+def test_the_path_that_is_advised_for_a_folder_reads_all_of_its_parts(project, name, column):
+    whole = cells_at(project, project.write("whole.csv", ROWS))
+    write_parts(project, name, column)
+    with pytest.raises(InputError, match="is a folder") as in_a_study:
+        cells_at(project, "t")
+    project.path.unlink()
+    with pytest.raises(InputError, match=r"is a folder.*only that part") as in_init:
+        start_and_run(project, "t")
+    assert advised_path(in_init.value) == advised_path(in_a_study.value)
+    assert cells_at(project, advised_path(in_init.value)).equals(whole)
+
+
+@pytest.mark.parametrize(
+    "name", ["t/part-0000{}-7f3a-c000.parquet", "part.{}.parquet", "test-0000{}-of-00003.parquet"]
+)
+def test_init_says_where_its_file_is_one_part_of_several(project, name):
+    write_parts(project, name)
+    (remark,) = (r for r in start_and_run(project, name.format(0)).remarks if "parts" in r)
+    assert "one of 3 parts" in remark
+    study = project.path.read_text()
+    project.path.write_text(study.replace(name.format(0), repr(advised_path(remark))))
+    project.run()
+    assert len(project.table("items")) == len(ROWS)
+
+
+def test_a_filter_need_not_keep_a_row_of_every_part(project):
+    kept = cells_at(project, project.write("kept.csv", ROWS[16:]))
+    write_parts(project, "t/{}.parquet")
+    assert cells_at(project, "t/{part}.parquet", records="[?split > `0`]").equals(kept)
+    assert "keeps no row of t/0.parquet" in project.notes
+    with pytest.raises(InputError, match=r"no rows of data that records keeps.*mean 'split'"):
+        cells_at(project, "t/{part}.parquet", records="[?splt > `0`]")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_escaped"),
+    [
+        (r"It is so.\n\nbecause", True),
+        (r"Steps:\n1. Add", True),
+        ("It is so.\\\nbecause", True),
+        ("Type a\\nB, as in\nthis line", False),
+        (r"$\nu \neq 1$, and C:\\New\\nA", False),
+        (r'print("done\n")', False),
+        (r'{"reason": "So.\n\nYes."}', False),
+    ],
+)
+def test_line_breaks_that_an_export_escaped_are_warned_of(project, text, is_escaped):
+    cells(project, [row | {"answer": text, "reply": text} for row in ROWS])
+    for column in ("answer", "reply"):
+        assert (f"with a backslash in the {column} of 48 rows" in project.notes) == is_escaped
+    assert set(project.table("answers")["answer"]) == {text}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("spark.csv", b'item,question,answer\n1,Why?,"It is \\"so\\", then"\n', "backslashes"),
+        ("mysql.tsv", b"item\tanswer\tquestion\n1\tSo\\\nit is\tWhy?\n", "backslashes"),
+        ("sqlite.tsv", b'item\tquestion\tanswer\n1\tWhy?\t"So" it is\n', "no quotation marks"),
+        ("t.arrow", b"ARROW1\0\0\xff\xff\xff\xff", "such as Arrow"),
+        ("t.pkl", pickle.dumps(ROWS), "a pickle"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_an_export_that_cannot_be_read_is_told_which_can(project, name, content, cause):
+    (project.folder / name).write_bytes(content)
+    with pytest.raises(InputError, match=rf"{cause}.*Parquet"):
+        cells_at(project, name)

@@ -25,6 +25,11 @@ Grid = Iterator[tuple[int, list[str]]]
 Objects = Iterator[tuple[int, dict[str, Any]]]
 
 SEPARATORS = (",", ";", "\t", "|")
+OTHER_QUOTING = (
+    "By default, Spark and databases may write backslashes instead, or no quotation marks. Export "
+    "such a table as JSON or Parquet."
+)
+_OF_TEXT = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
 _HOLDERS = (list, dict)
 _JSON_OPENING = re.compile(rb'\s*(\[\s*)?\{\s*"')
 
@@ -42,10 +47,14 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
         with stream:
             yield stream
     except UnicodeError as error:
+        other = (
+            "If it is Parquet or xlsx, say so under format. If it is another binary file, such as "
+            "Arrow, a pickle or a database, save its table as Parquet. Otherwise, save"
+        )
         raise InputError(
-            f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
-            f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
-            "takes it as --encoding."
+            f"{shown} is not {encoding} text. {'Save' if path.suffix in _OF_TEXT else other} it as "
+            f"UTF-8, or name its encoding in the study, as in {{path: {shown}, encoding: cp1252}} "
+            "(utf-16 for Excel's 'Unicode text'). init takes it as --encoding."
         ) from error
 
 
@@ -65,7 +74,7 @@ def delimited_rows(path: Path, shown: str, encoding: str, separator: str, strict
                     cause = "its quotation marks do not pair up"
                 raise InputError(
                     f"{shown}, row {number}: {cause}. A cell that starts with a quotation mark "
-                    "must end with one, and those inside it must be doubled."
+                    f"must end with one, and those inside it must be doubled. {OTHER_QUOTING}"
                 ) from error
 
 

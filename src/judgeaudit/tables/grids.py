@@ -111,7 +111,7 @@ def _from_grid(
                 raise InputError(
                     f"{shown}, row {number}: it has {len(cells)} cells where the header has "
                     f"{width}. Put quotation marks around text that holds the separator or a "
-                    "line break, and remove notes below the table."
+                    f"line break, and remove notes below the table. {formats.OTHER_QUOTING}"
                 )
             kept.append(cells[:width] + [""] * (width - len(cells)))
             numbers.append(number)

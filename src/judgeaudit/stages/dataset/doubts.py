@@ -21,6 +21,9 @@ from judgeaudit.tables.vocabulary import JUDGE_NOUNS, MISSING, is_verdict_word, 
 
 QUOTES = {"answer": "first", "first_answer": "first", "second_answer": "second"}
 _CHAT = re.compile(r"\s*\[\s*\{")
+_PLAIN_BREAK = r"(?:^|[^\\])\n"
+_ESCAPED_BREAK = r"(?:^|[^\\])\\(?:\n|n\\n|n[A-Z0-9*#<\[-])"  # Not LaTeX's \nu or \\.
+_JSON_OR_CODE = r"^\s*(?:`|\[?\s*\{|\[\s*[\"'])"
 _IN_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _NAMES_A_JUDGE = re.compile(rf"(llm_?)?({'|'.join(JUDGE_NOUNS)})([_.]?(model|name|id|version))*")
 _LONGEST_CELL = 15_000
@@ -100,6 +103,21 @@ def marks_taken_for_text(table: Table, options: TableOptions, *columns: str) -> 
                 f"{count(int((marked == mark).sum()), 'row')}, first in "
                 f"{table.where(marked.index[0])}, and it counts like any other.{if_missing(mark)} "
                 "If it is meant as text, add missing: ''."
+            )
+
+
+def escaped_line_breaks(table: Table, *columns: str) -> Iterator[str]:
+    """As MySQL and PostgreSQL's COPY write texts, none of which then has a plain line break."""
+    for column in map(str, table.cells):
+        texts = table.text(column)
+        if column.partition(":")[0] not in columns or texts.str.contains(_PLAIN_BREAK).any():
+            continue
+        escaped = texts.str.contains(_ESCAPED_BREAK) & ~texts.str.contains(_JSON_OR_CODE)
+        if escaped.sum() > 1:
+            yield (
+                f"Warning: {table.shown} spells line breaks with a backslash in the {column} of "
+                f"{count(int(escaped.sum()), 'row')}, first in {table.where(escaped.idxmax())}. "
+                "They are read as typed. If the export did that, export the table as JSON."
             )
 
 

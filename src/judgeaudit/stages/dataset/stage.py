@@ -21,6 +21,7 @@ from judgeaudit.stages.dataset.chats import refuse_media
 from judgeaudit.stages.dataset.doubts import (
     QUOTES,
     copied_votes,
+    escaped_line_breaks,
     marks_taken_for_text,
     other_answers,
     pooled_judges,
@@ -150,6 +151,7 @@ def read_recorded(
         notes += misplaced_rows(study, table, judge, dataset.items, dataset.answer_ids["item"])
         notes += systems_named_like_places(table, judge.values)
         notes += marks_taken_for_text(table, judge, "probe")
+        notes += escaped_line_breaks(table, "reply")
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)
@@ -230,6 +232,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
         expected = ["item", "question", "answer", "system", "first_answer", "messages"]
         table = read_files(study.files(spec.path), spec.path, spec, expected, dataset.notes)
         dataset.notes += marks_taken_for_text(table, spec, "group", *LISTS_OF_TEXTS)
+        dataset.notes += escaped_line_breaks(table, "question", *QUOTES)
         absent = {text: ABSENT for text in _TEXTS if not spec.names_of(text)}
         table = checked(Table(table.cells.assign(**absent), table.shown))
         notes = dataset.notes if spec.repeated else None
@@ -243,6 +246,7 @@ def _items_and_answers(study: Study, dataset: Dataset) -> tuple[list[Row], pd.Da
             study.files(spec.path), spec.path, spec, ["item", "question"], dataset.notes
         )
         dataset.notes += marks_taken_for_text(questions, spec, "group", *LISTS_OF_TEXTS)
+        dataset.notes += escaped_line_breaks(questions, "question")
         questions = layouts.with_ids(questions)
         questions = (
             last_rows(questions, dataset.notes, "the questions") if spec.repeated else questions
