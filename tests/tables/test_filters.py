@@ -139,6 +139,16 @@ def checks(tmp_path_factory):
     return sorted(made.iterdir())
 
 
+SOUND = (
+    "note || split",
+    "note && 'error' || 'ok'",
+    "keep == `true` && item || split",
+    "match(note, '.+') || 'none'",
+    "[note, split][?@ == 'dev'] | [0]",
+    "score > `3` && 'correct' || score <= `3` && 'incorrect'",
+)
+
+
 def both(a, b):
     return None if None in (a, b) else a and b
 
@@ -172,9 +182,36 @@ def test_a_verdict_made_of_checks_is_what_was_meant_or_is_warned_of(
         assert (is_right and not notes) if is_advised else (is_right or notes), file.name
 
 
+@pytest.mark.parametrize("name", SAVED)
+@pytest.mark.parametrize(
+    ("path", "tested"),
+    [
+        ("score >= `4` && 'correct' || 'incorrect'", "score"),
+        ("score > other && 'first' || other > score && 'second' || 'tie'", "score"),
+        ("turn == `1` && `1` || `0`", "turn"),
+        ("contains(note, 'long') && 'incorrect' || 'correct'", "note"),
+        ("match(note, 'long') && 'incorrect' || 'correct'", "note"),
+    ],
+)
+def test_a_verdict_of_no_value_is_warned_of_with_a_remedy(folder, name, path, tested):
+    made, (note,) = read(folder / name, columns={"verdict": path})
+    remedy = note.partition(" write a ")[2].partition(",")[0].replace("PATH", path)
+    cells, notes = read(folder / name, columns={"verdict": f"{tested} {remedy}"})
+    expected = [v * (r[tested] is not None) for v, r in zip(made["verdict"], ROWS, strict=True)]
+    assert (list(cells["verdict"]), notes) == (expected, [])
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_the_least_of_numbers_that_are_texts_is_warned_of(folder, name):
+    (note,) = read(folder / name, columns={"verdict": "min([score, other])"})[1]
+    assert "Write to_number(score)" in note
+    cells, notes = read(folder / name, columns={"verdict": "min([to_number(score), `6`])"})
+    assert (cells["verdict"].iloc[-1], notes) == ("6", [])
+
+
 def test_a_fallback_that_does_what_it_seems_to_is_not_warned_of(folder):
     for name in SAVED:
-        for sound in ("note || split", "note && 'error' || ''", "keep == `true` && item || split"):
+        for sound in SOUND:
             assert read(folder / name, columns={"verdict": sound})[1] == []
     assert read(folder / "t.csv", columns={"verdict": "keep || ''"})[1] == []
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import jmespath
@@ -17,6 +16,7 @@ Node = dict[str, Any]
 _CHAINS = ("subexpression", "index_expression", "pipe")
 _PROJECTIONS = ("projection", "value_projection", "filter_projection")
 _CHOICES = ("or_expression", "and_expression")
+_ORDERINGS = ("min", "max", "sort")
 _A_FILTER = "A filter is written as in \"[?split == 'test' && score > `3`]\""
 
 
@@ -41,16 +41,13 @@ def compiled(text: str) -> Any:
 
 def check_records(text: str) -> None:
     """Raises ValueError where the expression cannot give rows."""
-    if tests_in(compiled(text).parsed):
+    if _is_test(compiled(text).parsed):
         raise ValueError(f"it gives true or false, and no rows. {_A_FILTER}")
 
 
-def tests_in(node: Node) -> list[Node]:
-    """Those whose truth is all that the expression gives. None, if it can give anything else."""
-    if node["type"] not in (*_CHOICES, "not_expression", "multi_select_list"):
-        return [node] * (node["type"] == "comparator")
-    parts = list(map(tests_in, _children(node)))
-    return list(chain(*parts)) if all(parts) else [node] * (node["type"] == "not_expression")
+def _is_test(node: Node) -> bool:
+    joins = node["type"] in (*_CHOICES, "not_expression", "multi_select_list")
+    return all(map(_is_test, _children(node))) if joins else node["type"] == "comparator"
 
 
 def _children(node: Node) -> list[Node]:
@@ -104,10 +101,12 @@ class Use(Enum):
     """It is compared with null."""
     OPERAND = auto()
     """It is compared with something else, or is given to a function in a test."""
+    ORDER = auto()
+    """It is sorted, or the greatest or least of its kind is taken."""
 
     @property
     def is_in_a_test(self) -> bool:
-        return self not in (Use.VALUE, Use.CHOICE)
+        return self in (Use.CONDITION, Use.PRESENCE, Use.OPERAND)
 
 
 def uses(node: Node, use: Use = Use.VALUE) -> Iterator[tuple[Node, Use]]:
@@ -129,7 +128,8 @@ def uses(node: Node, use: Use = Use.VALUE) -> Iterator[tuple[Node, Use]]:
         inner = [Use.VALUE] * 2
     elif kind == "function_expression":
         is_tested = use.is_in_a_test and node["value"] != "not_null"
-        inner = [Use.OPERAND if is_tested else Use.VALUE] * len(children)
+        otherwise = Use.ORDER if node["value"].removesuffix("_by") in _ORDERINGS else Use.VALUE
+        inner = [Use.OPERAND if is_tested else otherwise] * len(children)
     for child, each in zip(children, inner, strict=True):
         yield from uses(child, each)
 

@@ -12,6 +12,19 @@ _LONGEST_WORD = 20
 _LETTERS = {"t": True, "T": True, "f": False, "F": False}
 
 
+class _EmptyCell(str):
+    """Both '' and null, since a table of text cannot tell them apart."""
+
+
+# JMESPath's functions know an argument's type by this name.
+_EmptyCell.__name__ = "str"
+EMPTY_CELL = _EmptyCell()
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or value is EMPTY_CELL or value != value  # NaN differs from itself.
+
+
 def number_in(value: Any) -> float | None:
     if isinstance(value, bool | list | dict):
         return None

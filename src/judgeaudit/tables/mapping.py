@@ -9,9 +9,9 @@ import pandas as pd
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.study.base import Columns, TableOptions
 from judgeaudit.study.expressions import compiled, root_fields
+from judgeaudit.tables.cell_types import EMPTY_CELL
 from judgeaudit.tables.formats import Objects, as_text
 from judgeaudit.tables.grids import from_objects
-from judgeaudit.tables.interpreter import EMPTY_CELL
 from judgeaudit.tables.layouts import records
 from judgeaudit.tables.paths import ROW_NUMBER, Paths, Record, records_at, sketch
 from judgeaudit.tables.user_table import column_name

@@ -76,13 +76,13 @@ class Paths:
 
     def doubts(self) -> list[str]:
         each = self._interpreters.items()
-        found = [(path, doubt) for path, one in each for doubt in one.doubts()]
+        found = [(path, doubt) for path, one in each for doubt in one.doubts]
         found += [
             (path, doubt)
             for path, one in each
             for key, doubt in one.places.doubts()
             # Where the entry's name is read too, the rows are told apart by it.
-            if not any(other.reads(key) for _, other in each)
+            if not any(key in other.doubts.names for _, other in each)
         ]
         return [f"the path {path} {doubt}" for path, doubt in found]
 
