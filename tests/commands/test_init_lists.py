@@ -296,3 +296,35 @@ def test_a_score_that_is_taken_by_its_place_is_warned_of(project, lists, columns
         judges={"j": {"kind": "recorded", "path": path, "columns": {"item": "id"} | columns}},
     )
     assert ("scores[0].value takes an entry by its place" in project.notes) == warned
+
+
+@pytest.mark.parametrize(
+    ("name", "lists", "are_votes"),
+    [
+        ("choices", [["yes", "no"]] * len(ITEMS), False),
+        ("labels", shuffled([["correct", "incorrect"]] * len(ITEMS)), False),
+        ("choices", [[0, 1]] * len(ITEMS), False),
+        ("choices", [[HUMAN[n], OTHER[n]] for n in ITEMS], True),
+        ("labels", shuffled([label, None, "n/a"] for label in HUMAN), True),
+    ],
+    ids=["yes or no", "in any order", "numbers", "raters who may agree", "one rater for each"],
+)
+def test_a_questions_options_are_no_votes(project, name, lists, are_votes):
+    proposal, _ = started(project, table(judge_verdict=JUDGE, **{name: lists}))
+    assert ("labels" in proposal.keys) == are_votes
+
+
+def test_copies_of_an_answer_and_empty_lists_make_no_pairs_and_no_reference(project):
+    """As lighteval saves its details, with a judge whose letters are grades."""
+    rows = [
+        {
+            "doc": {"id": n, "query": f"Q{n}?"},
+            "metric": {"qa_judge": float(good), "judgement_gpt4o": "A" if good else "B"},
+            "model_response": {"text": [f"A{n}"], "text_post_processed": [f"A{n}"], "is_gold": []},
+        }
+        for n, good in enumerate(HUMAN)
+    ]
+    proposal, found = started(project, rows)
+    assert "reference" not in proposal.keys["answers"]["columns"]
+    assert set(project.table("answers")["answer"]) == {f"A{n}" for n in ITEMS}
+    assert found["metric.qa_judge/pass_rate/overall"] == sum(HUMAN) / len(HUMAN)

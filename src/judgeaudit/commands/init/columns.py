@@ -104,8 +104,9 @@ class Column:
 
     @cached_property
     def filled(self) -> list[str]:
-        """Its distinct values."""
-        return list(dict.fromkeys(filter(None, map(clean_name, self.cells.unique().tolist()))))
+        """Its distinct values. It has none where every list in it is empty."""
+        values = list(dict.fromkeys(filter(None, map(clean_name, self.cells.unique().tolist()))))
+        return [] if values == ["[]"] else values
 
     @cached_property
     def models(self) -> list[str]:

@@ -17,7 +17,11 @@ from judgeaudit.commands.init.graders import (
 )
 from judgeaudit.commands.init.subjects import call_by_entries, find_criteria, find_systems
 from judgeaudit.commands.init.texts import GRADING, Roles
+from judgeaudit.core.limits import MIN_CLUSTERS
+from judgeaudit.core.tasks import plain_word
 from judgeaudit.tables import vocabulary as v
+from judgeaudit.tables.formats import as_text
+from judgeaudit.tables.nested import nested
 
 
 def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Graders:
@@ -35,6 +39,8 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
             continue
         elif column.is_bookkeeping:
             graders.unused[column] = BOOKKEEPING
+        elif _lists_options(column):
+            graders.unused[column] = "a list of options, since no two in a row agree"
         elif verdicts := roles.detailed_by(column):
             graders.unused[column] = f"it is about {verdicts.name}"
         elif grader := _by_name(column, roles, shown):
@@ -113,6 +119,17 @@ def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:
     in_free_words = is_reason and not (column.numbers or column.is_yes_no)
     may_be = column.may_be_verdicts or names_winners
     return may_be and not in_free_words and not (column.entry and column.failure_signs)
+
+
+def _lists_options(column: Column) -> bool:
+    """Such as a question's choices. Only on a fine scale may votes never agree."""
+    on_a_scale = column.numbers and not column.mentions(("choice", "option"))
+    if not column.holds_votes or on_a_scale or column.mentions((*SURELY_PEOPLE, "vote")):
+        return False
+    spelled = (map(plain_word, map(as_text, nested(cell) or [])) for cell in column.filled)
+    lists = ([word for word in words if word in column.words] for words in spelled)
+    never_agree = all(1 < len(entries) == len(set(entries)) for entries in lists)
+    return never_agree and (column.cells != "").sum() >= MIN_CLUSTERS
 
 
 def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:

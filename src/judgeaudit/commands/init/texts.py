@@ -225,7 +225,8 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
         return
     if answers and [c.name for c in roles["answer"]] == ["answer"] and not roles["reference"]:
         roles.found["reference"] = roles.found.pop("answer")
-    if not roles["answer"] and answers[1:] and not roles["system"]:
+    are_copies = all(column.cells.equals(answers[0].cells) for column in answers)
+    if not roles["answer"] and not are_copies and not roles["system"]:
         roles.systems = {_system_of(column): column for column in answers}
     elif not roles["answer"] and answers:
         roles.found["answer"] = answers[:1]

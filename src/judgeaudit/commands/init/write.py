@@ -63,8 +63,8 @@ def _not_one_file(source: Path, written: str) -> InputError:
     else:
         return InputError(f"{source} does not exist.")
     return InputError(
-        f"{source} {what}, and init reads one file. If the files are parts of one table, start "
-        f"from one of them, and then {_FOR_ALL.format(written)}, or the study has only that part."
+        f"{source} {what}. Name one file. If that is one part of a table, "
+        f"{_FOR_ALL.format(written)} afterwards, or the study has only that part."
     )
 
 
