@@ -101,7 +101,7 @@ def test_a_list_of_votes_gives_those_that_were_handed_in(project, withdrawn, rat
     rows = table(qwen=JUDGE, annotations=shuffled(map(votes, ITEMS)))
     assert of_the_judge(started(project, rows)[1]) == (0.75, 0.8)
     labels = project.table("labels")
-    assert len(labels) == 40
+    assert len(labels) == 40 and "no row has" not in project.notes
     assert raters > 20 or set(map(str, labels["rater"])) == {*"01234", "99"}
 
 

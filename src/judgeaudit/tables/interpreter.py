@@ -91,6 +91,7 @@ class Interpreter(TreeInterpreter):
         outside, self.doubts.empty_in_row = self.doubts.empty_in_row, set()
         kept = super().visit_filter_projection(of_itself, entries)
         self.doubts.empty_in_row = outside  # An entry with no value is only left out.
+        self.doubts.note_entries(entries)
         return kept
 
     def visit_field(self, node: Node, row: Any) -> Any:

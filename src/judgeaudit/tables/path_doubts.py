@@ -60,6 +60,12 @@ class PathDoubts:
         if self.empty_in_row and not isinstance(result, list | dict) and as_text(result):
             self._overlooked |= self.empty_in_row
 
+    def note_entries(self, entries: Any) -> None:
+        """A name may be only in the entries that an earlier test of the filter left out."""
+        unseen = {name for name, _ in self.lacking} - self.names
+        for entry in entries if unseen and isinstance(entries, list) else ():
+            self.names.update(unseen & entry.keys() if isinstance(entry, dict) else ())
+
     def note_field(self, name: str, use: Use, value: Any) -> None:
         if use is Use.CONDITION and is_missing(value):
             self.empty_in_row.add(name)
