@@ -201,6 +201,18 @@ def test_a_verdict_of_no_value_is_warned_of_with_a_remedy(folder, name, path, te
     assert (list(cells["verdict"]), notes) == (expected, [])
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+@pytest.mark.parametrize("mark", ["n/a", "#DIV/0!", "error"])
+@pytest.mark.parametrize("test", ["score > `3`", "other < score"])
+def test_a_score_that_is_no_number_is_warned_of_until_it_is_missing(tmp_path, name, mark, test):
+    SAVED[name](pd.DataFrame([ROWS[9], ROWS[1] | {"score": mark}]), tmp_path / name)
+    columns = {"verdict": f"score != '' && [{test} && 'correct' || 'incorrect'] | [0]"}
+    (note,) = read(tmp_path / name, columns=columns)[1]
+    assert f"compares {mark!r} with a number" in note
+    cells, notes = read(tmp_path / name, columns=columns, missing=mark)
+    assert (list(cells["verdict"]), notes) == (["correct", ""], [])
+
+
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
 def test_the_least_of_numbers_that_are_texts_is_warned_of(folder, name):
     (note,) = read(folder / name, columns={"verdict": "min([score, other])"})[1]

@@ -123,9 +123,12 @@ class Interpreter(TreeInterpreter):
         if lacks_one:
             return None
         compare, numbers = self.COMPARATOR_FUNC[node["value"]], (number_in(left), number_in(right))
+        # In quotes, it may be the start of a date or a hash, which has the order of a text.
+        in_quotes = isinstance(left, str) and isinstance(right, str) and left_typed | right_typed
+        if numbers.count(None) == 1 and not in_quotes:
+            self.doubts.note_no_number(as_text((left, right)[numbers.index(None)]))
         if None not in numbers:
-            # In quotes, it may be the start of a date or a hash, which has the order of a text.
-            if not (isinstance(left, str) and isinstance(right, str) and left_typed | right_typed):
+            if not in_quotes:
                 return compare(*numbers)
             self.doubts.found["order"] = (
                 f"{AS_TEXTS} Put the number in backticks, and not in quotes."

@@ -86,6 +86,13 @@ class PathDoubts:
         if use is Use.ORDER and isinstance(value, str) and not 0 <= (number_in(value) or 0) < 10:
             self.found["order"] = f"{AS_TEXTS} Write to_number({name})."
 
+    def note_no_number(self, text: str) -> None:
+        self.found.setdefault(
+            "no number",
+            f"compares {text[:40]!r} with a number, though it is none. Mend that cell, or list it "
+            "under missing if it stands for an empty one.",
+        )
+
     def note_text(self, text: str, wanted: str, is_equal: bool) -> None:
         """`text` is the file's, and was compared with the path's own `wanted`."""
         seen = self._beside[wanted]
