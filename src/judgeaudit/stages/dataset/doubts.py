@@ -108,15 +108,14 @@ def marks_taken_for_text(table: Table, options: TableOptions, *columns: str) -> 
 
 def escaped_line_breaks(table: Table, *columns: str) -> Iterator[str]:
     """As MySQL and PostgreSQL's COPY write texts, none of which then has a plain line break."""
-    for column in map(str, table.cells):
+    for column in (c for c in map(str, table.cells) if c.partition(":")[0] in columns):
         texts = table.text(column)
-        if column.partition(":")[0] not in columns or texts.str.contains(_PLAIN_BREAK).any():
-            continue
-        escaped = texts.str.contains(_ESCAPED_BREAK) & ~texts.str.contains(_JSON_OR_CODE)
-        if escaped.sum() > 1:
+        escaped = texts[texts.str.contains(_ESCAPED_BREAK)]
+        escaped = escaped[~escaped.str.contains(_JSON_OR_CODE)]
+        if len(escaped) > 1 and not texts.str.contains(_PLAIN_BREAK).any():
             yield (
                 f"Warning: {table.shown} spells line breaks with a backslash in the {column} of "
-                f"{count(int(escaped.sum()), 'row')}, first in {table.where(escaped.idxmax())}. "
+                f"{count(len(escaped), 'row')}, first in {table.where(escaped.index[0])}. "
                 "They are read as typed. If the export did that, export the table as JSON."
             )
 
