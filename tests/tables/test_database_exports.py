@@ -224,3 +224,10 @@ def test_an_export_that_cannot_be_read_is_told_which_can(project, name, content,
     (project.folder / name).write_bytes(content)
     with pytest.raises(InputError, match=rf"{cause}.*Parquet"):
         cells_at(project, name)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "T.CSV"])
+def test_text_in_another_encoding_is_not_taken_for_a_binary_file(project, name):
+    (project.folder / name).write_bytes("item,question,answer\n1,Où?,Là\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"takes it as --encoding\.$"):
+        cells_at(project, name)

@@ -30,6 +30,10 @@ OTHER_QUOTING = (
     "such a table as JSON or Parquet."
 )
 _OF_TEXT = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson")
+_IF_BINARY = (
+    " If it is Parquet or xlsx, say so under format instead. If it is another binary file, such as "
+    "Arrow, a pickle or a database, save its table as Parquet."
+)
 _HOLDERS = (list, dict)
 _JSON_OPENING = re.compile(rb'\s*(\[\s*)?\{\s*"')
 
@@ -47,14 +51,11 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
         with stream:
             yield stream
     except UnicodeError as error:
-        other = (
-            "If it is Parquet or xlsx, say so under format. If it is another binary file, such as "
-            "Arrow, a pickle or a database, save its table as Parquet. Otherwise, save"
-        )
+        if_binary = "" if path.suffix.casefold() in _OF_TEXT else _IF_BINARY
         raise InputError(
-            f"{shown} is not {encoding} text. {'Save' if path.suffix in _OF_TEXT else other} it as "
-            f"UTF-8, or name its encoding in the study, as in {{path: {shown}, encoding: cp1252}} "
-            "(utf-16 for Excel's 'Unicode text'). init takes it as --encoding."
+            f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
+            f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
+            f"takes it as --encoding.{if_binary}"
         ) from error
 
 
