@@ -20,6 +20,7 @@ STARS = [5, 4, 2, 5, 1, 3, 4, 2]
 OTHER_STARS = [4, 4, 3, 5, 2, 3, 5, 1]
 SHARES = [0.9, 0.4, 0.1, 0.8, 0.6, 0.7, 1.0000000002, 0.0]
 TEXTS = {"question": [f"Q{n}?" for n in range(8)], "response": [f"A{n}" for n in range(8)]}
+MANY_TEXTS = {"question": [f"Q{n}?" for n in range(40)], "response": [f"A{n}" for n in range(40)]}
 PAIRS = {"prompt": TEXTS["question"], "response_a": ["x"] * 8, "response_b": ["yy"] * 8}
 
 
@@ -365,6 +366,14 @@ ASKED = {
         "--value=-1=",
         {"score/score/system/overall": 24 / 7},
     ),
+    **{
+        f"one {odd} among ratings": (
+            MANY_TEXTS | {"score": [odd, *(ratings * 5)[1:]]},
+            "--value",
+            {"score/score/system/overall": (5 * sum(ratings) - ratings[0]) / 39},
+        )
+        for odd, ratings in [(44, STARS), (9, STARS), (-9, STARS), (85, SHARES)]
+    },
     "a zero for a failed call": (
         TEXTS | {"score": [*STARS[:7], 0], "reason": ["Fine."] * 7 + ["API error: 500"]},
         "--column 'status=",
@@ -620,6 +629,19 @@ def test_without_a_terminal_it_names_the_flags_and_at_one_it_asks(project):
     os.close(ours), os.close(theirs)
     assert re.search(r"(?s)What is in dana.*Taken for.*people's labels.*Left unused.*misc", shown)
     assert project.values()["human/score/system/overall"] == 0.625
+
+
+@pytest.mark.parametrize(
+    ("scores", "scale"),
+    [
+        ([6, *STARS * 5][:40], [1, 10]),
+        ([9, 9, 10, *STARS * 5][:40], [1, 10]),
+        ([-0.03, *SHARES * 5][:40], [-1, 1]),
+        ([85] + [0] * 39, [0, 100]),
+    ],
+)
+def test_a_scale_whose_end_is_seldom_reached_is_not_asked_about(project, scores, scale):
+    assert started(project, MANY_TEXTS | {"score": scores})[0].keys["scale"] == scale
 
 
 def test_a_run_warns_of_a_judge_that_equals_the_labels(project):

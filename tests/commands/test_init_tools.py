@@ -8,6 +8,7 @@ import shutil
 import pytest
 from helpers import IN_CI, ROOT, start_and_run
 
+from judgeaudit.commands.init.choices import UnsettledError
 from judgeaudit.core.errors import InputError
 
 FORMATS = ROOT / "tests" / "data" / "formats"
@@ -73,6 +74,25 @@ def test_labels_alone_run_with_no_key_and_the_live_judge_sees_the_whole_trace(pr
 def test_fastchat_says_how_many_rows_it_set_aside(project):
     start_and_run(project, project.write("single.jsonl", content("fastchat-rerun")))
     assert "Set aside 4 rows" in project.notes
+
+
+def test_a_year_that_fastchat_took_for_a_rating_does_not_become_its_scale(project):
+    def scored(scores):
+        about = {"model": "m", "judge": ["gpt-4", "single-v1"], "user_prompt": "P"}
+        rows = [
+            about | {"question_id": n, "score": score, "judgment": f"See [{score}]."}
+            for n, score in enumerate(scores)
+        ]
+        return project.write("single.jsonl", rows)
+
+    file = scored([2019, 12, *[4, 7, 10] * 13])
+    with pytest.raises(UnsettledError, match="What is a number such as 12 in gpt-4"):
+        start_and_run(project, file)
+    start_and_run(project, file, ("value", "12="), ("value", "2019="))
+    assert project.values()["gpt-4/score/m/overall"] == 7
+    project.path.unlink()
+    proposal = start_and_run(project, scored([4, 7, 10, 60, 85] * 8))
+    assert "Check that the scale is [0, 100]." in proposal.remarks
 
 
 def test_deepevals_own_passes_are_read_and_not_recomputed(project):

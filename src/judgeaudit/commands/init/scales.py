@@ -38,6 +38,9 @@ UNSETTLED = "SAY WHICH"
 _TOPS = (1, 5, 10, 100)
 _MOST_STEPS = 9
 _SENTINELS = (-1, -99, -999, 999)
+_MOST_OUTLIERS = 0.05
+_FAR = 1.8
+"""Surveys write 9 for no answer on a scale that ends at 5."""
 _SECTION = re.compile(r"\d+\.[1-9]\d*")
 """Such as 3.1 and 3.10 in a taxonomy."""
 
@@ -83,7 +86,7 @@ def settle_task(
         if not grades and grader.subject and not choices.all("value"):
             graders.drop(grader, "its words are classes, and no grades")
     passing = [grader for grader in worded if grader in graders.found]
-    _ask_about_sentinels(rated, choices)
+    _ask_about_outliers(rated, choices, stated)
     if tunable := _with_thresholds(rated, passing, choices):
         for grader in (grader for grader in rated if grader not in tunable):
             graders.drop(grader, "it has no labels to find a threshold by")
@@ -218,16 +221,34 @@ def _widest(scales: list[Scale]) -> Scale:
     return min(low for low, _ in scales), max(top for _, top in scales)
 
 
-def _ask_about_sentinels(rated: list[Grader], choices: Choices) -> None:
-    for grader in rated if choices.scale is None else ():
-        numbers = set(_ratings(grader.column, choices))
-        for mark in numbers.intersection(_SENTINELS):
-            if all(0 <= number <= 100 for number in numbers - {mark}):
-                answers = {
-                    "it marks a missing verdict": [Flag("value", f"{mark:g}=")],
-                    "it is a rating": [scale_flag(_scale_of(grader.column, choices))],
-                }
-                raise UnsettledError(Doubt(f"What is {mark:g} in {grader.column.name}?", answers))
+def _ask_about_outliers(rated: list[Grader], choices: Choices, stated: Scale | None) -> None:
+    for column in (grader.column for grader in rated if choices.scale is None):
+        if marks := _outliers(column, choices, stated):
+            answers = {
+                "it marks a missing verdict": [Flag("value", f"{mark:.15g}=") for mark in marks],
+                "it is a rating": [scale_flag(_scale_of(column, choices))],
+            }
+            such = "a number such as " * (len(marks) > 1)
+            slip = " If it is a slip, correct the file." * (marks[0] not in _SENTINELS)
+            question = f"What is {such}{marks[0]:.15g} in {column.name}?{slip}"
+            raise UnsettledError(Doubt(question, answers))
+
+
+def _outliers(column: Column, choices: Choices, stated: Scale | None) -> list[float]:
+    """A usual code for no verdict, or the few numbers far from the rest, as 44 among 1 to 5."""
+    numbers = sorted(set(_ratings(column, choices)))
+    for mark in (mark for mark in _SENTINELS if mark in numbers):
+        if all(0 <= number <= 100 for number in numbers if number != mark):
+            return [mark]
+    for low, top in [stated] if stated else [(0, top) for top in _TOPS]:
+        off = [number for number in numbers if not low <= round(number, 6) <= top]
+        reach = top if stated else _FAR * top
+        if off and len(numbers) - len(off) > 2 and not any(low - 1 < n < reach for n in off):
+            cells = column.cells[column.cells != ""]
+            given = cells.map({cell: rating_in(plain_word(cell)) for cell in cells.unique()})
+            if 0 < given.isin(off).sum() <= _MOST_OUTLIERS * len(cells):
+                return off
+    return []
 
 
 def _names_a_fault(column: Column) -> bool:

@@ -65,7 +65,8 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
         proposal.readings.append(Reading(_shown(grader.column), role, grader.column.example))
     for column, why in graders.unused.items():
         proposal.readings.append(Reading(_shown(column), why, column.example, used=False))
-    proposal.remarks += [] if dataset.scale else scales.remarks_on(graders, task, choices)
+    if not dataset.scale or task.scale not in (None, dataset.scale):
+        proposal.remarks += scales.remarks_on(graders, task, choices)
     proposal.remarks += [*dataset.notes, *([tool.remark] if tool and tool.remark else [])]
     return proposal
 
