@@ -13,7 +13,7 @@ from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.spelling import plain
 from judgeaudit.study.judges import Parser
 
-_TRIED_ON = 50
+_TRIED_ON, _QUOTED = 50, 160
 _USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
 _WORD = re.compile(r"[^<>]{0,29}")
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
@@ -26,12 +26,16 @@ def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader) -> 
     commonest = sizes.most_common(1)[0][0]
     texts, sound = replies[commonest][:_TRIED_ON], replies.get("", [])[:_TRIED_ON]
     total = sum(map(len, replies.values()))
-    ending = " ".join(texts[0].split())
     return (
         f"{judge}: {sizes.total():,} of {total:,} replies are unparsed. The reply {reasons}. "
-        f"For example: {'…' * (len(ending) > 160) + ending[-160:]!r}. "
+        f"For example: {ending(texts[0])!r}. "
         + _remedy(commonest, texts, sound, reader, f"judges.{judge}.parser")
     )
+
+
+def ending(reply: str) -> str:
+    line = " ".join(reply.split())
+    return "…" * (len(line) > _QUOTED) + line[-_QUOTED:]
 
 
 def _remedy(

@@ -6,6 +6,7 @@ import pandas as pd
 from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.advice import advice
 from judgeaudit.prompting.reading import reader_for
+from judgeaudit.stages.misparsed import misparsed
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tables.layouts import TRIAL_KEY, as_table
@@ -31,14 +32,11 @@ def parse_replies(
     doubtful = reasons != ""
     status = replies["status"].mask(unread, Status.OK).mask(doubtful, Status.UNPARSED)
     parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
-    recorded = config.judges_of(RecordedJudge).get(judge)
-    if recorded and recorded.path and recorded.parser and not unread.any():
-        return parsed, [
-            f"Warning: judges.{judge}.parser has no effect. It reads a reply only where the row "
-            "has no verdict. To have it read them all, set columns: {verdict: null, reply: NAME}."
-        ]
-    if not doubtful.any():
-        return parsed, []
-    parsed_here = replies["reply"][unread].groupby(reasons[unread])
-    by_reason = {str(reason): texts.tolist() for reason, texts in parsed_here}
-    return parsed, [advice(judge, by_reason, reader_for(config, judge, {}))]
+    notes = []
+    if doubtful.any():
+        parsed_here = replies["reply"][unread].groupby(reasons[unread])
+        by_reason = {str(reason): texts.tolist() for reason, texts in parsed_here}
+        notes.append(advice(judge, by_reason, reader_for(config, judge, {})))
+    if judge in config.judges_of(RecordedJudge):
+        notes += misparsed(config, judge, replies)
+    return parsed, notes

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from judgeaudit.core.errors import InputError, listed, suggest
+from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.alignment import misplaced_rows, numbering_of
 from judgeaudit.stages.dataset.answers import (
@@ -126,6 +127,8 @@ def read_recorded(
     if judge.path:
         table = _verdict_file(study, judge, judge.path, notes)
         table, words = layouts.long_verdicts(table), {}
+    elif table and judge.columns == {"verdict": []} and "_order_unknown" not in table:
+        table = _replies_alone(table)
     elif unread := [
         key for key in ("records", "columns", "stack", "missing") if getattr(judge, key)
     ]:
@@ -211,6 +214,12 @@ def _from_reader(dataset: DatasetTables, judge: str, what: str) -> Table | None:
     rows = dataset.reader_rows[own].set_index("position").rename(columns={"_repeat": "repeat"})
     given = [column for column in rows if column == "verdict" or (rows[column] != "").any()]
     return Table(rows[given], f"the dataset reader's {what}")
+
+
+def _replies_alone(table: Table) -> Table:
+    """A reply that the tool could not parse gets another reading too. A failed call does not."""
+    status = table.text("status").replace(Status.UNPARSED, "")
+    return Table(table.cells.assign(verdict="", status=status), table.shown)
 
 
 def _is_replaced(column: str, spec: TableFile) -> bool:
