@@ -23,8 +23,10 @@ def test_a_scripts_first_marker_and_default_tie_hold_and_are_named_and_the_remed
     assert found["j/first_rate/overall"] == pytest.approx(3 / 24)
     assert found["j/coverage/overall"] == 1
     assert "Warning: 4 of j's 24 recorded verdicts may have been misparsed" in project.notes
-    assert "another verdict in 3 rows, such as row 4 of j.csv, which has first" in project.notes
-    assert "no verdict in 1 row, such as row 9 of j.csv, which has tie" in project.notes
+    assert (
+        "another verdict in 3 rows, such as row 4 of j.csv, whose verdict is first" in project.notes
+    )
+    assert "no verdict in 1 row, such as row 9 of j.csv, whose verdict is tie" in project.notes
     found = judged_pairs(project, changes, columns={"verdict": None})
     assert (found["j/first_rate/overall"], found["j/tie_rate/overall"]) == (0, 0)
     assert found["j/coverage/overall"] == pytest.approx(23 / 24)

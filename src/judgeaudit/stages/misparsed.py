@@ -41,7 +41,7 @@ def misparsed(config: StudyConfig, judge: str, recorded: pd.DataFrame) -> Iterat
     none = rows[[reading.doubt in _WITHOUT_VERDICT for reading in readings]]
     found = [
         f"The reply gives {what} verdict in {count(len(own), 'row')}, such as row {first['row']} "
-        f"of {first['source']}, which has {task.word(first['value'])} for "
+        f"of {first['source']}, whose verdict is {task.word(first['value'])} and whose reply is "
         f"{ending(first['reply'])!r}."
         for what, own in (("another", other), ("no", none))
         for first in own.head(1).to_dict("records")
