@@ -9,7 +9,7 @@ import typer
 from judgeaudit.cli.arguments import AsJson, StudyOrResults
 from judgeaudit.cli.display import heading, print_json, say, say_outdated
 from judgeaudit.commands.outputs import prepare_output
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, ending
 from judgeaudit.lineage.documents import Row
 from judgeaudit.tables.escape import csv_cell, write_csv
 
@@ -74,7 +74,6 @@ def _error(row: Row) -> str:
     lines = [f"{row['judge']}, {_trial(row)}, and the verdict {verdict}"]
     for name in ("question", "reference", "answer", "first_answer", "second_answer", "reply"):
         if text := " ".join(row.get(name, "").split()):
-            # A reply's verdict is at its end.
-            cut = f"…{text[-_WIDTH:]}" if name == "reply" else f"{text[:_WIDTH]}…"
+            cut = ending(text, _WIDTH) if name == "reply" else f"{text[:_WIDTH]}…"
             lines.append(f"  {name.replace('_', ' ')}: {cut if text[_WIDTH:] else text}")
     return "\n".join(lines)

@@ -37,3 +37,9 @@ def listed(names: Iterable[str], most: int = 5) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def ending(text: str, length: int = 160) -> str:
+    """Its last characters, on one line. A reply's verdict is at its end."""
+    line = " ".join(text.split())
+    return "…" * (len(line) > length) + line[-length:]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from judgeaudit.core.cells import systems_shown
+from judgeaudit.core.errors import ending
 from judgeaudit.metrics.definitions import probes
 from judgeaudit.metrics.definitions.agreement import among_judges, class_counts
 from judgeaudit.metrics.definitions.consistency import violations, with_few_answers
@@ -51,8 +52,7 @@ def _probed(selection: Selection, kind: str, shows_it: Array) -> Iterator[Exampl
             f"{before}, then {after}." if kind == "flip" else f"still {after}."
         )
         for name, text in read_edit(trial["edit"]).get("scene", {}).items():
-            text = " ".join(str(text).split())
-            detail += f" The edited {name}: {'…' * (len(text) > 200)}{text[-200:]}"
+            detail += f" The edited {name}: {ending(str(text), 200)}"
         about = {"judge": selection.judge, "probe": selection.probe}
         yield example(evidence, kind, int(selection.item[row]), detail, **about)
 

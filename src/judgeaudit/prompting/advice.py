@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from judgeaudit.core.errors import ending
 from judgeaudit.prompting.conclusion import Doubt
 from judgeaudit.prompting.json_fields import objects
 from judgeaudit.prompting.reading import Reader
@@ -13,7 +14,7 @@ from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.spelling import plain
 from judgeaudit.study.judges import Parser
 
-_TRIED_ON, _QUOTED = 50, 160
+_TRIED_ON = 50
 _USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
 _WORD = re.compile(r"[^<>]{0,29}")
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
@@ -31,11 +32,6 @@ def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader) -> 
         f"For example: {ending(texts[0])!r}. "
         + _remedy(commonest, texts, sound, reader, f"judges.{judge}.parser")
     )
-
-
-def ending(reply: str) -> str:
-    line = " ".join(reply.split())
-    return "…" * (len(line) > _QUOTED) + line[-_QUOTED:]
 
 
 def _remedy(

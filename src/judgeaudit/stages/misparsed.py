@@ -6,9 +6,9 @@ from functools import cache
 import pandas as pd
 
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, ending
 from judgeaudit.core.statuses import Status
-from judgeaudit.prompting.advice import ending
+from judgeaudit.core.tasks import Task
 from judgeaudit.prompting.conclusion import Doubt
 from judgeaudit.prompting.reading import Reader, Reading, reader_for
 from judgeaudit.study.config import StudyConfig
@@ -21,20 +21,25 @@ _WITHOUT_VERDICT = (Doubt.EMPTY, Doubt.NO_MARKER, Doubt.NO_VERDICT)
 
 def misparsed(config: StudyConfig, judge: str, recorded: pd.DataFrame) -> Iterator[str]:
     """As where a script takes the first marker that it finds, or a tie where it finds none."""
-    keys, task = config.judges_of(RecordedJudge)[judge], config.task_of(judge)
+    keys = config.judges_of(RecordedJudge)[judge]
     # A user's own probe may have changed what the markers mean, as may an unknown order.
     plain = (recorded["probe"] == BASELINE) & (recorded["order_unknown"] == 0)
     rows = recorded[plain & (recorded["status"] == Status.OK) & (recorded["reply"] != "")]
-    readings = len(rows) and _if_marked(rows["reply"].tolist(), reader_for(config, judge, {}))
-    if not readings:
-        if keys.parser and not (recorded["status"] == Status.UNREAD).any():
-            yield (
-                f"Warning: judges.{judge}.parser has no effect. It reads a reply only where the "
-                "row has no verdict. To have it read them all, set columns: {verdict: null"
-                + ", reply: NAME" * bool(keys.path)
-                + "}."
-            )
-        return
+    replies = rows["reply"].tolist()
+    if replies and (readings := _if_marked(replies, reader_for(config, judge, {}))):
+        yield from _disagreements(judge, keys, config.task_of(judge), rows, readings)
+    elif keys.parser and not (recorded["status"] == Status.UNREAD).any():
+        yield (
+            f"Warning: judges.{judge}.parser has no effect. It reads a reply only where the "
+            "row has no verdict. To have it read them all, set columns: {verdict: null"
+            + ", reply: NAME" * bool(keys.path)
+            + "}."
+        )
+
+
+def _disagreements(
+    judge: str, keys: RecordedJudge, task: Task, rows: pd.DataFrame, readings: list[Reading]
+) -> Iterator[str]:
     said = pd.Series([reading.value for reading in readings], rows.index, float)
     is_a_mean = (rows["value"] % 1 != 0) & (said % 1 == 0)
     other = rows[said.notna() & (said != rows["value"]) & ~is_a_mean]
