@@ -71,3 +71,11 @@ def test_a_quoted_answer_is_not_offered_as_a_verdict(project, words, is_offered)
     project.set(task="correctness", answers=project.write("a.csv", answers(4, "a")))
     project.run(judges={"j": project.recorded("j", rows)})
     assert ("values: {" in project.notes) == ("{fine: VERDICT}" in project.notes) == is_offered
+
+
+def test_unparsed_replies_are_counted_among_those_that_came_without_a_verdict(project):
+    rows = [{"item": f"q{i:03}", "verdict": "correct" * (i > 1), "reply": "Hm."} for i in range(9)]
+    project.set(task="correctness", answers=project.write("a.csv", answers(9, "a")))
+    found = project.values(judges={"j": project.recorded("j", rows)})
+    assert found["j/coverage/overall"] == pytest.approx(7 / 9)
+    assert "j: 2 of 2 replies with no recorded verdict are unparsed" in project.notes

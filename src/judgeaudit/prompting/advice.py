@@ -20,7 +20,7 @@ _WORD = re.compile(r"[^<>]{0,29}")
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
 
 
-def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader) -> str:
+def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader, of: str) -> str:
     """`replies` are by the reason why they are unparsed, which is empty for the rest."""
     sizes = Counter({doubt: len(texts) for doubt, texts in replies.items() if doubt})
     reasons = "; ".join(f"{doubt} ({n:,})" for doubt, n in sizes.most_common(3))
@@ -28,7 +28,7 @@ def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader) -> 
     texts, sound = replies[commonest][:_TRIED_ON], replies.get("", [])[:_TRIED_ON]
     total = sum(map(len, replies.values()))
     return (
-        f"{judge}: {sizes.total():,} of {total:,} replies are unparsed. The reply {reasons}. "
+        f"{judge}: {sizes.total():,} of {total:,} {of} are unparsed. The reply {reasons}. "
         f"For example: {ending(texts[0])!r}. "
         + _remedy(commonest, texts, sound, reader, f"judges.{judge}.parser")
     )

@@ -32,11 +32,13 @@ def parse_replies(
     doubtful = reasons != ""
     status = replies["status"].mask(unread, Status.OK).mask(doubtful, Status.UNPARSED)
     parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
-    notes = []
+    notes, is_recorded = [], judge in config.judges_of(RecordedJudge)
     if doubtful.any():
         parsed_here = replies["reply"][unread].groupby(reasons[unread])
         by_reason = {str(reason): texts.tolist() for reason, texts in parsed_here}
-        notes.append(advice(judge, by_reason, reader_for(config, judge, {})))
-    if judge in config.judges_of(RecordedJudge):
+        is_mixed = is_recorded and bool((replies["status"] == Status.OK).any())
+        of = "replies" + " with no recorded verdict" * is_mixed
+        notes.append(advice(judge, by_reason, reader_for(config, judge, {}), of))
+    if is_recorded:
         notes += misparsed(config, judge, replies)
     return parsed, notes
