@@ -472,3 +472,16 @@ def test_recorded_repeats_and_the_export_command(project):
     assert len(read_csv(project.folder / "trials.csv")) == 48
     assert "exists" in project.cli("trials", "export", "study.yaml", "trials.csv", status=2).stderr
     assert json.loads(project.cli("plan", "study.yaml", "--json").stdout)["calls_new"] == 0
+
+
+@pytest.mark.parametrize("nothing", ["", " \n", None])
+def test_empty_answers_count_as_wrong_with_a_warning_where_the_study_judges_them(project, nothing):
+    rows = answers(systems="a", reference=lambda i: f"a says {i}")
+    rows[3]["answer"] = rows[7]["answer"] = nothing
+    project.set(task="correctness", answers=project.write("a.jsonl", rows))
+    found = project.values(judges={"em": {"kind": "lexical", "metric": "exact_match"}})
+    assert found["em/score/a/overall"] == pytest.approx(10 / 12)
+    assert "is empty in 2 of 12 answers, such as a's to the item 'q003'" in project.notes
+    verdicts = [{"item": row["item"], "verdict": "correct"} for row in rows]
+    project.run(judges={"j": project.recorded("j", verdicts)})
+    assert "is empty" not in project.notes

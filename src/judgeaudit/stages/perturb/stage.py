@@ -1,13 +1,14 @@
 """Lists the trials that judges are to be asked: the baseline, and each probe's variants of it."""
 
 import itertools
+from collections.abc import Iterator
 
 import pandas as pd
 
 from judgeaudit.calls.caller import Caller
 from judgeaudit.core import limits
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.core.errors import InputError
+from judgeaudit.core.errors import InputError, count
 from judgeaudit.stages.perturb.probing import probe_trials
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.load import Study
@@ -22,6 +23,7 @@ def list_trials(
     config = study.config
     if not config.judges_every_answer:
         return as_table("planned")
+    caller.notes += _empty_answers(answers)
     trials = every_trial(answers, config, config.task.compares_pairs)
     if config.probes:
         varied = probe_trials(study, Corpus.of(items, answers), Trial.all_in(trials), caller)
@@ -29,6 +31,17 @@ def list_trials(
         trials = as_table("planned", pd.concat([trials, pd.DataFrame(probed)]))
     check_count(len(trials))
     return trials
+
+
+def _empty_answers(answers: pd.DataFrame) -> Iterator[str]:
+    """Tools save a crash as an answer of nothing. Only the user knows whose fault that was."""
+    empty = answers[answers["answer"].str.strip() == ""]
+    for first in empty.head(1).to_dict("records"):
+        yield (
+            f"Warning: the text is empty in {len(empty):,} of {count(len(answers), 'answer')}, "
+            f"such as {first['system']}'s to the item {first['item']!r}. An empty answer is judged "
+            "like any other, so fill in or remove any that a failed call left."
+        )
 
 
 def check_count(trials: int) -> None:
