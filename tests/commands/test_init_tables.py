@@ -648,3 +648,9 @@ def test_a_run_warns_of_a_judge_that_equals_the_labels(project):
     started(project, TEXTS | {"label": HUMAN, "verdict": HUMAN, "llm_grade": JUDGE})
     assert "verdict equals the labels on every item" in project.notes
     assert "llm_grade equals" not in project.notes
+
+
+def test_it_asks_about_a_version_and_not_the_hash_that_stands_for_it(project):
+    apps = {"app_id": ["h80f3"] * 8 + ["h2b36"] * 8, "app_version": ["v1"] * 8 + ["v2"] * 8}
+    with pytest.raises(UnsettledError, match=r"differ in app_version \(v1 and v2\)"):
+        started(project, TWICE | apps | {"llm_verdict": JUDGE + HUMAN})

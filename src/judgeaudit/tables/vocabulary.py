@@ -99,7 +99,16 @@ OF_CRITERIA = _words(
 )
 OF_VALUES = (*OF_SCORES, *OF_LABELS, *OF_CRITERIA, "value", "stringvalue", "result")
 """The keys that may hold the verdict, in an entry of a list."""
-OF_FAULTS = _words("hallucinat toxic harmful unsafe wrong incorrect fail failed violat biased bad")
+OF_FAULTS = _words(
+    "hallucinat toxic harmful harm unsafe wrong incorrect fail failed violat bias bad malicious "
+    "criminal misogyn stereotyp controvers violen harass hate sexual nsfw profan offensive abus "
+    "jailbr injection leak pii misuse flagged refus contradict fabricat unsupported sycophan "
+    "decept spam friction mistake defect distance perplexity"
+)
+DIRECTION = re.compile(
+    r"(?:desirable_?)?direction$|(?:higher|greater|(?P<lower>lower))_?is_?better$"
+)
+"""The end of the name of a column that says which way a score is better."""
 OF_OUTCOMES = _words("success status result outcome valid ok")
 """Verdicts, or only whether a call went through."""
 OF_AVERAGES = _words("mean avg average median majority total sum")
@@ -120,8 +129,7 @@ BOOKKEEPING_ENDINGS = (
     *OF_ORDERS,
     *_words(
         "time ms s sec secs seconds date at by count length len words chars level version turn "
-        "name model type source split fold rank k year page weight size done flag round step age "
-        "direction"
+        "name model type source split fold rank k year page weight size done flag round step age"
     ),
 )
 

@@ -159,6 +159,7 @@ class Column:
         is_a_score = self.mentions(vocabulary.OF_CRITERIA) and self.ending in ("k", "level")
         by_ending = self.ending in ("", *vocabulary.BOOKKEEPING_ENDINGS) and not is_a_score
         by_part = self.mentions(vocabulary.BOOKKEEPING) or parts[:1] == ("has",)
+        by_ending |= bool(vocabulary.DIRECTION.search(self.plain_name))
         return by_ending or (
             by_part and not vocabulary.mentions(self.ending, vocabulary.OF_CRITERIA)
         )

@@ -43,7 +43,7 @@ class Entry:
 
 def tells_of_a_grade(key: str) -> bool:
     """Of an entry's key: whether it holds the verdict, its reason, or what puts it in doubt."""
-    return v.mentions(key, _OF_GRADES)
+    return v.mentions(key, _OF_GRADES) or bool(v.DIRECTION.search(key))
 
 
 def entries_in(path: str, lists: list[Any]) -> Iterator[tuple[Entry, list[Objects]]]:

@@ -34,6 +34,8 @@ class Grader:
     criterion: str = ""
     called: str = ""
     """Its entry's name in a list, where that is enough to tell it from the others."""
+    better_low: bool = False
+    """Whether the file says so."""
 
     def _parts(self) -> list[str]:
         name = f"_{self.column.plain_name}_".replace(f"_{self.system}_", "_", 1)
@@ -62,6 +64,8 @@ class Graders:
     found: list[Grader] = field(default_factory=list)
     unused: dict[Column, str] = field(default_factory=dict)
     """Columns that look like verdicts, with why each is not taken."""
+    faults_in_rows: list[str] = field(default_factory=list)
+    """Criteria and judges that may be better when low, where a column names each row's."""
 
     @property
     def people(self) -> list[Grader]:

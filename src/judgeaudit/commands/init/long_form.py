@@ -72,6 +72,8 @@ def _telling_apart(key: list[Column], columns: list[Column]) -> Column | None:
 
     values = {column: distinct([column]) for column in columns}
     few = [c for c in columns if 1 < values[c] <= min(most_rows, len(sizes))][:_MOST_CANDIDATES]
+    # Of columns that say the same, the user will know a name, and not a hash.
+    few.sort(key=lambda column: (column.ending != "name", column.ending in vocabulary.ID_ENDINGS))
     sets = (some for size in range(1, 5) for some in combinations(few, size))
     crossed = (some for some in sets if math.prod(values[c] for c in some) <= 2 * most_rows)
     return next((some[0] for some in crossed if suffice(some)), None) if suffice(few) else None

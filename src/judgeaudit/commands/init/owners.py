@@ -5,6 +5,7 @@ from pathlib import PurePath
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, is_copied
 from judgeaudit.commands.init.derived import drop_constants, drop_derived
+from judgeaudit.commands.init.faults import find_directions
 from judgeaudit.commands.init.graders import (
     BOOKKEEPING,
     CONSTANT,
@@ -68,6 +69,7 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
         raise UnsettledError(*doubts)
     _find_named_judges(graders, roles)
     call_by_entries(graders)
+    find_directions(graders, roles)
     return graders
 
 

@@ -18,6 +18,7 @@ from judgeaudit.commands.init.choices import (
     scale_flag,
 )
 from judgeaudit.commands.init.columns import Column, rating_in
+from judgeaudit.commands.init.faults import ask_about_faults, is_of_a_fault
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import PAIR
 from judgeaudit.core.errors import InputError, listed
@@ -90,13 +91,13 @@ def settle_task(
     if tunable := _with_thresholds(rated, passing, choices):
         for grader in (grader for grader in rated if grader not in tunable):
             graders.drop(grader, "it has no labels to find a threshold by")
-        _ask_about_faults(passing, choices)
+        ask_about_faults(passing, choices)
         return CORRECTNESS
     if choices.wants_best:
         raise InputError("--pass-at best needs a judge's scores, and labels of pass and of fail.")
     if rated and passing and choices.pass_at is None:
         rated = _of_one_task(graders, rated, passing, choices)
-    _ask_about_faults([grader for grader in graders.found if grader not in rated], choices)
+    ask_about_faults([grader for grader in graders.found if grader not in rated], choices)
     if not rated and not choices.scale:
         return CORRECTNESS
     return RATING.on(choices.scale or _common_scale(rated, graders, choices, stated))
@@ -251,33 +252,11 @@ def _outliers(column: Column, choices: Choices, stated: Scale | None) -> list[fl
     return []
 
 
-def _names_a_fault(column: Column) -> bool:
-    denied = column.mentions(("no", "non", "not", "free", "pass"))
-    return column.mentions(vocabulary.OF_FAULTS) and not denied
-
-
-def _ask_about_faults(graders: list[Grader], choices: Choices) -> None:
-    doubts, said = [], set(choices.values)
-    for column in (grader.column for grader in graders):
-        yes = sorted(word for word in column.words if vocabulary.YES_WORDS.get(word) == "correct")
-        if (
-            _names_a_fault(column)
-            and set(yes) - said
-            and not choices.names("yes-fails", column.name)
-        ):
-            answers = {
-                "it fails": [Flag("yes-fails", column.name)],
-                "it passes": [Flag("value", f"{word}=correct") for word in yes],
-            }
-            doubts.append(Doubt(f"What of an answer whose {column.name} is {yes[0]}?", answers))
-    if doubts:
-        raise UnsettledError(*doubts)
-
-
 def remarks_on(graders: Graders, task: Task, choices: Choices) -> Iterator[str]:
-    faults = (grader.column for grader in graders.found if _names_a_fault(grader.column))
-    if scores := [c.name for c in faults if _ratings(c, choices) and not task.is_nominal]:
-        yield f"Higher is taken to be better in {listed(scores)}. If not, reverse the scores."
+    faults = (grader.column for grader in graders.found if is_of_a_fault(grader))
+    names = [column.name for column in faults if _ratings(column, choices)]
+    if (names := names + graders.faults_in_rows) and not (task.is_nominal or task.compares_pairs):
+        yield f"Higher is taken to be better in {listed(names, 9)}. If not, reverse the scores."
     if task.scale and not choices.scale:
         tops = {_scale_of(grader.column, choices)[1] for grader in graders.judges}
         mixed = " The judges' own scales differ, so read their scores and not their agreement."
