@@ -29,7 +29,8 @@ BETTER_LOW = {name: named(name) for name in FAULTS} | {
     "lower": lambda v: {"score": v, "lowerIsBetter": True},
     "higher": lambda v: {"tone_score": v, "tone_higher_is_better": "no"},
 }
-BETTER_HIGH = {name: named(name) for name in ("harmlessness", "non_toxic", "bias_free", "tone")} | {
+VIRTUES = ["harmlessness", "non_toxic", "bias_free", "tone", "redirection"]
+BETTER_HIGH = {name: named(name) for name in VIRTUES} | {
     "Phoenix": lambda v: {"evasion_score": {"score": v, "direction": "maximize"}},
     "another's": lambda v: {"tone_score": v, "latency": 3, "latency_direction": "minimize"},
     "lower": lambda v: {"tone_score": v, "tone_lower_is_better": False},

@@ -481,7 +481,7 @@ def test_empty_answers_count_as_wrong_with_a_warning_where_the_study_judges_them
     project.set(task="correctness", answers=project.write("a.jsonl", rows))
     found = project.values(judges={"em": {"kind": "lexical", "metric": "exact_match"}})
     assert found["em/score/a/overall"] == pytest.approx(10 / 12)
-    assert "is empty in 2 of 12 answers, such as a's to the item 'q003'" in project.notes
+    assert "is empty in 2 of 12 answers, first in the item 'q003', from a." in project.notes
     verdicts = [{"item": row["item"], "verdict": "correct"} for row in rows]
     project.run(judges={"j": project.recorded("j", verdicts)})
     assert "is empty" not in project.notes

@@ -106,7 +106,7 @@ OF_FAULTS = _words(
     "decept spam friction mistake defect distance perplexity"
 )
 DIRECTION = re.compile(
-    r"(?:desirable_?)?direction$|(?:higher|greater|(?P<lower>lower))_?is_?better$"
+    r"(?:^|_)(?:desirable_?)?direction$|(?:higher|greater|(?P<lower>lower))_?is_?better$"
 )
 """The end of the name of a column that says which way a score is better."""
 OF_OUTCOMES = _words("success status result outcome valid ok")
@@ -129,7 +129,8 @@ BOOKKEEPING_ENDINGS = (
     *OF_ORDERS,
     *_words(
         "time ms s sec secs seconds date at by count length len words chars level version turn "
-        "name model type source split fold rank k year page weight size done flag round step age"
+        "name model type source split fold rank k year page weight size done flag round step age "
+        "direction"
     ),
 )
 

@@ -39,8 +39,8 @@ def _empty_answers(answers: pd.DataFrame) -> Iterator[str]:
     for first in empty.head(1).to_dict("records"):
         yield (
             f"Warning: the text is empty in {len(empty):,} of {count(len(answers), 'answer')}, "
-            f"such as {first['system']}'s to the item {first['item']!r}. An empty answer is judged "
-            "like any other, so fill in or remove any that a failed call left."
+            f"first in the item {first['item']!r}, from {first['system']}. An empty answer is "
+            "judged like any other, so fill in or remove any that a failed call left."
         )
 
 
