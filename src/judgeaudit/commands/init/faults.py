@@ -1,5 +1,7 @@
 """Verdicts that may be better when low, such as toxicity. A study would read them upside down."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
@@ -28,29 +30,30 @@ def _subject(name: str) -> set[str]:
     return {*v.parts_of(name)} - {*GENERIC, "metadata"}
 
 
-def _rows_better_low(verdicts: Column, columns: list[Column]) -> pd.Series:
-    """By a column that states the direction of these verdicts, or of all the row's."""
-    rows = pd.Series(False, verdicts.cells.index)
-    subjects = (set[str](), _subject(verdicts.title))
+def _stated_directions(columns: list[Column]) -> Iterator[tuple[set[str], pd.Series]]:
+    """What each is about, which is nothing for the whole row, and where it says lower is better."""
     for column in columns:
-        stated = v.DIRECTION.search(column.plain_name)
-        if stated and _subject(column.plain_name[: stated.start()]) in subjects:
+        if stated := v.DIRECTION.search(column.plain_name):
             meaning = "correct" if stated["lower"] else "incorrect"
             words = {*_DOWNWARDS, *(word for word, said in v.YES_WORDS.items() if said == meaning)}
-            rows |= column.cells.isin([c for c in column.cells.unique() if plain_word(c) in words])
-    return rows
+            cells = [cell for cell in column.cells.unique() if plain_word(cell) in words]
+            yield _subject(column.plain_name[: stated.start()]), column.cells.isin(cells)
 
 
 def find_directions(graders: Graders, roles: Roles) -> None:
-    naming, found = roles.of("criterion", "judge"), list[str]()
-    for grader in graders.found:
-        column = grader.column
-        if not (column.numbers or column.words & v.YES_WORDS.keys()):
-            continue  # A pass is a pass, whatever was tested.
-        low = _rows_better_low(column, roles.columns)
+    # A pass is a pass, whatever was tested.
+    directed = [g for g in graders.found if g.column.numbers or g.column.words & {*v.YES_WORDS}]
+    if not directed:
+        return
+    naming, directions = roles.of("criterion", "judge"), list(_stated_directions(roles.columns))
+    found = [name for column in naming for name in column.filled if _names_a_fault(name)]
+    for grader in directed:
+        column, low = grader.column, pd.Series(False, grader.column.cells.index)
+        for subject, rows in directions:
+            if not subject or subject == _subject(column.title):
+                low |= rows
         others = ~low & (column.cells.str.strip() != "")
         grader.better_low = not others.any()
-        found += (name for each in naming for name in each.filled if _names_a_fault(name))
         if low.any() and others.any():
             names = (n for c in naming for n in sorted({*c.cells[low]} - {*c.cells[others]}))
             found += list(names) or [f"some rows of {column.name}"]
