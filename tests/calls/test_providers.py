@@ -1,6 +1,8 @@
 """Whose fault a provider's reply is, and what is stored of it."""
 
+import itertools
 import json
+import threading
 import time
 
 import pytest
@@ -121,6 +123,48 @@ def test_first_calls_that_all_fail_alike_stop_the_run_and_are_not_stored(project
     with pytest.raises(JudgeauditError, match="points to the set-up"):
         live(project, server, 200).run()
     assert stored(project) == [] and len(server.requests) < 100
+
+
+def slow_at_first(first, later):
+    """The first call is still under way when all the others could have been made."""
+    order = itertools.count()
+    return lambda body: later if next(order) else time.sleep(1) or first
+
+
+@pytest.mark.parametrize(("concurrency", "calls"), [(2, 20), (8, 20), (50, 50)])
+def test_a_slow_first_failure_lets_no_more_calls_be_paid_for(project, server, concurrency, calls):
+    server.script = slow_at_first(REFUSAL, REFUSAL)
+    with pytest.raises(JudgeauditError, match="points to the set-up"):
+        live(project, server, 100, concurrency=concurrency).run_jobs("judge")
+    assert stored(project) == [] and len(server.requests) <= calls
+
+
+def test_a_slow_first_answer_shows_that_the_prompts_are_at_fault(project, server):
+    server.script = slow_at_first("[[A]]", REFUSAL)
+    live(project, server, 30).run_jobs("judge")
+    assert len(stored(project)) == len(server.requests) == 60
+
+
+def test_a_slow_first_fault_ends_the_trials_that_wait_for_it(project, server):
+    server.script = slow_at_first(failure(401, "No"), REFUSAL)
+    with pytest.raises(JudgeauditError, match="refused the API key"):
+        live(project, server, 30).run_jobs("judge")
+    assert len(server.requests) <= 20
+
+
+def test_a_slow_first_call_holds_up_nothing_once_another_is_answered(project, server):
+    order, all_asked, waited = itertools.count(1), threading.Event(), []
+
+    def script(body):
+        if (place := next(order)) == 1:
+            waited.append(all_asked.wait(20))
+        elif place == 60:
+            all_asked.set()
+        return "[[A]]"
+
+    server.script = script
+    live(project, server, 30).run_jobs("judge")
+    assert waited == [True]
 
 
 def test_refusals_at_the_start_of_a_file_or_among_new_items_are_stored(project, server):

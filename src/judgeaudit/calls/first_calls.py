@@ -38,18 +38,19 @@ class FirstCalls:
         """`control` is a request that this endpoint has answered in an earlier run."""
         self._name, self.control = name, control
         self.held: dict[str, Answered] = {}
-        self._cleared = False
+        self.cleared = False
+        """Whether the set-up is known to work, so that no failure is held any more."""
 
     def admit(self, request: Request, reply: Reply) -> list[Answered]:
         """What may be stored, now that this has come."""
-        if self._cleared:
+        if self.cleared:
             return [(request, reply)]
         _, first = next(iter(self.held.values()), (request, reply))
         self.held[request.key] = request, reply
         return self.release() if is_answer(reply) or reply.status != first.status else []
 
     def release(self) -> list[Answered]:
-        released, self.held, self._cleared = list(self.held.values()), {}, True
+        released, self.held, self.cleared = list(self.held.values()), {}, True
         return released
 
     def fault(self) -> JudgeauditError:

@@ -121,24 +121,36 @@ class Dispatcher:
     async def _converse(self, group: Group, subjects: Sequence[Any]) -> list[tuple[Any, Request]]:
         """Take each conversation to its end. Returns those that wait for a batch."""
         senders, deferred = [self.senders[endpoint.name] for endpoint in group.endpoints], []
-        opening = set(range(min(OPENING, len(subjects))))
+        slots = max(sender.backend.concurrency for sender in senders)
+        opening, set_up_known = set(range(min(OPENING, len(subjects)))), asyncio.Event()
+
+        async def take(place: int, subject: Any) -> None:
+            # Or the whole study could be paid for, and fail alike, during one slow call.
+            if place >= max(OPENING, slots):
+                await set_up_known.wait()
+            try:
+                await group.converse(subject, self.ask)
+            except _Deferred as later:
+                deferred.append((subject, later.request))
+            except CallFailed:
+                pass
+            opening.discard(place)
+            for sender in senders:
+                if sender.first_calls.held and not opening:
+                    await sender.weigh_first_calls(last=False)
+            if not opening or all(sender.first_calls.cleared for sender in senders):
+                set_up_known.set()
 
         async def work(waiting: Iterator[tuple[int, Any]], start: float) -> None:
             await asyncio.sleep(start)
-            with contextlib.suppress(Stopped), self.job.stop.on_error():
-                for place, subject in waiting:
-                    try:
-                        await group.converse(subject, self.ask)
-                    except _Deferred as later:
-                        deferred.append((subject, later.request))
-                    except CallFailed:
-                        pass
-                    opening.discard(place)
-                    for sender in senders:
-                        if sender.first_calls.held and not opening:
-                            await sender.weigh_first_calls(last=False)
+            try:
+                with self.job.stop.on_error():
+                    for place, subject in waiting:
+                        await take(place, subject)
+            except Stopped:
+                set_up_known.set()
 
-        waiting, slots = enumerate(subjects), max(s.backend.concurrency for s in senders)
+        waiting = enumerate(subjects)
         # Spare workers keep the slots full while some wait on a request that another has made.
         starts = (min(n, slots) / max(slots, _RAMP_SLOTS) * _RAMP_SECONDS for n in range(4 * slots))
         await asyncio.gather(*(work(waiting, start) for start in starts))
