@@ -13,6 +13,11 @@ RATER_NAMES = _words("rater annotator rater_id annotator_id reviewer labeler lab
 JUDGE_NAMES = _words(
     "judge judge_model judge_name judge_llm evaluator evaluator_model grader grader_model"
 )
+RATER_KINDS = _words(
+    "labeled_by labelled_by annotated_by rated_by annotator_kind annotator_type rater_kind "
+    "rater_type label_source annotation_source"
+)
+"""Of a column or a key that may say that a model gave a label."""
 # Our column, then its usual names, the likeliest first.
 NAMES = {
     "messages": _words("messages conversation conversations chat dialogue dialog trace turns"),
@@ -79,6 +84,10 @@ OF_PEOPLE = _words(
 OF_MODELS = _words(
     "gpt chatgpt llm claude gemini llama qwen mistral mixtral deepseek gemma sonnet opus haiku "
     "prometheus phi grok o1 o3 o4 openai anthropic"
+)
+OF_MACHINES = (*OF_MODELS, *_words("auto automatic automated ai machine"))
+_MACHINE_RATER = re.compile(
+    rf"(^|_)({'|'.join(OF_MACHINES)})(_\d+|_\w)*_(rater|annotat|reviewer|labell?er|votes?(_|$))"
 )
 JUDGE_NOUNS = _words("judge grader evaluator")
 OF_JUDGES = (
@@ -200,9 +209,16 @@ def is_called(name: str, usual: tuple[str, ...]) -> str:
     return next((each for each in usual if each.replace("_", "") == joined), "")
 
 
+def names_a_machine_rater(name: str) -> bool:
+    """Such as autorater or gpt4_annotation. But rater_gpt4 may be a person, who rates a model."""
+    return bool(_MACHINE_RATER.search("_".join(parts_of(name))))
+
+
 def names_a_model(name: str, as_judge: bool) -> bool:
     """Of one who graded, and so no person. `as_judge` says that the file calls it a judge."""
-    if mentions(name, OF_MODELS) or name.casefold() in ("auto", "eval", "model"):
+    if mentions(name, OF_MODELS) or names_a_machine_rater(name):
+        return True
+    if name.casefold() in (*OF_MACHINES, "eval", "model", "code") and name != "Ai":  # A given name.
         return True
     return as_judge and not name.isdigit() and not mentions(name, (*OF_PEOPLE, "author", "worker"))
 

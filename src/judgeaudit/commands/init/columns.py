@@ -150,8 +150,8 @@ class Column:
     def may_be_verdicts(self) -> bool:
         if not self.filled or max(map(len, self.filled)) > (500 if self.holds_votes else 60):
             return False
-        few = len(self.words) <= 8 and all(len(w) <= 30 and w[0] not in "{" for w in self.words)
-        return bool(self.words) and (bool(self.numbers) or few)
+        few = len(self.words) <= 8 and all(len(w) <= 30 and w[0] != "{" for w in self.words)
+        return bool(self.words) and (bool(self.numbers) or few) and self.example[:2] != "[{"
 
     @property
     def is_bookkeeping(self) -> bool:

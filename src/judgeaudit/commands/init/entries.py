@@ -57,9 +57,9 @@ def entries_in(path: str, lists: list[Any]) -> Iterator[tuple[Entry, list[Object
         return
     rows, counted = _without_withdrawn(rows, keys)
     what, judges = _naming(rows, keys, (*v.ENTRY_NAMES, "source")), _naming(rows, keys, of_judges)
-    who = judges or _naming(rows, keys, _OF_RATERS)
+    who = judges or _naming(rows, keys, _OF_RATERS) + _marking_models(rows, keys)
     # Under human_ratings, an evaluator is a person.
-    as_judge = bool(judges) and not v.mentions(path, v.OF_PEOPLE)
+    as_judge = (bool(judges) and not v.mentions(path, v.OF_PEOPLE)) or v.names_a_machine_rater(path)
     names = [[tuple(as_text(e.get(key)) for key in what + who) for e in row] for row in rows]
     is_ambiguous = (what or who) and any(len(set(row)) < len(row) for row in names)
     if is_ambiguous or not (what or counted or any(row[1:] for row in rows)):
@@ -71,7 +71,7 @@ def entries_in(path: str, lists: list[Any]) -> Iterator[tuple[Entry, list[Object
             yield entry, [[each for each, own in row if own == name] for row in pairs]
     elif not (what or as_judge) and (who or v.mentions(path, (*v.OF_PEOPLE, "vote"))):
         votes = f"{path}[?{' && '.join(counted)}]" if counted else f"{path}[*]"
-        yield Entry(votes, path, by_people=True), rows
+        yield Entry(votes, path, by_people=None if v.mentions(path, v.OF_MACHINES) else True), rows
 
 
 def _are_grades(path: str, keys: list[str]) -> bool:
@@ -88,6 +88,12 @@ def _naming(rows: list[Objects], keys: list[str], usual: Names) -> list[str]:
         return bool(values) and not any(re.match(r"[\[{]|.{100}", value) for value in values)
 
     return [key for key in keys if v.is_called(key, usual) and holds_names(key)]
+
+
+def _marking_models(rows: list[Objects], keys: list[str]) -> list[str]:
+    kinds = _naming(rows, keys, v.RATER_KINDS)
+    said = {key: {as_text(entry.get(key)) for entry in chain(*rows)} for key in kinds}
+    return [key for key in kinds if any(v.names_a_model(name, False) for name in said[key])]
 
 
 def _named(

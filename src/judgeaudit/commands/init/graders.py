@@ -7,7 +7,9 @@ from judgeaudit.tables import vocabulary as v
 
 BOOKKEEPING, CONSTANT = "bookkeeping", "the same on every row"
 RATERS = ("rater", "annotator", "reviewer", "expert", "labeler", "labeller")
-SURELY_PEOPLE = (*RATERS, "human", "manual", "annotation")
+HUMANS = ("human", "manual")
+SURELY_PEOPLE = (*RATERS, *HUMANS, "annotation")
+"""Unless a model is named beside them."""
 GENERIC = (
     *v.OF_LABELS,
     *v.OF_SCORES,
@@ -34,6 +36,8 @@ class Grader:
     criterion: str = ""
     called: str = ""
     """Its entry's name in a list, where that is enough to tell it from the others."""
+    in_doubt: bool = False
+    """Whether its name could be a person's as well as a model's."""
     better_low: bool = False
     """Whether the file says so."""
 

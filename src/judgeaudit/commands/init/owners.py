@@ -10,6 +10,7 @@ from judgeaudit.commands.init.graders import (
     BOOKKEEPING,
     CONSTANT,
     GENERIC,
+    HUMANS,
     OWNERS,
     RATERS,
     SURELY_PEOPLE,
@@ -61,7 +62,7 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
         doubts += [_of_raters_answer(column) for column in roles["answer"] if column.is_yes_no]
     find_systems(graders, roles)
     find_criteria(graders, choices)
-    unclear = [g for g in _of_unclear_owner(graders) if g.column not in settled]
+    unclear = [g for g in _of_unclear_owner(graders, roles) if g.column not in settled]
     doubts += [whose([grader.column]) for grader in unclear if not grader.subject]
     doubts += [whose(alike)] if (alike := [g.column for g in unclear if g.subject]) else []
     doubts += _of_unlike_raters(graders, settled)
@@ -151,10 +152,12 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
     name = column.plain_name
     for system in roles.systems:
         name = f"_{name}_".replace(f"_{system}_", "_", 1)
-    surely_people = v.mentions(name, SURELY_PEOPLE)
-    if surely_people or v.mentions(name, OWNERS):
-        by_people = surely_people or not v.mentions(name, v.OF_JUDGES)
-        return Grader(column, by_people, stated=True)
+    if _is_the_raters_own(column, roles):
+        return Grader(column, by_people=True, stated=True, by_row=True)
+    if v.mentions(name, SURELY_PEOPLE):
+        return _of_a_rater(column, name)
+    if v.mentions(name, OWNERS):
+        return Grader(column, not v.mentions(name, v.OF_JUDGES), stated=True)
     if not (says_grade or says_pass):
         return None
     if roles["rater"] and roles["judge"]:
@@ -170,6 +173,29 @@ def _by_name(column: Column, roles: Roles, shown: str) -> Grader | None:
         return Grader(column, v.mentions(column.entry.title, v.OF_LABELS) and not of_judges)
     by_people = column.mentions(v.OF_LABELS) and not column.mentions(v.OF_SCORES) and not of_judges
     return Grader(column, by_people or (of_people and not column.mentions(("verdict", "score"))))
+
+
+def _is_the_raters_own(column: Column, roles: Roles) -> bool:
+    """An annotation is a model's in the rows where the annotator is one."""
+    owners = {word for word in column.words_of_name if v.mentions(word, OWNERS)}
+    own = ({"annotation", *who.words_of_name} for who in _models_as_raters(roles))
+    return bool(owners) and any(owners <= words for words in own)
+
+
+def _models_as_raters(roles: Roles) -> list[Column]:
+    naming = roles.of("rater", "judge")
+    return [who for who in naming if who.models and who.last_name not in v.JUDGE_NAMES]
+
+
+def _of_a_rater(column: Column, name: str) -> Grader:
+    """Models are called raters and annotators too, and a person's rating may be predicted."""
+    if v.mentions(name, HUMANS):
+        signs: tuple[str, ...] = ("pred", "predicted", "simulated", "synthetic")
+    elif v.names_a_machine_rater(name):
+        return Grader(column, by_people=False, stated=True)
+    else:
+        signs = v.OF_MACHINES + (() if v.mentions(name, RATERS) else (*v.JUDGE_NOUNS, "model"))
+    return Grader(column, by_people=True, stated=True, in_doubt=v.mentions(name, signs))
 
 
 def _place_unknown(graders: Graders, unknown: list[Column]) -> list[Doubt]:
@@ -213,12 +239,16 @@ def _place_unknown(graders: Graders, unknown: list[Column]) -> list[Doubt]:
     return doubts
 
 
-def _of_unclear_owner(graders: Graders) -> list[Grader]:
+def _of_unclear_owner(graders: Graders, roles: Roles) -> list[Grader]:
     """Beside human_label, is `label` a second person's? Beside judge_score, whose is `rating`?"""
+    if in_doubt := [grader for grader in graders.found if grader.in_doubt]:
+        return in_doubt
     unclear = [g for g in graders.people if not g.stated and not g.criterion]
     unclear = [] if any(grader.by_row for grader in graders.people) else unclear
     stems = {tuple(p for p in v.parts_of(g.column.title) if p in GENERIC) for g in unclear}
-    if len(stems) > 1 or (unclear and len(unclear) < len(graders.people)):
+    # A model that is named as the annotator should have given some of them.
+    lacks_verdicts = _models_as_raters(roles) and not graders.judges
+    if len(stems) > 1 or (unclear and (lacks_verdicts or len(unclear) < len(graders.people))):
         return unclear
     if graders.people or not any(grader.stated for grader in graders.judges):
         return []

@@ -14,7 +14,7 @@ from judgeaudit.commands.init.columns import (
     frame_of,
     is_copied,
 )
-from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.graders import HUMANS, Grader, Graders
 from judgeaudit.commands.init.texts import ABOUT, PAIR, WHO_SAYS, Roles
 from judgeaudit.core.errors import listed
 from judgeaudit.core.tasks import RATING, Task, plain_word
@@ -60,7 +60,7 @@ class VerdictFiles:
                     judges[name] = self._mapping(each, rows | self._once(each, "repeat", named_by))
             for who in (who for who in self.roles["rater"] if who.models):
                 file = filtered(file, f"!({' || '.join(map(who.equals, who.models))})")
-        file = self._without_withdrawn(file) | self._once(people, "rater")
+        file = self._with_peoples_votes(file) | self._once(people, "rater")
         if not by_row:
             self.roles.found.pop("judge", None)
         if guessed := [g.column.name for g in people if not g.stated]:
@@ -69,17 +69,13 @@ class VerdictFiles:
         labels = self._mapping(people, file, by_people=True) if people else {}
         return labels, {name: {"kind": "recorded"} | judge for name, judge in judges.items()}
 
-    def _without_withdrawn(self, file: Keys) -> Keys:
-        """A platform also exports the votes that are drafts, or that were turned down."""
+    def _with_peoples_votes(self, file: Keys) -> Keys:
+        """A platform also exports the votes that are drafts, were turned down or are a model's."""
         votes = [grader.column for grader in self.graders.people]
-        statuses = (c for c in self.roles.free if vocabulary.is_a_status(c.name) and c not in votes)
-        for column in statuses if votes else ():
-            beside_votes = self.roles["rater"] or self.roles.detailed_by(column) in votes
-            if not beside_votes or self.choices.names("ignore", column.name):
+        for column in self.roles.free if votes else ():
+            if column in votes or self.choices.names("ignore", column.name):
                 continue
-            voted = column.cells[(frame_of(votes) != "").any(axis=1)].unique()
-            typed = {as_text(word) for cell in voted for word in nested(cell) or [cell]}
-            marks = sorted(w for w in typed if plain_word(w) in (*vocabulary.WITHDRAWN, "rejected"))
+            marks = self._marks_against(votes, column)
             if any(self.choices.values.get(plain_word(mark)) != "" for mark in marks):
                 answers = {
                     "no, leave out the votes of those rows": [
@@ -87,13 +83,32 @@ class VerdictFiles:
                     ],
                     "yes": [Flag("ignore", column.name)],
                 }
+                if column.names_models:
+                    answers["they are a judge's verdicts"] = [Flag("judge", c.name) for c in votes]
                 question = f"Do votes count where {column.name} has {listed(marks)}?"
                 raise UnsettledError(Doubt(question, answers))
-            test = "!contains({}, {})" if column.holds_votes else "{} != {}"
+            test = "!contains({}, {})" if marks and column.holds_votes else "{} != {}"
             if tests := [test.format(column.path, literal(mark)) for mark in marks]:
                 self.uses[column].append("which votes count")
                 file = filtered(file, " && ".join(tests))
         return file
+
+    def _marks_against(self, votes: list[Column], column: Column) -> list[str]:
+        beside_votes = self.roles["rater"] or self.roles.detailed_by(column) in votes
+        is_status = vocabulary.is_a_status(column.name) and beside_votes
+        is_kind = vocabulary.is_called(column.last_name, vocabulary.RATER_KINDS)
+        if not (is_status or (is_kind and not all(c.mentions(HUMANS) for c in votes))):
+            return []
+        has_vote = (frame_of(votes) != "").any(axis=1)
+        for who in self.roles["rater"]:  # Those rows are a judge's already.
+            has_vote &= ~who.cells.str.strip().isin(who.models)
+        cells = column.cells[has_vote].unique()
+        typed = sorted({as_text(word) for cell in cells for word in nested(cell) or [cell]})
+        if is_status:
+            return [
+                word for word in typed if plain_word(word) in (*vocabulary.WITHDRAWN, "rejected")
+            ]
+        return [word for word in typed if vocabulary.names_a_model(word.strip(), as_judge=False)]
 
     def _rows_of_each_judge(self, file: Keys) -> dict[str, Keys]:
         if not (naming := self.roles["judge"]):
