@@ -297,6 +297,30 @@ def test_a_list_as_a_database_or_r_writes_it(project, written):
 
 
 @pytest.mark.parametrize(
+    ("written", "path"),
+    [
+        ('{"text": ["Nice", "Lyon"], "answer_start": [3, 9]}', "gold.text"),
+        ("{'text': 'Lyon'}", "gold.text"),
+        ('[{"text": "Nice"}, {"text": "Lyon"}]', "gold[*].text"),
+        ("{'text': array(['Lyon'], dtype=object), 'answer_start': array([3])}", None),
+    ],
+)
+def test_a_reference_inside_an_object(project, written, path):
+    assert matched(project, [written, written.replace("Lyon", "Metz")]) == 0
+    assert "fits 1 answer, such as 'Lyon' in item '0'" in project.notes
+    if path:
+        assert path.replace("gold", "NAME") in project.notes
+        assert matched(project, [written, written.replace("Lyon", "Metz")], reference=path) == 0.5
+        assert "Only a part" not in project.notes
+
+
+@pytest.mark.parametrize("answer", ["city", '{"town": "Lyon"}'])
+def test_neither_a_key_nor_another_object_is_a_missed_answer(project, answer):
+    assert matched(project, ['{"city": "Lyon"}'], "contains", answer) == 0
+    assert "Only a part" not in project.notes
+
+
+@pytest.mark.parametrize(
     "references",
     [["Lyon, France"], ["Paris; Nice"], ["Lyon;"], ["[Lyon]"], ["Paris; Lyon", '["Nice", "Metz"]']],
 )

@@ -1,4 +1,4 @@
-"""References that exact match takes for one text, and that may be several."""
+"""References that exact match takes for one text, and that may be a list or an object."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,13 @@ from judgeaudit.core.errors import count
 from judgeaudit.stats import squad
 from judgeaudit.study.judges import LexicalJudge
 from judgeaudit.tables.evidence import Evidence
+from judgeaudit.tables.nested import QUOTED
 
 # Lists as DuckDB, PostgreSQL and R write them to a CSV file.
 _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c\((.*)\)", re.DOTALL)
+# By its quotes, since not all can be parsed: pandas writes {'text': array(['a'], dtype=object)}.
+_OBJECT = re.compile(r"""\s*\[?\s*\{\s*["'][^"'\n]*["']\s*:""")
+_KEY_OR_TEXT = re.compile(rf"({QUOTED})(\s*:)?")
 _SEPARATORS = ("|", ";", "\n")
 _MOST_PARTS = 50
 
@@ -19,13 +23,23 @@ def _separator_in(reference: str) -> str:
 
 
 def _parts(reference: str) -> list[str]:
-    """Its entries, were it a list."""
+    """Its entries, were it a list; or the texts in an object."""
+    if _OBJECT.match(reference):
+        found = _KEY_OR_TEXT.findall(reference)
+        return [text[1:-1] for text, colon in found if not colon][:_MOST_PARTS]
     if inside := _BRACKETED.fullmatch(reference.strip()):
-        return inside[inside.lastindex or 0].split(",")
-    return reference.split(separator) if (separator := _separator_in(reference)) else []
+        parts = inside[inside.lastindex or 0].split(",")
+    else:
+        parts = reference.split(separator) if (separator := _separator_in(reference)) else []
+    return parts if 1 < len(parts) <= _MOST_PARTS else []
 
 
 def _remedy(reference: str) -> str:
+    if _OBJECT.match(reference):
+        return (
+            "map the column to those texts, as in columns: {reference: NAME.text}, or "
+            "NAME[*].text for a list. If that finds nothing in a CSV file, save it as Parquet"
+        )
     if _BRACKETED.fullmatch(reference.strip()):
         return 'write them as a JSON list, such as ["a", "b"], or save the file as Parquet'
     path = f"split(NAME, {_separator_in(reference)!r})"
@@ -39,14 +53,14 @@ def joined_references(evidence: Evidence) -> Iterator[str]:
         return
     given = {item: row["reference"] for item, row in evidence.corpus.items.items()}
     if any(references[1:] for references in given.values()):
-        return
+        given = {item: texts for item, texts in given.items() if all(map(_OBJECT.match, texts))}
     rules = {judge.metric for judge in config.judges_of(LexicalJudge).values()}
     fits = squad.contains if rules & {"contains", "token_f1"} else squad.exact_match
-    split = {item: _parts(texts[0]) for item, texts in given.items() if texts}
+    split = {item: [p for text in texts for p in _parts(text)] for item, texts in given.items()}
     missed = [
         (item, row["answer"])
         for (item, _), row in evidence.corpus.answers.items()
-        if item in split and 1 < len(split[item]) <= _MOST_PARTS and row["answer"].strip()
+        if split.get(item) and row["answer"].strip() and not _OBJECT.match(row["answer"])
         if fits(row["answer"], split[item]) and not fits(row["answer"], given[item])
     ]
     if missed:
@@ -54,6 +68,6 @@ def joined_references(evidence: Evidence) -> Iterator[str]:
         yield (
             f"Warning: exact match, contains and token F1 take a reference such as "
             f"{given[item][0][:60]!r} for one text. Only a part of theirs fits "
-            f"{count(len(missed), 'answer')}, such as {answer[:40]!r} in item {item!r}. If each "
-            f"part is a right answer, {_remedy(given[item][0])}."
+            f"{count(len(missed), 'answer')}, such as {answer[:40]!r} in item {item!r}. If such "
+            f"parts are the right answers, {_remedy(given[item][0])}."
         )

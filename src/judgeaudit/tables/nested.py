@@ -9,10 +9,10 @@ from typing import Any
 
 from judgeaudit.tables.formats import as_text, is_too_deep
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_ENTRY = rf"{_QUOTED}|[-+.\w]++"
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ENTRY = rf"{QUOTED}|[-+.\w]++"
 _WITHOUT_COMMAS = re.compile(rf"\[\s*+(?:(?:{_ENTRY})\s++)++(?:{_ENTRY})?\]")
-_NOT_A_NUMBER = re.compile(rf"({_QUOTED})|\bnan\b")
+_NOT_A_NUMBER = re.compile(rf"({QUOTED})|\bnan\b")
 
 
 def _from_python(text: str) -> Any:

@@ -30,6 +30,7 @@ from judgeaudit.tables.user_table import clean_name, column_name
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
 _ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
+_PLACES = ("start", "end", "offset", "id")
 _KNOWN_NAMES = (*chain(*vocabulary.NAMES.values()), *vocabulary.IDS)
 
 
@@ -291,6 +292,22 @@ def unwrapped(column: Column) -> Column:
     cells = column.cells.map(lambda cell: as_text(found.get(cell, ("", None))[1]))
     inner = Column(column.path + steps.pop(), cells, is_path=True)
     return unwrapped(inner) if inner.filled else column
+
+
+def spans_text(column: Column) -> Column:
+    """The texts themselves, where objects hold nothing else but their places, as SQuAD's do."""
+    values = {cell: opened(cell) for cell in column.cells.unique() if cell.strip()}
+    is_listed = any(isinstance(value, list) for value in values.values())
+    spans = list(chain(*(v if isinstance(v, list) else [v] for v in values.values())))
+    if not all(isinstance(span, dict) for span in spans):
+        return column
+    keys = [key for key in dict.fromkeys(chain(*spans)) if not vocabulary.mentions(key, _PLACES)]
+    if len(keys) != 1 or any(isinstance(v, dict) == is_listed for v in values.values()):
+        return column
+    (key,) = keys
+    texts = {c: [s.get(key) for s in v] if is_listed else v.get(key) for c, v in values.items()}
+    cells = column.cells.map(lambda cell: as_text(texts.get(cell)))
+    return Column(f"{column.path}{'[*]' * is_listed}.{field(key)}", cells, is_path=True)
 
 
 def columns_in(objects: list[dict[str, Any]]) -> list[Column]:

@@ -1,11 +1,11 @@
 """Which columns hold the texts, and which say whose they are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from judgeaudit.commands.init.choices import Choices, Keys
-from judgeaudit.commands.init.columns import Column, distinct, unwrapped
+from judgeaudit.commands.init.columns import Column, distinct, spans_text, unwrapped
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
 from judgeaudit.study.expressions import literal
@@ -123,10 +123,19 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
         roles.found = {ours: found for ours, found in roles.found.items() if ours not in PAIR}
     _numbered_references(roles, open_columns(), choices)
     _by_parts_of_names(roles, open_columns(), choices)
-    if roles["answer"] and "answer" not in choices.columns:
-        roles.found["answer"] = list(map(unwrapped, roles["answer"]))
-        roles.columns = list(dict.fromkeys([*columns, *roles["answer"]]))
+    _take_inner_texts(roles, "answer", unwrapped, choices)
+    if not any(column.example.startswith(("{", "[{")) for column in roles["answer"]):
+        _take_inner_texts(roles, "reference", spans_text, choices)
     return roles
+
+
+def _take_inner_texts(
+    roles: Roles, ours: str, inner: Callable[[Column], Column], choices: Choices
+) -> None:
+    if roles[ours] and ours not in choices.columns:
+        roles.found[ours] = list(map(inner, roles[ours]))
+        by_name = {column.name: column for column in (*roles.columns, *roles[ours])}
+        roles.columns = list(by_name.values())
 
 
 def _is_a_detail(column: Column, roles: Roles) -> bool:

@@ -1,0 +1,43 @@
+"""init on references that are objects. Two of the four answers are right."""
+
+import json
+
+import pytest
+from helpers import start_and_run
+
+
+def matched(project, reference, answer=str):
+    rows = [
+        {"id": n, "question": f"Q{n}?", "prediction": answer(f"w{n % 2 * n}x")}
+        | reference(f"w{n}x")
+        for n in range(1, 5)
+    ]
+    start_and_run(project, project.write("data.jsonl", rows))
+    return project.table("metrics").query("metric == 'pass_rate'")["value"].item()
+
+
+SPANS = {
+    "SQuAD in datasets": lambda text: {"answers": {"text": ["v", text], "answer_start": [1, 3]}},
+    "SQuAD": lambda text: {"answers": [{"text": t, "answer_start": 3} for t in ("v", text)]},
+    "one span": lambda text: {"answer": {"span": text, "start": 3, "end": 5}},
+    "one key": lambda text: {"reference": {"text": text}},
+}
+
+
+@pytest.mark.parametrize("shape", SPANS)
+def test_the_texts_of_spans_are_the_references(project, shape):
+    assert matched(project, SPANS[shape]) == 0.5 and "Only a part" not in project.notes
+
+
+def test_options_of_which_some_are_wrong_are_not_taken_for_references(project):
+    def options(text):
+        return {"references": [{"text": t, "is_right": t == text} for t in (text, "w0x")]}
+
+    assert matched(project, options) == 0 and "Only a part" in project.notes
+
+
+def test_an_object_stays_whole_where_the_answers_are_objects(project):
+    whole = matched(
+        project, lambda t: {"reference": {"city": t}}, lambda t: json.dumps({"city": t})
+    )
+    assert whole == 0.5
