@@ -90,6 +90,18 @@ def test_peoples_labels_stay_theirs(project, shape):
     assert measured(project, PERSONS[shape]) == (8, [0.75])
 
 
+@pytest.mark.parametrize(
+    ("reasons", "reply"),
+    [({"llm_annotation_reason": "As asked."}, "As asked."), ({"llm_finish_reason": "stop"}, "")],
+)
+def test_a_machine_raters_reply_is_its_own_reason(project, reasons, reply):
+    def shape(person, model):
+        return [{"human": person, "human_reason": "Fine.", "llm_annotation": model} | reasons]
+
+    assert measured(project, shape) == (8, [0.75])
+    assert set(project.table("replies")["reply"]) == {reply}
+
+
 def test_short_votes_without_names_count_once(project):
     def shape(person, model):
         return [{"annotations": [{"label": person}] * 2, "llm_score": model}]

@@ -314,6 +314,12 @@ def test_a_reference_inside_an_object(project, written, path):
         assert "Only a part" not in project.notes
 
 
+def test_an_answer_inside_an_object(project):
+    wrapped = '{"text": "Lyon", "score": 0.9}'
+    assert matched(project, ["Lyon", "Nice", "score", wrapped], answer=wrapped) == 0.25
+    assert "In 1 answer, a text inside is an exact match" in project.notes
+
+
 @pytest.mark.parametrize("answer", ["city", '{"town": "Lyon"}'])
 def test_neither_a_key_nor_another_object_is_a_missed_answer(project, answer):
     assert matched(project, ['{"city": "Lyon"}'], "contains", answer) == 0

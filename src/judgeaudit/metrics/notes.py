@@ -13,7 +13,7 @@ from judgeaudit.metrics.definitions.accuracy import against_labels, pearson_tall
 from judgeaudit.metrics.definitions.systems import judges_and_people
 from judgeaudit.metrics.label_sampling import FALSE_ALARMS, sampling_notes
 from judgeaudit.metrics.model import Selection
-from judgeaudit.metrics.references import joined_references
+from judgeaudit.metrics.partial_matches import texts_in_parts
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats import intervals
 from judgeaudit.stats.arrays import Array, divide, sum_by
@@ -30,7 +30,7 @@ def notes_on(evidence: Evidence, slices: list[Slice]) -> Iterator[str]:
     checks = _copies_of_the_labels, _uneven_trials, _no_baseline, _off_the_scale, _unnamed_raters
     for notes in checks:
         yield from notes(evidence)
-    yield from joined_references(evidence)
+    yield from texts_in_parts(evidence)
     yield from sampling_notes(evidence)
     yield from _thinly_labelled(evidence, slices)
     yield from _uneven_systems(evidence, slices[0])

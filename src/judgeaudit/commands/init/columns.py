@@ -275,12 +275,16 @@ def _keys_of(rows: list[Objects], path: str, entry: Entry | None, depth: int) ->
 
 
 def unwrapped(column: Column) -> Column:
-    """The text itself, where each cell is a list of that one sample, or the assistant's message."""
+    """The text itself, where each cell is a list of that one sample, or what an API returned."""
 
     def opening(cell: str) -> tuple[str, Any]:
         match opened(cell):
-            case [str() | list() as sample] | [{"role": "assistant"} as sample]:
+            case [str() | list() | {"role": "assistant"} | {"generated_text": _} as sample]:
                 return "[0]", sample
+            case {"choices": [{"message": message}]}:
+                return ".choices[0].message", message
+            case {"generated_text": str() as text}:
+                return ".generated_text", text
             case {"role": "assistant", "content": str() as text, **rest}:
                 return "" if rest.get("tool_calls") else ".content", text
         return "", None

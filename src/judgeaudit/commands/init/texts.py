@@ -22,6 +22,7 @@ WHO_SAYS = (*WHO_GRADES_WHAT, "repeat")
 _NAMING = (*WHOSE, *WHO_SAYS, "category", "group")
 GRADING = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
 _ABOUT_GRADES = (*vocabulary.OF_REASONS, *vocabulary.JUDGE_NOUNS, "correctness")
+_OF_GRADES = (*GRADING, *vocabulary.OF_PEOPLE, *_ABOUT_GRADES)
 _OF_SCORERS = ("score", *vocabulary.JUDGE_NOUNS, *vocabulary.OF_CRITERIA)
 _OF_ANY_TEXT = (*OF_TEXTS["answer"], *OF_TEXTS["context"], "truth", "reference")
 
@@ -132,10 +133,13 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
 def _take_inner_texts(
     roles: Roles, ours: str, inner: Callable[[Column], Column], choices: Choices
 ) -> None:
+    """What else a wrapper holds, such as a role or a time, stays out of view unless it grades."""
     if roles[ours] and ours not in choices.columns:
-        roles.found[ours] = list(map(inner, roles[ours]))
-        by_name = {column.name: column for column in (*roles.columns, *roles[ours])}
-        roles.columns = list(by_name.values())
+        in_view = {*roles.free, *roles.of(*roles.found), *roles.systems.values()}
+        texts = roles.found[ours] = list(map(inner, roles[ours]))
+        hidden = {c for c in roles.free if not vocabulary.mentions(c.last_name, _OF_GRADES)}
+        kept = (c for c in roles.columns if c in in_view or c not in hidden)
+        roles.columns = list({column.name: column for column in (*kept, *texts)}.values())
 
 
 def _is_a_detail(column: Column, roles: Roles) -> bool:

@@ -182,10 +182,12 @@ class VerdictFiles:
     def _about_calls(self, grader: Grader) -> Keys:
         """The judge's reply, and the rows where its call failed."""
         beside = [column for column in self.roles.free if column.entry == grader.column.entry]
+        of_people = tuple(w for w in vocabulary.OF_PEOPLE if not grader.column.mentions((w,)))
         reasons = [
             column
             for column in beside
-            if column.mentions(vocabulary.OF_REASONS) and not column.mentions(vocabulary.OF_PEOPLE)
+            if column.mentions(vocabulary.OF_REASONS) and not column.mentions(of_people)
+            if not column.mentions(("finish", "stop", "done"))  # Why a call ended.
             if column.filled and not (column.numbers and column.is_bookkeeping)
             if column not in (other.column for other in self.graders.found)
         ]

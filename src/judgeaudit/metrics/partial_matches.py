@@ -1,7 +1,7 @@
-"""References that exact match takes for one text, and that may be a list or an object."""
+"""References and answers that exact match takes for one text, but that are lists or objects."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from judgeaudit.core.errors import count
 from judgeaudit.stats import squad
@@ -16,6 +16,9 @@ _OBJECT = re.compile(r"""\s*\[?\s*\{\s*["'][^"'\n]*["']\s*:""")
 _KEY_OR_TEXT = re.compile(rf"({QUOTED})(\s*:)?")
 _SEPARATORS = ("|", ";", "\n")
 _MOST_PARTS = 50
+References = dict[str, list[str]]
+Answers = list[tuple[str, str]]
+"""Each with its item."""
 
 
 def _separator_in(reference: str) -> str:
@@ -46,22 +49,45 @@ def _remedy(reference: str) -> str:
     return f'map the column as in columns: {{reference: "{path}"}}'
 
 
-def joined_references(evidence: Evidence) -> Iterator[str]:
-    """A file that has a list for any item knows how to write one."""
+def texts_in_parts(evidence: Evidence) -> Iterator[str]:
     config = evidence.config
-    if not config.task.is_pass_fail or (evidence.items["reference"] == "[]").all():
-        return
-    given = {item: row["reference"] for item, row in evidence.corpus.items.items()}
+    if config.task.is_pass_fail and not (evidence.items["reference"] == "[]").all():
+        given = {item: row["reference"] for item, row in evidence.corpus.items.items()}
+        rules = {judge.metric for judge in config.judges_of(LexicalJudge).values()}
+        fits = squad.contains if rules & {"contains", "token_f1"} else squad.exact_match
+        answers = [(item, row["answer"]) for (item, _), row in evidence.corpus.answers.items()]
+        yield from _joined_references(given, answers, fits)
+        yield from _wrapped_answers(given, answers)
+
+
+def _wrapped_answers(given: References, answers: Answers) -> Iterator[str]:
+    missed = [
+        (item, answer)
+        for item, answer in answers
+        if _OBJECT.match(answer) and not squad.exact_match(answer, given[item])
+        if any(squad.exact_match(text, given[item]) for text in _parts(answer))
+    ]
+    if missed:
+        item, answer = missed[0]
+        yield (
+            f"Warning: an answer such as {answer[:60]!r} in item {item!r} is judged whole. In "
+            f"{count(len(missed), 'answer')}, a text inside is an exact match. If that text is the "
+            "answer, map the column to it, as in columns: {answer: NAME.text}."
+        )
+
+
+def _joined_references(
+    given: References, answers: Answers, fits: Callable[[str, list[str]], bool]
+) -> Iterator[str]:
+    """A file that has a list for any item knows how to write one."""
     if any(references[1:] for references in given.values()):
         given = {item: texts for item, texts in given.items() if all(map(_OBJECT.match, texts))}
-    rules = {judge.metric for judge in config.judges_of(LexicalJudge).values()}
-    fits = squad.contains if rules & {"contains", "token_f1"} else squad.exact_match
     split = {item: [p for text in texts for p in _parts(text)] for item, texts in given.items()}
     missed = [
-        (item, row["answer"])
-        for (item, _), row in evidence.corpus.answers.items()
-        if split.get(item) and row["answer"].strip() and not _OBJECT.match(row["answer"])
-        if fits(row["answer"], split[item]) and not fits(row["answer"], given[item])
+        (item, answer)
+        for item, answer in answers
+        if split.get(item) and answer.strip() and not _OBJECT.match(answer)
+        if fits(answer, split[item]) and not fits(answer, given[item])
     ]
     if missed:
         item, answer = missed[0]

@@ -1,4 +1,4 @@
-"""init on references that are objects. Two of the four answers are right."""
+"""init on references and answers that are objects. Two of the four answers are right."""
 
 import json
 
@@ -27,6 +27,21 @@ SPANS = {
 @pytest.mark.parametrize("shape", SPANS)
 def test_the_texts_of_spans_are_the_references(project, shape):
     assert matched(project, SPANS[shape]) == 0.5 and "Only a part" not in project.notes
+
+
+RETURNED = {
+    "OpenAI": lambda text: {
+        "object": "chat.completion",
+        "created": 1_799_041_340 + int(text[1]),
+        "choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}],
+    },
+    "transformers": lambda text: [{"generated_text": text}],
+}
+
+
+@pytest.mark.parametrize("api", RETURNED)
+def test_the_text_that_an_api_returned_is_the_answer(project, api):
+    assert matched(project, lambda text: {"target": text}, RETURNED[api]) == 0.5
 
 
 def test_options_of_which_some_are_wrong_are_not_taken_for_references(project):
