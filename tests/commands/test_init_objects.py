@@ -56,3 +56,26 @@ def test_an_object_stays_whole_where_the_answers_are_objects(project):
         project, lambda t: {"reference": {"city": t}}, lambda t: json.dumps({"city": t})
     )
     assert whole == 0.5
+
+
+@pytest.mark.parametrize(
+    ("saved", "flags", "answer"),
+    [
+        (lambda v: {"prediction": [v]}, [("judge", "prediction[0]")], None),
+        (lambda v: {"output": {"text": "Hi", "g": v}}, [("judge", "output.g")], "Hi"),
+        (lambda v: {"out": {"g": v}}, [("judge", "out.g"), ("column", "answer=out")], '"g"'),
+    ],
+    ids=["OpenCompass", "beside the text", "inside a named answer"],
+)
+def test_a_flag_holds_for_a_path_inside_what_looks_like_the_answer(project, saved, flags, answer):
+    rows = [{"question": f"Q{n}?"} | saved("pass" if n else "fail") for n in range(4)]
+    start_and_run(project, project.write("data.jsonl", rows), *flags)
+    assert project.table("metrics").query("metric == 'pass_rate'")["value"].tolist() == [0.75]
+    assert not answer or project.table("answers")["answer"].str.contains(answer).all()
+
+
+def test_a_and_b_are_no_sides_of_a_pair_where_the_user_says_that_they_are_grades(project):
+    rows = [{"question": f"Q{n}?", "prediction": "A" if n else "B"} for n in range(4)]
+    flags = ("judge", "prediction"), ("value", "A=correct"), ("value", "B=incorrect")
+    start_and_run(project, project.write("data.jsonl", rows), *flags)
+    assert project.table("metrics").query("metric == 'pass_rate'")["value"].tolist() == [0.75]

@@ -94,6 +94,13 @@ class Column:
         """The last word of its name, which says what it is: human_rating_time is a time."""
         return "".join(self.words_of_name[-1:])
 
+    def holds(self, other: "Column") -> bool:
+        return other.name.startswith(self._insides)
+
+    @cached_property
+    def _insides(self) -> tuple[str, str]:
+        return f"{self.path}.", f"{self.path}["
+
     def mentions(self, signs: tuple[str, ...]) -> bool:
         return vocabulary.mentions(self.title, signs)
 

@@ -33,7 +33,7 @@ _OF_WINNERS = (*vocabulary.OF_LABELS, *vocabulary.OF_SCORES, *vocabulary.OF_OUTC
 
 def from_table(columns: list[Column], file: Keys, choices: Choices) -> Proposal:
     roles, shown, proposal = roles_of(columns, choices), file["path"], Proposal()
-    in_pairs = _compares_pairs(roles)
+    in_pairs = _compares_pairs(roles, choices)
     settle_item(roles, choices, shown)
     graders = graders_of(roles, choices, shown, in_pairs)
     if [column.name for column in roles[PAIR[0]]] == ["chosen"] and not graders.people:
@@ -63,14 +63,15 @@ def from_table(columns: list[Column], file: Keys, choices: Choices) -> Proposal:
     return proposal
 
 
-def _compares_pairs(roles: Roles) -> bool:
+def _compares_pairs(roles: Roles, choices: Choices) -> bool:
     """Two columns of answers are a pair, unless each has its own scores and none names a winner."""
     systems = {*roles.systems, *roles.paired_systems}
+    grades = {word for word, meant in choices.values.items() if meant in vocabulary.PASS_WORDS}
     names_winners = any(
         word in systems or vocabulary.pair_word(word)
         for column in roles.free
         if column.may_be_verdicts and column.mentions((*_OF_WINNERS, *vocabulary.OF_JUDGES))
-        for word in column.words - {"right"}
+        for word in column.words - {"right"} - grades
     )
     if roles[PAIR[0]]:
         sides = {roles[ours][0].plain_name.split("_")[-1]: ours for ours in PAIR}

@@ -34,6 +34,8 @@ class Roles:
     """By our column's name. Empty where the user says that there is none."""
     systems: dict[str, Column] = field(default_factory=dict)
     """Where each system has a column of answers."""
+    verdicts: list[Column] = field(default_factory=list)
+    """Those that the user calls labels or verdicts."""
 
     def __getitem__(self, ours: str) -> list[Column]:
         return self.found.get(ours, [])
@@ -43,10 +45,11 @@ class Roles:
 
     @property
     def free(self) -> list[Column]:
-        """Those with no role, and inside no column that has one."""
+        """Those with no role, and inside no column that has one unless they are verdicts."""
         taken = [*(c for columns in self.found.values() for c in columns), *self.systems.values()]
         inside = tuple(column.path + sign for column in taken for sign in ".[")
-        return [c for c in self.columns if c not in taken and not c.name.startswith(inside)]
+        untaken = (c for c in self.columns if c not in taken)
+        return [c for c in untaken if c in self.verdicts or not c.name.startswith(inside)]
 
     @property
     def about(self) -> list[Column]:
@@ -92,11 +95,12 @@ class Roles:
         return next((holder for holder in holders if holder.may_be_verdicts), None)
 
     def is_parent(self, column: Column) -> bool:
-        return any(c.name.startswith((f"{column.path}.", f"{column.path}[")) for c in self.columns)
+        return any(map(column.holds, self.columns))
 
 
 def roles_of(columns: list[Column], choices: Choices) -> Roles:
-    roles = Roles(columns)
+    said = [c for c in columns if choices.names("label", c.name) or choices.names("judge", c.name)]
+    roles = Roles(columns, verdicts=said)
     for ours, names in choices.columns.items():
         given = [name for name in names if name != ROW_NUMBER]
         roles.found[ours] = list(map(roles.named, given))
@@ -106,6 +110,7 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
     def open_columns() -> list[Column]:
         flags = ("label", "judge", "ignore", "criterion")
         free = (c for c in roles.free if c.filled and not _is_a_detail(c, roles))
+        free = (c for c in free if not any(map(c.holds, said)))
         return [c for c in free if not any(choices.names(flag, c.name) for flag in flags)]
 
     for ours, usual in NAMES.items():
