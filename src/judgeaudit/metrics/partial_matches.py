@@ -12,8 +12,9 @@ from judgeaudit.tables.nested import QUOTED
 # Lists as DuckDB, PostgreSQL and R write them to a CSV file.
 _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c\((.*)\)", re.DOTALL)
 # By its quotes, since not all can be parsed: pandas writes {'text': array(['a'], dtype=object)}.
-_OBJECT = re.compile(r"""\s*\[?\s*\{\s*["'][^"'\n]*["']\s*:""")
-_KEY_OR_TEXT = re.compile(rf"({QUOTED})(\s*:)?")
+_OBJECT = re.compile(r"""\s*+\[?\s*+\{\s*+["'][^"'\n]*+["']\s*+:""")
+# A quote that never closes takes the rest, which would else be searched again from each later one.
+_KEY_OR_TEXT = re.compile(rf"""({QUOTED})(\s*+:)?|["'].*""", re.DOTALL)
 _SEPARATORS = ("|", ";", "\n")
 _MOST_PARTS = 50
 References = dict[str, list[str]]
@@ -29,7 +30,7 @@ def _parts(reference: str) -> list[str]:
     """Its entries, were it a list; or the texts in an object."""
     if _OBJECT.match(reference):
         found = _KEY_OR_TEXT.findall(reference)
-        return [text[1:-1] for text, colon in found if not colon][:_MOST_PARTS]
+        return [text[1:-1] for text, colon in found if text[1:-1] and not colon][:_MOST_PARTS]
     if inside := _BRACKETED.fullmatch(reference.strip()):
         parts = inside[inside.lastindex or 0].split(",")
     else:

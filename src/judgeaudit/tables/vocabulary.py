@@ -87,7 +87,7 @@ OF_MODELS = _words(
 )
 OF_MACHINES = (*OF_MODELS, *_words("auto automatic automated ai machine"))
 _MACHINE_RATER = re.compile(
-    rf"(^|_)({'|'.join(OF_MACHINES)})(_\d+|_\w)*_(rater|annotat|reviewer|labell?er|votes?(_|$))"
+    rf"(^|_)({'|'.join(OF_MACHINES)})(_\d+|_[a-z])*_(rater|annotat|reviewer|labell?er|votes?(_|$))"
 )
 JUDGE_NOUNS = _words("judge grader evaluator")
 OF_JUDGES = (

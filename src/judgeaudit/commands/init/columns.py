@@ -30,7 +30,7 @@ from judgeaudit.tables.user_table import clean_name, column_name
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
 _ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
-_PLACES = ("start", "end", "offset", "id")
+_PLACES = ("start", "end", "offset")
 _KNOWN_NAMES = (*chain(*vocabulary.NAMES.values()), *vocabulary.IDS)
 
 
@@ -158,7 +158,7 @@ class Column:
     def may_be_verdicts(self) -> bool:
         if not self.filled or max(map(len, self.filled)) > (500 if self.holds_votes else 60):
             return False
-        few = len(self.words) <= 8 and all(len(w) <= 30 and w[0] != "{" for w in self.words)
+        few = len(self.words) <= 8 and all(len(w) <= 30 and w[0] not in "{" for w in self.words)
         return bool(self.words) and (bool(self.numbers) or few) and self.example[:2] != "[{"
 
     @property
