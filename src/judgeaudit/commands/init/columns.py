@@ -95,10 +95,11 @@ class Column:
         return "".join(self.words_of_name[-1:])
 
     def holds(self, other: "Column") -> bool:
-        return other.name.startswith(self._insides)
+        return other.name.startswith(self.inner_prefixes)
 
     @cached_property
-    def _insides(self) -> tuple[str, str]:
+    def inner_prefixes(self) -> tuple[str, str]:
+        """How the names of the columns inside it begin."""
         return f"{self.path}.", f"{self.path}["
 
     def mentions(self, signs: tuple[str, ...]) -> bool:
@@ -159,7 +160,7 @@ class Column:
         if not self.filled or max(map(len, self.filled)) > (500 if self.holds_votes else 60):
             return False
         few = len(self.words) <= 8 and all(len(w) <= 30 and w[0] not in "{" for w in self.words)
-        return bool(self.words) and (bool(self.numbers) or few) and self.example[:2] != "[{"
+        return bool(self.words) and (bool(self.numbers) or few) and not self.lists_objects
 
     @property
     def is_bookkeeping(self) -> bool:
@@ -193,6 +194,10 @@ class Column:
     @cached_property
     def holds_chats(self) -> bool:
         return bool(self.filled) and all(map(conversation_in, self.filled[:_SAMPLE]))
+
+    @property
+    def lists_objects(self) -> bool:
+        return self.example.startswith("[{")
 
     @property
     def example(self) -> str:

@@ -82,9 +82,13 @@ def _are_grades(path: str, keys: list[str]) -> bool:
     return has_a_value and not any(v.is_called(key, _OF_ANSWERS) for key in keys)
 
 
+def _values_under(key: str, rows: list[Objects]) -> set[str]:
+    return {as_text(entry.get(key)) for entry in chain(*rows)}
+
+
 def _naming(rows: list[Objects], keys: list[str], usual: Names) -> list[str]:
     def holds_names(key: str) -> bool:
-        values = {as_text(entry.get(key)) for entry in chain(*rows)} - {""}
+        values = _values_under(key, rows) - {""}
         return bool(values) and not any(re.match(r"[\[{]|.{100}", value) for value in values)
 
     return [key for key in keys if v.is_called(key, usual) and holds_names(key)]
@@ -92,8 +96,7 @@ def _naming(rows: list[Objects], keys: list[str], usual: Names) -> list[str]:
 
 def _marking_models(rows: list[Objects], keys: list[str]) -> list[str]:
     kinds = _naming(rows, keys, v.RATER_KINDS)
-    said = {key: {as_text(entry.get(key)) for entry in chain(*rows)} for key in kinds}
-    return [key for key in kinds if any(v.names_a_model(name, False) for name in said[key])]
+    return [k for k in kinds if any(v.names_a_model(n, False) for n in _values_under(k, rows))]
 
 
 def _named(
@@ -112,8 +115,7 @@ def _without_withdrawn(rows: list[Objects], keys: list[str]) -> tuple[list[Objec
     tests = []
     for key in (key for key in keys if v.is_a_status(key) or v.mentions(key, v.WITHDRAWN)):
         signs = v.WITHDRAWN if v.is_a_status(key) else ("true", "yes", "1")
-        cells = {as_text(entry.get(key)) for entry in chain(*rows)}
-        marks = sorted(cell for cell in cells if cell.casefold() in signs)
+        marks = sorted(cell for cell in _values_under(key, rows) if cell.casefold() in signs)
         rows = [[e for e in row if as_text(e.get(key)) not in marks] for row in rows]
         tests += [f"{field(key)} != {literal(mark)}" for mark in marks]
     return rows, tests

@@ -52,7 +52,7 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
                 lists += [column] * (not grader.stated and not column.numbers)
         else:
             unknown.append(column)
-    settled = {g.column for g in graders.found if _is_settled(g, choices)}
+    settled = set(roles.verdicts)
     drop_constants(graders, settled)
     drop_derived(graders, settled)
     doubts = _place_unknown(graders, unknown)
@@ -109,10 +109,6 @@ def _find_named_judges(graders: Graders, roles: Roles) -> None:
             grader.by_row = True
     for grader in graders.people if roles["judge"] else ():
         grader.by_people = not grader.by_row
-
-
-def _is_settled(grader: Grader, choices: Choices) -> bool:
-    return any(choices.names(flag, grader.column.name) for flag in ("label", "judge"))
 
 
 def _may_grade(column: Column, roles: Roles, in_pairs: bool) -> bool:

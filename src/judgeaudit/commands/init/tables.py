@@ -197,7 +197,7 @@ def _by_records(column: Column) -> str:
 
 
 def _scores_inside(column: Column) -> list[str]:
-    listed = nested(column.filled[0]) if column.example.startswith("[{") else None
+    listed = nested(column.filled[0]) if column.lists_objects else None
     keys = [key for key in (listed or [{}])[0] if vocabulary.mentions(key, vocabulary.OF_VALUES)]
     return [
         f"{column.name} is a list with {key} in it. If those are verdicts, give each entry a row "
@@ -209,6 +209,6 @@ def _scores_inside(column: Column) -> list[str]:
 def _why_unused(column: Column) -> str:
     if not column.filled:
         return "empty"
-    if column.example.startswith("[{"):
+    if column.lists_objects:
         return "a list"
     return CONSTANT if column.is_constant else "no use is known"

@@ -47,7 +47,7 @@ class Roles:
     def free(self) -> list[Column]:
         """Those with no role, and inside no column that has one unless they are verdicts."""
         taken = [*(c for columns in self.found.values() for c in columns), *self.systems.values()]
-        inside = tuple(column.path + sign for column in taken for sign in ".[")
+        inside = tuple(prefix for column in taken for prefix in column.inner_prefixes)
         untaken = (c for c in self.columns if c not in taken)
         return [c for c in untaken if c in self.verdicts or not c.name.startswith(inside)]
 
@@ -140,10 +140,11 @@ def _take_inner_texts(
 ) -> None:
     """What else a wrapper holds, such as a role or a time, stays out of view unless it grades."""
     if roles[ours] and ours not in choices.columns:
-        in_view = {*roles.free, *roles.of(*roles.found), *roles.systems.values()}
+        in_view = {*roles.free, *roles[ours]}
         texts = roles.found[ours] = list(map(inner, roles[ours]))
-        hidden = {c for c in roles.free if not vocabulary.mentions(c.last_name, _OF_GRADES)}
-        kept = (c for c in roles.columns if c in in_view or c not in hidden)
+        laid_open = {*roles.free} - in_view
+        hidden = {c for c in laid_open if not vocabulary.mentions(c.last_name, _OF_GRADES)}
+        kept = (column for column in roles.columns if column not in hidden)
         roles.columns = list({column.name: column for column in (*kept, *texts)}.values())
 
 

@@ -75,7 +75,8 @@ class VerdictFiles:
         for column in self.roles.free if votes else ():
             if column in votes or self.choices.names("ignore", column.name):
                 continue
-            marks = self._marks_against(votes, column)
+            if not (marks := self._marks_against(votes, column)):
+                continue
             if any(self.choices.values.get(plain_word(mark)) != "" for mark in marks):
                 answers = {
                     "no, leave out the votes of those rows": [
@@ -87,15 +88,15 @@ class VerdictFiles:
                     answers["they are a judge's verdicts"] = [Flag("judge", c.name) for c in votes]
                 question = f"Do votes count where {column.name} has {listed(marks)}?"
                 raise UnsettledError(Doubt(question, answers))
-            test = "!contains({}, {})" if marks and column.holds_votes else "{} != {}"
-            if tests := [test.format(column.path, literal(mark)) for mark in marks]:
-                self.uses[column].append("which votes count")
-                file = filtered(file, " && ".join(tests))
+            test = "!contains({}, {})" if column.holds_votes else "{} != {}"
+            self.uses[column].append("which votes count")
+            file = filtered(file, " && ".join(test.format(column.path, literal(m)) for m in marks))
         return file
 
     def _marks_against(self, votes: list[Column], column: Column) -> list[str]:
-        beside_votes = self.roles["rater"] or self.roles.detailed_by(column) in votes
-        is_status = vocabulary.is_a_status(column.name) and beside_votes
+        is_status = vocabulary.is_a_status(column.name) and (
+            self.roles["rater"] or self.roles.detailed_by(column) in votes
+        )
         is_kind = vocabulary.is_called(column.last_name, vocabulary.RATER_KINDS)
         if not (is_status or (is_kind and not all(c.mentions(HUMANS) for c in votes))):
             return []
