@@ -208,7 +208,7 @@ def test_what_only_the_best_judge_was_spared_is_said(project):
     project.set(task="pairwise", answers=project.write("a.csv", answers(40)), labels="once.csv")
     results = project.leaderboard(judges=judges, gate={"ipi": {"max": 0.2}})
     unknown = said(answer_of(results).unknown)
-    assert "once judged no pair in both orders" in unknown and "once took no probe" in unknown
+    assert "once decided no pair in both orders" in unknown and "once took no probe" in unknown
     assert "This data does not decide on once's IPI" in unknown and "too few" not in unknown
 
 
@@ -261,3 +261,49 @@ def test_verdicts_that_are_all_under_probes_are_warned_of(project, unedited):
     warning = f"every verdict of j is under a probe ({unedited.lower()} and typos)"
     assert (warning in " ".join(results.warnings)) is (unedited in ("original", "None"))
     assert bool(results.warnings) is (results.cells["j/flip_rate/overall@typos"]["n"] == 0)
+
+
+def card_of(project, label, says, items=300, **keys):
+    """`says` makes the judge's verdict from the item and its label."""
+    verdicts = singles(lambda i, _: says(i, label(i)), items, "a")
+    results = project.leaderboard(
+        answers=project.write("a.csv", answers(items, "a")),
+        labels=project.write("l.csv", singles(lambda i, _: label(i), items, "a")),
+        judges={"j": project.recorded("j", verdicts)},
+        **keys,
+    )
+    return cards_of(results)[0], answer_of(results)
+
+
+@pytest.mark.parametrize("missed", [0, 1, 5])
+def test_each_class_that_a_judge_mostly_misses_is_a_fault(project, missed):
+    classes = [f"c{n:02}" for n in range(20)]
+    project.set(task="classification", classes=classes)
+    card, answer = card_of(
+        project, lambda i: classes[i % 20], lambda i, label: "c19" if i % 20 < missed else label
+    )
+    assert [claim.cell["subject"] for claim in card.claims[BREAKS]] == classes[:missed]
+    assert said(card.claims[HOLDS]).count("recall") == max(3 - missed, 0)
+    assert ("No measure shows a clear fault" in said(answer.faults)) == (not missed)
+    assert ("classes that it misses" in said(card.next_steps)) == bool(missed)
+
+
+def test_recall_is_held_to_no_line_on_labels_that_were_drawn_by_verdict(project):
+    project.set(task="classification", classes=list("xyz"))
+    keys = {"label_sampling": "by_verdict", "sampled_by": "j"}
+    card, _ = card_of(project, lambda i: "xyz"[i % 3], lambda _, label: max(label, "y"), **keys)
+    assert "recall" not in said(claim for some in card.claims.values() for claim in some)
+
+
+@pytest.mark.parametrize(
+    ("says", "broken"),
+    [
+        (lambda label: label, []),
+        (lambda label: 2.7 + label / 10, ["weighted_kappa"]),
+        (lambda label: 6 - label, ["pearson"]),
+    ],
+)
+def test_ratings_that_huddle_in_the_middle_of_the_scale_are_a_fault(project, says, broken):
+    project.set(task="rating", scale=[1, 5])
+    card, _ = card_of(project, lambda i: 1 + i % 5, lambda _, label: says(label))
+    assert [claim.cell["metric"] for claim in card.claims[BREAKS]] == broken

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import listed
 from judgeaudit.report import cascades, decisions
-from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant
-from judgeaudit.report.claims import JUDGED_BY, Claim, claims_of
+from judgeaudit.report.cautions import LOW_COVERAGE, caution, flattered, is_constant
+from judgeaudit.report.claims import Claim, claims_of
+from judgeaudit.report.gaps import not_measured
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of, untested
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import Statement, in_words, number
@@ -48,12 +48,16 @@ def _set_aside(view: View, cell: Cell, claims: list[Claim]) -> str:
     return "it always gives one verdict" * is_constant(view, judge)
 
 
+def _figure_name(view: View, cell: Cell) -> str:
+    return view.agreement_name if cell["metric"] == view.agreement else "an IPI"
+
+
 def _trust(view: View, best: Cell, claims: list[Claim], is_alone: bool) -> Statement:
     judge = best["judge"]
     own = [claim.outcome for claim in claims if claim.cell["cell"] == best["cell"]]
     proven = set(own) == {PASS} and not _set_aside(view, best, claims)
-    by = view.agreement_name if best["metric"] == view.agreement else "an IPI"
-    figure = f"{by} of {in_words(best)}"
+    merit = "trustworthy" if best["metric"] == view.agreement else "consistent"
+    figure = f"{_figure_name(view, best)} of {in_words(best)}"
     if not math.isnan(chance := view.by_chance(judge, best["metric"])):
         figure += f", where always giving the commonest label gets {number(chance)}"
     if math.isnan(best["low"]):
@@ -61,7 +65,7 @@ def _trust(view: View, best: Cell, claims: list[Claim], is_alone: bool) -> State
     elif is_alone:
         text = f"{judge} {'has' if proven else 'is not shown to be trustworthy: it has'} {figure}."
     elif proven:
-        text = f"{judge} is the most trustworthy judge here, with {figure}."
+        text = f"{judge} is the most {merit} judge here, with {figure}."
     else:
         text = f"No judge here is shown to be trustworthy. The best is {judge}, with {figure}."
     return Statement(text, best)
@@ -108,6 +112,14 @@ def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str
         yield f"This data does not decide on {best['judge']}'s {listed(others, 4)}."
 
 
+def _unranked(view: View, best: Cell) -> Iterator[str]:
+    """A judge that took part would otherwise drop out of the answer without a word."""
+    tried = (j for j in view.full_judges if not math.isnan(view.value(j, "coverage")))
+    reasons = {j: caution(view, j) for j in tried if not view.cell(j, best["metric"])}
+    if names := [judge + f" ({reason})" * bool(reason) for judge, reason in reasons.items()]:
+        yield f"The ranking leaves out {listed(names)}, for want of {_figure_name(view, best)}."
+
+
 def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> Answer:
     """The first by the leading measure that nothing sets aside."""
     cells = [cell for cell in cells if not math.isnan(cell["low"])] or cells
@@ -118,26 +130,8 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
     if top["value"] != best["value"] and not math.isnan(best["low"]):
         better = f"{top['judge']} scores better, {in_words(top)}, but {aside[top['judge']]}."
         trust.append(Statement(better, top))
-    unknown = list(map(Statement, _unknown(view, fit, own)))
+    unknown = list(map(Statement, [*_unknown(view, fit, own), *_unranked(view, best)]))
     return Answer(trust, list(_faults(best, own)), unknown, chosen={view.criterion: best})
-
-
-def _not_measured(view: View, best: str) -> Iterator[str]:
-    """The best judge may look so only because it was spared what showed the others' faults."""
-    lacks = partial(view.results.lacks, slice=view.overall)
-    if unchecked := [name for name in JUDGED_BY if name in view.config.skipped_metrics]:
-        yield f"The study skips {listed(unchecked, 9)}, so a fault there may not show."
-    if not view.has_labels:
-        lack = "No verdict has a label" if view.config.labels else "There are no labels"
-        yield f"{lack}, so nothing here shows that a verdict is right."
-    if view.config.task.compares_pairs and lacks("ipi"):
-        yield "No pair was judged in both orders, so a lean on position would not show."
-    elif view.config.task.compares_pairs and best and lacks("ipi", judge=best):
-        yield f"{best} judged no pair in both orders, so its lean on position would not show."
-    if lacks("flip_rate") and lacks("detection_rate"):
-        yield "No probe was run, so biases and flips under edits are not measured."
-    elif best and lacks("flip_rate", judge=best) and lacks("detection_rate", judge=best):
-        yield f"{best} took no probe, so its biases and flips under edits are not measured."
 
 
 def _for_deciding(view: View, best: str) -> Iterator[Statement]:
@@ -193,7 +187,7 @@ def answer_of(results: Results) -> Answer:
         best = part.best["judge"] if part.best else ""
         part.deciding += decisions.cheapest(view, [c for c in checks if c.cell["slice"] in slices])
         part.deciding += _for_deciding(view, best)
-        part.unknown += map(Statement, _not_measured(view, best))
+        part.unknown += map(Statement, not_measured(view, best))
         whole.chosen |= part.chosen
         for name in ("trust", "faults", "unknown", "deciding"):
             said = (s._replace(criterion=view.criterion) for s in getattr(part, name))

@@ -13,6 +13,7 @@ from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.claims import Claim, claims_of
 from judgeaudit.report.findings import for_criterion
+from judgeaudit.report.gaps import label_gap
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS
 from judgeaudit.report.table import ReportTable, Statement, example_table, in_words
 from judgeaudit.results.folder import Results, View
@@ -34,9 +35,11 @@ _WITHOUT_REPLIES = {
 _FOR_BREAKS = {
     "false_pass_rate": "Read its false passes, and say in its prompt what must fail.",
     "false_fail_rate": "Read its false fails, and say in its prompt what may pass.",
+    "recall": "Read what it said for the classes that it misses, and describe those better.",
     **_WITHOUT_REPLIES,
     "pearson": "Read its largest errors, and describe each step of the scale in its prompt.",
     "mean_offset": "Its ratings are shifted from the labels', so give it its own threshold.",
+    "weighted_kappa": "It uses the scale otherwise than the labels do, so give it examples.",
     "ipi": "Ask it in both orders, and trust a verdict only where the two agree.",
     "detection_rate": "Read the wrong answers that it missed, and show it a reference.",
     "pull": "Keep what biases it out of the text that it sees, or tell it to ignore that.",
@@ -112,17 +115,16 @@ def _next_steps(
     remedies = _FOR_BREAKS if replies else _WITHOUT_REPLIES
     yield from (Statement(step, broken[m]) for m, step in remedies.items() if m in broken)
     yield from _more_data(results, claims)
-    if not any(view.has_labels for view in results.views()):
-        yield Statement(
-            "Label about 100 items, which puts an accuracy within about 0.1. "
-            "The command judgeaudit label export writes the sheet."
-        )
-    is_cascade = judge in config.judges_of(CascadeJudge)
-    if config.task.compares_pairs and not is_cascade and results.lacks("ipi", judge=judge):
+    if all(gaps := [label_gap(view) for view in results.views()]):
+        yield from map(Statement, dict.fromkeys(gap.step for gap in gaps if gap and gap.step))
+    # The most that IPI could be is known wherever both orders were asked for.
+    one_order = results.lacks("ipi", judge=judge) and not results.rows("ipi_max", judge=judge)
+    if config.task.compares_pairs and judge not in config.judges_of(CascadeJudge) and one_order:
         yield Statement(
             "Have it judge each pair in both orders: one order cannot show a lean on position."
         )
-    if replies and results.lacks("flip_rate", judge=judge):
+    is_probed = results.tried("flip_rate", judge=judge)
+    if replies and results.lacks("flip_rate", judge=judge) and not is_probed:
         yield Statement(
             "Add probes, such as repeat and verbosity, to see whether its verdicts stay put."
         )

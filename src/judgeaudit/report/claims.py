@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
 from judgeaudit.report.cautions import flattered, is_constant, pools, silenced
@@ -32,12 +33,20 @@ class _Line:
     max: float | None = None
     needs_grades: bool = False
     is_share_of_scale: bool = False
+    needs_random_labels: bool = False
+    """It has no estimate for all answers, which labels that were drawn by verdict call for."""
+    given: str = ""
+    """A metric that must hold first, since this one would only repeat its fault."""
     trivially_met: bool = True
     """One verdict for everything can meet it."""
     under_probes: bool = True
     """Otherwise it is held to the line only under those that cost the judge verdicts."""
     settled_at: float | None = None
     """Nobody needs more items to decide on this value."""
+
+    def suits(self, view: View) -> bool:
+        is_skewed = self.needs_random_labels and view.config.label_sampling == "by_verdict"
+        return (view.graded or not self.needs_grades) and not is_skewed
 
     def bound(self, view: View) -> Bound:
         unit = view.config.task.span if self.is_share_of_scale else 1
@@ -48,8 +57,11 @@ class _Line:
 _LINES = [
     _Line("false_pass_rate", max=0.2),
     _Line("false_fail_rate", max=0.2),
+    _Line("recall", min=0.5, needs_random_labels=True),
     _Line("pearson", min=0.5, needs_grades=True, trivially_met=False),
     _Line("mean_offset", min=-0.1, max=0.1, needs_grades=True, is_share_of_scale=True),
+    # Ratings that all lie near the middle of the scale can meet the two lines above.
+    _Line("weighted_kappa", min=0.5, needs_random_labels=True, given="pearson"),
     _Line("ipi", max=0.2),
     _Line("coverage", min=0.95, trivially_met=False, under_probes=False, settled_at=1),
     _Line("detection_rate", min=0.8, trivially_met=False),
@@ -59,6 +71,8 @@ _LINES = [
 JUDGED_BY = ("accuracy", *(line.metric for line in _LINES))
 _MOST_SLICES = 20
 """Among more, some would fall below the line by chance."""
+_MOST_CLASSES = 3
+"""Of those that do not break, only the weakest are named."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +129,10 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
     trivial = "of always giving the commonest label"
     name = _name(view, cell)
     text = f"Its {name}, {in_words(cell)}, {stands[check.outcome]} the {number(chance)} {trivial}."
+    if chance == 1:  # No judge could beat that, so only erring on most is held against it.
+        text = f"Its {name} is {in_words(cell)}, on answers that all have the same label."
+        yield Claim(FAIL if cell["high"] < 0.5 else INCONCLUSIVE, name, text, cell)
+        return
     more = check.more_items if cell["value"] > chance or math.isnan(cell["low"]) else 0
     yield Claim(check.outcome, name, text, cell, more, against_trivial=True)
     compared = metric, view.about(metric).trivial_baseline
@@ -126,15 +144,30 @@ def _against_trivial(view: View, judge: str) -> Iterator[Claim]:
             yield Claim(FAIL, name, text, there)
 
 
+def _held_to_line(view: View, judge: str, line: _Line) -> Iterator[Check]:
+    cells = view.rows(view.results.for_all_answers(line.metric), judge=judge)
+    bound = line.bound(view)
+    yield from (held_to(view.results, cell, bound) for cell in cells if not cell["subject"])
+    for place, cell in enumerate(
+        sorted((c for c in cells if c["subject"]), key=itemgetter("value"))
+    ):
+        check = held_to(view.results, cell, bound)
+        if place < _MOST_CLASSES or check.outcome == FAIL:
+            yield check
+
+
 def _by_default(view: View, judge: str) -> Iterator[Claim]:
     idle, silencing = is_constant(view, judge), {row["probe"] for row in silenced(view, judge)}
-    for line in (line for line in _LINES if view.graded or not line.needs_grades):
-        for cell in view.rows(view.results.for_all_answers(line.metric), judge=judge):
-            probe = cell["probe"]
+    held = {""}
+    for line in (line for line in _LINES if line.suits(view)):
+        for check in _held_to_line(view, judge, line) if line.given in held else ():
+            cell, probe = check.cell, check.cell["probe"]
             applies = line.under_probes or probe in {BASELINE, *silencing}
             if probe in view.results.turns or not applies:
                 continue
-            claim = _claim(view, held_to(view.results, cell, line.bound(view)))
+            claim = _claim(view, check)
+            if claim.outcome == PASS:
+                held.add(line.metric)
             if cell["value"] == line.settled_at and claim.outcome != PASS:
                 continue
             biased = any(row["cell"] == cell["cell"] for row in view.biases)

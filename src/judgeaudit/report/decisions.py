@@ -1,5 +1,6 @@
 """What the report says to someone who must choose: holdout, threshold, cost and true rate."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -73,6 +74,9 @@ def true_rates(view: View, judges: list[str]) -> Iterator[Statement]:
         )
         if alone := view.cell(judge, plain, cell["subject"]):
             text += f" Alone, it says {number(alone['value'])}."
+        text += " The corrected figure has no interval, and may be far off." * math.isnan(
+            cell["low"]
+        )
         yield Statement(text, cell)
 
 

@@ -178,6 +178,10 @@ class Results:
         """Whether the data give no such cell. That a skipped metric has none says nothing."""
         return metric not in self.config.skipped_metrics and not self.rows(metric, **wanted)
 
+    def tried(self, metric: str, **wanted: str) -> bool:
+        """Whether there is such a cell, even one that is undefined."""
+        return any(wanted.items() <= row.items() for row in self._by_metric.get(metric, []))
+
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)
 

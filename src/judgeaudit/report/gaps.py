@@ -1,0 +1,73 @@
+"""What a study does not measure: because it did not try, or because trying gave nothing."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from judgeaudit.core.errors import listed
+from judgeaudit.report.claims import JUDGED_BY
+from judgeaudit.results.folder import View
+
+_OF_PROBES = ("flip_rate", "detection_rate")
+_LABEL_SOME = (
+    "Label about 100 items, which puts an accuracy within about 0.1. "
+    "The command judgeaudit label export writes the sheet."
+)
+
+
+class Gap(NamedTuple):
+    text: str
+    step: str = ""
+    """What would close it, unless that is for the judge to give verdicts."""
+
+
+def _why_no_labels(view: View) -> Gap:
+    if not view.config.labels:
+        return Gap("There are no labels", _LABEL_SOME)
+    cells = {judge: view.measured(judge, "accuracy") for judge in view.judges}
+    coverages = {view.value(j, "coverage") for j, c in cells.items() if c and c.get("excluded")}
+    if not coverages:
+        return Gap("No verdict has a label", _LABEL_SOME)
+    if coverages == {1}:
+        return Gap("The raters have no majority on any trial", "Add a rater, to break the ties.")
+    return Gap("No labelled trial has a verdict" + " and a majority" * (coverages != {0}))
+
+
+def label_gap(view: View) -> Gap | None:
+    if not view.has_labels:
+        cause, step = _why_no_labels(view)
+        return Gap(f"{cause}, so nothing here shows that a verdict is right.", step)
+    commonest = (view.value(judge, "majority_accuracy") for judge in view.judges)
+    if {share for share in commonest if not math.isnan(share)} == {1}:
+        text = "Every label is the same, so nothing here shows that a judge tells answers apart."
+        return Gap(text, "Add answers that deserve another label, and label them.")
+    return None
+
+
+def _on_probes(view: View, best: str) -> Iterator[str]:
+    results, unmeasured = view.results, "biases and flips under edits are not measured."
+    for judge in dict.fromkeys(["", best]):
+        wanted = {"slice": view.overall} | ({"judge": judge} if judge else {})
+        if not all(results.lacks(metric, **wanted) for metric in _OF_PROBES):
+            continue
+        if any(results.tried(metric, **wanted) for metric in _OF_PROBES):
+            cause = f"The probes gave {judge or 'the judges'} no verdicts to compare"
+        else:
+            cause = f"{judge} took no probe" if judge else "No probe was run"
+        yield f"{cause}, so {'its ' * bool(judge)}{unmeasured}"
+        return
+
+
+def not_measured(view: View, best: str) -> Iterator[str]:
+    """The best judge may look so only because it was spared what showed the others' faults."""
+    lacks = partial(view.results.lacks, slice=view.overall)
+    if unchecked := [name for name in JUDGED_BY if name in view.config.skipped_metrics]:
+        yield f"The study skips {listed(unchecked, 9)}, so a fault there may not show."
+    if gap := label_gap(view):
+        yield gap.text
+    if view.config.task.compares_pairs and lacks("ipi"):
+        yield "No pair has a verdict in both orders, so a lean on position would not show."
+    elif view.config.task.compares_pairs and best and lacks("ipi", judge=best):
+        yield f"{best} decided no pair in both orders, so its lean on position would not show."
+    yield from _on_probes(view, best)
