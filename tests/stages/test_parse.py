@@ -73,6 +73,21 @@ def test_a_quoted_answer_is_not_offered_as_a_verdict(project, words, is_offered)
     assert ("values: {" in project.notes) == ("{fine: VERDICT}" in project.notes) == is_offered
 
 
+def test_every_word_that_recurs_is_offered_at_once_and_a_tag_never(project):
+    meanings = {"A>>B": "first", "A>B": "first", "A=B": "tie", "A<B": "second", "B>>A": "second"}
+    words = [*meanings, *meanings, *["<verdict>"] * 3, "unsure"]
+    rows = [
+        {"item": f"q{i:03}", "first": "a", "second": "b", "reply": f"My verdict is: [[{word}]]"}
+        for i, word in enumerate(words)
+    ]
+    project.set(task="pairwise", answers=project.write("a.csv", answers(len(words))))
+    project.run(judges={"j": project.recorded("j", rows)})
+    advised = YAML(typ="safe").load(re.search(r"parser: (\{.*\})", project.notes)[1])
+    assert advised == {"values": dict.fromkeys(meanings, "VERDICT")}
+    found = project.values(judges={"j": project.recorded("j", rows, parser={"values": meanings})})
+    assert found["j/coverage/overall"] == pytest.approx(10 / 14)
+
+
 def test_unparsed_replies_are_counted_among_those_that_came_without_a_verdict(project):
     rows = [{"item": f"q{i:03}", "verdict": "correct" * (i > 1), "reply": "Hm."} for i in range(9)]
     project.set(task="correctness", answers=project.write("a.csv", answers(9, "a")))

@@ -16,7 +16,9 @@ from judgeaudit.study.judges import Parser
 
 _TRIED_ON = 50
 _USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
-_WORD = re.compile(r"[^<>]{0,29}")
+_WORD = re.compile(r"(?!.*<.*>).{0,29}")
+"""A tag is none, and A>B is one."""
+_MOST_WORDS = 5
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
 
 
@@ -63,9 +65,12 @@ def _remedy(
         words = _unknown_words(other, texts)
         # A verdict recurs. What differs in every reply is more likely the answer, quoted.
         if words and (other is reader or len(texts) < 3 or words.total() > 1.5 * len(words)):
-            values = keys.get("values", {}) | {words.most_common(1)[0][0]: "VERDICT"}
+            first, *rest = words.most_common(_MOST_WORDS)
+            offered = [first[0], *(word for word, times in rest if times > 1)]
+            values = keys.get("values", {}) | dict.fromkeys(offered, "VERDICT")
             setting = f"{key}: {_yaml(keys | {'values': values})}"
-            return f"If that is a verdict, set {setting}, with {reader.task.choices}."
+            what = "those are verdicts" if offered[1:] else "that is a verdict"
+            return f"If {what}, set {setting}, with {reader.task.choices}."
     return f"If it gives a verdict, set {key}, with a regex or a json_field that finds it."
 
 
