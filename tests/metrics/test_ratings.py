@@ -157,3 +157,22 @@ def test_unsigned_kendall_has_a_cell_for_the_raters_only_where_they_voted(projec
     assert found["j/kendall/a:overall"] == -1 == -found["j/kendall_absolute/a:overall"]
     assert found["all raters/kendall_absolute/a:overall"] == 1
     assert ("all raters/kendall_absolute/b:overall" in found) == ("b" in voted)
+
+
+@pytest.mark.parametrize("sampling", [{}, {"label_sampling": "by_verdict", "sampled_by": "wide"}])
+def test_scores_that_lie_close_together_correlate_as_surely_as_any(project, sampling):
+    random = np.random.default_rng(0)
+    labels = random.integers(1, 6, 200)
+    scores = np.clip(labels + random.integers(-1, 2, 200), 1, 5)
+    given = {"wide": scores, "close": 1 + scores / 1e4}
+    judges = {
+        name: project.recorded(name, singles(lambda i, _, values=values: values[i], 200, "a"))
+        for name, values in given.items()
+    }
+    project.set(task="rating", scale=[1, 5], answers=project.write("a.csv", answers(200, "a")))
+    labelled = project.write("l.csv", singles(lambda i, _: labels[i], 150, "a"))
+    cells = project.run(judges=judges, labels=labelled, **sampling)
+    metric = "estimated_pearson" if sampling else "pearson"
+    wide, close = (cells[f"{judge}/{metric}/overall"] for judge in given)
+    for column in ("value", "low", "high"):
+        assert close[column] == pytest.approx(wide[column], abs=1e-5)

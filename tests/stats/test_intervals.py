@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 from helpers import IN_CI
+from hypothesis import example, given
+from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 from judgeaudit.stats import intervals, reductions
@@ -89,6 +91,25 @@ def test_resampled_sums_are_exact_however_few_of_the_entries_are_not_zero(column
     in_steps = np.round(tally * 2**24).astype(int)
     expected = resampler.weights.astype(int).T @ in_steps
     assert (resampler.resampled(tally) * 2**24 == expected).all()
+
+
+@given(
+    st.integers(0, 99),
+    st.sampled_from([(0, 1e-3), (0, 1e-5), (0, 1e-8), (0.999, 1e-4), (2.7, 0.1), (1500, 1)]),
+    st.sampled_from([0, 0.3, 2]),
+)
+@example(0, (2.7, 0.1), 0)
+def test_a_correlation_has_the_same_interval_however_close_the_scores_lie(seed, units, noise):
+    random, (lowest, step) = np.random.default_rng(seed), units
+    labels = random.integers(1, 6, 100).astype(float)
+    scores = labels + noise * random.normal(size=100)
+
+    def interval_of(scores):
+        terms = np.stack(reductions.pearson_terms(scores, labels), axis=1)
+        found = intervals.estimate(terms, reductions.pearson, resampler_of(100), labels > 0, True)
+        return intervals.interval(found, (-1, 1))
+
+    assert interval_of(lowest + step * scores) == pytest.approx(interval_of(scores), abs=1e-4)
 
 
 @pytest.mark.parametrize("order", ["sorted", "alternating"])

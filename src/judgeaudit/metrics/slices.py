@@ -13,8 +13,9 @@ from judgeaudit.core.cells import HOLDOUT, OVERALL
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.answer_types import answer_type
 from judgeaudit.stats.arrays import Array, Reduction
+from judgeaudit.stats.estimates import Reweighted
 from judgeaudit.stats.intervals import Estimate, Resampler, estimate
-from judgeaudit.stats.reductions import MeanOf, rounded
+from judgeaudit.stats.reductions import MeanOf, pearson, rounded
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.evidence import clusters_of, in_holdout
 from judgeaudit.tables.user_table import clean_name, column_name, refuse_other_case
@@ -56,7 +57,9 @@ class Slice:
         return np.hstack([tally * mask[:, None] for mask in self.parts.values()]), mean_of_parts
 
     def estimate(self, tally: Array, reduce: Reduction, used: Array) -> Estimate:
-        return estimate(*self.prepare(tally, reduce), self.resampler, used[self.items])
+        plain = reduce.plain if isinstance(reduce, Reweighted) else reduce
+        finely = plain is pearson and not (self.parts and self.decimals is not None)
+        return estimate(*self.prepare(tally, reduce), self.resampler, used[self.items], finely)
 
 
 def _partitions(config: StudyConfig, items: pd.DataFrame) -> list[pd.Series]:

@@ -22,6 +22,8 @@ Z = 1.959963984540054
 _MAX_UNITS = 10_000
 # Sums of multiples of this are exact, so the order in which BLAS adds them cannot show.
 _GRID = 2.0**-24
+# Rounding to it may move a value by this share of its standard error.
+_ROUNDING_ALLOWED = 1e-3
 
 Bounds = tuple[float, float]
 NO_INTERVAL = (math.nan, math.nan)
@@ -103,15 +105,37 @@ class Estimate:
     """How far the value moves when each cluster is left out."""
 
 
-def estimate(statistics: Array, reduce: Reduction, resampler: Resampler, used: Array) -> Estimate:
-    """`statistics` has a row for each of the resampler's items; `used` marks those that count."""
+def _fine_draws(units: Array, reduce: Reduction, value: float, resampler: Resampler) -> Array:
+    """With what the grid rounds off put back, on finer grids, until the rest does not matter."""
+    sums, lost = resampler.resampled(units), units - _on_grid(units)
+    draws = reduce(sums)
+    for step in (_GRID, _GRID**2) if lost.any() else ():
+        moved = abs(reduce((units - lost).sum(axis=0)) - value)
+        defined = draws[~np.isnan(draws)]
+        if len(defined) and moved <= _ROUNDING_ALLOWED * defined.std():
+            break
+        sums = sums + step * resampler.resampled(lost / step)
+        draws, lost = reduce(sums), lost - step * _on_grid(lost / step)
+    return draws
+
+
+def estimate(
+    statistics: Array, reduce: Reduction, resampler: Resampler, used: Array, finely: bool = False
+) -> Estimate:
+    """`statistics` has a row for each of the resampler's items; `used` marks those that count.
+
+    `finely` is for a reduction that divides by a variance, which may be smaller than the grid.
+    """
     total = statistics.sum(axis=0)
     value = float(reduce(total))
     clusters = resampler.clusters_among(used)
     if clusters < MIN_CLUSTERS or not math.isfinite(value):
         return Estimate(value, clusters)
     units = resampler.by_unit(statistics)
-    draws = reduce(resampler.resampled(units))
+    if finely:
+        draws = _fine_draws(units, reduce, value, resampler)
+    else:
+        draws = reduce(resampler.resampled(units))
     if np.isnan(draws).mean() > 0.05:
         return Estimate(value, clusters)
     return Estimate(value, clusters, draws, np.nan_to_num(value - reduce(total - units)))
