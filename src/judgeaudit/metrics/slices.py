@@ -58,6 +58,7 @@ class Slice:
 
     def estimate(self, tally: Array, reduce: Reduction, used: Array) -> Estimate:
         plain = reduce.plain if isinstance(reduce, Reweighted) else reduce
+        # A mean of rounded values leaps, and a leap would be taken for the grid's doing.
         finely = plain is pearson and not (self.parts and self.decimals is not None)
         return estimate(*self.prepare(tally, reduce), self.resampler, used[self.items], finely)
 
