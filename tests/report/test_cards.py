@@ -307,3 +307,11 @@ def test_ratings_that_huddle_in_the_middle_of_the_scale_are_a_fault(project, say
     project.set(task="rating", scale=[1, 5])
     card, _ = card_of(project, lambda i: 1 + i % 5, lambda _, label: says(label))
     assert [claim.cell["metric"] for claim in card.claims[BREAKS]] == broken
+
+
+def test_a_users_metric_is_held_to_no_line_for_its_name(project):
+    metric = "Metric('recall', 'Mine', 'Never.', labelled, lambda s: s.per_item(0, 1))"
+    project.write("named_alike.py", f"from judgeaudit import Metric, labelled\nrecall = {metric}")
+    results = audited(project, {"j": right}, metrics=["named_alike:recall"])
+    assert results.cells["j/recall/overall"]["high"] < 0.5
+    assert not cards_of(results)[0].claims[BREAKS]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
+from judgeaudit.metrics.traits import OWN
 from judgeaudit.report.cautions import flattered, is_constant, pools, silenced
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, held_to
 from judgeaudit.report.table import in_words, number
@@ -46,7 +47,8 @@ class _Line:
 
     def suits(self, view: View) -> bool:
         is_skewed = self.needs_random_labels and view.config.label_sampling == "by_verdict"
-        return (view.graded or not self.needs_grades) and not is_skewed
+        is_built_in = view.about(self.metric).family != OWN  # A user's may be named recall.
+        return is_built_in and (view.graded or not self.needs_grades) and not is_skewed
 
     def bound(self, view: View) -> Bound:
         unit = view.config.task.span if self.is_share_of_scale else 1
@@ -148,9 +150,8 @@ def _held_to_line(view: View, judge: str, line: _Line) -> Iterator[Check]:
     cells = view.rows(view.results.for_all_answers(line.metric), judge=judge)
     bound = line.bound(view)
     yield from (held_to(view.results, cell, bound) for cell in cells if not cell["subject"])
-    for place, cell in enumerate(
-        sorted((c for c in cells if c["subject"]), key=itemgetter("value"))
-    ):
+    by_class = sorted((cell for cell in cells if cell["subject"]), key=itemgetter("value"))
+    for place, cell in enumerate(by_class):
         check = held_to(view.results, cell, bound)
         if place < _MOST_CLASSES or check.outcome == FAIL:
             yield check
