@@ -13,7 +13,7 @@ from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import caution
 from judgeaudit.report.claims import Claim, claims_of
 from judgeaudit.report.findings import for_criterion
-from judgeaudit.report.gaps import label_gap
+from judgeaudit.report.gaps import steps_for_labels
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS
 from judgeaudit.report.table import ReportTable, Statement, example_table, in_words
 from judgeaudit.results.folder import Results, View
@@ -99,7 +99,7 @@ def _more_data(results: Results, claims: list[Claim]) -> Iterator[Statement]:
 
 
 def _next_steps(
-    results: Results, judge: str, claims: list[Claim], statuses: Counter[str]
+    results: Results, judge: str, claims: list[Claim], statuses: Counter[str], for_labels: list[str]
 ) -> Iterator[Statement]:
     config = results.config
     replies = has_replies(config, judge)
@@ -115,8 +115,7 @@ def _next_steps(
     remedies = _FOR_BREAKS if replies else _WITHOUT_REPLIES
     yield from (Statement(step, broken[m]) for m, step in remedies.items() if m in broken)
     yield from _more_data(results, claims)
-    if all(gaps := [label_gap(view) for view in results.views()]):
-        yield from map(Statement, dict.fromkeys(gap.step for gap in gaps if gap and gap.step))
+    yield from map(Statement, for_labels)
     # The most that IPI could be is known wherever both orders were asked for.
     one_order = results.lacks("ipi", judge=judge) and not results.rows("ipi_max", judge=judge)
     if config.task.compares_pairs and judge not in config.judges_of(CascadeJudge) and one_order:
@@ -142,9 +141,10 @@ def _next_steps(
 def cards_of(results: Results) -> list[Card]:
     verdicts, views, cards = kept_table(results, "verdicts"), results.views(), []
     failed = verdicts[verdicts["status"] != Status.OK]
+    for_labels = steps_for_labels(views)
     for judge, claims in claims_of(results).items():
         statuses = Counter(failed["status"][failed["judge"] == judge])
-        steps = list(_next_steps(results, judge, claims, statuses))
+        steps = list(_next_steps(results, judge, claims, statuses, for_labels))
         by_outcome = {
             heading: [
                 Statement(claim.text, claim.cell) for claim in claims if claim.outcome == outcome

@@ -74,9 +74,8 @@ def true_rates(view: View, judges: list[str]) -> Iterator[Statement]:
         )
         if alone := view.cell(judge, plain, cell["subject"]):
             text += f" Alone, it says {number(alone['value'])}."
-        text += " The corrected figure has no interval, and may be far off." * math.isnan(
-            cell["low"]
-        )
+        if math.isnan(cell["low"]):
+            text += " The corrected figure has no interval, and may be far off."
         yield Statement(text, cell)
 
 

@@ -45,18 +45,22 @@ def label_gap(view: View) -> Gap | None:
     return None
 
 
-def _on_probes(view: View, best: str) -> Iterator[str]:
-    results, unmeasured = view.results, "biases and flips under edits are not measured."
-    for judge in dict.fromkeys(["", best]):
-        wanted = {"slice": view.overall} | ({"judge": judge} if judge else {})
-        if not all(results.lacks(metric, **wanted) for metric in _OF_PROBES):
-            continue
-        if any(results.tried(metric, **wanted) for metric in _OF_PROBES):
-            cause = f"The probes gave {judge or 'the judges'} no verdicts to compare"
-        else:
-            cause = f"{judge} took no probe" if judge else "No probe was run"
-        yield f"{cause}, so {'its ' * bool(judge)}{unmeasured}"
-        return
+def steps_for_labels(views: list[View]) -> list[str]:
+    """There are none unless every criterion has a gap."""
+    gaps = [label_gap(view) for view in views]
+    return list(dict.fromkeys(gap.step for gap in gaps if gap and gap.step)) if all(gaps) else []
+
+
+def _probe_gap(view: View, judge: str = "") -> str:
+    """Of one judge, or else of them all."""
+    wanted = {"slice": view.overall} | ({"judge": judge} if judge else {})
+    if not all(view.results.lacks(metric, **wanted) for metric in _OF_PROBES):
+        return ""
+    if any(view.results.tried(metric, **wanted) for metric in _OF_PROBES):
+        cause = f"The probes gave {judge or 'the judges'} no verdicts to compare"
+    else:
+        cause = f"{judge} took no probe" if judge else "No probe was run"
+    return f"{cause}, so {'its ' * bool(judge)}biases and flips under edits are not measured."
 
 
 def not_measured(view: View, best: str) -> Iterator[str]:
@@ -70,4 +74,5 @@ def not_measured(view: View, best: str) -> Iterator[str]:
         yield "No pair has a verdict in both orders, so a lean on position would not show."
     elif view.config.task.compares_pairs and best and lacks("ipi", judge=best):
         yield f"{best} decided no pair in both orders, so its lean on position would not show."
-    yield from _on_probes(view, best)
+    if unprobed := _probe_gap(view) or _probe_gap(view, best):
+        yield unprobed

@@ -178,10 +178,6 @@ class Results:
         """Whether the data give no such cell. That a skipped metric has none says nothing."""
         return metric not in self.config.skipped_metrics and not self.rows(metric, **wanted)
 
-    def tried(self, metric: str, **wanted: str) -> bool:
-        """Whether there is such a cell, even one that is undefined."""
-        return any(wanted.items() <= row.items() for row in self._by_metric.get(metric, []))
-
     def about(self, metric: str) -> MetricInfo:
         return self.metrics.get(metric) or MetricInfo(metric)
 
@@ -208,10 +204,13 @@ class Results:
     def _by_metric(self) -> dict[str, list[Cell]]:
         return grouped_by("metric", self.cells.values())
 
+    def tried(self, metric: str, **wanted: str) -> list[Cell]:
+        """A metric's cells whose columns have the wanted values, defined or not."""
+        return [row for row in self._by_metric.get(metric, []) if wanted.items() <= row.items()]
+
     def rows(self, metric: str, **wanted: str) -> list[Cell]:
         """A metric's defined cells whose columns have the wanted values."""
-        defined = (row for row in self._by_metric.get(metric, []) if not math.isnan(row["value"]))
-        return [row for row in defined if wanted.items() <= row.items()]
+        return [row for row in self.tried(metric, **wanted) if not math.isnan(row["value"])]
 
     @cached_property
     def _told_apart(self) -> set[tuple[str, ...]]:
