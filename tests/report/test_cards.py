@@ -65,6 +65,16 @@ def test_each_judge_gets_its_own_faults_and_next_step(project):
     assert "too few items to decide on good's false pass rate" in said(answer.unknown)
 
 
+@pytest.mark.parametrize(
+    ("unparsed", "first"),
+    [("wrong", "coverage"), ("incorrect", "coverage"), ("exclude", "accuracy")],
+)
+def test_missing_verdicts_come_first_where_they_cause_the_other_faults(project, unparsed, first):
+    judges = {"mute": lambda i: "" if i % 3 else right(i + i % 2 * (10 - i % 10))}
+    faults = answer_of(audited(project, judges, unparsed=unparsed)).faults
+    assert faults[0].cell["metric"] == first
+
+
 def test_a_judge_that_is_alone_on_a_criterion_is_not_called_the_most_trustworthy(project):
     def rows(says, *criteria):
         each = singles(lambda i, _: says(i), 200, "a")

@@ -16,7 +16,7 @@ class Rule(NamedTuple):
 
 _DATASET = "items given answer_ids reader_rows"
 _KEPT = "items answers labels trials verdicts"
-_MEASURED = "metrics differences examples biases reliability"
+_MEASURED = "metrics differences examples biases reliability doubtful_leads"
 RULES = {
     "fetch_files": Rule("fetch", "", "downloads"),
     "build_dataset": Rule("dataset", "downloads", _DATASET),

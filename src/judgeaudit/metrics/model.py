@@ -162,6 +162,8 @@ class Metric(Traits):
     """False where it has one value for the study, which is then the overall cell."""
     extends_labels: bool = False
     """It is an estimate for all answers, whichever sample of them has labels."""
+    names_leader: bool = False
+    """The report picks a judge by it, so a lead must hold on the trials that count for both."""
     on_request: bool = False
     """It is computed only where the study lists it under `metrics`."""
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.examples import examples_of
+from judgeaudit.metrics.leads import doubtful_leads
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.notes import notes_on
 from judgeaudit.metrics.slices import Slice, slices_of
@@ -32,6 +33,7 @@ class MetricTables(NamedTuple):
     examples: pd.DataFrame
     biases: pd.DataFrame
     reliability: pd.DataFrame
+    doubtful_leads: pd.DataFrame
 
 
 class _Estimated(NamedTuple):
@@ -98,6 +100,7 @@ def foresee_cells(study: Study, tables: StudyTables, names: list[str]) -> list[d
 def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _Rows) -> None:
     rivals: dict[str, list[_Estimated]] = {}
     slices = list(filter(metric.has_cell_in, slices))
+    ranked: dict[str, Selection] = {}
     for selection in metric.select(evidence) if slices else ():
         cells = list(_cells_of(metric, selection, slices))
         tables["metrics"] += [cell.row for cell in cells]
@@ -107,8 +110,11 @@ def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _R
             tables["biases"].append({**overall.row, "criterion": evidence.criterion, "p": p_value})
         for cell in cells if _is_ranked(metric, selection) else ():
             rivals.setdefault(cell.row["slice"], []).append(cell)
-    for cells in rivals.values():
-        tables["differences"] += _differences(cells)
+            if metric.names_leader and selection.judge in evidence.config.full_judges:
+                ranked[selection.judge] = selection
+    differences = [row for cells in rivals.values() for row in _differences(cells)]
+    tables["differences"] += differences
+    tables["doubtful_leads"] += doubtful_leads(metric, ranked, slices, differences)
 
 
 def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
@@ -185,7 +191,7 @@ def _is_ranked(metric: Metric, selection: Selection) -> bool:
     )
 
 
-def _differences(cells: list[_Estimated]) -> Iterator[dict[str, object]]:
+def _differences(cells: list[_Estimated]) -> Iterator[dict[str, Any]]:
     for one, other in itertools.combinations(cells, 2):
         # TOV's range grows with the number of answers, and only equal ranges compare.
         if one.bounds and other.bounds and not math.isclose(one.bounds[1], other.bounds[1]):

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from judgeaudit.core.cells import BASELINE, OVERALL, Cell
 from judgeaudit.metrics.traits import OWN
-from judgeaudit.report.cautions import flattered, is_constant, pools, silenced
+from judgeaudit.report.cautions import LOW_COVERAGE, flattered, is_constant, pools, silenced
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, held_to
 from judgeaudit.report.table import in_words, number
 from judgeaudit.results.folder import Results, View
@@ -182,6 +182,12 @@ def _by_default(view: View, judge: str) -> Iterator[Claim]:
                 yield claim
 
 
+def _cause_of_faults(view: View, judge: str) -> Cell | None:
+    """Its coverage, where many missing verdicts are counted against the labels."""
+    coverage, are_counted = view.cell(judge, "coverage"), view.config.unparsed != "exclude"
+    return coverage if are_counted and coverage and coverage["value"] < LOW_COVERAGE else None
+
+
 def claims_of(results: Results) -> dict[str, list[Claim]]:
     """For each judge; the weightiest first."""
     views, checks = results.views(), checks_of(results)
@@ -195,6 +201,8 @@ def claims_of(results: Results) -> dict[str, list[Claim]]:
             if cell["judge"] == judge
         ]
         for view in views if judge in views[0].full_judges else ():
-            found[judge] += _against_trivial(view, judge)
-            found[judge] += [c for c in _by_default(view, judge) if c.cell["cell"] not in gated]
+            by_default = (c for c in _by_default(view, judge) if c.cell["cell"] not in gated)
+            own = [*_against_trivial(view, judge), *by_default]
+            cause = _cause_of_faults(view, judge)
+            found[judge] += sorted(own, key=lambda claim: claim.cell is not cause)
     return found

@@ -14,7 +14,7 @@ from judgeaudit.tables.escape import slug
 if TYPE_CHECKING:
     from judgeaudit.metrics.model import Metric
 
-CORRECTIONS = 26
+CORRECTIONS = 27
 """Raise it when a correction can change results, and add that to docs/upgrading.md."""
 KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 """Under tables/, with each judge's replies, so that any cell can be computed and traced again."""
@@ -80,6 +80,8 @@ class Manifest(Provenance):
     replies: NotRequired[dict[str, str]]
     """The hash of each judge's table of them."""
     uneven_pairings: NotRequired[bool]
+    doubtful_leads: NotRequired[list[list[str]]]
+    """The metric, slice and two judges of each lead that their shared trials do not bear out."""
     skipped_safeguards: NotRequired[dict[str, Measured]]
     figures: NotRequired[list[dict[str, str]]]
 

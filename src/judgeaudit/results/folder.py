@@ -214,12 +214,22 @@ class Results:
 
     @cached_property
     def _told_apart(self) -> set[tuple[str, ...]]:
-        return {
+        found: set[tuple[str, ...]] = {
             (row["metric"], row["slice"], *pair)
             for row in self.read_rows("differences")
             if row["low"] > 0 or row["high"] < 0
             for pair in ((row["judge"], row["other"]), (row["other"], row["judge"]))
         }
+        return found - self._in_doubt
+
+    @cached_property
+    def _in_doubt(self) -> set[tuple[str, ...]]:
+        leads = self.manifest.get("doubtful_leads", ())
+        return {(*where, *pair) for *where, a, b in leads for pair in ((a, b), (b, a))}
+
+    def is_doubtful(self, one: Cell, other: Cell) -> bool:
+        """Whether the gap between two judges may be all in which trials count for each."""
+        return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._in_doubt
 
     def differ(self, one: Cell, other: Cell) -> bool:
         return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart

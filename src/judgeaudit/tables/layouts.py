@@ -61,6 +61,7 @@ LAYOUTS = {
     "verdicts": Layout("judge trial", f"{_VERDICT} parents reason"),
     "metrics": Layout("position", " ".join(Cell.__annotations__)),
     "differences": Layout("metric slice judge other", "difference low high"),
+    "doubtful_leads": Layout("metric slice judge other"),
     "examples": Layout("position", "kind criterion judge probe item question detail"),
     "biases": Layout("position", "cell criterion judge probe value p p_holm biased"),
     "reliability": Layout("position", "criterion judge source confidence agreement n"),

@@ -241,7 +241,7 @@ def write_leaderboard(job: Job) -> None:
         if by.judge or name in KEPT_TABLES:
             kept = table_file(folder / "tables", "replies" if by.judge else name, by.judge)
             shutil.copyfile(job.work.table(name, by.judge), kept)
-    manifest = manifest_of(job.graph, job.kept)
+    manifest = manifest_of(job.graph, job.kept, job["doubtful_leads"])
     report.write_leaderboard(folder, {name: job[name] for name in CSV_TABLES}, manifest)
 
 

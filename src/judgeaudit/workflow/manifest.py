@@ -4,6 +4,8 @@ import platform
 from dataclasses import asdict
 from importlib import metadata
 
+import pandas as pd
+
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.lineage.changes import provenance
 from judgeaudit.metrics.definitions import metrics_of
@@ -19,7 +21,7 @@ FORMAT = 1
 PACKAGES = ("judgeaudit", "matplotlib", "numpy", "pandas", "pyarrow", "scipy", "snakemake")
 
 
-def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
+def manifest_of(graph: Graph, tables: StudyTables, doubtful_leads: pd.DataFrame) -> Manifest:
     study, found, notes = graph.study, provenance(graph.steps), list[str]()
     parts: dict[str, dict[str, str]] = {}
     for step in graph.steps:
@@ -42,6 +44,7 @@ def manifest_of(graph: Graph, tables: StudyTables) -> Manifest:
         "notes": list(dict.fromkeys(notes)),  # One file may be read for several tables.
         "slices": [piece.name for piece in slices_of(study.config, tables.items)],
         "uneven_pairings": study.config.task.compares_pairs and not has_even_pairings(tables),
+        "doubtful_leads": doubtful_leads.to_numpy().tolist(),
         "skipped_safeguards": skipped_safeguards(study.config, tables),
         "metrics": {name: asdict(metric_info(m)) for name, m in metrics_of(study).items()},
     }

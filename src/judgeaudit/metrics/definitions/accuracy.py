@@ -148,8 +148,8 @@ def accuracy_of(config: StudyConfig) -> Metric:
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
-    accuracy = accuracy_of(config)
-    yield replace(accuracy, trivial_baseline="majority_accuracy")
+    accuracy, graded = accuracy_of(config), config.class_task.is_numeric
+    yield replace(accuracy, trivial_baseline="majority_accuracy", names_leader=not graded)
     yield Metric(
         "majority_accuracy",
         "Commonest label",
@@ -208,7 +208,7 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
             terms="net verdicts equal to the label, pairs",
         )
     if not config.task.is_nominal:
-        yield replace(PEARSON, is_safeguard=True)
+        yield replace(PEARSON, is_safeguard=True, names_leader=graded)
         yield from _confusion(config)
 
 

@@ -154,7 +154,8 @@ def metrics(config: StudyConfig) -> Iterator[Metric]:
         rewards_not_deciding=True,
         counted=Counted("Items whose verdicts must change to fit a ranking"),
     )
-    yield from (replace(m, bounded_by=(f"{m.name}_min", f"{m.name}_max")) for m in (ipi, tov))
+    for metric in (replace(ipi, names_leader=True), tov):
+        yield replace(metric, bounded_by=(f"{metric.name}_min", f"{metric.name}_max"))
     yield Metric(
         "positional_agreement",
         "Positional agreement",

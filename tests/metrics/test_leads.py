@@ -1,0 +1,141 @@
+"""A judge must not lead another by failing, or having no row, where that one errs."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy
+from helpers import alphabetical, answers, pairs, said, singles
+
+import judgeaudit
+from judgeaudit.report.answer import answer_of
+from judgeaudit.report.findings import findings
+from judgeaudit.report.table import letters
+
+ITEMS, WORDS, WARNING = 300, ("incorrect", "correct"), "does not show on the trials"
+
+
+def label(item):
+    return WORDS[item % 2]
+
+
+def errs_on(items):
+    """A verdict for each item, which is wrong on these."""
+    return lambda item: label(item + (item in items))
+
+
+def compared(project, judges, absent=False, **keys):
+    """Each judge is a function from an item to its verdict, which is empty where it has none."""
+
+    def rows(says):
+        return [r for r in singles(lambda i, _: says(i), ITEMS, "a") if r["verdict"] or not absent]
+
+    given = answers(ITEMS, "a", category=lambda item: "xy"[item // 2 % 2])
+    return project.leaderboard(
+        task="correctness",
+        answers=project.write("a.csv", given),
+        labels=project.write("l.csv", rows(label)),
+        judges={name: project.recorded(name, rows(says)) for name, says in judges.items()},
+        **keys,
+    )
+
+
+def without(items, says):
+    return lambda item: "" if item in items else says(item)
+
+
+def are_told_apart(results, metric="accuracy", part="overall"):
+    return results.differ(*results.rows(metric, slice=part, probe="baseline"))
+
+
+@pytest.mark.parametrize("absent", [False, True])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_copy_of_a_judge_does_not_lead_it_by_dropping_its_errors(project, absent, order):
+    says = errs_on(range(40))
+    judges = [("whole", says), ("picky", without(range(24), says))]
+    results = compared(project, dict(judges[::order]), absent)
+    shared = f"{260 / 276:.3f}"
+    assert f"picky over whole ({shared} against {shared}, on 276 items)" in str(results.warnings)
+    assert "It cannot be told apart from whole." in said(findings(results))
+    answer = answer_of(results)
+    assert "most trustworthy" not in said(answer.trust)
+    assert "picky cannot be told apart from whole." in said(answer.unknown)
+    assert set(letters(results.views()[0].ranked("accuracy"), results).values()) == {"a"}
+    assert not are_told_apart(results, part="x")
+    gaps = {(r["metric"], r["slice"]): r["difference"] for r in results.read_rows("differences")}
+    assert abs(gaps["accuracy", "overall"]) == pytest.approx(260 / 276 - 260 / 300)
+
+
+def test_judges_that_share_no_item_have_no_leader(project):
+    says = errs_on(range(0, 150, 3))
+    judges = {"hard": without(range(150, ITEMS), says), "easy": without(range(150), says)}
+    results = compared(project, judges, absent=True)
+    assert "easy over hard (they share 0 items)" in str(results.warnings)
+    assert not are_told_apart(results)
+
+
+def test_the_worse_judge_does_not_lead_by_its_easy_items(project):
+    judges = {"good": errs_on(range(90)), "poor": without(range(90), errs_on(range(90, 110)))}
+    results = compared(project, judges, absent=True)
+    assert f"poor over good ({190 / 210:.3f} against 1.000, on 210 items)" in str(results.warnings)
+
+
+@pytest.mark.parametrize(
+    ("poor", "lacks"),
+    [
+        pytest.param(range(0, ITEMS, 5), range(20, ITEMS), id="as large, on too few to prove"),
+        pytest.param(range(150), range(120), id="much smaller, but clear"),
+        pytest.param(range(0, ITEMS, 5), (), id="on the same trials"),
+    ],
+)
+def test_a_lead_that_shows_on_the_shared_trials_stands(project, poor, lacks):
+    judges = {"good": without(lacks, label), "poor": errs_on(poor)}
+    results = compared(project, judges, absent=True)
+    assert are_told_apart(results) and WARNING not in str(results.warnings)
+
+
+def test_a_lead_stands_where_missing_verdicts_count_as_wrong(project):
+    judges = {"whole": label, "picky": without(range(40), label)}
+    results = compared(project, judges, unparsed="wrong")
+    assert are_told_apart(results) and WARNING not in str(results.warnings)
+
+
+def test_a_low_ipi_from_leaving_out_the_pairs_that_flip_is_no_lead(project):
+    def leans(item, first, second):
+        return "first" if item < 30 else alphabetical(item, first, second)
+
+    def picky(item, first, second):
+        return "" if item < 20 and first == "b" else leans(item, first, second)
+
+    judges = {f.__name__: project.recorded(f.__name__, pairs(f, ITEMS)) for f in (leans, picky)}
+    given = project.write("a.csv", answers(ITEMS))
+    results = project.leaderboard(task="pairwise", answers=given, judges=judges)
+    assert "picky over leans (0.036 against 0.036, on 280 items)" in str(results.warnings)
+    assert not are_told_apart(results, "ipi") and are_told_apart(results, "coverage")
+
+
+def test_judges_that_got_the_same_pairs_in_opposite_orders_are_compared(project):
+    def of_order(first, says):
+        return [row for row in pairs(says, 100) if row["first"] == first]
+
+    good = of_order("a", alphabetical)
+    poor = of_order("b", lambda i, a, b: alphabetical(i, a, b) if i % 3 else "tie")
+    results = project.leaderboard(
+        task="pairwise",
+        answers=project.write("a.csv", answers(100)),
+        labels=project.write("l.csv", good),
+        judges={"good": project.recorded("good", good), "poor": project.recorded("poor", poor)},
+    )
+    assert are_told_apart(results) and WARNING not in str(results.warnings)
+
+
+def test_ratings_are_compared_by_their_correlation_in_a_notebook_too():
+    draw = np.random.default_rng(0)
+    frame = pd.DataFrame({"human": draw.integers(1, 6, ITEMS)})
+    frame["whole"] = (frame["human"] + draw.integers(-1, 2, ITEMS)).clip(1, 5)
+    frame.loc[:24, "whole"] = 6 - frame["human"][:25]
+    frame["picky"] = frame["whole"].where(frame.index >= 25)
+    keys = {"task": "rating", "scale": [1, 5], "labels": "human"}
+    notes = judgeaudit.audit(frame, judges=["whole", "picky"], **keys).notes
+    r = scipy.stats.pearsonr(frame["human"][25:], frame["whole"][25:]).statistic
+    (warning,) = [note for note in notes if WARNING in note]
+    assert "in pearson" in warning and f"({r:.3f} against {r:.3f}, on 275 items)" in warning
