@@ -38,14 +38,14 @@ def doubtful_leads(
     pieces = {slice_name(evidence.criterion, piece.name): piece for piece in slices}
     shared_by = lru_cache(1)(lambda a, b: _shared(metric, selections[a], selections[b]))
     clear = (row for row in differences if row["low"] > 0 or row["high"] < 0)
-    named = []
+    named, better = [], 1 if metric.better == "higher" else -1
     for row in sorted(clear, key=lambda row: (row["judge"], row["other"])):
-        judges, gap = (row["judge"], row["other"]), row["difference"]
-        judges = judges if (gap > 0) == (metric.better == "higher") else judges[::-1]
-        lead = abs(gap) if metric.better == "higher" else -abs(gap)
-        shared = selections.keys() >= set(judges) and shared_by(*judges)
+        leader, other, lead = row["judge"], row["other"], row["difference"]
+        if lead * better < 0:
+            leader, other, lead = other, leader, -lead
+        shared = selections.keys() >= {leader, other} and shared_by(leader, other)
         if shared and (doubt := _doubt(shared, piece := pieces[row["slice"]], lead)):
-            named += [f"{' over '.join(judges)} ({doubt})"] * (piece.name == OVERALL)
+            named += [f"{leader} over {other} ({doubt})"] * (piece.name == OVERALL)
             yield row
     if named:
         evidence.notes.append(
