@@ -61,8 +61,17 @@ def test_a_copy_of_a_judge_does_not_lead_it_by_dropping_its_errors(project, abse
     assert "picky cannot be told apart from whole." in said(answer.unknown)
     assert set(letters(results.views()[0].ranked("accuracy"), results).values()) == {"a"}
     assert not are_told_apart(results, part="x")
+    for metric in ("false_pass_rate", "false_fail_rate", "macro_f1", "pearson"):
+        assert not are_told_apart(results, metric)
     gaps = {(r["metric"], r["slice"]): r["difference"] for r in results.read_rows("differences")}
     assert abs(gaps["accuracy", "overall"]) == pytest.approx(260 / 276 - 260 / 300)
+
+
+def test_another_lead_of_the_same_two_judges_stands_if_the_shared_trials_show_it(project):
+    lenient = errs_on([*range(40), *range(40, 100, 2)])
+    strict = without(range(40), errs_on(range(41, 100, 2)))
+    results = compared(project, {"lenient": lenient, "strict": strict}, absent=True)
+    assert not are_told_apart(results) and are_told_apart(results, "false_pass_rate")
 
 
 def test_judges_that_share_no_item_have_no_leader(project):
@@ -110,7 +119,25 @@ def test_a_low_ipi_from_leaving_out_the_pairs_that_flip_is_no_lead(project):
     given = project.write("a.csv", answers(ITEMS))
     results = project.leaderboard(task="pairwise", answers=given, judges=judges)
     assert "picky over leans (0.036 against 0.036, on 280 items)" in str(results.warnings)
-    assert not are_told_apart(results, "ipi") and are_told_apart(results, "coverage")
+    assert not are_told_apart(results, "ipi") and not are_told_apart(results, "tov")
+    assert are_told_apart(results, "coverage")
+
+
+def test_leads_from_repeats_and_against_several_raters_are_checked_too(project):
+    def backwards(item, first, second):
+        return alphabetical(item, *(first, second)[:: -1 if item < 40 else 1])
+
+    whole = [row | {"repeat": n} for row in pairs(backwards, 60, "abc") for n in range(3)]
+    truth = pairs(alphabetical, 60, "abc", ordered=False)
+    given = {"whole": whole, "picky": [row for row in whole if row["item"] >= "q040"]}
+    results = project.leaderboard(
+        task="pairwise",
+        answers=project.write("a.csv", answers(60, "abc")),
+        labels=project.write("l.csv", [row | {"rater": r} for row in truth for r in "xyz"]),
+        judges={name: project.recorded(name, rows) for name, rows in given.items()},
+    )
+    in_doubt = {metric for metric, *_ in results.manifest["doubtful_leads"]}
+    assert {"accuracy", "accuracy_net", "held_out_accuracy", "brier"} <= in_doubt
 
 
 def test_judges_that_got_the_same_pairs_in_opposite_orders_are_compared(project):

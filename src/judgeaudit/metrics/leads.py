@@ -1,68 +1,110 @@
 """Leads that one judge has over another only because different trials count for the two."""
 
 import math
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any
 
-from judgeaudit.core.cells import OVERALL, slice_name
+from judgeaudit.core.cells import OVERALL, grouped_by, slice_name
 from judgeaudit.core.errors import count, listed
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.metrics.model import Metric, Selection, keep
 from judgeaudit.metrics.slices import Slice
+from judgeaudit.metrics.traits import OWN
 from judgeaudit.stats import intervals
-from judgeaudit.stats.arrays import Array, Reduction
+from judgeaudit.stats.arrays import Array
+from judgeaudit.tables.evidence import Evidence
 
+Difference = dict[str, Any]
 _STANDS_FROM = 0.5
 """A lead that keeps this share of its size stands, even if fewer trials cannot prove it again."""
 
 
-class _Shared(NamedTuple):
-    """Two judges' statistics on the trials that count for both."""
-
-    statistics: list[tuple[Array, Reduction]]
-    used: Array
-    """Marks the items that have such a trial."""
-
-
 def doubtful_leads(
-    metric: Metric,
-    selections: Mapping[str, Selection],
-    slices: list[Slice],
-    differences: list[dict[str, Any]],
-) -> Iterator[dict[str, Any]]:
-    """Those of the clear differences between these judges that their shared trials do not show."""
-    if not selections:
+    metrics: Collection[Metric], evidence: Evidence, slices: list[Slice], gaps: list[Difference]
+) -> list[Difference]:
+    """The clear differences that the judges' shared trials do not show. It warns of the chief ones.
+
+    Other metrics are measured again only for judges whose lead is in doubt on a leading one.
+    """
+    full = set(evidence.full_judges)
+    clear = (row for row in gaps if (row["low"] > 0 or row["high"] < 0) and _pair(row) <= full)
+    by_metric, found = grouped_by("metric", clear), list[Difference]()
+    for metric in (metric for metric in metrics if metric.names_leader):
+        doubts = list(_doubts(metric, evidence, slices, by_metric.pop(metric.name, [])))
+        found += [row for row, _ in doubts]
+        overall = slice_name(evidence.criterion, OVERALL)
+        if named := [in_words for row, in_words in doubts if row["slice"] == overall]:
+            evidence.notes.append(
+                f"Warning: a lead in {metric.name}{evidence.for_criterion} does not show on the "
+                f"trials that count for both judges, so it is not called clear: {listed(named, 3)}."
+                " To compare them, get a verdict from both on every trial."
+            )
+    pairs = set(map(_pair, found))
+    # These three kinds may read more than the trials that they are given.
+    for metric in (m for m in metrics if not (m.family == OWN or m.estimator or m.tally_among)):
+        rows = [row for row in by_metric.get(metric.name, ()) if _pair(row) in pairs]
+        found += [row for row, _ in _doubts(metric, evidence, slices, rows)]
+    return found
+
+
+def _pair(row: Difference) -> frozenset[str]:
+    return frozenset((row["judge"], row["other"]))
+
+
+def _doubts(
+    metric: Metric, evidence: Evidence, slices: list[Slice], rows: Iterable[Difference]
+) -> Iterator[tuple[Difference, str]]:
+    if not (rows := sorted(rows, key=lambda row: (row["judge"], row["other"]))):
         return
-    evidence = next(iter(selections.values())).evidence
+    own = {s.judge: s for s in metric.select(evidence) if metric.ranks(s)}
     pieces = {slice_name(evidence.criterion, piece.name): piece for piece in slices}
-    shared_by = lru_cache(1)(lambda a, b: _shared(metric, selections[a], selections[b]))
-    clear = (row for row in differences if row["low"] > 0 or row["high"] < 0)
-    named, better = [], 1 if metric.better == "higher" else -1
-    for row in sorted(clear, key=lambda row: (row["judge"], row["other"])):
+    shared_by = lru_cache(1)(lambda a, b: _SharedTrials(metric, own[a], own[b]))
+    for row in rows:
         leader, other, lead = row["judge"], row["other"], row["difference"]
-        if lead * better < 0:
+        if (lead > 0) != (metric.better == "higher"):
             leader, other, lead = other, leader, -lead
-        shared = selections.keys() >= {leader, other} and shared_by(leader, other)
-        if shared and (doubt := _doubt(shared, piece := pieces[row["slice"]], lead)):
-            named += [f"{leader} over {other} ({doubt})"] * (piece.name == OVERALL)
-            yield row
-    if named:
-        evidence.notes.append(
-            f"Warning: a lead in {metric.name}{evidence.for_criterion} does not show on the trials "
-            f"that count for both judges: {listed(named, 3)}. It is not called clear, and their "
-            "other figures may differ for the same reason. Get a verdict from both on every trial."
-        )
+        if doubt := shared_by(leader, other).against(lead, pieces[row["slice"]]):
+            yield row, f"{leader} over {other} ({doubt})"
 
 
-def _shared(metric: Metric, one: Selection, other: Selection) -> _Shared | None:
-    """None where the same trials count for both anyway."""
-    masks = (one, _counts_for(other, one)), (other, _counts_for(one, other))
-    if all(mask[own.trial_used].all() for own, mask in masks):
-        return None
-    narrowed = [keep(own, mask) for own, mask in masks]
-    statistics = [(metric.tally(own), metric.reduction(own)) for own in narrowed]
-    return _Shared(statistics, narrowed[0].counts()[:, 0] > 0)
+class _SharedTrials:
+    """Two judges' selections, narrowed to the trials that count for both."""
+
+    def __init__(self, metric: Metric, one: Selection, other: Selection) -> None:
+        masks = (one, _counts_for(other, one)), (other, _counts_for(one, other))
+        self.metric, evidence = metric, one.evidence.afresh()
+        self.are_all = all(mask[own.trial_used].all() for own, mask in masks)
+        # `related` is only for the audit, and need not have a row for each trial.
+        self.selections = [keep(replace(s, related=()), m, evidence=evidence) for s, m in masks]
+        self.used = self.selections[0].counts()[:, 0] > 0
+
+    @cached_property
+    def tallies(self) -> list[Array]:
+        return list(map(self.metric.tally, self.selections))
+
+    def against(self, lead: float, piece: Slice) -> str:
+        """What speaks against the first judge's lead, in words; empty if it stands."""
+        if self.are_all:
+            return ""
+        metric, used = self.metric, self.used[piece.items]
+        items = count(int(used.sum()), "item")
+        if piece.resampler.clusters_among(used) < MIN_CLUSTERS:
+            return f"they share {items}"
+        statistics = [
+            (metric.tally_within(own, piece) if own.by_slice else tally, metric.reduction(own))
+            for own, tally in zip(self.selections, self.tallies, strict=True)
+        ]
+        prepared = (piece.prepare(*own) for own in statistics)
+        values = [float(reduce(tally.sum(axis=0))) for tally, reduce in prepared]
+        if (values[0] - values[1]) / lead >= _STANDS_FROM:
+            return ""
+        gap = intervals.difference(*(piece.estimate(*own, self.used) for own in statistics))
+        if all(end * lead > 0 for end in intervals.interval(gap, None)):
+            return ""
+        figures = ("undefined" if math.isnan(value) else f"{value:.3f}" for value in values)
+        return f"{' against '.join(figures)}, on {items}"
 
 
 def _counts_for(other: Selection, own: Selection) -> Array:
@@ -73,20 +115,3 @@ def _counts_for(other: Selection, own: Selection) -> Array:
         return used[own.trial]
     asked = evidence.verdicts(other.judge).asked
     return used[own.trial] | (~asked[own.trial] & used[evidence.reverse[own.trial]])
-
-
-def _doubt(shared: _Shared, piece: Slice, lead: float) -> str:
-    """What speaks against the first judge's lead, in words; empty if it stands."""
-    used = shared.used[piece.items]
-    items = count(int(used.sum()), "item")
-    if piece.resampler.clusters_among(used) < MIN_CLUSTERS:
-        return f"they share {items}"
-    prepared = (piece.prepare(*own) for own in shared.statistics)
-    values = [float(reduce(tally.sum(axis=0))) for tally, reduce in prepared]
-    if (values[0] - values[1]) / lead >= _STANDS_FROM:
-        return ""
-    gap = intervals.difference(*(piece.estimate(*own, shared.used) for own in shared.statistics))
-    if all(end * lead > 0 for end in intervals.interval(gap, None)):
-        return ""
-    figures = ("undefined" if math.isnan(value) else f"{value:.3f}" for value in values)
-    return f"{' against '.join(figures)}, on {items}"

@@ -189,6 +189,16 @@ class Metric(Traits):
         changes["variant_of"] = self.variant_of or self.name
         return self.like(f"{self.name}_{suffix}", title, definition, **changes)
 
+    def ranks(self, selection: Selection) -> bool:
+        """Whether its cells are compared with other judges'."""
+        config = selection.evidence.config
+        return (
+            self.better in ("higher", "lower")
+            and (selection.judge in config.judges or self.ranks_raters)
+            and selection.subject in ("", self.own_subject(config.labeller))
+            and selection.probe == BASELINE
+        )
+
     def has_cell_in(self, piece: Slice) -> bool:
         return piece.name == OVERALL or (self.is_sliced and (self.averaged or not piece.parts))
 

@@ -3,17 +3,17 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from judgeaudit.core.cells import BASELINE, CELL_KEY, OVERALL, Cell, cell_id, slice_name
+from judgeaudit.core.cells import CELL_KEY, OVERALL, Cell, cell_id, slice_name
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.metrics.biases import corrected
 from judgeaudit.metrics.definitions import calibration, metrics_of
 from judgeaudit.metrics.definitions.agreement import raters
 from judgeaudit.metrics.examples import examples_of
-from judgeaudit.metrics.leads import doubtful_leads
+from judgeaudit.metrics.leads import Difference, doubtful_leads
 from judgeaudit.metrics.model import Metric, Selection
 from judgeaudit.metrics.notes import notes_on
 from judgeaudit.metrics.slices import Slice, slices_of
@@ -49,8 +49,9 @@ def compute_metrics(study: Study, tables: StudyTables) -> tuple[MetricTables, li
     for evidence, slices in _parts(study, tables, notes):
         if not evidence.of_holdout:
             notes += notes_on(evidence, slices)
-        for metric in metrics:
-            _measure(metric, evidence, slices, rows)
+        gaps = [gap for metric in metrics for gap in _measure(metric, evidence, slices, rows)]
+        rows["differences"] += gaps
+        rows["doubtful_leads"] += doubtful_leads(metrics, evidence, slices, gaps)
         if evidence.of_holdout:
             continue
         rows["examples"] += examples_of(evidence, any(metric.fits_ranking for metric in metrics))
@@ -97,10 +98,12 @@ def foresee_cells(study: Study, tables: StudyTables, names: list[str]) -> list[d
     return found
 
 
-def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _Rows) -> None:
+def _measure(
+    metric: Metric, evidence: Evidence, slices: list[Slice], tables: _Rows
+) -> list[Difference]:
+    """Adds its cells to the tables, and returns the differences between judges."""
     rivals: dict[str, list[_Estimated]] = {}
     slices = list(filter(metric.has_cell_in, slices))
-    ranked: dict[str, Selection] = {}
     for selection in metric.select(evidence) if slices else ():
         cells = list(_cells_of(metric, selection, slices))
         tables["metrics"] += [cell.row for cell in cells]
@@ -108,13 +111,9 @@ def _measure(metric: Metric, evidence: Evidence, slices: list[Slice], tables: _R
             overall = cells[0]
             p_value = intervals.p_value(overall.estimate)
             tables["biases"].append({**overall.row, "criterion": evidence.criterion, "p": p_value})
-        for cell in cells if _is_ranked(metric, selection) else ():
+        for cell in cells if metric.ranks(selection) else ():
             rivals.setdefault(cell.row["slice"], []).append(cell)
-            if metric.names_leader and selection.judge in evidence.config.full_judges:
-                ranked[selection.judge] = selection
-    differences = [row for cells in rivals.values() for row in _differences(cells)]
-    tables["differences"] += differences
-    tables["doubtful_leads"] += doubtful_leads(metric, ranked, slices, differences)
+    return [row for cells in rivals.values() for row in _differences(cells)]
 
 
 def _reliability(evidence: Evidence) -> Iterator[dict[str, object]]:
@@ -182,16 +181,7 @@ def tidy(number: float) -> float:
     return 0.0 if abs(number) < 1e-14 else float(f"{number:.10g}")
 
 
-def _is_ranked(metric: Metric, selection: Selection) -> bool:
-    return (
-        metric.better in ("higher", "lower")
-        and (selection.judge in selection.evidence.config.judges or metric.ranks_raters)
-        and selection.subject in ("", metric.own_subject(selection.evidence.config.labeller))
-        and selection.probe == BASELINE
-    )
-
-
-def _differences(cells: list[_Estimated]) -> Iterator[dict[str, Any]]:
+def _differences(cells: list[_Estimated]) -> Iterator[Difference]:
     for one, other in itertools.combinations(cells, 2):
         # TOV's range grows with the number of answers, and only equal ranges compare.
         if one.bounds and other.bounds and not math.isclose(one.bounds[1], other.bounds[1]):

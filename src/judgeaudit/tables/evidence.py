@@ -1,5 +1,6 @@
 """A study's verdicts and human labels, as arrays with one entry per trial."""
 
+import copy
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -62,6 +63,12 @@ class Evidence:
         if key not in self._remembered:
             self._remembered[key] = compute()
         return self._remembered[key]
+
+    def afresh(self) -> "Evidence":
+        """The same with nothing remembered, for selections other than the judges' whole ones."""
+        fresh = copy.copy(self)
+        fresh._remembered, fresh.notes = {}, []
+        return fresh
 
     def forget(self) -> None:
         """What it remembers refers back to it, and would wait for the garbage collector."""
