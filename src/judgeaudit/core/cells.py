@@ -67,6 +67,11 @@ def either_way(cell: Mapping[str, Any], compares_judges: bool) -> list[dict[str,
     return [{**cell}, turned] if compares_judges and cell["subject"] else [{**cell}]
 
 
+def is_clear(difference: Mapping[str, Any]) -> bool:
+    """Whether the interval of a difference between two judges leaves out 0."""
+    return bool(difference["low"] > 0 or difference["high"] < 0)
+
+
 def grouped_by(column: str, rows: Iterable[Any]) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {}
     for row in rows:

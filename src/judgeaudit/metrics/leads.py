@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from judgeaudit.core.cells import OVERALL, grouped_by, slice_name
+from judgeaudit.core.cells import OVERALL, grouped_by, is_clear, slice_name
 from judgeaudit.core.errors import count, listed
 from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.metrics.model import Metric, Selection, keep
@@ -29,7 +29,7 @@ def doubtful_leads(
     Other metrics are measured again only for judges whose lead is in doubt on a leading one.
     """
     full = set(evidence.full_judges)
-    clear = (row for row in gaps if (row["low"] > 0 or row["high"] < 0) and _pair(row) <= full)
+    clear = (row for row in gaps if is_clear(row) and _pair(row) <= full)
     by_metric, found = grouped_by("metric", clear), list[Difference]()
     for metric in (metric for metric in metrics if metric.names_leader):
         doubts = list(_doubts(metric, evidence, slices, by_metric.pop(metric.name, [])))
@@ -60,25 +60,23 @@ def _doubts(
         return
     own = {s.judge: s for s in metric.select(evidence) if metric.ranks(s)}
     pieces = {slice_name(evidence.criterion, piece.name): piece for piece in slices}
-    shared_by = lru_cache(1)(lambda a, b: _SharedTrials(metric, own[a], own[b]))
+    # Either of two judges may lead, from one slice to the next.
+    shared_by = lru_cache(2)(lambda a, b: _shared_trials(metric, own[a], own[b]))
     for row in rows:
         leader, other, lead = row["judge"], row["other"], row["difference"]
         if (lead > 0) != (metric.better == "higher"):
             leader, other, lead = other, leader, -lead
-        if doubt := shared_by(leader, other).against(lead, pieces[row["slice"]]):
+        shared = shared_by(leader, other)
+        if shared and (doubt := shared.against(lead, pieces[row["slice"]])):
             yield row, f"{leader} over {other} ({doubt})"
 
 
 class _SharedTrials:
     """Two judges' selections, narrowed to the trials that count for both."""
 
-    def __init__(self, metric: Metric, one: Selection, other: Selection) -> None:
-        masks = (one, _counts_for(other, one)), (other, _counts_for(one, other))
-        self.metric, evidence = metric, one.evidence.afresh()
-        self.are_all = all(mask[own.trial_used].all() for own, mask in masks)
-        # `related` is only for the audit, and need not have a row for each trial.
-        self.selections = [keep(replace(s, related=()), m, evidence=evidence) for s, m in masks]
-        self.used = self.selections[0].counts()[:, 0] > 0
+    def __init__(self, metric: Metric, selections: list[Selection]) -> None:
+        self.metric, self.selections = metric, selections
+        self.used = selections[0].counts()[:, 0] > 0
 
     @cached_property
     def tallies(self) -> list[Array]:
@@ -86,8 +84,6 @@ class _SharedTrials:
 
     def against(self, lead: float, piece: Slice) -> str:
         """What speaks against the first judge's lead, in words; empty if it stands."""
-        if self.are_all:
-            return ""
         metric, used = self.metric, self.used[piece.items]
         items = count(int(used.sum()), "item")
         if piece.resampler.clusters_among(used) < MIN_CLUSTERS:
@@ -105,6 +101,17 @@ class _SharedTrials:
             return ""
         figures = ("undefined" if math.isnan(value) else f"{value:.3f}" for value in values)
         return f"{' against '.join(figures)}, on {items}"
+
+
+def _shared_trials(metric: Metric, one: Selection, other: Selection) -> _SharedTrials | None:
+    """None where the same trials count for both anyway."""
+    masks = (one, _counts_for(other, one)), (other, _counts_for(one, other))
+    if all(mask[own.trial_used].all() for own, mask in masks):
+        return None
+    evidence = one.evidence.afresh()
+    # `related` is only for the audit, and need not have a row for each trial.
+    narrowed = [keep(replace(own, related=()), mask, evidence=evidence) for own, mask in masks]
+    return _SharedTrials(metric, narrowed)
 
 
 def _counts_for(other: Selection, own: Selection) -> Array:

@@ -52,7 +52,7 @@ def _figure_name(view: View, cell: Cell) -> str:
     return view.agreement_name if cell["metric"] == view.agreement else "an IPI"
 
 
-def _trust(view: View, best: Cell, claims: list[Claim], is_unranked: bool) -> Statement:
+def _trust(view: View, best: Cell, claims: list[Claim], stands_alone: bool) -> Statement:
     judge = best["judge"]
     own = [claim.outcome for claim in claims if claim.cell["cell"] == best["cell"]]
     proven = set(own) == {PASS} and not _set_aside(view, best, claims)
@@ -62,7 +62,7 @@ def _trust(view: View, best: Cell, claims: list[Claim], is_unranked: bool) -> St
         figure += f", where always giving the commonest label gets {number(chance)}"
     if math.isnan(best["low"]):
         text = f"There are too few items to trust or rank a judge. {judge} has {figure}."
-    elif is_unranked:
+    elif stands_alone:
         text = f"{judge} {'has' if proven else 'is not shown to be trustworthy: it has'} {figure}."
     elif proven:
         text = f"{judge} is the most {merit} judge here, with {figure}."
@@ -126,8 +126,8 @@ def _choose(view: View, cells: list[Cell], claims: dict[str, list[Claim]]) -> An
     aside = {cell["judge"]: _set_aside(view, cell, claims[cell["judge"]]) for cell in cells}
     fit = [cell for cell in cells if not aside[cell["judge"]]] or cells
     top, best, own = cells[0], fit[0], claims[fit[0]["judge"]]
-    unranked = len(cells) == 1 or any(view.results.is_doubtful(best, cell) for cell in fit)
-    trust = [_trust(view, best, own, unranked)]
+    stands_alone = len(cells) == 1 or any(view.results.is_doubtful(best, cell) for cell in fit)
+    trust = [_trust(view, best, own, stands_alone)]
     if top["value"] != best["value"] and not math.isnan(best["low"]):
         better = f"{top['judge']} scores better, {in_words(top)}, but {aside[top['judge']]}."
         trust.append(Statement(better, top))

@@ -7,7 +7,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,6 +23,7 @@ from judgeaudit.core.cells import (
     cell_id,
     either_way,
     grouped_by,
+    is_clear,
     slice_name,
 )
 from judgeaudit.core.errors import InputError, listed
@@ -72,6 +73,15 @@ def _convert(column: str, text: str) -> Any:
 def warnings_among(notes: list[str]) -> list[str]:
     found = (note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING))
     return list(dict.fromkeys(found))
+
+
+def _lead(metric: str, part: str, *judges: str) -> Hashable:
+    """The same whichever of the two judges is named first."""
+    return metric, part, frozenset(judges)
+
+
+def _lead_between(one: Cell, other: Cell) -> Hashable:
+    return _lead(one["metric"], one["slice"], one["judge"], other["judge"])
 
 
 class Results:
@@ -213,26 +223,20 @@ class Results:
         return [row for row in self.tried(metric, **wanted) if not math.isnan(row["value"])]
 
     @cached_property
-    def _told_apart(self) -> set[tuple[str, ...]]:
-        found: set[tuple[str, ...]] = {
-            (row["metric"], row["slice"], *pair)
-            for row in self.read_rows("differences")
-            if row["low"] > 0 or row["high"] < 0
-            for pair in ((row["judge"], row["other"]), (row["other"], row["judge"]))
-        }
-        return found - self._in_doubt
+    def _clear_leads(self) -> set[Hashable]:
+        clear = filter(is_clear, self.read_rows("differences"))
+        return {_lead(row["metric"], row["slice"], row["judge"], row["other"]) for row in clear}
 
     @cached_property
-    def _in_doubt(self) -> set[tuple[str, ...]]:
-        leads = self.manifest.get("doubtful_leads", ())
-        return {(*where, *pair) for *where, a, b in leads for pair in ((a, b), (b, a))}
+    def _doubtful_leads(self) -> set[Hashable]:
+        return {_lead(*names) for names in self.manifest.get("doubtful_leads", ())}
 
     def is_doubtful(self, one: Cell, other: Cell) -> bool:
         """Whether the gap between two judges may be all in which trials count for each."""
-        return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._in_doubt
+        return _lead_between(one, other) in self._doubtful_leads
 
     def differ(self, one: Cell, other: Cell) -> bool:
-        return (one["metric"], one["slice"], one["judge"], other["judge"]) in self._told_apart
+        return _lead_between(one, other) in self._clear_leads and not self.is_doubtful(one, other)
 
     @cached_property
     def reliability(self) -> list[Any]:
