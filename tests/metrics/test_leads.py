@@ -12,6 +12,7 @@ from judgeaudit.report.findings import findings
 from judgeaudit.report.table import letters
 
 ITEMS, WORDS, WARNING = 300, ("incorrect", "correct"), "does not show on the trials"
+REASON = "since its lead may come only from which trials count for each"
 
 
 def label(item):
@@ -55,10 +56,10 @@ def test_a_copy_of_a_judge_does_not_lead_it_by_dropping_its_errors(project, abse
     results = compared(project, dict(judges[::order]), absent)
     shared = f"{260 / 276:.3f}"
     assert f"picky over whole ({shared} against {shared}, on 276 items)" in str(results.warnings)
-    assert "It cannot be told apart from whole." in said(findings(results))
+    assert f"It cannot be told apart from whole, {REASON}." in said(findings(results))
     answer = answer_of(results)
     assert "most trustworthy" not in said(answer.trust)
-    assert "picky cannot be told apart from whole." in said(answer.unknown)
+    assert f"picky cannot be told apart from whole, {REASON}." in said(answer.unknown)
     assert set(letters(results.views()[0].ranked("accuracy"), results).values()) == {"a"}
     assert not are_told_apart(results, part="x")
     for metric in ("false_pass_rate", "false_fail_rate", "macro_f1", "pearson"):
@@ -118,7 +119,9 @@ def test_a_low_ipi_from_leaving_out_the_pairs_that_flip_is_no_lead(project):
     judges = {f.__name__: project.recorded(f.__name__, pairs(f, ITEMS)) for f in (leans, picky)}
     given = project.write("a.csv", answers(ITEMS))
     results = project.leaderboard(task="pairwise", answers=given, judges=judges)
-    assert "picky over leans (0.036 against 0.036, on 280 items)" in str(results.warnings)
+    assert "picky over leans (0.036 against 0.036, on 280 items in the same order)" in str(
+        results.warnings
+    )
     assert not are_told_apart(results, "ipi") and not are_told_apart(results, "tov")
     assert are_told_apart(results, "coverage")
 
@@ -140,19 +143,65 @@ def test_leads_from_repeats_and_against_several_raters_are_checked_too(project):
     assert {"accuracy", "accuracy_net", "held_out_accuracy", "brier"} <= in_doubt
 
 
-def test_judges_that_got_the_same_pairs_in_opposite_orders_are_compared(project):
-    def of_order(first, says):
-        return [row for row in pairs(says, 100) if row["first"] == first]
+def winner(item, first, second):
+    """a wins four pairs in five."""
+    return alphabetical(item, *(first, second)[:: 1 if item % 5 else -1])
 
-    good = of_order("a", alphabetical)
-    poor = of_order("b", lambda i, a, b: alphabetical(i, a, b) if i % 3 else "tie")
-    results = project.leaderboard(
+
+def leaning(item, first, second):
+    return "first" if item < 150 else winner(item, first, second)
+
+
+def shown_first(system, says):
+    return [row for row in pairs(says, ITEMS) if row["first"] == system]
+
+
+def of_pairs(project, **judges):
+    return project.leaderboard(
         task="pairwise",
-        answers=project.write("a.csv", answers(100)),
-        labels=project.write("l.csv", good),
-        judges={"good": project.recorded("good", good), "poor": project.recorded("poor", poor)},
+        answers=project.write("a.csv", answers(ITEMS)),
+        labels=project.write("l.csv", shown_first("a", winner)),
+        judges={name: project.recorded(name, rows) for name, rows in judges.items()},
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubt"),
+    [
+        pytest.param(pairs(leaning, ITEMS), "0.900 against 0.900, on 300 items", id="both orders"),
+        pytest.param(shown_first("b", leaning), "they share 0 items", id="the other order"),
+    ],
+)
+def test_a_judge_does_not_lead_itself_by_the_order_that_it_was_given(project, rows, doubt):
+    results = of_pairs(project, lucky=shown_first("a", leaning), other=rows)
+    assert f"lucky over other ({doubt} in the same order)" in str(results.warnings)
+    assert not are_told_apart(results)
+    assert "most trustworthy" not in said(answer_of(results).trust)
+
+
+def test_a_judge_does_not_lead_by_failing_in_the_only_order_that_the_other_got(project):
+    def picky(item, first, second):
+        return "" if item < 150 and first == "b" else leaning(item, first, second)
+
+    results = of_pairs(project, picky=pairs(picky, ITEMS), other=shown_first("b", leaning))
+    assert "picky over other (1.000 against 1.000, on 150 items" in str(results.warnings)
+
+
+def test_a_better_judge_leads_where_each_drew_its_own_order(project):
+    draw = np.random.default_rng(0)
+
+    def in_drawn_order(says):
+        return list(map(draw.choice, zip(*(shown_first(s, says) for s in "ab"), strict=True)))
+
+    results = of_pairs(project, good=in_drawn_order(winner), poor=in_drawn_order(leaning))
     assert are_told_apart(results) and WARNING not in str(results.warnings)
+
+
+def test_a_level_judge_and_one_that_is_led_in_doubt_are_named_apart(project):
+    says = errs_on(range(40))
+    judges = {"picky": without(range(24), says), "level": errs_on(range(20)), "whole": says}
+    unknown = said(answer_of(compared(project, judges)).unknown)
+    assert "apart from level. picky cannot be told apart from whole, since" in unknown
 
 
 def test_ratings_are_compared_by_their_correlation_in_a_notebook_too():

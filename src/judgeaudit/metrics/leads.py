@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
+
 from judgeaudit.core.cells import OVERALL, grouped_by, is_clear, slice_name
 from judgeaudit.core.errors import count, listed
 from judgeaudit.core.limits import MIN_CLUSTERS
@@ -86,6 +88,7 @@ class _SharedTrials:
         """What speaks against the first judge's lead, in words; empty if it stands."""
         metric, used = self.metric, self.used[piece.items]
         items = count(int(used.sum()), "item")
+        items += " in the same order" * self.selections[0].task.compares_pairs
         if piece.resampler.clusters_among(used) < MIN_CLUSTERS:
             return f"they share {items}"
         statistics = [
@@ -103,22 +106,16 @@ class _SharedTrials:
         return f"{' against '.join(figures)}, on {items}"
 
 
-def _shared_trials(metric: Metric, one: Selection, other: Selection) -> _SharedTrials | None:
-    """None where the same trials count for both anyway."""
-    masks = (one, _counts_for(other, one)), (other, _counts_for(one, other))
-    if all(mask[own.trial_used].all() for own, mask in masks):
+def _shared_trials(metric: Metric, *selections: Selection) -> _SharedTrials | None:
+    """None where the same trials count for both anyway.
+
+    A pair's other order is another trial: a lean on position helps in one, and hurts in the other.
+    """
+    one, other = (own.trial[own.trial_used] for own in selections)
+    if np.array_equal(one, other):
         return None
-    evidence = one.evidence.afresh()
+    shared = np.intersect1d(one, other)
+    evidence = selections[0].evidence.afresh()
     # `related` is only for the audit, and need not have a row for each trial.
-    narrowed = [keep(replace(own, related=()), mask, evidence=evidence) for own, mask in masks]
-    return _SharedTrials(metric, narrowed)
-
-
-def _counts_for(other: Selection, own: Selection) -> Array:
-    """Which of `own`'s trials do. A pair that `other` got in one order only counts in both."""
-    evidence = own.evidence
-    used = evidence.spread(other.trial, other.trial_used, False)
-    if not evidence.config.task.compares_pairs:
-        return used[own.trial]
-    asked = evidence.verdicts(other.judge).asked
-    return used[own.trial] | (~asked[own.trial] & used[evidence.reverse[own.trial]])
+    bare = (replace(own, related=(), evidence=evidence) for own in selections)
+    return _SharedTrials(metric, [keep(own, np.isin(own.trial, shared)) for own in bare])

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import listed
 from judgeaudit.report import cascades, decisions
-from judgeaudit.report.cautions import LOW_COVERAGE, caution, flattered, is_constant
+from judgeaudit.report.cautions import LOW_COVERAGE, caution, flattered, is_constant, unclear_leads
 from judgeaudit.report.claims import Claim, claims_of
 from judgeaudit.report.gaps import not_measured
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of, untested
@@ -91,12 +91,11 @@ def _faults(best: Cell, claims: list[Claim]) -> Iterator[Statement]:
 
 
 def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str]:
-    best, *rest = cells
+    best = cells[0]
     if math.isnan(best["low"]):
         yield "Under ten items (or groups), nothing has an interval."
         return
-    if rivals := [cell["judge"] for cell in rest if not view.results.differ(best, cell)]:
-        yield f"{best['judge']} cannot be told apart from {listed(rivals)}."
+    yield from unclear_leads(view.results, cells, best["judge"])
     widest = max(cells, key=lambda cell: cell["n_items"])
     if best["n_items"] < LOW_COVERAGE * widest["n_items"]:
         own, other = (f"{cell['judge']} on {cell['n_items']:,}" for cell in (best, widest))

@@ -1,8 +1,10 @@
-"""When a good consistency score does not mean a good judge."""
+"""When a good score does not mean a good judge."""
 
 import math
+from collections.abc import Iterator
 
 from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import listed
 from judgeaudit.report.table import percent
 from judgeaudit.results.folder import Results, View
 from judgeaudit.study.judges import LexicalJudge
@@ -68,6 +70,16 @@ def incomplete(view: View, judge: str) -> str:
     if view.config.unparsed == "exclude" and share < LOW_COVERAGE:
         return f"only on the {percent(share)} of trials with a verdict"
     return ""
+
+
+def unclear_leads(results: Results, cells: list[Cell], subject: str) -> Iterator[str]:
+    """A sentence on the judges that the first is level with, and one on those it leads in doubt."""
+    best, *rest = cells
+    rivals = [cell for cell in rest if not results.differ(best, cell)]
+    reasons = {False: "", True: ", since its lead may come only from which trials count for each"}
+    for in_doubt, reason in reasons.items():
+        if names := [c["judge"] for c in rivals if results.is_doubtful(best, c) == in_doubt]:
+            yield f"{subject} cannot be told apart from {listed(names)}{reason}."
 
 
 def caution(view: View, judge: str) -> str:

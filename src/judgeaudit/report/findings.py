@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import count, listed
-from judgeaudit.report.cautions import flattered, incomplete, silenced
+from judgeaudit.report.cautions import flattered, incomplete, silenced, unclear_leads
 from judgeaudit.report.systems import is_uneven
 from judgeaudit.report.table import Statement, in_words, number, percent
 from judgeaudit.results.folder import Results, View, best_first
@@ -23,11 +23,9 @@ def _judge_of(view: View, cell: Cell) -> str:
 
 
 def _standing(view: View, cells: list[Cell]) -> str:
-    best, rest = cells[0], cells[1:]
-    if not rest or math.isnan(best["low"]):
+    if len(cells) == 1 or math.isnan(cells[0]["low"]):
         return ""
-    level = [row["judge"] for row in rest if not view.results.differ(best, row)]
-    return f" It cannot be told apart from {listed(level)}." if level else " Its lead is clear."
+    return " " + (" ".join(unclear_leads(view.results, cells, "It")) or "Its lead is clear.")
 
 
 def _consistency(view: View) -> Iterator[Statement]:
