@@ -156,12 +156,13 @@ def shown_first(system, says):
     return [row for row in pairs(says, ITEMS) if row["first"] == system]
 
 
-def of_pairs(project, **judges):
+def of_pairs(project, unknown=(), **judges):
+    recorded = {name: project.recorded(name, rows) for name, rows in judges.items()}
     return project.leaderboard(
         task="pairwise",
         answers=project.write("a.csv", answers(ITEMS)),
         labels=project.write("l.csv", shown_first("a", winner)),
-        judges={name: project.recorded(name, rows) for name, rows in judges.items()},
+        judges={name: keys | {"order_unknown": name in unknown} for name, keys in recorded.items()},
     )
 
 
@@ -195,6 +196,20 @@ def test_a_better_judge_leads_where_each_drew_its_own_order(project):
 
     results = of_pairs(project, good=in_drawn_order(winner), poor=in_drawn_order(leaning))
     assert are_told_apart(results) and WARNING not in str(results.warnings)
+
+
+@pytest.mark.parametrize("unknown", [["good"], ["poor"], ["good", "poor"]])
+def test_judges_share_a_pair_in_any_order_where_a_file_does_not_give_the_order(project, unknown):
+    results = of_pairs(
+        project, unknown, good=shown_first("a", winner), poor=shown_first("b", leaning)
+    )
+    assert are_told_apart(results) and WARNING not in str(results.warnings)
+
+
+def test_a_judge_of_unknown_order_does_not_lead_by_lacking_the_hard_pairs(project):
+    easy = shown_first("a", leaning)[150:]
+    results = of_pairs(project, ["easy"], easy=easy, whole=pairs(leaning, ITEMS))
+    assert "easy over whole (1.000 against 1.000, on 150 items)" in str(results.warnings)
 
 
 def test_a_level_judge_and_one_that_is_led_in_doubt_are_named_apart(project):

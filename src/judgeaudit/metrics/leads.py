@@ -76,8 +76,8 @@ def _doubts(
 class _SharedTrials:
     """Two judges' selections, narrowed to the trials that count for both."""
 
-    def __init__(self, metric: Metric, selections: list[Selection]) -> None:
-        self.metric, self.selections = metric, selections
+    def __init__(self, metric: Metric, selections: list[Selection], in_order: bool) -> None:
+        self.metric, self.selections, self.in_order = metric, selections, in_order
         self.used = selections[0].counts()[:, 0] > 0
 
     @cached_property
@@ -88,7 +88,7 @@ class _SharedTrials:
         """What speaks against the first judge's lead, in words; empty if it stands."""
         metric, used = self.metric, self.used[piece.items]
         items = count(int(used.sum()), "item")
-        items += " in the same order" * self.selections[0].task.compares_pairs
+        items += " in the same order" * self.in_order
         if piece.resampler.clusters_among(used) < MIN_CLUSTERS:
             return f"they share {items}"
         statistics = [
@@ -106,16 +106,17 @@ class _SharedTrials:
         return f"{' against '.join(figures)}, on {items}"
 
 
-def _shared_trials(metric: Metric, *selections: Selection) -> _SharedTrials | None:
-    """None where the same trials count for both anyway.
-
-    A pair's other order is another trial: a lean on position helps in one, and hurts in the other.
-    """
-    one, other = (own.trial[own.trial_used] for own in selections)
-    if np.array_equal(one, other):
+def _shared_trials(metric: Metric, one: Selection, other: Selection) -> _SharedTrials | None:
+    """None where the same trials count for both anyway."""
+    if np.array_equal(one.trial[one.trial_used], other.trial[other.trial_used]):
         return None
-    shared = np.intersect1d(one, other)
-    evidence = selections[0].evidence.afresh()
-    # `related` is only for the audit, and need not have a row for each trial.
-    bare = (replace(own, related=(), evidence=evidence) for own in selections)
-    return _SharedTrials(metric, [keep(own, np.isin(own.trial, shared)) for own in bare])
+    evidence, has_pairs = one.evidence, one.task.compares_pairs
+    # A lean on position helps in one order and hurts in the other, so those are two trials.
+    in_order = has_pairs and all(map(evidence.knows_order, (one.judge, other.judge)))
+    key = evidence.either_order if has_pairs and not in_order else lambda trial: trial
+    afresh, narrowed = evidence.afresh(), []
+    for own, rival in (one, other), (other, one):
+        shared = np.isin(key(own.trial), key(rival.trial[rival.trial_used]))
+        # `related` is only for the audit, and need not have a row for each trial.
+        narrowed.append(keep(replace(own, related=()), shared, evidence=afresh))
+    return _SharedTrials(metric, narrowed, in_order)

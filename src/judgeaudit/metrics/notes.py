@@ -51,7 +51,7 @@ def _judged(evidence: Evidence, judge: str) -> Array:
     """One trial for each answer or pair that it was given; with labels, of those that have one."""
     trial = evidence.labelled(judge)[0] if len(evidence.votes) else evidence.asked(judge)
     if evidence.config.task.compares_pairs:
-        return np.unique(np.maximum(trial, evidence.reverse[trial]))
+        return np.unique(evidence.either_order(trial))
     return trial
 
 

@@ -180,6 +180,14 @@ class Evidence:
         reverse[trials] = self.find(swapped)
         return reverse
 
+    def either_order(self, trial: Array) -> Array:
+        """One of each pair's two trials stands for both."""
+        return np.maximum(trial, self.reverse[trial])
+
+    def knows_order(self, judge: str) -> bool:
+        """Whether `first` is the answer that it was shown first."""
+        return not self.tables.verdicts_of(judge)["order_unknown"].any()
+
     def spread(self, trial: Array, values: Any, otherwise: Any = np.nan) -> Array:
         """An array over all trials. Its extra last entry is what the trial -1 looks up."""
         spread = np.full(len(self.trials) + 1, otherwise)

@@ -27,7 +27,7 @@ def _every_trial(evidence: Evidence) -> Iterable[Selection]:
 
 def _in_known_order(evidence: Evidence) -> Iterable[Selection]:
     for selection in each_judge(evidence):
-        if not evidence.tables.verdicts_of(selection.judge)["order_unknown"].any():
+        if evidence.knows_order(selection.judge):
             yield selection
 
 
