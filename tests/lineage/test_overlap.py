@@ -138,6 +138,24 @@ def test_renamed_systems_and_redrawn_orders_are_still_paired(record):
         assert (found["shared_items"], found["shared_difference"]) == (ITEMS, 0)
 
 
+@pytest.mark.parametrize(
+    ("then", "keys", "swapped"),
+    [
+        pytest.param(in_order, {}, 180, id="half were swapped"),
+        pytest.param(in_order, {"order_unknown": True}, 0, id="the order is not known"),
+        pytest.param(lambda rows: rows["item"] != "", {}, 0, id="it saw both orders"),
+        pytest.param(lambda rows: in_order(rows) ^ is_late(rows), {}, 0, id="none was swapped"),
+    ],
+)
+def test_pairs_that_were_shown_in_the_other_order_are_counted(record, then, keys, swapped):
+    tables = simulated("pairwise")
+    old = record(only(tables, then, "j"), judge=keys)
+    new = record(only(tables, lambda rows: in_order(rows) ^ is_late(rows), "j"))
+    for runs in (old, new), (new, old):
+        caption = against("", *runs, [Bound(metric="accuracy", min=0)]).table.caption
+        assert f"in {swapped} pairs for j" in caption if swapped else "places" not in caption
+
+
 def test_labels_on_other_answers_compare_estimates_and_not_accuracy(record):
     tables = simulated("correctness")
     odd = [lambda rows, n=n: rows.index // len(SYSTEMS) % 2 == n for n in (0, 1)]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core.cells import Cell
-from judgeaudit.core.errors import count
+from judgeaudit.core.errors import count, listed
 from judgeaudit.lineage.documents import Row
 from judgeaudit.lineage.overlap import like_for_like, shared_slices
 from judgeaudit.lineage.run_record import Computation, Record, RunRecord
@@ -16,6 +16,7 @@ from judgeaudit.metrics.label_sampling import drawn_by, strata_of
 from judgeaudit.metrics.model import Metric
 from judgeaudit.stats import intervals
 from judgeaudit.study.deciding import spoiled_holdout
+from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tables.layouts import SHOWN
 
 _NOTHING_SHARED = {"shared_items": 0, "unpaired_verdicts": 0} | dict.fromkeys(
@@ -46,6 +47,16 @@ def _labelled_verdicts(run: RunRecord, judge: str) -> pd.DataFrame:
     return pd.concat(parts)
 
 
+def _shown_once(run: RunRecord, judge: str) -> pd.DataFrame:
+    """The pairs that a recorded judge saw in one order, where its file says which."""
+    parts = [run.tables.trials[SHOWN].iloc[:0]]
+    if run.config.task.compares_pairs and judge in run.config.judges_of(RecordedJudge):
+        for evidence in (e for e in run.evidences() if e.knows_order(judge)):
+            trial, asked = evidence.asked(judge), evidence.verdicts(judge).asked
+            parts.append(evidence.trials.iloc[trial[~asked[evidence.reverse[trial]]]][SHOWN])
+    return pd.concat(parts)
+
+
 class Pairing:
     """Differences between two runs, on the same resamples of what they share."""
 
@@ -57,7 +68,7 @@ class Pairing:
     @property
     def warnings(self) -> list[str]:
         spoiled = spoiled_holdout(*(run.config for run in self.runs))
-        return [*self._other_questions(), *self._other_strata(), *spoiled]
+        return [*self._other_questions(), *self._other_orders(), *self._other_strata(), *spoiled]
 
     def _other_questions(self) -> Iterator[str]:
         """Ids such as row numbers pass to other questions when a row is added."""
@@ -71,6 +82,20 @@ class Pairing:
             f"{len(both):,} pairs, such as item {changed.iloc[0]!r}. If ids have passed to other "
             "questions, as row numbers do, verdicts are compared with the wrong ones."
         )
+
+    def _other_orders(self) -> Iterator[str]:
+        """Such pairs are matched all the same, since a tool may draw the order anew each time."""
+        found = []
+        for judge in self.runs[1].config.judges:
+            then, now = (_shown_once(run, judge) for run in self.runs)
+            if swapped := len(then.merge(now.assign(first=now["second"], second=now["first"]))):
+                found.append(f"{count(swapped, 'pair')} for {judge}")
+        if found:
+            yield (
+                f"The answers changed places between the runs, in {listed(found)}. If a judge "
+                "leans on position, that alone can make a change or hide one. To rule it out, "
+                "keep the order from run to run, or judge both orders."
+            )
 
     def _other_strata(self) -> Iterator[str]:
         """Without a sheet's draw_check, one run cannot tell that these verdicts have changed."""
