@@ -474,6 +474,25 @@ def test_take(take, verdict):
     assert read("rating", '{"s": 3} {"s": 5}', {"take": take, "json_field": "s"}) == verdict
 
 
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        *((reply, None) for reply in ("我不认为 [[A]] 更好。", "不能判定为[[A]]")),
+        *((reply, None) for reply in ("[[A]]ではありません。", "[[A]]가 아닙니다.")),
+        *((reply, None) for reply in ("[[A]] ist nicht besser.", "[[A]] n'est pas meilleur.")),
+        # Doubt about one marker does not make the other the verdict.
+        *((r, None) for r in ("[[A]] ist nicht schlechter als [[B]].", "我不认为[[A]]比[[B]]差")),
+        *(
+            (r, "first")
+            for r in ("我认为[[A]]更好。", "不得不选[[A]]", "[[A]]ではないかと思います")
+        ),
+        ("[[A]] ist nicht nur kürzer, sondern auch richtig.", "first"),
+    ],
+)
+def test_negation_in_other_languages(reply, verdict):
+    assert read("pairwise", reply) == verdict
+
+
 def test_a_written_answer_loses_only_its_models_own_reasoning():
     assert without_reasoning("[THINK]Hm.[/THINK]Paris") == "Paris"
     for kept in ("Close the <think> tag.", "<reasoning>Hm.</reasoning>Paris"):

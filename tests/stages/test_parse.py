@@ -40,6 +40,18 @@ def test_advice_keeps_the_replies_that_are_read_or_says_that_it_does_not(project
     assert found["j/score/a/overall"] == (3 if keeps else 4)
 
 
+@pytest.mark.parametrize(
+    ("form", "warned"), [("{}\n{}", True), ("[INST] {} [/INST] {}</s>", False), ("{1}", False)]
+)
+def test_a_prompt_in_the_replies_is_skipped_or_warned_of(project, form, warned):
+    prompt = "Rate the answer below for how well it serves the person who asked. " * 2
+    replies = [form.format(f"{prompt}\nRating: [[5]]", f"Fault {i}.\n[[2]]") for i in range(10)]
+    rows = [{"item": f"q{i:03}", "reply": reply} for i, reply in enumerate(replies)]
+    project.set(task="rating", scale=[1, 5], answers=project.write("a.csv", answers(10, "a")))
+    assert project.values(judges={"j": project.recorded("j", rows)})["j/score/a/overall"] == 2
+    assert ("every reply of j begins with the same text" in project.notes) == warned
+
+
 def test_a_judge_that_rates_on_another_scale_is_told_of(project):
     rows = [{"item": f"q{i:03}", "reply": '{"score": 4, "max_score": 5}'} for i in range(2)]
     project.set(task="rating", answers=project.write("a.csv", answers(2, "a")))

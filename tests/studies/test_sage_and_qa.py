@@ -61,16 +61,18 @@ def test_written_answers_that_fail_are_counted_and_labels_cannot_go_stale(projec
         completion("Half", "length"),
         completion("", "content_filter"),
         "<think>x</think>Whole",
+        "<unused94>thought\nx<unused95>Whole",
     ]
     server.script = lambda body: outcomes[int(body["messages"][0]["content"])]
-    questions = [{"item": n, "question": n, "reference": "whole"} for n in range(3)]
+    questions = [{"item": n, "question": n, "reference": "whole"} for n in range(4)]
     project.run(
         task="correctness",
         questions=project.write("q.csv", questions),
         generate={"m": server.judge()},
         judges={"em": {"kind": "lexical", "metric": "exact_match"}},
     )
-    assert project.table("answers")["answer"].tolist() == ["Half", "Whole"]
+    assert project.table("answers")["answer"].tolist() == ["Half", "Whole", outcomes[3]]
+    assert "the reasoning of generate.m is judged as part of 1 answer." in project.notes
     assert "1 answer refused" in project.notes
     project.write("l.csv", [{"item": 2, "verdict": "correct", "answer": "Another"}])
     with pytest.raises(InputError, match=r"row 2: .*now answers 'Whole'"):

@@ -1,4 +1,4 @@
-"""Why a judge's replies went unparsed, and the parser that would read them."""
+"""Why a judge's replies went unparsed or may be misread, and what would read them."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from judgeaudit.prompting.json_fields import objects
 from judgeaudit.prompting.reading import Reader
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.spelling import plain
+from judgeaudit.prompting.unsaid import after_prompt
 from judgeaudit.study.judges import Parser
 
 _TRIED_ON = 50
@@ -19,6 +20,7 @@ _USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
 _WORD = re.compile(r"(?!.*<.*>).{0,29}")
 """A tag is none, and A>B is one."""
 _MOST_WORDS = 5
+_ECHO_REPLIES, _ECHO_CHARACTERS = 10, 100
 _LAST_WORD = re.compile(r"^(?:.*[.!?] )?([^\W\d][\w ]{0,30}?) ?[:=] *[^\s:]+[ .]*$", re.MULTILINE)
 
 
@@ -34,6 +36,17 @@ def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader, of:
         f"For example: {ending(texts[0])!r}. "
         + _remedy(commonest, texts, sound, reader, f"judges.{judge}.parser")
     )
+
+
+def echoes(judge: str, replies: list[str]) -> Iterator[str]:
+    """A warning where `replies`, which are distinct, seem to start with a prompt that is read."""
+    openings = {reply[:_ECHO_CHARACTERS] for reply in replies}
+    if len(replies) >= _ECHO_REPLIES and len(openings) == 1 and not after_prompt(replies[0], ""):
+        yield (
+            f"Warning: every reply of {judge} begins with the same text, {replies[0][:60]!r} and "
+            "more. If that is its prompt, an example in it can be read as the verdict. Keep only "
+            "what the model wrote, as return_full_text=False does in transformers."
+        )
 
 
 def _remedy(

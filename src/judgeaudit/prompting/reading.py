@@ -15,19 +15,13 @@ from judgeaudit.prompting.conclusion import Doubt, conclude, is_meant, is_quoted
 from judgeaudit.prompting.json_fields import JsonField
 from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.mentions import Mention, OwnRegex, Pattern, of_markers
-from judgeaudit.prompting.reasoning import spoken_spans
+from judgeaudit.prompting.reasoning import has_preamble, spoken_spans
 from judgeaudit.prompting.scales import may_end_in_a_scale
 from judgeaudit.prompting.spelling import folded, has_brackets, plain
+from judgeaudit.prompting.unsaid import after_prompt, unsaid
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
-
-# Not <s>, with which Llama and Mistral open a text.
-_STRUCK = re.compile(
-    r"~~(?<!~~~)[^\s~][^~\n]*+(?<!\s)~~"
-    r"|<(del|strike)>\s*+(?:(?!</?(?:del|strike)>).)*+\s*+</\1>",
-    re.IGNORECASE,
-)
 
 
 class Reading(NamedTuple):
@@ -51,8 +45,7 @@ class Reader:
         self._finder, words = of_markers(markers or task.usual_markers)
         written = (markers or task.usual_markers).values()
         self._framed = not self.parser.replaces_markers and all(m[:1] in "[<" for m in written)
-        sought = self.parser.regex or "".join(written)
-        self._reads_struck = bool(re.search("~|<del>|<strike>", sought, re.IGNORECASE))
+        self._unsaid = unsaid(self.parser.regex or "".join(written), "".join(self.parser.values))
         self._read_line = lru_cache(256)(self._read)
         known = [{word: verdict for verdict, word in words.items()}]
         if self.parser.replaces_markers:
@@ -72,12 +65,14 @@ class Reader:
         # Most replies have a bracket only on their last line, which is one of a few.
         earlier, _, last = reply.rstrip().rpartition("\n")
         ends_in_marker = self._framed and last.rstrip('.*"').endswith(("]", ">"))
-        if ends_in_marker and earlier and not self._may_bear_on_last_line(earlier):
+        if ends_in_marker and earlier and not self._may_bear_on_last_line(earlier, reply):
             return reading if (reading := self._read_line(last)).mention else self._read(reply)
         return self._read(reply)
 
-    def _may_bear_on_last_line(self, earlier: str) -> bool:
-        return has_brackets(earlier) or bool(self.task.scale and may_end_in_a_scale(earlier))
+    def _may_bear_on_last_line(self, earlier: str, reply: str) -> bool:
+        if has_brackets(earlier) or has_preamble(reply):
+            return True
+        return bool(self.task.scale and may_end_in_a_scale(earlier))
 
     def _read(self, reply: str) -> Reading:
         spoken = self._spoken(reply)
@@ -114,11 +109,12 @@ class Reader:
         return value, start + place
 
     def _spans(self, reply: str) -> Iterator[tuple[int, int]]:
-        """What is neither reasoning nor struck through."""
-        for start, end in spoken_spans(reply, self.parser.regex or ""):
-            for struck in () if self._reads_struck else _STRUCK.finditer(reply, start, end):
-                yield start, struck.start()
-                start = struck.end()
+        """What the judge said, outside its reasoning."""
+        regex = self.parser.regex or ""
+        for start, end in spoken_spans(reply, regex, after_prompt(reply, regex)):
+            for skipped in self._unsaid.finditer(reply, start, end):
+                yield start, skipped.start()
+                start = skipped.end()
             yield start, end
 
     def _spoken(self, reply: str) -> str:

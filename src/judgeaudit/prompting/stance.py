@@ -123,6 +123,16 @@ _DESCRIBES = re.compile(
     r"|he|she|i|an?)\b)(?-i:[a-z])",
     re.IGNORECASE,
 )
+# These withdraw a marker, but leave it a rival: "not worse than [[B]]" is known only in English.
+_DOUBTED_IN_CHINESE = _ending(
+    r"(?<!不得)(?<!不能)(?:不[能会會应應该該]{0,2}|[无無]法)"
+    r"(?:[认認判评評]定?[为為]|[觉覺]得|[选選][择擇]?|[给給]) ?"
+)
+_DENIED_IN_OTHER_LANGUAGES = re.compile(
+    r" (?:ist nicht(?! nur)|n['’]est pas(?! seulement))\b"
+    r"| ?(?:で[はも]|じゃ|とは[言い]え)(?:な[いく](?!か|で)|(?:あり)?ません)"
+    r"| ?[이가]? ?아(?:니[다라에]|닙)"
+)
 
 
 def is_index(text: str, start: int) -> bool:
@@ -144,5 +154,7 @@ def is_asserted(text: str, start: int, word_start: int, end: int) -> bool:
         or (_NUMBER_IN_TEXT.match(text, start) and _A_VALUE.search(before))
         or (_PASSED_OVER.search(before) and not _NO_OTHER.search(before))
         or _TAKEN_BACK.match(text, end)
+        or _DOUBTED_IN_CHINESE.search(before)
+        or _DENIED_IN_OTHER_LANGUAGES.match(text, end)
         or (describes and describes.end() > end)
     )

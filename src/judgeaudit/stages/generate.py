@@ -11,7 +11,7 @@ from judgeaudit.calls.endpoint import Ask, Conversations, Endpoint
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.core.statuses import WRITTEN, Status
 from judgeaudit.core.tasks import read_number
-from judgeaudit.prompting.reasoning import without_reasoning
+from judgeaudit.prompting.reasoning import holds_reasoning, without_reasoning
 from judgeaudit.prompting.templates import Prompt
 from judgeaudit.prompting.variables import item_variables
 from judgeaudit.stages.dataset.chats import as_sent
@@ -89,6 +89,13 @@ def _notes(written: list[Answer]) -> Iterator[str]:
     found = Counter((row["source"], row["status"]) for row in written if row["status"] in fates)
     for (source, status), answers in sorted(found.items()):
         yield f"From {source}: {count(answers, 'answer')} {fates[status]}."
+    thinking = Counter(row["source"] for row in written if holds_reasoning(row["answer"]))
+    for source, answers in sorted(thinking.items()):
+        yield (
+            f"Warning: the reasoning of {source} is judged as part of {count(answers, 'answer')}. "
+            "Have its server keep reasoning apart, as vLLM's --reasoning-parser does, and then "
+            "give the writer a new version."
+        )
 
 
 def check_labels(answers: pd.DataFrame, labels: pd.DataFrame) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core.statuses import Status
-from judgeaudit.prompting.advice import advice
+from judgeaudit.prompting.advice import advice, echoes
 from judgeaudit.prompting.reading import reader_for
 from judgeaudit.stages.misparsed import misparsed
 from judgeaudit.study.config import StudyConfig
@@ -32,7 +32,8 @@ def parse_replies(
     doubtful = reasons != ""
     status = replies["status"].mask(unread, Status.OK).mask(doubtful, Status.UNPARSED)
     parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
-    notes, is_recorded = [], judge in config.judges_of(RecordedJudge)
+    notes = list(echoes(judge, replies["reply"][unread].unique().tolist()))
+    is_recorded = judge in config.judges_of(RecordedJudge)
     if doubtful.any():
         parsed_here = replies["reply"][unread].groupby(reasons[unread])
         by_reason = {str(reason): texts.tolist() for reason, texts in parsed_here}
