@@ -137,6 +137,26 @@ def test_a_reference_that_no_spaces_set_apart(project, metric):
     assert "j misses the reference in 3 answers, such as '東京' in item '4'" in project.notes
 
 
+@pytest.mark.parametrize(
+    ("answer", "warned"),
+    [
+        ("Paris</s>", True),
+        ("<think>Is it Paris ?</think>Lyon", True),
+        ("user\nParis or Lyon?\nassistant\nLyon", True),
+        ("Paris, where </s> closes a tag", False),
+    ],
+)
+def test_a_lexical_judge_warns_of_raw_output_in_the_answers(project, answer, warned):
+    rows = [
+        {"item": 1, "system": system, "question": "Q", "answer": text, "reference": "Paris"}
+        for system, text in (("clean", "Paris"), ("raw", answer))
+    ]
+    project.set(task="correctness", answers=project.write("answers.csv", rows))
+    found = project.values(judges={"j": {"kind": "lexical", "metric": "exact_match"}})
+    assert (found["j/score/clean/overall"], found["j/score/raw/overall"]) == (1, 0)
+    assert ("in 1 answer of raw, first in item '1'" in project.notes) == warned
+
+
 def logged(project, question, **columns):
     table = traces(120).assign(question=[question(n) for n in range(120)], **columns)
     return of_traces(project, table, j=column("cheap"))

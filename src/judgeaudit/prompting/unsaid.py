@@ -2,6 +2,8 @@
 
 import re
 
+from judgeaudit.prompting.reasoning import holds_reasoning
+
 # Not <s>, with which Llama and Mistral open a text.
 _STRUCK = (
     r"~~(?<!~~~)[^\s~][^~\n]*+(?<!\s)~~"
@@ -14,6 +16,7 @@ _END_TOKEN = (
     r"|<\|close\|>\w{1,20}<\|sep\|>|\[END FINAL RESPONSE\]"
 )
 _AT_AN_END = rf"(?:{_END_TOKEN})(?= *+(?:[\r\n<]|\Z))|^<pad>"
+_ENDS_A_TURN = re.compile(_AT_AN_END, re.IGNORECASE)
 _OPENS_A_CHAT = (
     r"<[|｜<]?(?i:(?:message_)?(?:sys(?:tem)?|user)(?:_token)?)[|｜>]|<｜begin▁of▁sentence｜>"
     r"|\[(?:INST|SYSTEM_PROMPT|MODEL_SETTINGS|gMASK)\]"
@@ -35,6 +38,11 @@ def after_prompt(reply: str, regex: str) -> int:
     """Where the reply starts, if a chat template's prompt precedes it and `regex` leaves that."""
     echo = _ECHOED_PROMPT.match(reply)
     return echo.end() if echo and not _NAMES_A_TURN.search(regex) else 0
+
+
+def is_raw_output(text: str) -> bool:
+    """Whether it holds a chat's prompt, a model's reasoning, or a token that ends a turn."""
+    return bool(_ECHOED_PROMPT.match(text) or _ENDS_A_TURN.search(text)) or holds_reasoning(text)
 
 
 def unsaid(sought: str, words: str) -> re.Pattern[str]:

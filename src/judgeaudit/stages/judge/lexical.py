@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.errors import InputError, count, listed
 from judgeaudit.core.statuses import Status
+from judgeaudit.prompting.unsaid import is_raw_output
 from judgeaudit.prompting.variables import answer_and_references
 from judgeaudit.stats import squad
 from judgeaudit.study.judges import Judge, LexicalJudge, LiveJudge
@@ -25,12 +26,25 @@ def check_references(study: Study, corpus: Corpus) -> None:
 
 
 def misreadings(name: str, judge: Judge, corpus: Corpus) -> Iterator[str]:
-    """Warnings where SQuAD's rules, made for English phrases, do not suit these answers."""
+    """Warnings where rules that were made for plain English phrases do not suit these answers."""
     metric = judge.metric if isinstance(judge, LexicalJudge) else None
     if metric not in (None, "longer") or (isinstance(judge, LiveJudge) and judge.bypass):
         yield from _confused_numbers(name, corpus)
     if metric in ("contains", "token_f1"):
         yield from _missed_words(name, corpus)
+    if metric:
+        yield from _raw_answers(name, corpus)
+
+
+def _raw_answers(name: str, corpus: Corpus) -> Iterator[str]:
+    raw = [key for key, row in corpus.answers.items() if is_raw_output(row["answer"])]
+    if raw:
+        yield (
+            f"Warning: {name} takes a model's prompt, reasoning or special tokens, such as </s>, "
+            f"for part of the answer in {count(len(raw), 'answer')} of "
+            f"{listed(sorted({system for _, system in raw}), 4)}, first in item {raw[0][0]!r}. "
+            "Keep only what the model answered."
+        )
 
 
 def _missed_words(name: str, corpus: Corpus) -> Iterator[str]:
