@@ -78,6 +78,7 @@ def test_only_what_the_judge_said_is_read(thought, prompt, end, way):
         ("<pad> [[2]]</s>", 2),
         # Reasoning that was cut off.
         ("<unused94>thought\n[[3]]", None),
+        ("User: Rate it.\nAssistant: <think>\n[[3]]", None),
         (" to=selfLet me see.\n[[3]]", None),
         # Ordinary words and tags.
         ("Here is my thought process: it is thin.\n[[2]]", 2),

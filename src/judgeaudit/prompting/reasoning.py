@@ -27,10 +27,10 @@ _STYLES = [
     *_CUT_FROM_WRITTEN_TEXTS,
     (f"<{_VARIANT}", f"</{_VARIANT}"),  # LongCat, K2 Horizon and Hy.
     (r"<\|think:start\|>", r"<\|think:end\|>|<\|content\|>"),  # Solar.
-    (
+    (  # Kimi.
         r"<\|open\|> ?think ?<\|sep\|>",
         r"<\|(?:close\|> ?think|open\|> ?response) ?<\|sep\|>",
-    ),  # Kimi.
+    ),
     (r"<\|content_thinking\|>", r"<\|content_text\|>"),  # Inkling.
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus.
     ("<unused94>", "<unused95>"),  # MedGemma.
@@ -83,15 +83,15 @@ def holds_reasoning(text: str) -> bool:
 
 
 def _outside(
-    tags: Iterator[re.Match[str]], reply: str, named: str, start: int = 0
+    tags: Iterator[re.Match[str]], reply: str, named: str, first: int = 0
 ) -> list[tuple[int, int]]:
     """A block whose tag is `named` counts if it was asked for. Otherwise its tags alone do."""
     spans: list[tuple[int, int]] = []
-    opened, really = None, False
+    start, opened, really = first, None, False
     for tag in tags:
         if (name := tag[0].strip("</>").lower()) in ASKED_FOR and name in named:
             continue
-        before = reply[max(tag.start() - 20, 0) : tag.start()]
+        before = reply[max(tag.start() - 20, first) : tag.start()]
         ends, resumes = reversed(tag.span()) if tag[0] in named else tag.span()
         if not tag["closing"]:
             if not really:
