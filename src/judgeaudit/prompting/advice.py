@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from judgeaudit.core.errors import ending
@@ -38,12 +38,13 @@ def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader, of:
     )
 
 
-def echoes(judge: str, replies: list[str]) -> Iterator[str]:
-    """A warning where `replies`, which are distinct, seem to start with a prompt that is read."""
-    openings = {reply[:_ECHO_CHARACTERS] for reply in replies}
-    if len(replies) >= _ECHO_REPLIES and len(openings) == 1 and not after_prompt(replies[0], ""):
+def echoes(judge: str, replies: Collection[str]) -> Iterator[str]:
+    """A warning where the replies seem to start with a prompt that is read."""
+    first = next(iter(replies), "")
+    alike = all(reply[:_ECHO_CHARACTERS] == first[:_ECHO_CHARACTERS] for reply in replies)
+    if alike and len(set(replies)) >= _ECHO_REPLIES and not after_prompt(first, ""):
         yield (
-            f"Warning: every reply of {judge} begins with the same text, {replies[0][:60]!r} and "
+            f"Warning: every reply of {judge} begins with the same text, {first[:60]!r} and "
             "more. If that is its prompt, an example in it can be read as the verdict. Keep only "
             "what the model wrote, as return_full_text=False does in transformers."
         )

@@ -1,7 +1,6 @@
 """A model's reasoning blocks, which are no part of what it says."""
 
 import re
-from collections.abc import Iterator
 
 ASKED_FOR = (
     *("reasoning", "scratchpad", "thought", "reflection", "analysis"),
@@ -62,33 +61,33 @@ def has_preamble(reply: str) -> bool:
     return bool(_PREAMBLE.match(reply))
 
 
-def spoken_spans(reply: str, regex: str = "", start: int = 0) -> list[tuple[int, int]]:
+def spoken_spans(reply: str, regex: str, start: int = 0) -> list[tuple[int, int]]:
     """The parts outside reasoning, with any tags that the parser's `regex` looks for."""
     named = regex.replace("\\", "")
     if preamble := _PREAMBLE.match(reply, start):
         closing = preamble.lastindex or 0
         start = preamble.start(closing) if preamble[closing] in named else preamble.end()
-    return _outside(_TAGS.finditer(reply, start), reply, named, start)
+    return _outside(_TAGS, reply, named, start)
 
 
 def without_reasoning(reply: str) -> str:
     """For a text that is passed on. A block that its prompt asked for belongs to it."""
-    spans = _outside(_TAGS_IN_WRITTEN_TEXTS.finditer(reply), reply, _ALL_ASKED_FOR)
+    spans = _outside(_TAGS_IN_WRITTEN_TEXTS, reply, _ALL_ASKED_FOR)
     return "".join(reply[start:end] for start, end in spans)
 
 
 def holds_reasoning(text: str) -> bool:
-    """Of a model's own, in a style that `without_reasoning` leaves."""
+    """Of a model's own, in any style. A block that a prompt asked for does not count."""
     return spoken_spans(text, _ALL_ASKED_FOR) != [(0, len(text))]
 
 
 def _outside(
-    tags: Iterator[re.Match[str]], reply: str, named: str, first: int = 0
+    tags: re.Pattern[str], reply: str, named: str, first: int = 0
 ) -> list[tuple[int, int]]:
     """A block whose tag is `named` counts if it was asked for. Otherwise its tags alone do."""
     spans: list[tuple[int, int]] = []
     start, opened, really = first, None, False
-    for tag in tags:
+    for tag in tags.finditer(reply, first):
         if (name := tag[0].strip("</>").lower()) in ASKED_FOR and name in named:
             continue
         before = reply[max(tag.start() - 20, first) : tag.start()]

@@ -32,7 +32,7 @@ def parse_replies(
     doubtful = reasons != ""
     status = replies["status"].mask(unread, Status.OK).mask(doubtful, Status.UNPARSED)
     parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
-    notes = list(echoes(judge, replies["reply"][unread].unique().tolist()))
+    notes = list(echoes(judge, replies["reply"][unread]))
     is_recorded = judge in config.judges_of(RecordedJudge)
     if doubtful.any():
         parsed_here = replies["reply"][unread].groupby(reasons[unread])
