@@ -14,6 +14,7 @@ from judgeaudit.calls.backends import CallFailed
 from judgeaudit.calls.batch_api.journal import pending_keys
 from judgeaudit.calls.endpoint import Conversations, Request
 from judgeaudit.calls.first_calls import OPENING, Answered, opening_first
+from judgeaudit.calls.open_files import within_limit
 from judgeaudit.calls.replay import CallTally
 from judgeaudit.calls.sender import Job, Sender
 from judgeaudit.calls.stopping import Stopped
@@ -80,10 +81,10 @@ class Dispatcher:
 
         endpoints = {endpoint.name: endpoint for group in groups for endpoint in group.endpoints}
         # All are opened first, so that a missing key stops the run before anything is paid for.
-        for name, endpoint in endpoints.items():
-            self.senders[name] = sender = Sender(endpoint, self.job, self._store)
+        for endpoint in within_limit(endpoints.values(), self.job.shard[1], self.progress.study):
+            self.senders[endpoint.name] = sender = Sender(endpoint, self.job, self._store)
             if isinstance(endpoint.spec, OpenAIModel):
-                self._queues[name] = BatchQueue(
+                self._queues[endpoint.name] = BatchQueue(
                     endpoint, endpoint.spec, sender, self._disk, self._announce
                 )
         local = [g for g in groups if any(isinstance(e.spec, LocalModel) for e in g.endpoints)]
