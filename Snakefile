@@ -10,6 +10,7 @@ from judgeaudit.workflow.rules import Studies, asked_for, log_of, outputs
 min_version("9.14")
 overrides.accept_any_date()
 overrides.accept_any_name()
+overrides.accept_any_user()
 overrides.stop_without_hanging()
 
 studies = Studies(workflow)

@@ -4,10 +4,14 @@ import asyncio
 import contextlib
 import itertools
 import json
+import os
+import sqlite3
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -16,8 +20,9 @@ from scripted_server import failure
 
 from judgeaudit.calls.sender import Sender
 from judgeaudit.calls.store import database
-from judgeaudit.calls.store.calls import CallStore
+from judgeaudit.calls.store.calls import CallStore, files_in, merge
 from judgeaudit.calls.store.database import Call
+from judgeaudit.calls.store.repair import repair
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.calls.store_thread import StoreThread
 from judgeaudit.core.errors import JudgeauditError
@@ -171,3 +176,62 @@ def test_a_file_that_stays_locked_is_not_called_damaged(tmp_path, monkeypatch, o
         with pytest.raises(JudgeauditError, match="Another process has kept") as raised:
             (reader or CallStore(tmp_path)).reply("key")
     assert "repair" not in str(raised.value)
+
+
+def add_call(cache, key):
+    with CallStore(cache) as store:
+        store.add([Call.of(key, "", Reply(key).as_json(), "{}")])
+    merge(cache)
+
+
+@pytest.mark.parametrize(("umask", "mode"), [(0o002, 0o664), (0o077, 0o600)])
+def test_the_umask_says_who_may_write_to_the_store(tmp_path, umask, mode):
+    usual = os.umask(umask)
+    try:
+        add_call(tmp_path, "key")
+    finally:
+        os.umask(usual)
+    assert (tmp_path / "calls" / "calls.sqlite").stat().st_mode & 0o777 == mode
+
+
+def test_calls_are_merged_beside_a_file_that_only_its_owner_can_write(tmp_path, monkeypatch):
+    add_call(tmp_path, "theirs")
+    before = (theirs := tmp_path / "calls" / "calls.sqlite").read_bytes()
+    monkeypatch.setattr(os, "access", lambda path, mode: path != theirs)  # No mode stops root.
+    for key in ("mine", "mine too"):
+        add_call(tmp_path, key)
+    assert [path.name for path in files_in(theirs.parent)] == ["calls-2.sqlite", "calls.sqlite"]
+    with CallStore(tmp_path) as store:
+        assert store.keys() == ["mine", "mine too", "theirs"] and theirs.read_bytes() == before
+
+
+KILLED_WHILE_WRITING = """
+import os, sqlite3, sys
+file = sqlite3.connect(sys.argv[1], isolation_level=None)
+file.executescript("PRAGMA cache_size = 1; BEGIN; DELETE FROM calls")
+file.executemany("INSERT INTO calls VALUES (?, '', ?, '')", [(n, "x" * 3000) for n in range(99)])
+os._exit(0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("ours", "forbidden", "cause"),
+    [("mode=rw", "mode=ro", "Ask its owner"), (".sqlite", ".gone", "that you may read it")],
+)
+def test_a_sound_file_that_is_forbidden_is_not_repaired(tmp_path, ours, forbidden, cause):
+    add_call(tmp_path, "paid for")
+    subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, tmp_path / "calls/calls.sqlite"])
+    connect = sqlite3.connect
+
+    def as_another_user(address, **options):
+        return connect(str(address).replace(ours, forbidden), **options)
+
+    for command in (CallStore, repair):
+        with (
+            mock.patch("sqlite3.connect", as_another_user),
+            pytest.raises(JudgeauditError, match=cause) as raised,
+        ):
+            command(tmp_path)
+        assert "`judgeaudit cache repair`" not in str(raised.value)
+    with CallStore(tmp_path) as store:
+        assert store.keys() == ["paid for"]

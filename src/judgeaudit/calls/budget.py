@@ -12,6 +12,7 @@ from judgeaudit.calls.endpoint import CHARACTERS_PER_TOKEN, Request, Shard
 from judgeaudit.calls.prices import Tokens, list_name
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.files import visible
 from judgeaudit.study.models import Budget
 
 _LONG_REPLY_TOKENS = 4000
@@ -35,7 +36,7 @@ class Spending:
         shard, shards = part
         self._line = ledger and ledger / f"{name}.{shard}.json"
         # Shards of one stage run side by side, so each gets its share of what was left before them.
-        lines = ledger.glob("*.json") if ledger else ()
+        lines = visible(ledger, "*.json") if ledger else ()
         spent = [json.loads(p.read_text()) for p in lines if p.stem.rpartition(".")[0] != name]
         self._calls_allowed = self._cost_allowed = math.inf
         if budget.calls is not None:

@@ -17,6 +17,7 @@ from judgeaudit.commands.archive import export_calls
 from judgeaudit.commands.verify import Verification, verify
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError, JudgeauditError
+from judgeaudit.core.files import visible, written_whole
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.fingerprints.dependencies import input_files, plugin_names
 from judgeaudit.study import plugins
@@ -60,7 +61,7 @@ def write_bundle(study: Study, work: Workspace, target: Path) -> None:
             inputs[name] = f"inputs/{number}/{path.name}"
             members[inputs[name]] = path
     draft = work.draft("report")
-    files = (path.relative_to(draft) for path in draft.rglob("[!.]*") if path.is_file())
+    files = (path.relative_to(draft) for path in visible(draft, "**/*") if path.is_file())
     members |= {f"results/{file}": work.results / file for file in files}
     with tempfile.TemporaryDirectory() as scratch:
         members[CALLS], members[INDEX] = Path(scratch, CALLS), Path(scratch, INDEX)
@@ -78,13 +79,12 @@ def write_bundle(study: Study, work: Workspace, target: Path) -> None:
         if json.loads(text)["config"] != study.document:
             members[CONFIG] = Path(scratch, CONFIG)
             members[CONFIG].write_text(as_yaml(study.document), encoding="utf-8")
-        with zipfile.ZipFile(Path(scratch, "zip"), "w") as bundle:
+        with written_whole(target) as new, zipfile.ZipFile(new, "w") as bundle:
             for name, path in sorted(members.items()):
                 entry = zipfile.ZipInfo(name)
                 entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
                 with path.open("rb") as source, bundle.open(entry, "w", force_zip64=True) as stored:
                     shutil.copyfileobj(source, stored)
-        shutil.move(Path(scratch, "zip"), target)
 
 
 def _is_inside(name: str) -> bool:
@@ -120,7 +120,7 @@ def _document(folder: Path, index: Index, shown: str) -> Any:
     if (folder / CONFIG).is_file():
         return read_yaml(folder / CONFIG, shown)
     # The first release wrote no such file, but the study's own has what JSON lost.
-    for file in folder.glob("study/*"):
+    for file in visible(folder, "study/*"):
         with contextlib.suppress(InputError, OSError):
             return _as_written(index.config, read_yaml(file, shown))
     return index.config

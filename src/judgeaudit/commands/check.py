@@ -1,6 +1,5 @@
 """Holding a study to its gate, to earlier results, and to what its judges answer today."""
 
-import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from judgeaudit.commands import drift
 from judgeaudit.commands.against import against
 from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.files import copy_visible
 from judgeaudit.lineage.fresh_checks import Drift, keep_record
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import gate
@@ -54,7 +54,7 @@ def _copied(folder: Path, copy: Path) -> Results:
     """It may be the very folder that the run is about to replace."""
     if not (folder / "metrics.csv").is_file() or not (folder / "tables").is_dir():
         raise InputError(f"--against: {folder} is not a results folder, with its tables/.")
-    shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("evidence", "figures", "replies"))
+    copy_visible(folder, copy, without=["evidence", "figures", "replies"])
     return Results(copy)
 
 

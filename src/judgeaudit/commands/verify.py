@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judgeaudit.core.errors import InputError, JudgeauditError, count
+from judgeaudit.core.files import visible
 from judgeaudit.core.paths import REFERENCE
 from judgeaudit.core.tasks import read_number
 from judgeaudit.fingerprints.steps import STAGES, Step
@@ -148,7 +149,7 @@ def _compare_tables(manifest: Manifest, folder: Path, fresh: Results, found: Ver
         if found.problems:
             break
     as_on_record = not found.problems
-    for path in sorted((fresh.folder / "tables").rglob("*.parquet")):
+    for path in visible(fresh.folder, "tables/**/*.parquet"):
         name = path.relative_to(fresh.folder)
         if (kept := stored_hash(folder / name)) != stored_hash(path):
             if as_on_record:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_file, hash_value
 from judgeaudit.core.paths import FORMATS, NOTEBOOK_TEMPLATE, PACKAGE, PROMPTS
 from judgeaudit.fingerprints.code import code_hash
@@ -74,9 +75,9 @@ def dependencies(study: Study) -> dict[Step, Dependencies]:
     more_modules: dict[str, list[str | Path]]
     more_modules = {"dataset": [reader] if reader else [], "report": ["workflow.manifest"]}
     writing = [PROMPTS / f"{name}.j2" for name in ("paraphrase", "same-meaning", "persuade")]
-    shown = [NOTEBOOK_TEMPLATE, *sorted(PACKAGE.glob("report/templates/*"))]
+    shown = [NOTEBOOK_TEMPLATE, *visible(PACKAGE, "report/templates/*")]
     assets = {"generate": sorted(PROMPTS.glob("_*.j2")), "perturb": [WORDING, *writing]}
-    assets["dataset"] = sorted(FORMATS.glob("*.yaml"))
+    assets["dataset"] = visible(FORMATS, "*.yaml")
     assets["report"] = [PACKAGE / "api.py", *shown]
     found = {
         step: Dependencies(

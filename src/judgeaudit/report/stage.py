@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.lineage.run_record import RunRecord
 from judgeaudit.report import text_formats
@@ -58,9 +59,9 @@ def write_report(folder: Path, study: Study, drawings: Path, cache: Path) -> Non
         shutil.rmtree(drawings, ignore_errors=True)
         run_notebook(folder, fresh := drawings / "fresh")
         with zipfile.ZipFile(drawn, "w", strict_timestamps=False) as kept:
-            for path in fresh.rglob("*"):
+            for path in visible(fresh, "**/*"):
                 kept.write(path, path.relative_to(fresh))
-        shutil.rmtree(fresh)
+        shutil.rmtree(fresh, ignore_errors=True)
         _unpack(drawn, folder)
     manifest["figures"] = json.loads((folder / "figures.json").read_text())
     (folder / "figures.json").unlink()

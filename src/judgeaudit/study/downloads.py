@@ -4,6 +4,7 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
+from judgeaudit.core.files import visible
 from judgeaudit.core.paths import STUDIES
 from judgeaudit.study.config import StudyConfig
 
@@ -32,7 +33,7 @@ class Download:
 
 def paper_readers() -> dict[str, Path]:
     """Each is a module with a function `read`, and is named after its file."""
-    return {path.stem.replace("_", "-"): path for path in sorted(STUDIES.glob("*/*.py"))}
+    return {path.stem.replace("_", "-"): path for path in visible(STUDIES, "*/*.py")}
 
 
 def downloads_of(config: StudyConfig) -> list[Download]:

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.files import visible
 from judgeaudit.core.paths import BUNDLED, PROMPTS, STUDIES, with_home
 from judgeaudit.study import wildcards
 from judgeaudit.study.base import ABOUT_VERDICTS, OF_ANSWERS, TableFile
@@ -184,11 +185,11 @@ class Study:
 
 
 def bundled_prompts() -> list[str]:
-    return sorted(path.stem for path in PROMPTS.glob("[!_]*.j2"))
+    return sorted(path.stem for path in visible(PROMPTS, "[!_]*.j2"))
 
 
 def bundled_studies() -> dict[str, Path]:
-    return dict(sorted((path.stem, path) for path in STUDIES.rglob("[!_]*.yaml")))
+    return dict(sorted((path.stem, path) for path in visible(STUDIES, "**/[!_]*.yaml")))
 
 
 def default_studies() -> list[str]:
@@ -200,7 +201,7 @@ def find_study(name_or_path: str | Path) -> Path:
     bundled = bundled_studies()
     path = bundled.get(given, Path(given))
     if not path.is_file():
-        nearby = [str(found) for found in sorted(path.parent.glob("*.y*ml"))]
+        nearby = [str(found) for found in visible(path.parent, "*.y*ml")]
         hint = suggest(given, [*bundled, *nearby])
         raise InputError(f"{given!r} is neither a bundled study nor a file. {hint}")
     if path.stem.casefold() == "reference" or re.search(r"^\.|[{}\x00-\x1f]", path.stem):
@@ -243,7 +244,7 @@ def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> D
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
     if base := str(document.pop("extends", None) or ""):
         # In another folder, the paths in it would lead elsewhere.
-        known = {found.name: found for found in path.parent.glob("*.y*ml")} | bundled_studies()
+        known = {found.name: found for found in visible(path.parent, "*.y*ml")} | bundled_studies()
         if base not in known:
             problem = f"{base!r} is no bundled study, and no file in this study's folder."
             raise InputError(f"{given}: extends: {problem} {suggest(base, known)}")

@@ -47,6 +47,8 @@ def _presumed_in(folder: Path) -> list[Path]:
 def carry_over(old: Path, new: Path, written: Inventory) -> Iterator[tuple[Path, Path]]:
     """Give `new` what the user has added to `old`, or edited there. Yields what got a new name."""
     for path in sorted(old.iterdir()):
+        if path.name.startswith("._") and old / path.name[2:] in written:
+            continue  # It is macOS's note on one of our files.
         target = new / path.name
         is_folder = path.is_dir() and not path.is_symlink()
         is_our_file = path in written and not is_folder
@@ -63,7 +65,7 @@ def carry_over(old: Path, new: Path, written: Inventory) -> Iterator[tuple[Path,
         target.mkdir(exist_ok=True)
         yield from carry_over(path, target, written)
         if path not in written:
-            shutil.copystat(path, target)
+            keep_attributes(path, target)
         elif not (is_still_written or any(target.iterdir())):
             target.rmdir()
 
@@ -79,7 +81,14 @@ def _share(source: Path, target: Path) -> None:
     try:
         os.link(source, target, follow_symlinks=False)
     except OSError:  # Not every file system has hard links.
-        shutil.copy2(source, target, follow_symlinks=False)
+        shutil.copyfile(source, target, follow_symlinks=False)
+        keep_attributes(source, target)
+
+
+def keep_attributes(source: Path, target: Path) -> None:
+    """Its dates and mode, where the drive lets them be set."""
+    with contextlib.suppress(OSError):
+        shutil.copystat(source, target, follow_symlinks=False)
 
 
 def _mark(path: Path) -> str:

@@ -14,6 +14,7 @@ import pandas as pd
 from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Shard
 from judgeaudit.calls.replay import CallTally
+from judgeaudit.core.files import copy_visible
 from judgeaudit.fingerprints.steps import RULES, STAGES, Step
 from judgeaudit.metrics import stage as metrics
 from judgeaudit.metrics.definitions import metrics_of
@@ -248,7 +249,7 @@ def write_leaderboard(job: Job) -> None:
 def write_report(job: Job) -> None:
     folder = job.work.draft("report")
     shutil.rmtree(folder, ignore_errors=True)
-    job.work.copy_draft("leaderboard", folder)
+    copy_visible(job.work.draft("leaderboard"), folder)
     report.write_report(folder, job.study, job.work.drawings, job.work.cache)
 
 

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -69,6 +70,11 @@ def lock(study: str, on_event: OnEvent = lambda event: None) -> Iterator[int]:
         except BlockingIOError:
             on_event(Event("waiting", study))
             fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            raise InputError(
+                f"Files cannot be locked in {Path.cwd()} ({error.strerror}). Run in a directory "
+                "on another drive. The study and its files can stay where they are."
+            ) from error
         yield file.fileno()
 
 
@@ -98,12 +104,17 @@ def _snakemake(
 ) -> str:
     import platformdirs
 
-    own_cache = platformdirs.user_cache_path("snakemake")
+    try:
+        own_cache, _ = platformdirs.user_cache_path("snakemake"), platformdirs.user_config_path()
+    except RuntimeError as error:
+        raise InputError("Snakemake needs a home folder. Set HOME to one of yours.") from error
     check_writable(own_cache, "Snakemake needs it: set XDG_CACHE_HOME to another folder.")
     log_path, events_path = (STATE / f"{studies[0].name}.{end}" for end in ("log", "events"))
     command = [sys.executable, "-c", _SNAKEMAKE, "--snakefile", str(BUNDLED / "Snakefile")]
     # Left to search, it would take another workflow's profile from the current directory.
     command += ["--workflow-profile", str(BUNDLED / "profiles" / "default")]
+    # It fails where it cannot set the mode of its own records. Stamps need none of those.
+    command += ["--drop-metadata"] * (not _allows_modes(STATE))
     command += ["--nolock", "--rerun-incomplete", *flags]
     environment = os.environ | {
         STUDIES_VARIABLE: json.dumps([str(study.path) for study in studies]),
@@ -150,6 +161,14 @@ def _snakemake(
         kind = InputError if process.returncode == 2 else JudgeauditError
         raise kind(f"Snakemake stopped; its log is {log_path}. It ends:\n{ending}")
     return printed
+
+
+def _allows_modes(folder: Path) -> bool:
+    """A share that is mounted for all users gives every file to root."""
+    with tempfile.NamedTemporaryFile(dir=folder) as file, contextlib.suppress(OSError):
+        Path(file.name).chmod(0o660)
+        return True
+    return False
 
 
 def _follow(events: IO[str], process: subprocess.Popen[bytes]) -> Iterator[Event]:

@@ -1,6 +1,8 @@
 """What Snakemake does that would harm a study, and has no setting."""
 
 import _thread
+import getpass
+import os
 import threading
 from typing import Any
 
@@ -22,6 +24,14 @@ def accept_any_date() -> None:
 def accept_any_name() -> None:
     """It takes a name that ends in twenty repeats, such as zeros, for a rule that feeds itself."""
     DAG.check_periodic_wildcards = lambda *_: None
+
+
+def accept_any_user() -> None:
+    """It logs the user's name, and fails where there is none, as under `docker run --user`."""
+    try:
+        getpass.getuser()
+    except (KeyError, OSError):
+        os.environ["USER"] = str(os.getuid())
 
 
 def stop_without_hanging() -> None:

@@ -8,7 +8,13 @@ from pathlib import Path
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.events import Event
-from judgeaudit.workflow.inventory import carry_over, read_inventory, write_inventory
+from judgeaudit.core.files import copy_visible
+from judgeaudit.workflow.inventory import (
+    carry_over,
+    keep_attributes,
+    read_inventory,
+    write_inventory,
+)
 from judgeaudit.workflow.launch import OnEvent
 from judgeaudit.workflow.ownership import RESULTS_SIGNS, check_is_ours
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
@@ -16,7 +22,7 @@ from judgeaudit.workflow.workspace import PUBLISHED, Workspace
 
 def publish(work: Workspace) -> None:
     with replacing(work.results, PUBLISHED) as incoming:
-        work.copy_draft("report", incoming)
+        copy_visible(work.draft("report"), incoming)
     _keep_for_diff(work)
 
 
@@ -41,7 +47,7 @@ def replacing(results: Path, ours: set[str], on_event: OnEvent = Event.emit) -> 
         for path, kept in carry_over(results, incoming, read_inventory(results, ours)):
             was, now = path.relative_to(results), kept.relative_to(incoming)
             on_event(Event("noted", results.name, message=f"your {was} is kept as {now}"))
-        shutil.copystat(results, incoming)
+        keep_attributes(results, incoming)
         results.rename(outgoing)
     incoming.rename(results)
     _remove(outgoing)
@@ -61,7 +67,7 @@ def _keep_for_diff(work: Workspace) -> None:
     previous, last = work.runs
     incoming = last.with_name("incoming")
     shutil.rmtree(incoming, ignore_errors=True)
-    shutil.copytree(work.draft("leaderboard"), incoming, ignore=shutil.ignore_patterns("replies"))
+    copy_visible(work.draft("leaderboard"), incoming, without=["replies"])
     if last.exists():
         shutil.rmtree(previous, ignore_errors=True)
         last.rename(previous)

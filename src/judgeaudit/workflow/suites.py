@@ -5,6 +5,7 @@ import json
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.events import Event
+from judgeaudit.core.files import copy_visible
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.results.contents import FILES, SUITE_INDEX
 from judgeaudit.results.folder import Results, members_of
@@ -36,7 +37,7 @@ def gather(suite: Suite, on_event: OnEvent = Event.emit) -> bool:
         copies = (f"{name}/{entry}" for name in (*earlier, *members) for entry in PUBLISHED)
         with replacing(work.results, {*FILES, SUITE_INDEX, *copies}, on_event) as incoming:
             for name in members:
-                Workspace(name).copy_draft("report", incoming / name)
+                copy_visible(Workspace(name).draft("report"), incoming / name)
             report.write_tables(incoming, members)
             report.write_front_page(incoming, suite, members)
             (incoming / SUITE_INDEX).write_text(json.dumps(index, indent=1), encoding="utf-8")

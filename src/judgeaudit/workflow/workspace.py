@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shutil
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NotRequired, Self, TypedDict
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.fingerprints.steps import RULES, Step
 from judgeaudit.results.contents import CASCADES, FILES, FOLDERS, SUITE_INDEX
@@ -123,11 +123,6 @@ class Workspace:
         """The results as far as the leaderboard, or as far as the report."""
         return self.folder / name
 
-    def copy_draft(self, name: str, target: Path) -> None:
-        """Without Snakemake's hidden files."""
-        hidden = shutil.ignore_patterns(".*")
-        shutil.copytree(self.draft(name), target, ignore=hidden, copy_function=shutil.copyfile)
-
     def paths(self, name: str, judge: str = "") -> list[Path]:
         """Of anything that a rule writes. Downloads are in the cache, which no rule may delete."""
         if name == "results":
@@ -158,7 +153,7 @@ class Workspace:
 
     def marks(self, step: Step) -> dict[str, str]:
         """What will tell whether a step's files are still whole. The notebook is for editing."""
-        paths = (p for path in self.outputs(step)[1:] for p in (path, *sorted(path.rglob("[!.]*"))))
+        paths = (p for path in self.outputs(step)[1:] for p in (path, *visible(path, "**/*")))
         files: Iterable[Path] = (p for p in paths if p.is_file() and p.suffix != ".ipynb")
         if step.stage == "publish":  # The user's own files lie among them.
             files = filter(read_inventory(self.results, PUBLISHED).__contains__, files)

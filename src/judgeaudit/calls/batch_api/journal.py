@@ -18,6 +18,7 @@ from typing import Any, Self
 from judgeaudit.calls.endpoint import Endpoint, Request
 from judgeaudit.calls.stopping import Stop
 from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_value
 
 _FOLDER, _SUFFIX = "batches", ".jsonl.gz"
@@ -116,7 +117,7 @@ class Journal:
 
 
 def pending(store_folder: Path) -> list[Journal]:
-    return [Journal(path) for path in sorted((store_folder / _FOLDER).glob(f"*{_SUFFIX}"))]
+    return [Journal(path) for path in visible(store_folder / _FOLDER, f"*{_SUFFIX}")]
 
 
 def pending_keys(store_folder: Path) -> set[str]:

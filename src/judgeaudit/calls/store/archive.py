@@ -15,6 +15,7 @@ from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.files import written_whole
 from judgeaudit.core.hashing import canonical_json
 
 FORMAT = 1
@@ -31,18 +32,13 @@ def _compressed(raw: IO[bytes], name: Path, mode: str) -> IO[bytes]:
 
 def write_archive(path: Path, calls: Iterable[Call]) -> int:
     """`calls` come sorted by key. Returns how many there were."""
-    partial, written = path.with_name(f".{path.name}.partial"), 0
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with partial.open("wb") as raw, _compressed(raw, path, "wb") as stream:
-            for call in calls:
-                head = f'"format":{FORMAT},"key":"{call.key}","time":{json.dumps(call.time)}'
-                line = f'{{{head},"request":{call.request},"reply":{call.reply}}}\n'
-                stream.write(line.encode())
-                written += 1
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    written = 0
+    with written_whole(path) as new, new.open("wb") as raw, _compressed(raw, path, "wb") as stream:
+        for call in calls:
+            head = f'"format":{FORMAT},"key":"{call.key}","time":{json.dumps(call.time)}'
+            line = f'{{{head},"request":{call.request},"reply":{call.reply}}}\n'
+            stream.write(line.encode())
+            written += 1
     return written
 
 

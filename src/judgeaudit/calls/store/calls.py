@@ -8,6 +8,7 @@ import contextlib
 import fcntl
 import functools
 import json
+import os
 import sqlite3
 import tempfile
 import uuid
@@ -20,6 +21,7 @@ from judgeaudit.calls.store.archive import read_archive
 from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_file
 from judgeaudit.study.load import Study
 
@@ -170,7 +172,7 @@ def _settled(path: Path) -> sqlite3.Connection:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.glob("*.sqlite")) if not is_retired(path)]
+    return [path for path in visible(folder, "*.sqlite") if not is_retired(path)]
 
 
 def repair_note(path: Path) -> Path:
@@ -194,13 +196,18 @@ def _journal(path: Path) -> Path:
     return path.with_name(f"{path.name}-journal")
 
 
+def _can_take_calls(path: Path) -> bool:
+    """In a shared folder it may be another user's."""
+    return not path.exists() or (os.access(path, os.W_OK) and not is_retired(path))
+
+
 def merge(cache: Path) -> None:
     """Fold the writers' files into one, unless someone has the store open."""
     folder = cache / "calls"
     # Merging is only tidying: on a full disk, the files stay as they are.
     with contextlib.suppress(OSError, sqlite3.Error, JudgeauditError), alone(folder):
         names = ("calls.sqlite", *(f"calls-{n}.sqlite" for n in range(2, 100)))
-        target = next(folder / name for name in names if not is_retired(folder / name))
+        target = next(filter(_can_take_calls, map(folder.joinpath, names)))
         for path in (path for path in files_in(folder) if path.name.startswith("writer-")):
             database.connect(path).close()
             _journal(path).unlink(missing_ok=True)

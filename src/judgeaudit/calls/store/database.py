@@ -4,12 +4,12 @@ It keeps a rollback journal and syncs each commit. Write-ahead logging is quicke
 network file systems.
 """
 
+import contextlib
 import hashlib
 import itertools
 import json
 import sqlite3
 import time
-import uuid
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 
 from judgeaudit.calls.store.reply import Reply
 from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.files import written_whole
 
 SCHEMA_VERSION = 1
 WAIT_SECONDS = 120
@@ -25,6 +26,17 @@ _POLL_SECONDS = 0.001
 """SQLite itself would try every 100 ms, and so miss the gaps between a busy writer's commits."""
 _MOST_VALUES = 996
 """In one statement: older SQLite takes 999, and a call has four."""
+_OBSTACLES: dict[str | tuple[str, ...], str] = {
+    "SQLITE_CANTOPEN": "it cannot be opened. Check that you may read it.",
+    "SQLITE_READONLY": (
+        "a run was killed while it wrote there, and you may not write to the file to undo that. "
+        "Ask its owner to run `judgeaudit cache stats` once, which does."
+    ),
+    ("SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK", "SQLITE_PERM"): (
+        "its drive has no file locks. Move the cache to one that has."
+    ),
+}
+"""By SQLite's names for them, the errors that a sound file can give."""
 _SCHEMA = f"""
 CREATE TABLE calls (
     key TEXT NOT NULL, time TEXT NOT NULL, reply TEXT NOT NULL, request BLOB NOT NULL
@@ -34,8 +46,8 @@ PRAGMA user_version = {SCHEMA_VERSION};
 """
 
 
-class LaterFormat(JudgeauditError):
-    pass
+class Damaged(JudgeauditError):
+    """Unlike a file that is only locked, forbidden or of a later format, it needs repair."""
 
 
 class Call(NamedTuple):
@@ -72,17 +84,9 @@ def whole_request(key: str, packed: bytes) -> bytes | None:
 
 
 def create(path: Path, calls: Iterable[Call] = ()) -> None:
-    """The file appears under its name only when it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    connection = sqlite3.connect(partial)
-    try:
+    with written_whole(path) as new, contextlib.closing(sqlite3.connect(new)) as connection:
         connection.executescript(_SCHEMA)
         insert(connection, calls)
-        partial.replace(path)
-    finally:
-        connection.close()
-        partial.unlink(missing_ok=True)
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -91,21 +95,28 @@ def connect(path: Path) -> sqlite3.Connection:
     try:
         connection = sqlite3.connect(address, uri=True, timeout=0, check_same_thread=False)
     except sqlite3.Error as error:
-        raise damaged(path, error) from error
+        raise _unreadable(path, error) from error
     ((version,),) = query(path, connection, "PRAGMA user_version")
     if version != SCHEMA_VERSION:
         connection.close()
         if not SCHEMA_VERSION < version < 100:
             raise damaged(path, "it is empty, or has no format version")
-        raise LaterFormat(
+        raise JudgeauditError(
             f"{path} has store format {version}, and this judgeaudit reads {SCHEMA_VERSION}. "
             "Upgrade judgeaudit."
         )
     return connection
 
 
-def damaged(path: Path, cause: object) -> JudgeauditError:
-    return JudgeauditError(
+def _unreadable(path: Path, error: Exception) -> JudgeauditError:
+    for names, cause in _OBSTACLES.items():
+        if getattr(error, "sqlite_errorname", "").startswith(names):
+            return JudgeauditError(f"Cannot read the call store's file {path}: {cause}")
+    return damaged(path, str(error)[:80])
+
+
+def damaged(path: Path, cause: str) -> Damaged:
+    return Damaged(
         f"Cannot read the call store's file {path}: {cause}. `judgeaudit cache repair` saves every "
         "readable call into a new file, and leaves this one untouched."
     )
@@ -117,7 +128,7 @@ def query(path: Path, connection: sqlite3.Connection, sql: str, *values: str) ->
             return connection.execute(sql, values).fetchall()
         except (sqlite3.Error, UnicodeError) as error:
             if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-                raise damaged(path, str(error)[:80]) from error
+                raise _unreadable(path, error) from error
         time.sleep(_POLL_SECONDS)
     raise JudgeauditError(
         f"Another process has kept the call store's file {path} locked for {WAIT_SECONDS} seconds. "

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from judgeaudit.core.files import visible
+
 _FOLDER = "latency"
 _QUANTILES = {"median_seconds": 0.5, "p95_seconds": 0.95}
 
@@ -36,7 +38,7 @@ def quantiles(cache: Path) -> defaultdict[str, dict[str, float | None]]:
     import numpy as np
 
     counts = defaultdict[str, Counter[str]](Counter)
-    for path in (cache / _FOLDER).glob("*.json"):
+    for path in visible(cache / _FOLDER, "*.json"):
         with contextlib.suppress(OSError, ValueError):  # A killed run may leave half of one.
             for model, own in json.loads(path.read_bytes()).items():
                 counts[model].update(own)

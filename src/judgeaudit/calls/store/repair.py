@@ -13,6 +13,7 @@ from judgeaudit.calls.store import database
 from judgeaudit.calls.store.calls import alone, files_in, merge, repair_note
 from judgeaudit.calls.store.database import Call
 from judgeaudit.core.errors import JudgeauditError
+from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_file
 
 # From SQLite's file format.
@@ -27,7 +28,7 @@ def repair(cache: Path) -> dict[Path, int]:
         return {}
     try:
         with alone(folder):
-            for index in filter(_is_damaged, cache.glob("archives/*.sqlite")):
+            for index in filter(_is_damaged, visible(cache, "archives/*.sqlite")):
                 index.unlink()  # It is made again from its archive.
             for path in filter(_is_damaged, files_in(folder)):
                 new = folder / f"writer-{uuid.uuid4().hex}.sqlite"
@@ -46,9 +47,7 @@ def _is_damaged(path: Path) -> bool:
         with contextlib.closing(database.connect(path)) as connection:
             database.check(path, connection)
             return not all(Call(*row).is_whole for row in connection.execute(_ROWS))
-    except database.LaterFormat:
-        raise
-    except (JudgeauditError, sqlite3.Error, UnicodeError):
+    except (database.Damaged, sqlite3.Error, UnicodeError):
         return True
 
 

@@ -10,6 +10,7 @@ from judgeaudit.calls.store.archive import read_archive
 from judgeaudit.calls.store.calls import CallStore, merge
 from judgeaudit.calls.store.database import Call
 from judgeaudit.calls.store.latency import model_of, quantiles
+from judgeaudit.core.files import visible
 
 
 @dataclass
@@ -58,7 +59,7 @@ def statistics(cache: Path) -> Statistics:
             row["not_ok"] += "status" in reply
             for key in ("input_tokens", "output_tokens"):
                 row[key] += reply.get(key, 0)
-        size = sum(path.stat().st_size for path in store.folder.glob("*.sqlite"))
+        size = sum(path.stat().st_size for path in visible(store.folder, "*.sqlite"))
     total = sum(row["calls"] for row in models.values())
     timed = quantiles(cache)
     each = {model: {**row, **timed[model]} for model, row in sorted(models.items())}

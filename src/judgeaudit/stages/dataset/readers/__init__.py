@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.files import visible
 from judgeaudit.core.paths import FORMATS
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import (
@@ -32,7 +33,7 @@ _TOOLS = {
 }
 READERS: dict[str, Reader] = {
     **{name: module.read for name, module in _TOOLS.items()},
-    **{path.stem: partial(mapped.read, path.stem) for path in sorted(FORMATS.glob("*.yaml"))},
+    **{path.stem: partial(mapped.read, path.stem) for path in visible(FORMATS, "*.yaml")},
 }
 
 

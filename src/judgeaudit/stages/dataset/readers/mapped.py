@@ -6,6 +6,7 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.files import visible
 from judgeaudit.core.paths import FORMATS
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
@@ -39,7 +40,7 @@ class ToolFormat(Section):
 
 @cache
 def tool_formats() -> dict[str, ToolFormat]:
-    paths = sorted(FORMATS.glob("*.yaml"))
+    paths = visible(FORMATS, "*.yaml")
     return {path.stem: ToolFormat.model_validate(read_yaml(path, path.name)) for path in paths}
 
 
