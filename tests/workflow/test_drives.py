@@ -73,6 +73,7 @@ def test_a_checkout_from_a_mac_has_the_same_studies_and_code(published, tmp_path
 
 def test_a_user_with_no_name_on_a_share_that_forbids_modes_dates_and_links(published, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(NAMELESS_ON_A_SHARE)
+    shutil.rmtree(published.folder / ".snakemake")
     before = (published.work.results / "metrics.csv").read_bytes()
     published.write("results/study/mine/notes.txt", "Mine")
     environment = {"PYTHONPATH": str(tmp_path), "HOME": str(tmp_path)}
