@@ -120,6 +120,8 @@ def test_a_copy_stops_at_its_first_error(published, tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"^\[Errno 28\] No space left on device$"):
         copy_visible(published.work.results, tmp_path / "copy")
     assert len(tried) == 1
+    with pytest.raises(FileNotFoundError):
+        copy_visible(tmp_path / "gone", tmp_path / "another copy")
 
 
 def test_a_file_stays_as_it_was_until_the_new_one_is_whole(tmp_path):

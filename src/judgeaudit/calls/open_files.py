@@ -12,7 +12,7 @@ from judgeaudit.study.models import OpenAIModel
 _SPARE = 128
 """For the store, the tables and the logs. Without one, a reply that was paid for could be lost."""
 _USUAL = 10_240
-"""What every macOS grants. It leaves room for other studies in the same process."""
+"""It leaves room for other studies in the same process. macOS may refuse more."""
 
 
 def within_limit(endpoints: Collection[Endpoint], shards: int, study: str) -> list[Endpoint]:

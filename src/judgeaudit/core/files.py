@@ -15,8 +15,8 @@ def visible(folder: Path, pattern: str) -> list[Path]:
 def copy_visible(folder: Path, target: Path, without: Collection[str] = ()) -> None:
     """`copytree` also sets dates and modes, which a share may forbid, and goes on past errors."""
     target.mkdir(parents=True)
-    for path in visible(folder, "*"):
-        if path.name in without:
+    for path in folder.iterdir():  # A glob would take a folder that is gone for an empty one.
+        if path.name.startswith(".") or path.name in without:
             continue
         if path.is_dir():
             copy_visible(path, target / path.name, without)

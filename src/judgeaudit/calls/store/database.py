@@ -28,7 +28,7 @@ _MOST_VALUES = 996
 """In one statement: older SQLite takes 999, and a call has four."""
 _OBSTACLES: dict[str | tuple[str, ...], str] = {
     "SQLITE_CANTOPEN": "it cannot be opened. Check that you may read it.",
-    "SQLITE_READONLY": (
+    "SQLITE_READONLY_ROLLBACK": (
         "a run was killed while it wrote there, and you may not write to the file to undo that. "
         "Ask its owner to run `judgeaudit cache stats` once, which does."
     ),

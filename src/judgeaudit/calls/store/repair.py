@@ -30,7 +30,8 @@ def repair(cache: Path) -> dict[Path, int]:
         with alone(folder):
             for index in filter(_is_damaged, visible(cache, "archives/*.sqlite")):
                 index.unlink()  # It is made again from its archive.
-            for path in filter(_is_damaged, files_in(folder)):
+            # All are checked first, since one that cannot be read stops the repair.
+            for path in list(filter(_is_damaged, files_in(folder))):
                 new = folder / f"writer-{uuid.uuid4().hex}.sqlite"
                 database.create(new, _readable_calls(path))
                 with contextlib.closing(database.connect(new)) as connection:
