@@ -161,3 +161,10 @@ def test_a_sign_that_yaml_once_reserved_is_text(project):
     judge = "{kind: openai, model: m, markers: {first: '>>', second: <<, tie: =}}"
     project.write("study.yaml", f"{START}judges: {{j: {judge}}}")
     assert list(project.study.config.judges["j"].markers.values()) == [">>", "<<", "="]
+
+
+def test_a_study_may_extend_a_hidden_file(project):
+    judges = {"j": {"kind": "lexical", "metric": "exact_match"}}
+    base = f"task: correctness\nanswers: answers.csv\njudges: {judges}"
+    project.write("answers.csv", "item,question,answer,reference\n1,Q,A,A")
+    assert list(project.set(extends=project.write(".base.yaml", base)).study.config.judges) == ["j"]

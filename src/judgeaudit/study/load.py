@@ -244,7 +244,7 @@ def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> D
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
     if base := str(document.pop("extends", None) or ""):
         # In another folder, the paths in it would lead elsewhere.
-        known = {found.name: found for found in visible(path.parent, "*.y*ml")} | bundled_studies()
+        known = {found.name: found for found in path.parent.glob("*.y*ml")} | bundled_studies()
         if base not in known:
             problem = f"{base!r} is no bundled study, and no file in this study's folder."
             raise InputError(f"{given}: extends: {problem} {suggest(base, known)}")
