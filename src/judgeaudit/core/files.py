@@ -24,6 +24,12 @@ def copy_visible(folder: Path, target: Path, without: Collection[str] = ()) -> N
             shutil.copyfile(path, target / path.name)
 
 
+def keep_attributes(source: Path, target: Path) -> None:
+    """Its dates and mode, where the drive lets them be set."""
+    with contextlib.suppress(OSError):
+        shutil.copystat(source, target, follow_symlinks=False)
+
+
 @contextlib.contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Gives an empty file, which takes the place of `path` only once it has been filled."""

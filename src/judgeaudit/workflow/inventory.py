@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from judgeaudit.core.files import keep_attributes
 from judgeaudit.core.hashing import hash_file, hash_value
 from judgeaudit.core.paths import NOTEBOOK_TEMPLATE
 from judgeaudit.results.contents import NOTEBOOK
@@ -83,12 +84,6 @@ def _share(source: Path, target: Path) -> None:
     except OSError:  # Not every file system has hard links.
         shutil.copyfile(source, target, follow_symlinks=False)
         keep_attributes(source, target)
-
-
-def keep_attributes(source: Path, target: Path) -> None:
-    """Its dates and mode, where the drive lets them be set."""
-    with contextlib.suppress(OSError):
-        shutil.copystat(source, target, follow_symlinks=False)
 
 
 def _mark(path: Path) -> str:

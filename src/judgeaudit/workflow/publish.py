@@ -8,13 +8,8 @@ from pathlib import Path
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.events import Event
-from judgeaudit.core.files import copy_visible
-from judgeaudit.workflow.inventory import (
-    carry_over,
-    keep_attributes,
-    read_inventory,
-    write_inventory,
-)
+from judgeaudit.core.files import copy_visible, keep_attributes
+from judgeaudit.workflow.inventory import carry_over, read_inventory, write_inventory
 from judgeaudit.workflow.launch import OnEvent
 from judgeaudit.workflow.ownership import RESULTS_SIGNS, check_is_ours
 from judgeaudit.workflow.workspace import PUBLISHED, Workspace
