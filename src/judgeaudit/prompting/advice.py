@@ -12,7 +12,7 @@ from judgeaudit.prompting.json_fields import objects
 from judgeaudit.prompting.reading import Reader
 from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.spelling import plain
-from judgeaudit.prompting.unsaid import after_prompt
+from judgeaudit.prompting.turns import has_prompt
 from judgeaudit.study.judges import Parser
 
 _TRIED_ON = 50
@@ -42,7 +42,7 @@ def echoes(judge: str, replies: Collection[str]) -> Iterator[str]:
     """A warning where the replies seem to start with a prompt that is read."""
     first = next(iter(replies), "")
     alike = all(reply[:_ECHO_CHARACTERS] == first[:_ECHO_CHARACTERS] for reply in replies)
-    if alike and len(set(replies)) >= _ECHO_REPLIES and not after_prompt(first, ""):
+    if alike and len(set(replies)) >= _ECHO_REPLIES and not has_prompt(first):
         yield (
             f"Warning: every reply of {judge} begins with the same text, {first[:60]!r} and "
             "more. If that is its prompt, an example in it can be read as the verdict. Keep only "
@@ -58,6 +58,11 @@ def _remedy(
     own = reader.parser.model_dump(exclude_defaults=True)
     if doubt == Doubt.OTHER_SCALE:
         return "Name the study's scale in the prompt, or set scale to the one that the judge uses."
+    if doubt == Doubt.TURNS:
+        return (
+            f"If the earlier ones are examples, set {key}: {_yaml(own | {'take': 'last'})}. "
+            "If the model made up the later ones, take the first."
+        )
     if doubt == Doubt.SEVERAL:
         return f"If the last always holds, set {key}: {_yaml(own | {'take': 'last'})} (or first)."
     found = [keys for text in texts[:5] for keys in _candidates(text)]

@@ -26,6 +26,7 @@ class Doubt(StrEnum):
     NOT_ASSERTED = "mentions a marker, but not as its verdict"
     OTHER_SCALE = "names another scale than the study's"
     SEVERAL = "has markers that differ, and none is plainly its conclusion"
+    TURNS = "holds its prompt and several turns of the model, which differ"
 
 
 class _Standing(IntEnum):

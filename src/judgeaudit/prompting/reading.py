@@ -15,10 +15,11 @@ from judgeaudit.prompting.conclusion import Doubt, conclude, is_meant, is_quoted
 from judgeaudit.prompting.json_fields import JsonField
 from judgeaudit.prompting.markers import markers_under
 from judgeaudit.prompting.mentions import Mention, OwnRegex, Pattern, of_markers
-from judgeaudit.prompting.reasoning import has_preamble, spoken_spans
+from judgeaudit.prompting.reasoning import has_preamble
 from judgeaudit.prompting.scales import may_end_in_a_scale
 from judgeaudit.prompting.spelling import folded, has_brackets, plain
-from judgeaudit.prompting.unsaid import after_prompt, unsaid
+from judgeaudit.prompting.turns import Span, may_have_role_line, own_turns
+from judgeaudit.prompting.unsaid import unsaid
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
@@ -70,12 +71,16 @@ class Reader:
         return self._read(reply)
 
     def _may_bear_on_last_line(self, earlier: str, reply: str) -> bool:
-        if has_brackets(earlier) or has_preamble(reply):
+        if has_brackets(earlier) or has_preamble(reply) or may_have_role_line(reply):
             return True
         return bool(self.task.scale and may_end_in_a_scale(earlier))
 
     def _read(self, reply: str) -> Reading:
-        spoken = self._spoken(reply)
+        first, *later = (self._read_turn(_joined(reply, turn)) for turn in self._turns(reply))
+        agree = all(reading.value == first.value for reading in later)
+        return first if agree else Reading(None, doubt=Doubt.TURNS)
+
+    def _read_turn(self, spoken: str) -> Reading:
         text = self._finder.view(spoken)
         if not text.strip():
             return Reading(None, doubt=Doubt.EMPTY)
@@ -101,24 +106,26 @@ class Reader:
         value, _, _, mention = self._read(reply)
         if value is None or mention is None:
             return None
-        place = self._before_view(self._spoken(reply), mention.word_start)
-        for start, end in self._spans(reply):
+        spans = self._turns(reply)[0]
+        place = self._before_view(_joined(reply, spans), mention.word_start)
+        for start, end in spans:
             if place <= end - start:
                 break
             place -= end - start + 1
         return value, start + place
 
-    def _spans(self, reply: str) -> Iterator[tuple[int, int]]:
-        """What the judge said, outside its reasoning."""
-        regex = self.parser.regex or ""
-        for start, end in spoken_spans(reply, regex, after_prompt(reply, regex)):
+    def _turns(self, reply: str) -> list[list[Span]]:
+        """What the judge said in each turn that may be its reply."""
+        own = own_turns(reply, self.parser.regex or "", self.words.by_form)
+        own = {"first": own[:1], "last": own[-1:]}.get(self.parser.take or "", own)
+        return [list(self._said(reply, turn)) for turn in own]
+
+    def _said(self, reply: str, spans: list[Span]) -> Iterator[Span]:
+        for start, end in spans:
             for skipped in self._unsaid.finditer(reply, start, end):
                 yield start, skipped.start()
                 start = skipped.end()
             yield start, end
-
-    def _spoken(self, reply: str) -> str:
-        return "\n".join(reply[start:end] for start, end in self._spans(reply))
 
     def _before_view(self, spoken: str, place: int) -> int:
         ends, view = range(len(spoken)), self._finder.view
@@ -179,13 +186,17 @@ class StructuredReader(Reader):
         )
 
     def _is_json(self, reply: str) -> bool:
-        return bool(re.match(r"\s*(```\w*\s*)?\{", self._spoken(reply)))
+        return bool(re.match(r"\s*(```\w*\s*)?\{", _joined(reply, self._turns(reply)[0])))
 
     def __call__(self, reply: str) -> Reading:
         return super().__call__(reply) if self._is_json(reply) else self._in_prose(reply)
 
     def locate(self, reply: str) -> tuple[float, int] | None:
         return super().locate(reply) if self._is_json(reply) else self._in_prose.locate(reply)
+
+
+def _joined(reply: str, spans: list[Span]) -> str:
+    return "\n".join(reply[start:end] for start, end in spans)
 
 
 def reader_for(config: StudyConfig, judge: str, edit: Edit) -> Reader:
