@@ -12,6 +12,7 @@ import pytest
 from helpers import ROOT, cli, live, retitled, stored
 
 from judgeaudit.calls.budget import Spending
+from judgeaudit.calls.store import database
 from judgeaudit.calls.store.repair import repair
 from judgeaudit.core.files import copy_visible, written_whole
 from judgeaudit.study.models import Budget
@@ -109,6 +110,18 @@ def test_what_a_run_cannot_do_without_is_named_before_any_call(
     assert server.requests == []
 
 
+@pytest.mark.parametrize("command", ["plan study.yaml", "cache stats", "cache repair"])
+def test_a_store_whose_lock_server_is_gone_is_refused_at_once(
+    project, server, monkeypatch, command
+):
+    def fail(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    database.create(live(project, server).work.cache / "calls/calls.sqlite")
+    monkeypatch.setattr(fcntl, "flock", fail)
+    assert "Move the cache" in project.cli(*command.split(), status=1).stderr
+
+
 def test_a_copy_stops_at_its_first_error(published, tmp_path, monkeypatch):
     tried = []
 
@@ -130,3 +143,13 @@ def test_a_file_stays_as_it_was_until_the_new_one_is_whole(tmp_path):
         new.write_text("Ne")
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "Old"
+
+
+def test_a_partial_file_is_cleared_away_only_if_it_is_ours_and_abandoned(tmp_path):
+    abandoned, in_use, theirs = (tmp_path / f".{n}.partial" for n in ("a" * 32, "b" * 32, "notes"))
+    for path in (abandoned, in_use, theirs):
+        path.touch()
+        os.utime(path, None if path == in_use else (0, 0))
+    with written_whole(new := tmp_path / "study.zip"):
+        pass
+    assert set(tmp_path.iterdir()) == {in_use, theirs, new}

@@ -2,9 +2,12 @@
 
 import contextlib
 import shutil
+import time
 import uuid
 from collections.abc import Collection, Iterator
 from pathlib import Path
+
+_ABANDONED_SECONDS = 24 * 3600
 
 
 def visible(folder: Path, pattern: str) -> list[Path]:
@@ -34,6 +37,10 @@ def keep_attributes(source: Path, target: Path) -> None:
 def written_whole(path: Path) -> Iterator[Path]:
     """Gives an empty file, which takes the place of `path` only once it has been filled."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    for other in path.parent.glob(f".{'[0-9a-f]' * 32}.partial"):  # A killed process leaves one.
+        with contextlib.suppress(OSError):
+            if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                other.unlink()
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     partial.touch()  # With the user's umask. SQLite would keep the group from writing.
     try:

@@ -5,6 +5,7 @@ A new reply gets its time while its file is locked, so it cannot displace one th
 """
 
 import contextlib
+import errno
 import fcntl
 import functools
 import json
@@ -39,13 +40,20 @@ class CallStore:
         with contextlib.suppress(OSError):  # A store that cannot be written can still be read.
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / ".lock").touch()
-        with contextlib.suppress(OSError):
-            fcntl.flock(self._held.enter_context((self.folder / ".lock").open()), fcntl.LOCK_SH)
         try:
+            self._share_lock()
             self.refresh()
         except JudgeauditError:
             self.__exit__()
             raise
+
+    def _share_lock(self) -> None:
+        try:
+            fcntl.flock(self._held.enter_context((self.folder / ".lock").open()), fcntl.LOCK_SH)
+        except OSError as error:
+            # SQLite would take this for another process's lock, and wait.
+            if error.errno == errno.ENOLCK and files_in(self.folder):
+                raise _unlockable(self.folder, error) from error
 
     def _index_of(self, archive: Path, cache: Path) -> dict[Path, sqlite3.Connection]:
         """An archive, unpacked once into a file that can be searched."""
@@ -223,5 +231,16 @@ def merge(cache: Path) -> None:
 @contextlib.contextmanager
 def alone(folder: Path) -> Iterator[None]:
     with (folder / ".lock").open("a+") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise JudgeauditError(f"A run is using {folder}. Wait until it ends.") from None
+        except OSError as error:
+            raise _unlockable(folder, error) from error
         yield
+
+
+def _unlockable(folder: Path, error: OSError) -> JudgeauditError:
+    return JudgeauditError(
+        f"Files cannot be locked in {folder} ({error.strerror}). Move the cache to another drive."
+    )

@@ -37,8 +37,6 @@ def forget(
                 with file:
                     rows = [(call.key, call.time) for call in unwanted]
                     file.executemany("DELETE FROM calls WHERE key = ? AND time = ?", rows)
-    except BlockingIOError:
-        raise JudgeauditError("A run has the call store open. Wait until it ends.") from None
     except (OSError, sqlite3.Error) as error:
         raise JudgeauditError(f"Cannot change the call store {folder}: {error}.") from error
     return {call.key for call in every}, archive

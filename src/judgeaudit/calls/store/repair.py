@@ -12,7 +12,6 @@ from pathlib import Path
 from judgeaudit.calls.store import database
 from judgeaudit.calls.store.calls import alone, files_in, merge, repair_note
 from judgeaudit.calls.store.database import Call
-from judgeaudit.core.errors import JudgeauditError
 from judgeaudit.core.files import visible
 from judgeaudit.core.hashing import hash_file
 
@@ -26,19 +25,16 @@ def repair(cache: Path) -> dict[Path, int]:
     folder, saved = cache / "calls", {}
     if not folder.is_dir():
         return {}
-    try:
-        with alone(folder):
-            for index in filter(_is_damaged, visible(cache, "archives/*.sqlite")):
-                index.unlink()  # It is made again from its archive.
-            # All are checked first, since one that cannot be read stops the repair.
-            for path in list(filter(_is_damaged, files_in(folder))):
-                new = folder / f"writer-{uuid.uuid4().hex}.sqlite"
-                database.create(new, _readable_calls(path))
-                with contextlib.closing(database.connect(new)) as connection:
-                    (saved[path],) = connection.execute("SELECT count(*) FROM calls").fetchone()
-                repair_note(path).write_text(hash_file(path))
-    except BlockingIOError as error:
-        raise JudgeauditError(f"A run is using {folder}. Repair it when that has ended.") from error
+    with alone(folder):
+        for index in filter(_is_damaged, visible(cache, "archives/*.sqlite")):
+            index.unlink()  # It is made again from its archive.
+        # All are checked first, since one that cannot be read stops the repair.
+        for path in list(filter(_is_damaged, files_in(folder))):
+            new = folder / f"writer-{uuid.uuid4().hex}.sqlite"
+            database.create(new, _readable_calls(path))
+            with contextlib.closing(database.connect(new)) as connection:
+                (saved[path],) = connection.execute("SELECT count(*) FROM calls").fetchone()
+            repair_note(path).write_text(hash_file(path))
     merge(cache)
     return saved
 
