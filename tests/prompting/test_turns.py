@@ -72,6 +72,12 @@ def test_the_advice_for_several_turns_names_both_causes():
     assert "examples, set judges.j.parser: {take: last}" in note and "take the first" in note
 
 
+def test_the_example_of_an_unparsed_reply_is_the_judges_own_turn():
+    reply = "Who knows?\nuser\nAnd this?\nassistant\n[[5]]"
+    note = advice("j", {read(reply).doubt: [reply]}, Reader(RATING), "replies")
+    assert "For example: 'Who knows?'." in note
+
+
 @pytest.mark.parametrize(
     "remark",
     [

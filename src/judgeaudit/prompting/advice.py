@@ -30,10 +30,11 @@ def advice(judge: str, replies: Mapping[str, Sequence[str]], reader: Reader, of:
     reasons = "; ".join(f"{doubt} ({n:,})" for doubt, n in sizes.most_common(3))
     commonest = sizes.most_common(1)[0][0]
     texts, sound = replies[commonest][:_TRIED_ON], replies.get("", [])[:_TRIED_ON]
+    example = texts[0] if commonest in (Doubt.EMPTY, Doubt.TURNS) else reader.spoken(texts[0])
     total = sum(map(len, replies.values()))
     return (
         f"{judge}: {sizes.total():,} of {total:,} {of} are unparsed. The reply {reasons}. "
-        f"For example: {ending(texts[0])!r}. "
+        f"For example: {ending(example)!r}. "
         + _remedy(commonest, texts, sound, reader, f"judges.{judge}.parser")
     )
 

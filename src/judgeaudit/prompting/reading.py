@@ -114,6 +114,10 @@ class Reader:
             place -= end - start + 1
         return value, start + place
 
+    def spoken(self, reply: str) -> str:
+        """The part that is read."""
+        return _joined(reply, self._turns(reply)[0])
+
     def _turns(self, reply: str) -> list[list[Span]]:
         """What the judge said in each turn that may be its reply."""
         own = own_turns(reply, self.parser.regex or "", self.words.by_form)
@@ -186,7 +190,7 @@ class StructuredReader(Reader):
         )
 
     def _is_json(self, reply: str) -> bool:
-        return bool(re.match(r"\s*(```\w*\s*)?\{", _joined(reply, self._turns(reply)[0])))
+        return bool(re.match(r"\s*(```\w*\s*)?\{", self.spoken(reply)))
 
     def __call__(self, reply: str) -> Reading:
         return super().__call__(reply) if self._is_json(reply) else self._in_prose(reply)
