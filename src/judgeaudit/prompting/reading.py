@@ -76,7 +76,10 @@ class Reader:
         return bool(self.task.scale and may_end_in_a_scale(earlier))
 
     def _read(self, reply: str) -> Reading:
-        first, *later = (self._read_turn(_joined(reply, turn)) for turn in self._turns(reply))
+        return self._agreed(reply, self._turns(reply))
+
+    def _agreed(self, reply: str, turns: list[list[Span]]) -> Reading:
+        first, *later = (self._read_turn(_joined(reply, turn)) for turn in turns)
         agree = all(reading.value == first.value for reading in later)
         return first if agree else Reading(None, doubt=Doubt.TURNS)
 
@@ -103,10 +106,11 @@ class Reader:
 
     def locate(self, reply: str) -> tuple[float, int] | None:
         """The verdict, and where its marker's word starts in the reply as it came."""
-        value, _, _, mention = self._read(reply)
+        turns = self._turns(reply)
+        value, _, _, mention = self._agreed(reply, turns)
         if value is None or mention is None:
             return None
-        spans = self._turns(reply)[0]
+        spans = turns[0]
         place = self._before_view(_joined(reply, spans), mention.word_start)
         for start, end in spans:
             if place <= end - start:

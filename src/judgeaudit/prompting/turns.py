@@ -54,9 +54,10 @@ _NEXT_TURN = re.compile(
     re.DOTALL,
 )
 _OPENS_ITS_OWN = re.compile(rf"{_TOKENS}(?:{_MODELS_TOKEN})")
-# These two spare most replies the search above, which is many times slower.
+# These two spare most replies the search above, which is many times slower. Each takes one
+# character before it looks around, since `re` can then skip straight to such characters.
 _MAY_END_A_ROLE = re.compile(r"\n(?:(?<=user\n)|(?<=system\n)|(?<=assistant\n)|(?<=[rmt]\r\n))")
-_MAY_END_A_TURN = re.compile(rf"(?=[<\[])(?:<\|user\|>|(?i:{END_TOKEN}))")
+_MAY_END_A_TURN = re.compile(rf"[<\[](?<=(?=<\|user\|>|(?i:{END_TOKEN})).)")
 
 
 def has_prompt(reply: str) -> bool:
