@@ -24,7 +24,7 @@ from judgeaudit.metrics.label_sampling import (
 from judgeaudit.metrics.model import ERRORS, Metric, Selection
 from judgeaudit.metrics.slices import Slice
 from judgeaudit.stats import estimates, intervals
-from judgeaudit.stats.arrays import Array, Reduction
+from judgeaudit.stats.arrays import Array, Reduction, divide
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.tables.evidence import Evidence
 
@@ -47,7 +47,8 @@ class Method(NamedTuple):
     """Enough to keep the coverage above 93%, by simulation."""
     labels: Reduction
     """How many labels the sums hold."""
-    in_words: Callable[[Array], str]
+    in_words: Callable[[Array], tuple[str, str]]
+    """The formula, and what its figures are."""
 
 
 def _per_item(selection: Selection, answers: Answers, terms: Iterable[Array | int]) -> Array:
@@ -60,11 +61,12 @@ def _tuned_tally(selection: Selection, answers: Answers) -> Array:
     return estimates.with_products(_per_item(selection, answers, terms))
 
 
-def _tuned_in_words(sums: Array) -> str:
-    return (
-        "{} + {} × ({} − {}). That is the labels' mean, plus a weight times the "
-        "gap between the judge's means on all answers and on the labelled ones"
-    ).format(*(figure(float(part), 6) for part in estimates.tuned_parts(sums)))
+def _tuned_in_words(sums: Array) -> tuple[str, str]:
+    parts = (figure(float(part), 6) for part in estimates.tuned_parts(sums))
+    return "{} + {} × ({} − {})".format(*parts), (
+        "That is the labels' mean, plus a weight times the gap between the judge's means on all "
+        "answers and on the labelled ones."
+    )
 
 
 def _stratified_tally(selection: Selection, answers: Answers) -> Array:
@@ -81,14 +83,14 @@ def _unseen_in_strata(sums: Array) -> Array:
     return np.vstack([np.hstack([each * points, each, each * 0]) for points in (0, 1)])
 
 
-def _stratified_in_words(sums: Array) -> str:
+def _stratified_in_words(sums: Array) -> tuple[str, str]:
     meant, labels, answers = np.split(sums, 3)
     rows = zip(answers, meant, labels, strict=True)
     each = " + ".join("{:.8g} × {:.8g} / {:.8g}".format(*row) for row in rows if row[0])
-    return (
-        f"({each}) / {answers[labels > 0].sum():.8g}. For each of the judge's verdicts, that is "
-        "its answers times the mean of their labels. A verdict with no label is left out if such "
-        "answers are 1% at most, and otherwise leaves the estimate undefined"
+    return f"({each}) / {answers[labels > 0].sum():.8g}", (
+        "For each of the judge's verdicts, that is its answers times the mean of their labels. A "
+        "verdict with no label is left out if such answers are 1% at most, and otherwise leaves "
+        "the estimate undefined."
     )
 
 
@@ -97,12 +99,11 @@ def _by_label_tally(selection: Selection, answers: Answers) -> Array:
     return _per_item(selection, answers, [*(answers.said * g for g in groups), *groups])
 
 
-def _by_label_in_words(sums: Array) -> str:
+def _by_label_in_words(sums: Array) -> tuple[str, str]:
     overall, on_good, on_bad = (figure(rate, 6) for rate in estimates.rogan_gladen_parts(sums))
-    return (
-        f"({overall} − {on_bad}) / ({on_good} − {on_bad}), kept within 0 and 1. "
+    return f"({overall} − {on_bad}) / ({on_good} − {on_bad})", (
         "Those are the judge's rates on all answers, on those labelled bad and on those labelled "
-        "good. It is undefined unless the last two clearly differ"
+        "good. It is undefined unless the last two clearly differ."
     )
 
 
@@ -189,9 +190,14 @@ def _interval(
 
 
 def _in_words(method: Method, selection: Selection, piece: Slice) -> str:
-    text = method.in_words(_tally(method, selection)[piece.items].sum(axis=0))
-    scale = selection.evidence.config.scale
-    return text + (", as a share of the scale from {:g} to {:g}.".format(*scale) if scale else ".")
+    config, sums = selection.evidence.config, _tally(method, selection)[piece.items].sum(axis=0)
+    (formula, words), (lowest, highest) = method.in_words(sums), config.scale or (0, 1)
+    if (lowest, highest) != (0, 1):
+        formula = f"{lowest:g} + {highest - lowest:g} × ({formula})"
+        words += f" Each rating counts as its share of the scale from {lowest:g} to {highest:g}."
+    if abs(divide(*method.fraction(sums)) - 0.5) > 0.5 and not config.task.keeps_off_scale:
+        formula += f", kept within {lowest:g} and {highest:g}"
+    return f"{formula}. {words}"
 
 
 def metrics(config: StudyConfig) -> Iterator[Metric]:
