@@ -41,6 +41,13 @@ RIGHT = {
         PAIRS | {"human_winner": said(HUMAN, "A", "B"), "judge": said(JUDGE, "A", "B")},
         {"judge/accuracy/overall": 0.75},
     ),
+    "winners that name two columns of short answers": (
+        {"question": TEXTS["question"] * 2, "id": range(16)}
+        | {name: [f"{name} {n}" for n in range(16)] for name in ("baseline", "tuned")}
+        | {"human_winner": said(HUMAN * 2, "baseline", "tuned")}
+        | {"judge_winner": said(JUDGE * 2, "baseline", "tuned")},
+        {"judge_winner/accuracy/overall": 0.75, "human/win_rate/baseline/overall": 0.625},
+    ),
     "one more judge's verdict on each judge's row": (
         TWICE
         | {"judge": ["qwen"] * 8 + ["claude"] * 8, "llm_verdict": JUDGE + HUMAN}

@@ -234,11 +234,13 @@ def _by_parts_of_names(roles: Roles, free: list[Column], choices: Choices) -> No
         if columns and ours not in roles.found and not is_in_chat:
             roles.found[ours] = columns[:1]
     # A winner's values may be the names of the columns that hold the answers.
-    texts = {column.name: column for column in roles.free if column.is_text and column in free}
-    winners = (c.words for c in free if c.mentions(GRADING) and c.may_be_verdicts)
-    if not roles.has_answers and any(texts.keys() & map(column_name, words) for words in winners):
+    winners = (c for c in free if c.mentions(GRADING) and c.may_be_verdicts)
+    words = {column_name(word) for column in winners for word in column.words}
+    named = [c for c in free if c.name in words and (c.is_text or not c.may_be_verdicts)]
+    if not roles.has_answers and named:
         told = [*answers, *roles.of(*OF_TEXTS)]
-        plain = (c for c in texts.values() if not c.mentions(vocabulary.OF_REASONS))
+        texts = (c for c in free if c.is_text or c in named)
+        plain = (c for c in texts if not c.mentions(vocabulary.OF_REASONS))
         answers += [column for column in plain if column not in told]
     if "answer" in choices.columns or roles[PAIR[0]] or roles["messages"]:
         return
