@@ -124,6 +124,24 @@ def test_logs_that_inspect_itself_writes(project, inspect_ai, log_format):
     assert project.table("answers")["answer"].tolist() == ["Paris", "Rome", "Paris", ""]
 
 
+def test_an_inspect_scorer_with_several_values_that_leaves_a_sample_unscored(project, evaluate):
+    from inspect_ai.model import ContentReasoning, ContentText
+    from inspect_ai.scorer import Score
+
+    log = evaluate()
+    given = [Score(value={"tone": "C", "facts": facts}) for facts in ("I", None)]
+    for sample, score in zip(
+        log.samples, [*given, Score.unscored(explanation="Mute")], strict=True
+    ):
+        sample.scores = {"rubric": score}
+    parts = [ContentReasoning(reasoning="Well."), ContentText(text="Said")]
+    log.samples[0].output.choices[0].message.content = parts
+    found = run_on_logs(project, {"a.eval": log}, "rubric.tone", "rubric.facts")
+    assert found == [[1, 1, "unparsed"], [0, "unparsed", "unparsed"]]
+    assert project.table("replies", item="3")["reply"].tolist() == ["Mute"] * 2
+    assert project.table("answers")["answer"][0] == "Said"
+
+
 def test_alpaca_evals_ties_errors_and_weights(project):
     expected = {1.0: 1, 2: -1, 1.5: 0, 0: 0, 1.9: -1, None: "unparsed", -1: "unparsed"}
     rows = [

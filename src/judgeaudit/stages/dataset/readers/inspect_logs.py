@@ -53,7 +53,9 @@ def read(sources: list[Source]) -> Dataset:
                 "reply": (sample.get("error") or {}).get("message", ""),
             }
             for scorer, rows in verdicts.items():
-                rows.append(about | given.get(scorer, failure))
+                # A scorer that gives several values leaves them all unscored at once.
+                whole = given.get(scorer.partition(".")[0], {})
+                rows.append(about | given.get(scorer, whole if "status" in whole else failure))
         for scorer, rows in verdicts.items():
             _add_verdicts(dataset, scorer, rows, source)
     dataset.items = list(items.values())
