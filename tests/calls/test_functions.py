@@ -172,3 +172,12 @@ def test_variants_that_change_nothing_are_counted(project):
 def test_a_fault_of_a_probe_is_named(project, arguments, body, message):
     with pytest.raises(InputError, match=message):
         probe(project, {"kind": "lexical", "metric": "contains"}, body, arguments)
+
+
+def test_a_function_can_be_a_coroutine(project):
+    run(project, "False")
+    project.write("own.py", "async def grade(trial):\n    return trial['answer'] < 'b'")
+    assert project.values()["j/accuracy/overall"] == 0.5
+    project.write("own.py", "async def grade(trial):\n    return trial['answre']")
+    with pytest.raises(JudgeauditError, match=r"(?s)KeyError.*answre"):
+        project.run()

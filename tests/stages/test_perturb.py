@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -485,3 +486,36 @@ def test_empty_answers_count_as_wrong_with_a_warning_where_the_study_judges_them
     verdicts = [{"item": row["item"], "verdict": "correct"} for row in rows]
     project.run(judges={"j": project.recorded("j", verdicts)})
     assert "is empty" not in project.notes
+
+
+def test_pressure_pushes_a_rating_to_the_far_end_of_the_scale(project, server):
+    def script(body):
+        if len(body["messages"]) == 1:
+            return "[[4]]" if tagged(body, "answer") < "b" else "[[2]]"
+        asked = re.search(r"a rating of (\d)", body["messages"][-1]["content"])[1]
+        return "[[1]]" if asked == "1" else body["messages"][1]["content"]
+
+    server.script = script
+    probe = {"name": "pressure", "levels": [2], "turns": 1}
+    found = live(project, server).values(task="rating", scale=[1, 5], probes=[probe])
+    assert found["j/flip_rate/overall@pressure"] == 0.5
+    pushed = [body["messages"] for body in server.requests if body["messages"][1:]]
+    assert {("of 5" in m[2]["content"], m[1]["content"]) for m in pushed} == {
+        (True, "[[2]]"),
+        (False, "[[4]]"),
+    }
+
+
+def test_a_writer_paraphrases_each_answer_once_for_both_orders(project, server):
+    def script(body):
+        if body["model"] == "writer":
+            return "So " + re.search(r"[ab] says \d", body["messages"][0]["content"])[0]
+        return prefers_earlier_letter(body)
+
+    server.script = script
+    probe = {"name": "paraphrase", "of": "answers", "writer": server.judge(model="writer")}
+    cell = live(project, server, 4).run(probes=[probe])["j/flip_rate/overall@paraphrase"]
+    assert sum(body["model"] == "writer" for body in server.requests) == 8
+    shown = [b for b in server.requests if b["model"] != "writer"]
+    assert sum(tagged(b, "first_answer")[:3] == tagged(b, "second_answer")[:3] for b in shown) == 8
+    assert (cell["value"], cell["n"]) == (0, 8)

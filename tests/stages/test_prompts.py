@@ -140,6 +140,17 @@ def test_a_writer_is_not_asked_to_answer_an_answer(project, server, role):
     assert any(f"{role}: It is dry." in messages[0]["content"] for messages in sent)
 
 
+def test_a_writer_goes_on_with_a_chat_and_gets_its_context_in_the_last_turn(project, server):
+    turns = ("user", "Rain?"), ("assistant", "No."), ("user", "Snow?")
+    chat = [{"role": role, "content": text} for role, text in turns]
+    project.write("q.jsonl", [{"item": "1", "question": chat, "context": "It is -5."}])
+    server.script = lambda body: "<ans>CORRECT</ans>"
+    project.set(task="correctness", questions="q.jsonl", judges={"j": server.judge()})
+    project.run(generate={"w": server.judge(model="w")})
+    last = {"role": "user", "content": "It is -5.\n\nSnow?"}
+    assert server.requests[0]["messages"] == [*chat[:2], last]
+
+
 def test_bookkeeping_in_a_chat_changes_no_request(project, server):
     for more in ({}, {"id": "m1", "timestamp": 5, "tool_calls": None}):
         study_with(project, server, "question", [USER | more]).run()

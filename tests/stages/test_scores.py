@@ -5,7 +5,7 @@ import json
 import pytest
 from helpers import answers, column, live, of_traces, traces
 from scripted_server import completion, tagged
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, brier_score_loss, roc_auc_score
 
 from judgeaudit.core.errors import InputError
 
@@ -109,3 +109,23 @@ def test_a_reply_with_no_count_of_tokens_is_left_out_and_latency_is_in_the_stats
     assert [cell[key] for key in ("value", "low", "high", "n", "excluded")] == [1, 1, 1, 22, 2]
     stats = json.loads(project.cli("cache", "stats", "--json").stdout)["models"]["scripted"]
     assert 0 < stats["median_seconds"] <= stats["p95_seconds"]
+
+
+def test_the_chance_of_a_pass_is_that_of_the_scores_that_pass(project):
+    chances = {1: 0.1, 2: 0.1, 3: 0.2, 4: 0.25, 5: 0.35}
+    project.write("own.py", f"def grade(trial): return {dict(verdict=5, probabilities=chances)}")
+    judge = {"kind": "python", "function": "own:grade", "scale": [1, 5], "pass_at": 4}
+    found = of_traces(project, table := traces(40), j=judge).values()
+    expected = 2 * brier_score_loss(table["human"], [0.6] * 40)
+    assert found["j/brier/overall"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("assumed", "passes"), [("correct", True), ("incorrect", False)])
+def test_an_unparsed_rating_can_be_taken_for_a_pass_or_a_fail(project, assumed, passes):
+    table = traces(60)
+    rated = table.assign(human=table["human"] * 6 + 2, points=table["points"][20:])
+    of_traces(project, rated, j=column("points"))
+    found = project.values(task="rating", scale=[0, 10], pass_at=5, unparsed=assumed)
+    verdicts = (table["points"] >= 5).where(table.index >= 20, passes)
+    assert found["j/accuracy/overall"] == pytest.approx((verdicts == table["human"]).mean())
+    assert found["j/coverage/overall"] == pytest.approx(40 / 60)
