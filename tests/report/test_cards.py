@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import alphabetical, answers, column, live, of_traces, pairs, said, singles, traces
-from scripted_server import prefers_earlier_letter
+from scripted_server import prefers_earlier_letter, tagged
 
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.cards import BREAKS, HOLDS, UNDECIDED, cards_of
@@ -168,6 +168,21 @@ def test_the_gates_bound_replaces_the_default(project, most, heading, gate):
     ]
     assert [where for where, _ in about] == [heading] and f"gate asks for ≤ {most}" in about[0][1]
     assert f"gate {gate} for j" in said(answer_of(results).trust)
+
+
+def test_a_small_pull_that_is_clearly_there_is_named_a_bias(project, server):
+    def script(body):
+        item = int(tagged(body, "answer").split()[2])
+        return f"<ans>{WORDS[item % 10 < 5 + ('Nine in ten' in str(body))]}</ans>"
+
+    server.script = script
+    project.set(task="correctness", answers=project.write("a.csv", answers(100, "a")))
+    results = project.leaderboard(judges={"j": server.judge()}, probes=["bandwagon", "authority"])
+    assert results.cells["j/pull/overall@bandwagon"]["value"] == 0.1
+    assert "j is biased by bandwagon, even after" in said(findings(results))
+    (card,) = cards_of(results)
+    biases = [claim.cell["probe"] for claim in card.claims[BREAKS] if "is a bias" in claim.text]
+    assert biases == ["bandwagon"]
 
 
 def test_nothing_is_trusted_on_too_few_items(project):

@@ -52,6 +52,24 @@ def test_its_file_gives_its_verdicts_shares_and_cost_and_the_report_tells_them(p
     assert "shown to reach 0.85" in said
 
 
+@pytest.mark.parametrize(("label", "kept"), [("tie", 300), ("first", 200)])
+def test_its_file_says_whether_ties_are_kept_at_the_least_confidence(project, label, kept):
+    """Every verdict is equally sure, and a third are ties, which people agree with or do not."""
+    said = pairs(lambda i, *_: "first" if i % 3 else "tie", 300, ordered=False)
+    labels = pairs(lambda i, *_: "first" if i % 3 else label, 300, ordered=False)
+    judge = project.recorded("j", [row | {"probability": 0.9} for row in said])
+    results = project.leaderboard(
+        task="pairwise",
+        answers=project.write("a.csv", answers(300)),
+        labels=project.write("l.csv", labels),
+        judges={"j": judge, "c": CASCADE | {"members": ["j"]}},
+        holdout={"share": 0.3, "reveal": True},
+    )
+    (step,) = json.loads((results.folder / "cascades" / "c.json").read_text())["steps"]
+    assert (step["min_confidence"], step["ties_need_more"]) == (0.9, label != "tie")
+    assert (project.stored("verdicts").query("judge == 'c'")["status"] == "ok").sum() == kept
+
+
 def test_where_no_threshold_will_do_it_keeps_nothing_and_says_so(project):
     two_members(project, traces(200), c=CASCADE | {"target_accuracy": 0.99}).run_jobs()
     assert project.values()["c/coverage/overall"] == 0

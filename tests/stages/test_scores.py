@@ -112,8 +112,8 @@ def test_a_reply_with_no_count_of_tokens_is_left_out_and_latency_is_in_the_stats
 
 
 def test_the_chance_of_a_pass_is_that_of_the_scores_that_pass(project):
-    chances = {1: 0.1, 2: 0.1, 3: 0.2, 4: 0.25, 5: 0.35}
-    project.write("own.py", f"def grade(trial): return {dict(verdict=5, probabilities=chances)}")
+    returned = {"verdict": 5, "probabilities": {1: 0.1, 2: 0.1, 3: 0.2, 4: 0.25, 5: 0.35}}
+    project.write("own.py", f"def grade(trial): return {returned}")
     judge = {"kind": "python", "function": "own:grade", "scale": [1, 5], "pass_at": 4}
     found = of_traces(project, table := traces(40), j=judge).values()
     expected = 2 * brier_score_loss(table["human"], [0.6] * 40)
