@@ -11,6 +11,7 @@ min_version("9.14")
 overrides.accept_any_date()
 overrides.accept_any_name()
 overrides.accept_any_user()
+overrides.keep_one_timer()
 overrides.stop_without_hanging()
 
 studies = Studies(workflow)
@@ -29,11 +30,6 @@ onstart:
 
 onsuccess:
     studies.end_run()
-    overrides.cancel_timers()
-
-
-onerror:
-    overrides.cancel_timers()
 
 
 rule all:

@@ -52,8 +52,21 @@ def keep_no_backups(persistence: Any) -> None:
     persistence.restore_output = lambda path: True
 
 
-def cancel_timers() -> None:
-    """Its scheduler leaves those of --max-jobs-per-timespan running, and Python waits for them."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer) and "snakemake" in str(thread.function.__module__):
-            thread.cancel()
+def keep_one_timer() -> None:
+    """Each pass of its scheduler sets a timer for another, so every job adds a pass a second.
+
+    Those would soon take more time than the jobs, and Python would wait for the last timers.
+    """
+    is_set = threading.Lock()
+
+    def set_timer(scheduler: JobScheduler, delay: float) -> None:
+        def ring() -> None:
+            is_set.release()
+            scheduler._open_jobs.release()
+
+        if is_set.acquire(blocking=False):
+            timer = threading.Timer(delay, ring)
+            timer.daemon = True
+            timer.start()
+
+    JobScheduler._schedule_reevalutation = set_timer
