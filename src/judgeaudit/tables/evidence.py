@@ -75,8 +75,9 @@ class Evidence:
         self._remembered.clear()
 
     def wants(self, judge: str, subject: str | None = None, probe: str | None = None) -> bool:
-        parts = zip((judge, subject, probe), self.only or (), strict=False)
-        return all(part in (None, wanted) for part, wanted in parts)
+        if not (only := self.only):
+            return True
+        return judge == only[0] and subject in (None, only[1]) and probe in (None, only[2])
 
     @property
     def for_criterion(self) -> str:
@@ -139,6 +140,11 @@ class Evidence:
     @property
     def systems(self) -> list[str]:
         return self.all_systems if self.config.systems is None else self.config.systems
+
+    @cached_property
+    def system_places(self) -> Array:
+        """Those of `systems` in `all_systems`."""
+        return pd.Index(self.all_systems).get_indexer(pd.Index(self.systems))
 
     @cached_property
     def shown(self) -> tuple[Array, Array]:

@@ -50,9 +50,8 @@ def raters(evidence: Evidence) -> list[str]:
 
 
 def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
-    for one, other in itertools.combinations(names, 2):
-        if not evidence.wants(one, other):
-            continue
+    wanted = ((one, names[n:]) for n, one in enumerate(names, 1) if evidence.wants(one))
+    for one, other in ((a, b) for a, later in wanted for b in later if evidence.wants(a, b)):
         trial = evidence.asked(one)
         trial = trial[evidence.verdicts(other).asked[trial]]
         ours, theirs = (

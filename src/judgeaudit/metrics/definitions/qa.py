@@ -21,7 +21,7 @@ from judgeaudit.metrics.model import (
     keep,
 )
 from judgeaudit.stats import reductions, squad
-from judgeaudit.stats.arrays import Array
+from judgeaudit.stats.arrays import Array, sum_by
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import LexicalJudge
 from judgeaudit.tables.evidence import Evidence
@@ -48,21 +48,25 @@ def exact_matches(evidence: Evidence) -> Array:
     return evidence.remember("exact matches", compute)
 
 
-def _labelled_systems(selection: Selection) -> list[Array]:
-    evidence = selection.evidence
-    masks = (evidence.side(system, selection.trial) != 0 for system in evidence.systems)
-    return [mask for mask in masks if mask.any()]
+def _labelled_systems(selection: Selection) -> tuple[Array, Array]:
+    """As places in `all_systems`: each trial's system, and the study's systems that have any."""
+    shown, listed = selection.evidence.shown[0][selection.trial], selection.evidence.system_places
+    return shown, listed[np.isin(listed, shown)]
 
 
 def _several_systems(evidence: Evidence) -> Iterable[Selection]:
     for selection in labelled(evidence, as_numbers=True):
-        if len(masks := _labelled_systems(selection)) > 1:
-            yield keep(selection, np.any(masks, axis=0))
+        shown, systems = _labelled_systems(selection)
+        if len(systems) > 1:
+            yield keep(selection, np.isin(shown, systems))
 
 
 def _pearson_per_system(selection: Selection) -> Array:
-    terms = reductions.pearson_terms(selection.verdict, selection.other)
-    return selection.per_item(*(t * mask for mask in _labelled_systems(selection) for t in terms))
+    (shown, systems), used = _labelled_systems(selection), selection.used
+    items, width = len(selection.evidence.items), len(selection.evidence.all_systems)
+    terms = reductions.pearson_terms(selection.verdict[used], selection.other[used])
+    sums = sum_by((selection.item * width + shown)[used], items * width, *terms)
+    return sums.reshape(items, width, -1)[:, systems].reshape(items, -1)
 
 
 def _against_exact_match(evidence: Evidence) -> Iterable[Selection]:

@@ -24,8 +24,7 @@ def _judges(evidence: Evidence) -> Iterable[Selection]:
 
 def _figures(selection: Selection, items: Array | None) -> tuple[Array, Array]:
     """For each item and system: the total, and what it is a total of."""
-    evidence = selection.evidence
-    places = [evidence.all_systems.index(system) for system in evidence.systems]
+    evidence, places = selection.evidence, selection.evidence.system_places.tolist()
     if evidence.config.task.compares_pairs:
         return ranking(evidence, selection.judge, False, items).pseudo_values(places)
     used, sums = selection.used, np.zeros((2, len(evidence.items), len(evidence.all_systems)))
