@@ -38,6 +38,7 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-ci
 	$(BIN)/python benchmarks/audit.py
 	$(BIN)/python benchmarks/calls.py
+	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/local.py
 	$(BIN)/python benchmarks/reruns.py
 	$(BIN)/python benchmarks/report.py

@@ -176,3 +176,22 @@ def test_scores_that_lie_close_together_correlate_as_surely_as_any(project, samp
     wide, close = (cells[f"{judge}/{metric}/overall"] for judge in given)
     for column in ("value", "low", "high"):
         assert close[column] == pytest.approx(wide[column], abs=1e-5)
+
+
+def test_the_mean_over_systems_takes_those_that_are_listed_and_labelled(project):
+    draw = np.random.default_rng(0)
+    said, meant = draw.integers(1, 6, (2, 30, 5))
+    place = "abcde".index
+    verdicts = singles(lambda i, s: said[i, place(s)] if i > place(s) else "", 30, "abcde")
+    labels = singles(lambda i, s: meant[i, place(s)], 30, "abce")
+    found = project.values(
+        task="rating",
+        scale=[1, 5],
+        answers=project.write("a.csv", answers(30, "abcde")),
+        labels=project.write("l.csv", labels),
+        judges={"j": project.recorded("j", verdicts)},
+        systems=["e", "d", "b"],
+    )
+    each = [stats.pearsonr(said[n + 1 :, n], meant[n + 1 :, n])[0] for n in (4, 1)]
+    assert found["j/system_pearson/e/overall"] == pytest.approx(each[0])
+    assert found["j/mean_system_pearson/overall"] == pytest.approx(np.mean(each))

@@ -121,6 +121,15 @@ def test_a_run_ends_with_its_last_job_whatever_the_limit_on_starting_jobs(projec
     assert subprocess.run(run, cwd=project.folder, timeout=300).returncode == status
 
 
+def test_the_scheduler_keeps_one_timer_and_goes_on_past_the_limit_on_starting_jobs(project):
+    count = "sum(isinstance(thread, threading.Timer) for thread in threading.enumerate())"
+    with_python_judge(project, "import threading", f"print({count}, file=open('timers', 'a'))")
+    flags = "--until", "collect_replies", "--max-jobs-per-timespan", "4/1s"
+    project.cli("run", "study.yaml", "--", *flags)
+    # One that has rung may not have ended yet.
+    assert max(map(int, (project.folder / "timers").read_text().split())) <= 2
+
+
 def test_a_reader_that_leaves_changes_neither_the_results_nor_the_exit_status(again):
     def into_closed_pipe(*arguments):
         reading, writing = os.pipe()
