@@ -216,8 +216,9 @@ def test_the_intervals_cover(project, items, repeats):
         won = np.sign(true[one] - true[other] + draw.logistic(size=items))
         kept = [tables[name] for name in ("items", "answers", "labels", "trials")]
         evidence = Evidence(config, StudyTables(*kept, tables["verdicts"].assign(value=won[group])))
-        evidence.only = ("j",)
-        for selection in metric.select(evidence):
+        for system, strength in enumerate(true):
+            evidence.only = "j", str(system), "baseline"
+            (selection,) = metric.select(evidence)
             low, high = intervals.interval(metric.estimator(selection, piece), None)
-            covered += [low <= true[int(selection.subject)] <= high] * (not math.isnan(low))
+            covered += [low <= strength <= high] * (not math.isnan(low))
     assert 0.93 <= np.mean(covered) <= 0.985

@@ -55,7 +55,7 @@ def keep_no_backups(persistence: Any) -> None:
 def keep_one_timer() -> None:
     """Each pass of its scheduler sets a timer for another, so every job adds a pass a second.
 
-    Those would soon take more time than the jobs, and Python would wait for the last timers.
+    Hundreds would compete with the jobs, and Python would wait for the last timers.
     """
     is_set = threading.Lock()
 
