@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import csv
 import itertools
 import json
 import multiprocessing
@@ -29,6 +30,11 @@ def prose(seed, characters):
 
 def simulated_verdict(number):
     return ("[[A]]", "[[B]]", "[[A]]", "[[B]]", "[[C]]")[number % 5]
+
+
+def write_csv(path, header, rows):
+    with path.open("w", newline="") as stream:
+        csv.writer(stream).writerows(itertools.chain([header.split()], rows))
 
 
 @dataclass

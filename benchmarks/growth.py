@@ -5,8 +5,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from common import JUDGEAUDIT, timed
-from reruns import write_csv
+from common import JUDGEAUDIT, timed, write_csv
 
 
 def measure(systems=2, judges=2, studies=1):

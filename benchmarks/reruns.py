@@ -1,8 +1,6 @@
 """What a rerun takes, beside the release in the same run. The judges are simulated."""
 
 import argparse
-import csv
-import itertools
 import json
 import multiprocessing
 import random
@@ -12,7 +10,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import CATEGORIES, JUDGEAUDIT, RELEASE, prose, simulated_verdict, timed, versions
+from common import (
+    CATEGORIES,
+    JUDGEAUDIT,
+    RELEASE,
+    prose,
+    simulated_verdict,
+    timed,
+    versions,
+    write_csv,
+)
 
 from judgeaudit.calls.store import database
 from judgeaudit.calls.store.reply import Reply
@@ -25,11 +32,6 @@ from judgeaudit.workflow.workspace import Workspace
 JUDGES, SYSTEMS, QUESTIONS = [f"judge-{n:02}" for n in range(13)], "abcdef", 650
 REASONS = prose(0, 300)
 RUN = [*JUDGEAUDIT, "run", "study.yaml", "--cores", "2", "--offline"]
-
-
-def write_csv(path, header, rows):
-    with path.open("w", newline="") as stream:
-        csv.writer(stream).writerows(itertools.chain([header.split()], rows))
 
 
 def clear(folder):

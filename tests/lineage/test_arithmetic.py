@@ -55,12 +55,29 @@ def test_of_scores_and_estimates(project, sampling):
     assert worked_out(results.folder) == {"threshold"}
 
 
+def test_of_ratings(project):
+    draw = random.Random(0)
+
+    def ratings():
+        return singles(lambda i, _: min(i % 5 + draw.randint(1, 2), 5), 20)
+
+    labels = [row | {"rater": rater} for rater in "xyz" for row in ratings()]
+    project.run_jobs(
+        task="rating",
+        scale=[1, 5],
+        answers=project.write("a.csv", answers(20)),
+        labels=project.write("l.csv", labels),
+        judges={name: project.recorded(name, ratings()) for name in "jk"},
+    )
+    assert worked_out(project.work.results) == set()
+
+
 def on_request(project):
     return [name for name, m in built_in_metrics(project.study.config).items() if m.on_request]
 
 
 @pytest.mark.parametrize(("lowest", "sampling"), [(1, "random"), (-2, "by_verdict")])
-def test_of_ratings(project, lowest, sampling):
+def test_of_estimated_ratings_and_what_they_give_on_request(project, lowest, sampling):
     draw = random.Random(0)
 
     def ratings(items):

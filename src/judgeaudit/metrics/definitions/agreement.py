@@ -50,8 +50,11 @@ def raters(evidence: Evidence) -> list[str]:
 
 
 def _pairs(evidence: Evidence, names: list[str]) -> Iterable[Selection]:
-    wanted = ((one, names[n:]) for n, one in enumerate(names, 1) if evidence.wants(one))
-    for one, other in ((a, b) for a, later in wanted for b in later if evidence.wants(a, b)):
+    # To trace one cell, only its own judge's pairs are gone through.
+    pairs = ((a, b) for n, a in enumerate(names, 1) if evidence.wants(a) for b in names[n:])
+    for one, other in pairs:
+        if not evidence.wants(one, other):
+            continue
         trial = evidence.asked(one)
         trial = trial[evidence.verdicts(other).asked[trial]]
         ours, theirs = (

@@ -195,7 +195,8 @@ def _in_words(method: Method, selection: Selection, piece: Slice) -> str:
     if (lowest, highest) != (0, 1):
         formula = f"{lowest:g} + {highest - lowest:g} × ({formula})"
         words += f" Each rating counts as its share of the scale from {lowest:g} to {highest:g}."
-    if abs(divide(*method.fraction(sums)) - 0.5) > 0.5 and not config.task.keeps_off_scale:
+    share = divide(*method.fraction(sums))
+    if (share < 0 or share > 1) and not config.task.keeps_off_scale:
         formula += f", kept within {lowest:g} and {highest:g}"
     return f"{formula}. {words}"
 
