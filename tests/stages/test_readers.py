@@ -142,6 +142,21 @@ def test_an_inspect_scorer_with_several_values_that_leaves_a_sample_unscored(pro
     assert project.table("answers")["answer"][0] == "Said"
 
 
+def test_a_dot_in_an_inspect_scorers_name_is_part_of_it(project, evaluate):
+    from inspect_ai.scorer import Score
+
+    log, mute = evaluate(), Score.unscored(explanation="Mute")
+    log.samples[0].scores = {"gpt-4.1": Score(value={"tone.v2": "C"})}
+    log.samples[0].scores |= {"acc": Score(value="C"), "acc.v2": Score(value="I")}
+    log.samples[1].scores = {"gpt-4.1": mute, "acc": mute}
+    log.samples[2].scores = {"gpt-4.1": Score(value="C"), "acc.v2": mute}
+    assert run_on_logs(project, {"a.eval": log}, "gpt-4.1.tone.v2", "acc", "acc.v2") == [
+        [1, "unparsed", "error"],
+        [1, "unparsed", "error"],
+        [0, "error", "unparsed"],
+    ]
+
+
 def test_alpaca_evals_ties_errors_and_weights(project):
     expected = {1.0: 1, 2: -1, 1.5: 0, 0: 0, 1.9: -1, None: "unparsed", -1: "unparsed"}
     rows = [

@@ -36,9 +36,10 @@ def read(sources: list[Source]) -> Dataset:
     dataset.notes += _changes([sample for *_, sample in every], edited)
     for source, header, samples in logs:
         several_epochs = any(sample["epoch"] > 1 for sample in samples)
-        scores = [dict(_scores(sample, edited)) for sample in samples]
-        scorers = sorted({name for given in scores for name in given})
-        verdicts: dict[str, list[Row]] = {scorer: [] for scorer in scorers}
+        found = [list(_scores(sample, edited)) for sample in samples]
+        scores = [{judge: verdict for _, judge, verdict in given} for given in found]
+        scorer_of = {judge: scorer for given in found for scorer, judge, _ in given}
+        verdicts: dict[str, list[Row]] = {judge: [] for judge in sorted(scorer_of)}
         for row, (sample, given) in enumerate(zip(samples, scores, strict=True), 1):
             item, metadata = ids[place(source, header, sample)], sample.get("metadata") or {}
             category = header["task"] if several_tasks else metadata.get("category")
@@ -52,12 +53,12 @@ def read(sources: list[Source]) -> Dataset:
                 "status": Status.ERROR,
                 "reply": (sample.get("error") or {}).get("message", ""),
             }
-            for scorer, rows in verdicts.items():
+            for judge, rows in verdicts.items():
                 # A scorer that gives several values leaves them all unscored at once.
-                whole = given.get(scorer.partition(".")[0], {})
-                rows.append(about | given.get(scorer, whole if "status" in whole else failure))
-        for scorer, rows in verdicts.items():
-            _add_verdicts(dataset, scorer, rows, source)
+                whole = given.get(scorer_of[judge], {})
+                rows.append(about | given.get(judge, whole if "status" in whole else failure))
+        for judge, rows in verdicts.items():
+            _add_verdicts(dataset, judge, rows, source)
     dataset.items = list(items.values())
     return dataset
 
@@ -134,7 +135,8 @@ def _changes(samples: list[Row], edited: set[str]) -> Iterator[str]:
         )
 
 
-def _scores(sample: Row, edited: set[str]) -> Iterator[tuple[str, Row]]:
+def _scores(sample: Row, edited: set[str]) -> Iterator[tuple[str, str, Row]]:
+    """Each value's scorer, judge and verdict."""
     scores = {name: _original(score) for name, score in _scored(sample).items()}
     scores |= {name + EDITED: score for name, score in _scored(sample).items() if name in edited}
     for scorer, score in scores.items():
@@ -146,6 +148,6 @@ def _scores(sample: Row, edited: set[str]) -> Iterator[tuple[str, Row]]:
             unscored = part in (None, "NaN") or (isinstance(part, float) and math.isnan(part))
             # Older versions record a grader that gave no grade as I.
             if unscored or reply.startswith(NO_GRADE) or score.get("reason") in SCORER_FAILED:
-                yield name, {"status": Status.UNPARSED, "reply": reply}
+                yield scorer, name, {"status": Status.UNPARSED, "reply": reply}
             else:
-                yield name, {"verdict": GRADES.get(as_text(part), part), "reply": reply}
+                yield scorer, name, {"verdict": GRADES.get(as_text(part), part), "reply": reply}
