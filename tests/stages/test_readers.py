@@ -93,6 +93,70 @@ def test_inspect_logs_of_the_same_answers_are_two_judges_unless_one_is_a_retry(
         run_on_logs(project, {"a.eval": log, "b.eval": again}, *judges)
 
 
+STOPPING_TASK = """
+from pathlib import Path
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import match
+from inspect_ai.solver import solver
+
+@solver
+def answer():
+    async def solve(state, generate):
+        if state.sample_id == 3 and not Path("mended").exists():
+            raise RuntimeError("The model is down.")
+        state.output = ModelOutput.from_content("mockllm/model", "x")
+        return state
+    return solve
+
+@task
+def stopping():
+    samples = [Sample(f"Ask {n}", target="xy"[n > 2]) for n in range(1, 9)]
+    return Task(samples, solver=answer(), scorer=match())
+"""
+
+
+@pytest.mark.parametrize("epochs", [1, 2])
+def test_an_inspect_eval_that_stopped_and_its_retry(project, inspect_ai, monkeypatch, epochs):
+    from inspect_ai.log import read_eval_log
+
+    monkeypatch.chdir(project.folder)
+    project.write("stopping.py", STOPPING_TASK)
+    (stopped,) = inspect_ai.eval(
+        "stopping.py", "mockllm/model", epochs=epochs, max_samples=1, display="none"
+    )
+    project.write("mended", "")
+    (retry,) = inspect_ai.eval_retry(stopped, display="none")
+    stopped, retry = (read_eval_log(log.location) for log in (stopped, retry))
+    run_on_logs(project, {"a.eval": stopped}, "match")
+    lacking = 8 * epochs - len(stopped.samples)
+    assert f"Warning: the logs lack {lacking} of the {8 * epochs} samples" in project.notes
+    expected = run_on_logs(project, {"b.eval": retry}, "match")
+    assert sorted(*expected) == [0] * 6 * epochs + [1] * 2 * epochs
+    for logs in {"a.eval": stopped, "b.eval": retry}, {"b.eval": retry, "a.eval": stopped}:
+        assert run_on_logs(project, logs, "match") == expected
+        assert "last attempt" in project.notes and "Warning" not in project.notes
+
+
+def test_an_inspect_sample_that_was_invalid_gives_way_to_its_retry(project, evaluate):
+    from inspect_ai.log import ProvenanceData, invalidate_samples
+
+    log, name = evaluate(), "model_graded_qa"
+    retry = log.model_copy(deep=True)
+    retry.eval.created, retry.samples[1].scores[name].value = "2099-01-01T00:00:00+00:00", "C"
+    invalid = invalidate_samples(log, [log.samples[1].uuid], ProvenanceData(author="reviewer"))
+    logs = {"a.eval": invalid, "b.eval": retry}
+    assert run_on_logs(project, logs, name, f"{name} in b.eval") == [[1, 0, 0], [1, 1, 0]]
+    retry.samples[1].output.choices[0].message.content = "Else"
+    assert run_on_logs(project, logs, name) == [[1, 1, 0]]
+    assert "marked as invalid" not in project.notes
+    assert project.table("answers", item="3")["row"].tolist() == [3]
+    retry.eval.task_id = "another"
+    with pytest.raises(InputError, match="with another answer"):
+        run_on_logs(project, logs, name)
+
+
 @pytest.mark.parametrize("order", [(1, 2, 2, 3), (2, 3, 2, 1)])
 def test_inspect_logs_that_number_their_questions_otherwise(project, evaluate, order):
     logs = {"a.eval": evaluate((1, 2, 2, 3)), "b.eval": evaluate(order, "mockllm/other")}
@@ -140,6 +204,20 @@ def test_an_inspect_scorer_with_several_values_that_leaves_a_sample_unscored(pro
     assert found == [[1, 1, "unparsed"], [0, "unparsed", "unparsed"]]
     assert project.table("replies", item="3")["reply"].tolist() == ["Mute"] * 2
     assert project.table("answers")["answer"][0] == "Said"
+
+
+def test_init_proposes_the_values_of_an_inspect_scorer_and_not_their_whole(project, evaluate):
+    from inspect_ai.log import write_eval_log
+    from inspect_ai.scorer import Score
+
+    log = evaluate()
+    for sample, grade in zip(log.samples, "CIC", strict=True):
+        sample.scores = {"rubric": Score(value={"tone": grade}), "acc": Score(value=grade)}
+        sample.scores["acc.v2"] = Score(value=grade)
+    log.samples[2].scores["rubric"] = Score.unscored()
+    write_eval_log(log, project.folder / "a.eval")
+    start_and_run(project, "a.eval")
+    assert {*project.table("verdicts")["judge"]} == {"acc", "acc.v2", "rubric.tone"}
 
 
 def test_a_dot_in_an_inspect_scorers_name_is_part_of_it(project, evaluate):

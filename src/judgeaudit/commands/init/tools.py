@@ -99,6 +99,7 @@ def _graders(dataset: Dataset, choices: Choices) -> Graders:
     graders = Graders()
     only_checks = dataset.checks >= dataset.verdicts.keys()
     for judge, rows in {**dataset.verdicts, "": dataset.labels}.items():
+        has_parts = any(other.startswith(f"{judge}.") for other in dataset.verdicts)
         by_criterion: dict[str, list[Row]] = {}
         for row in rows:
             by_criterion.setdefault(row.get("criterion") or "", []).append(row)
@@ -112,6 +113,8 @@ def _graders(dataset: Dataset, choices: Choices) -> Graders:
                 graders.unused[grader.column] = "as you said"
             elif judge in dataset.checks and not only_checks and not choices.names("judge", judge):
                 graders.unused[grader.column] = "a plain check; --judge keeps it"
+            elif has_parts and all("status" in row for row in own):
+                graders.unused[grader.column] = "no verdict but those of its parts"
             else:
                 graders.found.append(grader)
     return graders

@@ -1,18 +1,15 @@
 """Inspect AI logs, .eval or .json. Each scorer is a judge, and each evaluated model a system."""
 
-import json
 import math
-import sys
-import zipfile
 from collections.abc import Iterator
 from operator import itemgetter
 
-from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.errors import count
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
+from judgeaudit.stages.dataset.readers.inspect_files import Log, open_log, retried, unfinished
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
-from judgeaudit.tables.formats import as_text, json_values
-from judgeaudit.tables.packed import check_unpacked
+from judgeaudit.tables.formats import as_text
 
 KNOWN_BY = "eval.task && eval.model"
 GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "false"), "incorrect")
@@ -23,32 +20,32 @@ EDITED = " (edited)"
 
 
 def read(sources: list[Source]) -> Dataset:
-    logs = [(source, *_open_log(source)) for source in sources]
-    several_tasks = len({header["task"] for _, header, _ in logs}) > 1
-    every = [(source, header, sample) for source, header, samples in logs for sample in samples]
+    logs, dataset, items = list(map(open_log, sources)), Dataset(), {}
+    _set_aside_retried(logs, dataset.notes)
+    several_tasks = len({log.header["task"] for log in logs}) > 1
+    every = [(log, sample) for log in logs for sample in log.samples.values()]
 
-    def place(source: Source, header: Row, sample: Row) -> Place:
-        return source.name, f"{header['task']}-" * several_tasks + as_text(sample["id"])
+    def place(log: Log, sample: Row) -> Place:
+        return log.source.name, f"{log.header['task']}-" * several_tasks + as_text(sample["id"])
 
-    dataset, items = Dataset(), {}
-    ids = item_ids({place(*entry): entry[2]["input"] for entry in every}, dataset.notes)
-    edited = {n for *_, s in every for n, now in _scored(s).items() if _original(now) is not now}
-    dataset.notes += _changes([sample for *_, sample in every], edited)
-    for source, header, samples in logs:
-        several_epochs = any(sample["epoch"] > 1 for sample in samples)
-        found = [list(_scores(sample, edited)) for sample in samples]
-        scores = [{judge: verdict for _, judge, verdict in given} for given in found]
-        scorer_of = {judge: scorer for given in found for scorer, judge, _ in given}
+    ids = item_ids({place(log, sample): sample["input"] for log, sample in every}, dataset.notes)
+    edited = {n for _, s in every for n, now in _scored(s).items() if _original(now) is not now}
+    dataset.notes += [*_changes([sample for _, sample in every], edited), *unfinished(logs)]
+    with_epochs = {log.task_id for log, sample in every if sample["epoch"] > 1}
+    for log in logs:
+        found = {row: list(_scores(sample, edited)) for row, sample in log.samples.items()}
+        scorer_of = {judge: scorer for scores in found.values() for scorer, judge, _ in scores}
         verdicts: dict[str, list[Row]] = {judge: [] for judge in sorted(scorer_of)}
-        for row, (sample, given) in enumerate(zip(samples, scores, strict=True), 1):
-            item, metadata = ids[place(source, header, sample)], sample.get("metadata") or {}
-            category = header["task"] if several_tasks else metadata.get("category")
+        for row, sample in log.samples.items():
+            item, metadata = ids[place(log, sample)], sample.get("metadata") or {}
+            category = log.header["task"] if several_tasks else metadata.get("category")
             items[item] = {"item": item, "question": sample["input"], "category": category}
             items[item]["reference"] = sample["target"]
             # Each epoch writes a new answer, so it is no repeat of one verdict.
-            system = header["model"] + f" (epoch {sample['epoch']})" * several_epochs
-            about = {"item": item, "system": system, **origin(source, row)}
+            epoch = f" (epoch {sample['epoch']})" * (log.task_id in with_epochs)
+            about = {"item": item, "system": log.header["model"] + epoch, **origin(log.source, row)}
             dataset.answers.append(about | {"answer": _answer(sample)})
+            given = {judge: verdict for _, judge, verdict in found[row]}
             failure = {
                 "status": Status.ERROR,
                 "reply": (sample.get("error") or {}).get("message", ""),
@@ -58,9 +55,21 @@ def read(sources: list[Source]) -> Dataset:
                 whole = given.get(scorer_of[judge], {})
                 rows.append(about | given.get(judge, whole if "status" in whole else failure))
         for judge, rows in verdicts.items():
-            _add_verdicts(dataset, judge, rows, source)
+            _add_verdicts(dataset, judge, rows, log.source)
     dataset.items = list(items.values())
     return dataset
+
+
+def _set_aside_retried(logs: list[Log], notes: list[str]) -> None:
+    """Not where all answers stayed the same: those were only scored again, as by another judge."""
+    found = list(retried(logs))
+    if any(_answer(log.samples[row]) != _answer(again) for log, row, again in found):
+        for log, row, _ in found:
+            del log.samples[row]
+        notes.append(
+            f"Inspect ran {count(len(found), 'sample')} again, after a failure or a mark as "
+            "invalid. Only the last attempt at each is read."
+        )
 
 
 def _add_verdicts(dataset: Dataset, scorer: str, rows: list[Row], source: Source) -> None:
@@ -75,24 +84,6 @@ def _add_verdicts(dataset: Dataset, scorer: str, rows: list[Row], source: Source
             f"{scorer} scored the same answers otherwise in two logs, so the later one's judge is "
             f"named {judge}."
         )
-
-
-def _open_log(source: Source) -> tuple[Row, list[Row]]:
-    if source.path.suffix != ".eval":
-        ((_, log),) = json_values(source.path, source.name)
-        header, samples = log["eval"], log.get("samples") or []
-    else:
-        if sys.version_info < (3, 14):
-            import zipfile_zstd  # noqa: F401  (it teaches zipfile the compression that Inspect uses)
-        with zipfile.ZipFile(source.path) as archive:
-            check_unpacked(sum(entry.file_size for entry in archive.infolist()), source.name)
-            names = dict.fromkeys(archive.namelist())
-            start = "header.json" if "header.json" in names else "_journal/start.json"
-            header = json.loads(archive.read(start))["eval"]
-            samples = [json.loads(archive.read(n)) for n in names if n.startswith("samples/")]
-    if not samples:
-        raise InputError(f"{source.name} holds no samples. Was it written with log_samples off?")
-    return header, sorted(samples, key=lambda sample: (str(sample["id"]), sample["epoch"]))
 
 
 def _answer(sample: Row) -> str | list[Row]:

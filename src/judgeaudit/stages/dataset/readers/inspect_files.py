@@ -1,0 +1,78 @@
+"""Which samples Inspect AI's logs hold, where an eval may have stopped and been retried."""
+
+import json
+import sys
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from judgeaudit.core.errors import InputError, count
+from judgeaudit.stages.dataset.model import Row, Source
+from judgeaudit.tables.formats import as_text, json_values
+from judgeaudit.tables.packed import check_unpacked
+
+
+@dataclass
+class Log:
+    source: Source
+    header: Row
+    samples: dict[int, Row]
+    """By the row that lineage shows."""
+
+    @property
+    def task_id(self) -> str:
+        """A retry keeps it."""
+        return str(self.header.get("task_id") or self.source.name)
+
+
+def open_log(source: Source) -> Log:
+    if source.path.suffix != ".eval":
+        ((_, log),) = json_values(source.path, source.name)
+        header, samples = log["eval"], log.get("samples") or []
+    else:
+        if sys.version_info < (3, 14):
+            import zipfile_zstd  # noqa: F401  (it teaches zipfile the compression that Inspect uses)
+        with zipfile.ZipFile(source.path) as archive:
+            check_unpacked(sum(entry.file_size for entry in archive.infolist()), source.name)
+            names = dict.fromkeys(archive.namelist())
+            start = "header.json" if "header.json" in names else "_journal/start.json"
+            header = json.loads(archive.read(start))["eval"]
+            samples = [json.loads(archive.read(n)) for n in names if n.startswith("samples/")]
+    if not samples:
+        raise InputError(f"{source.name} holds no samples. Was it written with log_samples off?")
+    samples.sort(key=lambda sample: (str(sample["id"]), sample["epoch"]))
+    return Log(source, header, dict(enumerate(samples, 1)))
+
+
+def retried(logs: list[Log]) -> Iterator[tuple[Log, int, Row]]:
+    """The log and row of each failed or invalid sample that was run again, and what it gave then."""
+    attempts: dict[tuple[str, str, int], list[tuple[Log, int]]] = {}
+    for log in sorted(logs, key=lambda log: as_text(log.header.get("created"))):
+        for row, sample in log.samples.items():
+            key = log.task_id, as_text(sample["id"]), sample["epoch"]
+            attempts.setdefault(key, []).append((log, row))
+    for *earlier, (last, last_row) in attempts.values():
+        for log, row in earlier:
+            if log.samples[row].get("error") or log.samples[row].get("invalidation"):
+                yield log, row, last.samples[last_row]
+
+
+def unfinished(logs: list[Log]) -> Iterator[str]:
+    """A sample that never began is in no log, so it lowers no coverage."""
+    runs: dict[tuple[str, str], list[Log]] = {}
+    for log in logs:
+        runs.setdefault((log.header["task"], log.header["model"]), []).append(log)
+    for (task, model), own in runs.items():
+        epochs = {
+            as_text(sample): (log.header.get("config") or {}).get("epochs") or 1
+            for log in own
+            for sample in (log.header.get("dataset") or {}).get("sample_ids") or ()
+        }
+        held = {(as_text(s["id"]), s["epoch"]) for log in own for s in log.samples.values()}
+        planned = sum(epochs.values())
+        if missing := planned - sum(epoch <= epochs.get(sample, 0) for sample, epoch in held):
+            yield (
+                f"Warning: the logs lack {missing:,} of the {count(planned, 'sample')} that "
+                f"Inspect was to run for {model} in {task}, and no figure counts those, not even "
+                "coverage. If the eval stopped, retry it there, and add its new log to the files."
+            )
