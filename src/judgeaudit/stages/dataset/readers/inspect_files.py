@@ -45,7 +45,7 @@ def open_log(source: Source) -> Log:
 
 
 def retried(logs: list[Log]) -> Iterator[tuple[Log, int, Row]]:
-    """The log and row of each failed or invalid sample that was run again, and what it gave then."""
+    """The log and row of each failed or invalid sample that was run again, and its last attempt."""
     attempts: dict[tuple[str, str, int], list[tuple[Log, int]]] = {}
     for log in sorted(logs, key=lambda log: as_text(log.header.get("created"))):
         for row, sample in log.samples.items():
