@@ -139,6 +139,13 @@ def test_an_inspect_eval_that_stopped_and_its_retry(project, inspect_ai, monkeyp
         assert "last attempt" in project.notes and "Warning" not in project.notes
 
 
+def test_an_inspect_task_with_other_arguments_does_not_make_up_for_a_stopped_one(project, evaluate):
+    stopped, other = evaluate(), evaluate((4, 5, 6))
+    stopped.samples, other.eval.task_args = stopped.samples[:1], {"language": "fr"}
+    run_on_logs(project, {"a.eval": stopped, "b.eval": other}, "model_graded_qa")
+    assert "lack 2 of the 3 samples" in project.notes
+
+
 def test_an_inspect_sample_that_was_invalid_gives_way_to_its_retry(project, evaluate):
     from inspect_ai.log import ProvenanceData, invalidate_samples
 

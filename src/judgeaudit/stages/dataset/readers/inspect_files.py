@@ -59,10 +59,11 @@ def retried(logs: list[Log]) -> Iterator[tuple[Log, int, Row]]:
 
 def unfinished(logs: list[Log]) -> Iterator[str]:
     """A sample that never began is in no log, so it lowers no coverage."""
-    runs: dict[tuple[str, str], list[Log]] = {}
+    runs: dict[tuple[str, str, str], list[Log]] = {}
     for log in logs:
-        runs.setdefault((log.header["task"], log.header["model"]), []).append(log)
-    for (task, model), own in runs.items():
+        run = log.header["task"], log.header["model"], as_text(log.header.get("task_args"))
+        runs.setdefault(run, []).append(log)
+    for (task, model, _), own in runs.items():
         epochs = {
             as_text(sample): (log.header.get("config") or {}).get("epochs") or 1
             for log in own
