@@ -246,6 +246,24 @@ def test_promptfoo_as_json_lines_with_two_prompts_and_two_rubrics(project):
     assert len(project.table("items")) == 10 and project.table("answers")["system"].nunique() == 2
 
 
+@pytest.mark.parametrize(
+    ("kept", "repeat", "said"), [(11, 1, None), (4, 1, "4 of the 11"), (11, 2, "11 of the 22")]
+)
+def test_a_promptfoo_eval_that_stopped_is_warned_of(project, kept, repeat, said):
+    saved = content("promptfoo") | {"runtimeOptions": {"repeat": repeat}}
+    saved["results"]["results"] = [r for r in saved["results"]["results"] if r["testIdx"] < kept]
+    start_and_run(project, project.write("r.json", saved))
+    assert ("Warning: r.json holds" in project.notes) == bool(said)
+    assert not said or f"results for {said} tests" in project.notes
+
+
+def test_a_promptfoo_eval_with_no_results_is_not_taken_for_a_table(project):
+    saved = content("promptfoo")
+    saved["results"]["results"] = []
+    with pytest.raises(InputError, match=r"promptfoo.*finds no results"):
+        start_and_run(project, project.write("r.json", saved))
+
+
 def test_promptfoos_scores_on_request(project):
     dataset = {"reader": "promptfoo", "files": project.write("r.json", content("promptfoo"))}
     keys = {"task": "rating", "scale": [0, 1], "judges": {"llm-rubric": {"kind": "recorded"}}}

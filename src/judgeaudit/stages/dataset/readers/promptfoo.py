@@ -15,8 +15,12 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.tables.formats import as_text, json_objects
+from judgeaudit.tables.paths import search
 
-KNOWN_BY = "results.results[0].prompt || results[0].promptIdx != `null` || promptIdx != `null`"
+KNOWN_BY = (
+    "results.results[0].prompt || results[0].promptIdx != `null` || promptIdx != `null`"
+    " || evalId && results.stats"
+)
 _MODEL_GRADED = re.compile(
     r"rubric|model-graded|g-eval|factuality|relevance|context-|select-best|moderation|classifier"
     r"|^pi$|^promptfoo:"
@@ -41,11 +45,11 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
     """`verdict` is the field of an assertion's result that is read: pass or score."""
     if verdict not in ("pass", "score"):
         raise ValueError(f"verdict is {verdict!r}, and can be pass or score")
-    results = [found for source in sources for found in _results(source)]
+    dataset, items, failed = Dataset(scale=(0, 1) if verdict == "score" else None), {}, 0
+    results = [found for source in sources for found in _results(source, dataset.notes)]
     if not results:
         raise ValueError("it finds no results")
     several_prompts = len({_prompt_of(result) for result, _ in results}) > 1
-    dataset, items, failed = Dataset(scale=(0, 1) if verdict == "score" else None), {}, 0
     weightless: dict[str, None] = {}
     # A result's own variables can hold more than its test's, such as a session's id.
     tests = {_place(r, where): _question(r | {"vars": None}) for r, where in results}
@@ -99,12 +103,27 @@ def _passes_by_default(verdicts: dict[str, list[Row]]) -> Iterator[str]:
             )
 
 
-def _results(source: Source) -> Iterator[tuple[Row, Row]]:
+def _results(source: Source, notes: list[str]) -> Iterator[tuple[Row, Row]]:
     for line, entry in json_objects(source.path, source.name):
         held = entry.get("results")
         held = held["results"] if isinstance(held, dict) else held
         for row, result in [(line, entry)] if held is None else enumerate(held, 1):
             yield result, origin(source, row)
+        if held:
+            notes += _unfinished(entry, held, source)
+
+
+def _unfinished(saved: Row, results: list[Row], source: Source) -> Iterator[str]:
+    """A test that lists several values runs once for each, so more can be missing than this."""
+    tests, repeats = search("config.tests", saved), search("runtimeOptions.repeat", saved) or 1
+    planned = len(tests) * repeats if isinstance(tests, list) else 0
+    held = len({result.get("testIdx", -row) for row, result in enumerate(results, 1)})
+    if held < planned:
+        yield (
+            f"Warning: {source.name} holds results for {held:,} of the {count(planned, 'test')} "
+            "that its config asks for, and no figure counts the rest, not even coverage. Unless "
+            "a filter left them out, resume the eval in promptfoo, and save it again."
+        )
 
 
 def _variables(result: Row) -> Row:
