@@ -7,6 +7,7 @@ from helpers import IN_CI
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from statsmodels.stats.proportion import proportions_ztest
 
 from judgeaudit.metrics.definitions.estimated import METHODS
 from judgeaudit.stats import drift, estimates, ranks, reductions, thresholds
@@ -123,6 +124,16 @@ def test_a_coin_is_no_worse_than_the_labels_alone_or_gives_no_estimate(labels):
     assert ours <= 1.03 * alone
     by_label = [_one_study(draw, "by_label", 0.7, 0.5, 0.5, labels)[0] for _ in range(200)]
     assert np.isnan(by_label).mean() > 0.97
+
+
+@given(st.integers(1, 39), st.integers(1, 24))
+def test_rogan_gladen_needs_a_judge_three_standard_errors_better_than_a_coin(good, bad):
+    """It passes `good` of 40 good answers, `bad` of 25 bad ones, and 300 of all 500."""
+    value = estimates.rogan_gladen(np.array([300.0, good, bad, 500, 40, 25]))
+    if proportions_ztest([good, bad], [40, 25])[0] > 3:
+        assert value * good / 40 + (1 - value) * bad / 25 == pytest.approx(0.6)
+    else:
+        assert np.isnan(value)
 
 
 @pytest.mark.parametrize("classes", [2, 5])
