@@ -10,9 +10,11 @@ import pytest
 from helpers import Project, answers, column, of_traces, traces
 from scripted_server import completion, tagged
 
+from judgeaudit.commands.against import against
 from judgeaudit.commands.drift import check_drift
 from judgeaudit.lineage.pairing import Pairing
 from judgeaudit.lineage.run_record import RunRecord
+from judgeaudit.results.folder import Results
 
 SAYS = ("<ans>INCORRECT</ans>", "<ans>CORRECT</ans>")
 
@@ -87,6 +89,22 @@ def test_a_judge_that_turns_noisy_or_unreadable_is_caught(project, server, repli
     assert len(found.asked) == 80 and any(sign in text for text in found.signs)
 
 
+def test_a_judge_of_scores_is_held_to_the_labels_on_its_own_scale(project, server):
+    """Half of its scores rise and half fall, towards the labels or away from them."""
+    table = traces(60).assign(human=lambda rows: rows.index % 2 == 0)
+    good = table.set_index("answer")["human"]
+
+    def scoring(bad_answer, good_answer):
+        return lambda body: f"[[{good_answer if good[tagged(body, 'answer')] else bad_answer}]]"
+
+    server.script = scoring(3, 8)
+    results = of_traces(project, table, j=server.judge(scale=[1, 10], pass_at=6)).leaderboard()
+    for scores, is_worse in ((2, 9), False), ((4, 7), True):
+        server.script = scoring(*scores)
+        (found,) = check_drift(project.study, RunRecord(results), project.work, 60)
+        assert ("it is farther from the labels" in found.signs) == is_worse
+
+
 def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):
     table = traces(300)
     of_traces(project, table, j=column("strong")).run_jobs(gate={"accuracy": {"min": 0.6}})
@@ -109,6 +127,30 @@ def test_against_fails_only_where_a_gated_number_is_clearly_worse(project):
         "same judge's name"
         in project.cli("check", "study.yaml", "--against", "good", status=2).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("bound", "passed", "outcome"),
+    [
+        ({"max": 0.9}, 60, "fail"),
+        ({"max": 0.9}, 20, "pass"),
+        ({"min": 0.1}, 60, "pass"),
+        ({"min": 0.3, "max": 0.9}, 60, "pass"),
+        ({"min": 0.3, "max": 0.9}, 85, "fail"),
+        ({"min": 0.3, "max": 0.9}, 20, "fail"),
+        ({"min": 0.1, "max": 0.4}, 20, "pass"),
+        ({"min": 0.1, "max": 0.4}, 41, "pass"),
+    ],
+)
+def test_worse_is_towards_a_bound_or_away_from_the_middle_of_two(project, bound, passed, outcome):
+    def record(passed):
+        table = traces(100).assign(strong=lambda rows: rows.index < passed)
+        return RunRecord(of_traces(project, table, j=STRONG).leaderboard())
+
+    project.set(gate={"score": bound})
+    earlier = shutil.copytree(record(40).results.folder, project.folder / "earlier")
+    runs = RunRecord(Results(earlier)), record(passed)
+    assert against("Against", *runs, project.study.config.gate.bounds).outcome == outcome
 
 
 def other_ids(table):

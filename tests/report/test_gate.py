@@ -6,6 +6,7 @@ from judgeaudit.report import gate
 from judgeaudit.report.answer import answer_of
 from judgeaudit.report.claims import claims_of
 from judgeaudit.report.findings import findings
+from judgeaudit.study.gate import Bound
 
 
 def gated(project, bounds, items=100, missing=0):
@@ -47,6 +48,27 @@ def checks(project):
 def test_outcomes(project, bounds, keys, outcome, note):
     (check,) = checks(gated(project, bounds, **keys))
     assert check.outcome == outcome and note in check.note
+
+
+@pytest.mark.parametrize(
+    ("ends", "bound", "outcome", "more_items"),
+    [
+        ((0.7, 0.8, 0.85), {"min": 0.7, "max": 0.85}, "pass", 0),
+        ((0.7, 0.8, 0.85), {"min": 0.86}, "fail", 0),
+        ((0.7, 0.8, 0.85), {"max": 0.69}, "fail", 0),
+        ((0.7, 0.8, 0.85), {"min": 0.85}, "inconclusive", 1),
+        ((0.7, 0.8, 0.85), {"max": 0.7}, "inconclusive", 1),
+        ((0.7, 0.8, 0.85), {"min": 0.75}, "inconclusive", 300),
+        ((0.7, 0.8, 0.85), {"max": 0.81}, "inconclusive", 2400),
+        ((0.7, 0.8, 0.85), {"min": 0.79, "max": 0.825}, "inconclusive", 9900),
+        ((0.0, 0.0, 0.04), {"max": 0.01}, "inconclusive", 300),
+    ],
+)
+def test_the_ends_of_an_interval_and_the_items_that_would_decide(ends, bound, outcome, more_items):
+    """Halving an interval takes four times the items, or twice where no event was seen."""
+    cell = dict(zip(("low", "value", "high"), ends, strict=True), n_items=100)
+    check = gate.held_to(None, cell, Bound(metric="accuracy", **bound))
+    assert (check.outcome, check.more_items) == (outcome, more_items)
 
 
 def test_only_a_pass_that_means_little_has_a_note(project):

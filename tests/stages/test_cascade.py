@@ -70,6 +70,32 @@ def test_its_file_says_whether_ties_are_kept_at_the_least_confidence(project, la
     assert (project.stored("verdicts").query("judge == 'c'")["status"] == "ok").sum() == kept
 
 
+def test_its_members_share_the_risk(project):
+    """21 right of 21 show the target at a risk of 5%, and it takes 23 at half of that."""
+    assert 0.85**23 < 0.025 < 0.85**21 < 0.05
+    table = traces(100).assign(human=True, strong=True, cheap=False)
+    of_traces(project, table, strong=column("strong")).run(holdout=0.3)
+    outside = project.table("items")["item"]
+
+    def coverage(items, *members):
+        judges = {name: column(name) for name in members} | {"c": CASCADE | {"members": members}}
+        kept = table[~table["item"].isin(outside[items:])]
+        return of_traces(project, kept, **judges).values()["c/coverage/overall"]
+
+    assert coverage(21, "strong") == 1
+    assert coverage(21, "cheap", "strong") == 0
+    assert coverage(23, "cheap", "strong") == 1
+
+
+def test_a_member_is_tested_only_on_what_reaches_it(project):
+    """The second is right wherever the first is sure, and that must not vouch for the rest."""
+    table = traces(1000).assign(human=True, sure=lambda rows: (rows.index % 10 > 0) * 0.4 + 0.55)
+    table = table.assign(cheap=table["sure"] > 0.9, strong=table["sure"] > 0.9)
+    found = two_members(project, table, c=CASCADE | {"target_accuracy": 0.95}).values()
+    assert found["c/accuracy/overall"] == 1
+    assert found["c/coverage/overall"] == found["cheap/accuracy/overall"]
+
+
 def test_where_no_threshold_will_do_it_keeps_nothing_and_says_so(project):
     two_members(project, traces(200), c=CASCADE | {"target_accuracy": 0.99}).run_jobs()
     assert project.values()["c/coverage/overall"] == 0
