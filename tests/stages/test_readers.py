@@ -139,6 +139,22 @@ def test_an_inspect_eval_that_stopped_and_its_retry(project, inspect_ai, monkeyp
         assert "last attempt" in project.notes and "Warning" not in project.notes
 
 
+@pytest.mark.parametrize(("later", "first"), [(True, [1, 0, 0]), (False, [1, "error"])])
+def test_a_failed_inspect_grader_is_made_good_by_a_retry_and_not_by_another_scoring(
+    project, evaluate, later, first
+):
+    from inspect_ai.log import EvalError
+
+    again, name = evaluate(), "model_graded_qa"
+    stopped = again.model_copy(deep=True)
+    failed = {"scores": {}, "error": EvalError(message="Down", traceback="", traceback_ansi="")}
+    stopped.samples = [stopped.samples[0], stopped.samples[1].model_copy(update=failed)]
+    if later:
+        again.eval.created = "2099-01-01T00:00:00+00:00"
+    logs = {"a.eval": stopped, "b.eval": again}
+    assert run_on_logs(project, logs, name, f"{name} in b.eval") == [first, [1, 0, 0]]
+
+
 def test_an_inspect_task_with_other_arguments_does_not_make_up_for_a_stopped_one(project, evaluate):
     stopped, other = evaluate(), evaluate((4, 5, 6))
     stopped.samples, other.eval.task_args = stopped.samples[:1], {"language": "fr"}
@@ -154,7 +170,7 @@ def test_an_inspect_sample_that_was_invalid_gives_way_to_its_retry(project, eval
     retry.eval.created, retry.samples[1].scores[name].value = "2099-01-01T00:00:00+00:00", "C"
     invalid = invalidate_samples(log, [log.samples[1].uuid], ProvenanceData(author="reviewer"))
     logs = {"a.eval": invalid, "b.eval": retry}
-    assert run_on_logs(project, logs, name, f"{name} in b.eval") == [[1, 0, 0], [1, 1, 0]]
+    assert run_on_logs(project, logs, name, f"{name} in b.eval") == [[1, 1, 0]] * 2
     retry.samples[1].output.choices[0].message.content = "Else"
     assert run_on_logs(project, logs, name) == [[1, 1, 0]]
     assert "marked as invalid" not in project.notes

@@ -24,6 +24,11 @@ class Log:
         """A retry keeps it."""
         return str(self.header.get("task_id") or self.source.name)
 
+    @property
+    def created(self) -> str:
+        """A retry's is later, and that of a log which was only scored again is the same."""
+        return as_text(self.header.get("created"))
+
 
 def open_log(source: Source) -> Log:
     if source.path.suffix != ".eval":
@@ -44,17 +49,25 @@ def open_log(source: Source) -> Log:
     return Log(source, header, dict(enumerate(samples, 1)))
 
 
-def retried(logs: list[Log]) -> Iterator[tuple[Log, int, Row]]:
-    """The log and row of each failed or invalid sample that was run again, and its last attempt."""
-    attempts: dict[tuple[str, str, int], list[tuple[Log, int]]] = {}
-    for log in sorted(logs, key=lambda log: as_text(log.header.get("created"))):
-        for row, sample in log.samples.items():
-            key = log.task_id, as_text(sample["id"]), sample["epoch"]
-            attempts.setdefault(key, []).append((log, row))
-    for *earlier, (last, last_row) in attempts.values():
-        for log, row in earlier:
-            if log.samples[row].get("error") or log.samples[row].get("invalidation"):
-                yield log, row, last.samples[last_row]
+def set_aside_retried(logs: list[Log], notes: list[str]) -> set[str]:
+    """Drop each failed or invalid sample that a later log has run again. Gives those tasks' ids."""
+    samples = [
+        ((log.task_id, as_text(sample["id"]), sample["epoch"]), log, row)
+        for log in sorted(logs, key=lambda log: log.created)
+        for row, sample in log.samples.items()
+    ]
+    latest, dropped = {key: log.created for key, log, _ in samples}, set()
+    for key, log, row in samples:
+        failed = log.samples[row].get("error") or log.samples[row].get("invalidation")
+        if failed and log.created < latest[key]:
+            dropped.add(key)
+            del log.samples[row]
+    if dropped:
+        notes.append(
+            f"Inspect ran {count(len(dropped), 'sample')} again, after a failure or a mark as "
+            "invalid. Only the last attempt at each is read."
+        )
+    return {task_id for task_id, *_ in dropped}
 
 
 def unfinished(logs: list[Log]) -> Iterator[str]:

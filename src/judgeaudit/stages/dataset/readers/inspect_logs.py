@@ -7,7 +7,12 @@ from operator import itemgetter
 from judgeaudit.core.errors import count
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
-from judgeaudit.stages.dataset.readers.inspect_files import Log, open_log, retried, unfinished
+from judgeaudit.stages.dataset.readers.inspect_files import (
+    Log,
+    open_log,
+    set_aside_retried,
+    unfinished,
+)
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.tables.formats import as_text
 
@@ -21,7 +26,7 @@ EDITED = " (edited)"
 
 def read(sources: list[Source]) -> Dataset:
     logs, dataset, items = list(map(open_log, sources)), Dataset(), {}
-    _set_aside_retried(logs, dataset.notes)
+    retried = set_aside_retried(logs, dataset.notes)
     several_tasks = len({log.header["task"] for log in logs}) > 1
     every = [(log, sample) for log in logs for sample in log.samples.values()]
 
@@ -56,20 +61,10 @@ def read(sources: list[Source]) -> Dataset:
                 rows.append(about | given.get(judge, whole if "status" in whole else failure))
         for judge, rows in verdicts.items():
             _add_verdicts(dataset, judge, rows, log.source)
+            if log.task_id in retried:  # Released studies may name a retry as a judge of its own.
+                dataset.verdicts[f"{judge} in {log.source.name}"] = rows
     dataset.items = list(items.values())
     return dataset
-
-
-def _set_aside_retried(logs: list[Log], notes: list[str]) -> None:
-    """Not where all answers stayed the same: those were only scored again, as by another judge."""
-    found = list(retried(logs))
-    if any(_answer(log.samples[row]) != _answer(again) for log, row, again in found):
-        for log, row, _ in found:
-            del log.samples[row]
-        notes.append(
-            f"Inspect ran {count(len(found), 'sample')} again, after a failure or a mark as "
-            "invalid. Only the last attempt at each is read."
-        )
 
 
 def _add_verdicts(dataset: Dataset, scorer: str, rows: list[Row], source: Source) -> None:
