@@ -229,6 +229,29 @@ def test_an_inspect_scorer_with_several_values_that_leaves_a_sample_unscored(pro
     assert project.table("answers")["answer"][0] == "Said"
 
 
+@pytest.mark.parametrize("log_format", ["eval", "json"])
+def test_the_folder_of_an_inspect_eval_set(project, inspect_ai, log_format):
+    from inspect_ai.dataset import Sample
+    from inspect_ai.scorer import match
+
+    task = inspect_ai.Task([Sample("Ask", target="x")], scorer=match())
+    models = [mock({"Ask": said}, f"mockllm/{said}") for said in "xy"]
+    logs = str(project.folder / "logs")
+    inspect_ai.eval_set(task, logs, model=models, log_format=log_format, display="none")
+
+    def run(files):
+        project.run(dataset={"reader": "inspect", "files": files})
+        return dict(verdicts(project, "match"))
+
+    project.set(task="correctness", judges={"match": {"kind": "recorded"}})
+    with pytest.raises(InputError, match=r"only lists .* 'logs/\*'"):
+        run("logs/logs.json")
+    for files in "logs/*", f"logs/{{part}}.{log_format}", f"log?/*.{log_format}":
+        assert run(files) == {"mockllm/x": 1, "mockllm/y": 0}
+    with pytest.raises(InputError, match="none fits"):
+        run("logs/*/*")
+
+
 def test_init_proposes_the_values_of_an_inspect_scorer_and_not_their_whole(project, evaluate):
     from inspect_ai.log import write_eval_log
     from inspect_ai.scorer import Score

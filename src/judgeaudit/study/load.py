@@ -128,13 +128,14 @@ class Study:
         return [FoundFile(name, self.file(name), parts) for name, parts in found.items()]
 
     def dataset_files(self) -> list[str]:
-        """The reader's files, with each * expanded."""
+        """The reader's files. A path with * is first taken as a shell would, with ? and [ ] too."""
         files = []
         for written in self.config.reader.files if self.config.reader else ():
             matching: Iterable[str] = glob.iglob(written, root_dir=self.folder)  # noqa: PTH207
             if self.only_files is not None:
                 matching = fnmatch.filter(self.only_files, written)
-            files += (wildcards.bounded(written, matching) if "*" in written else []) or [written]
+            found = wildcards.bounded(written, matching) if "*" in written else []
+            files += found or [file.name for file in self._find(written)]
         return files
 
     def shares_answers_file(self, spec: TableFile | RecordedJudge | None) -> bool:

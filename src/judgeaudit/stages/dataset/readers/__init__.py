@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable
 from functools import partial
 
-from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.core.errors import InputError, listed, suggest
 from judgeaudit.core.files import visible
 from judgeaudit.core.paths import FORMATS
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
@@ -59,7 +59,7 @@ def read_with(reader: Reader, sources: list[Source], options: Row, name: str) ->
     try:
         return reader(sources, **options)
     except (LookupError, TypeError, AttributeError, ValueError, zipfile.BadZipFile) as error:
-        names = ", ".join(source.name for source in sources[:5])
+        names = listed(source.name for source in sources)
         cause = f"it expected the field {error}" if isinstance(error, KeyError) else repr(error)
         cause = str(error) if type(error) is ValueError else cause
         problem = f"The reader {name} cannot read {names}: {cause}."

@@ -5,11 +5,15 @@ import sys
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from judgeaudit.core.errors import InputError, count
 from judgeaudit.stages.dataset.model import Row, Source
 from judgeaudit.tables.formats import as_text, json_values
 from judgeaudit.tables.packed import check_unpacked
+
+_LISTINGS = ("logs.json", "eval-set.json", "listing.json")
+"""Inspect writes these beside its logs, where a wildcard finds them too."""
 
 
 @dataclass
@@ -30,9 +34,20 @@ class Log:
         return as_text(self.header.get("created"))
 
 
-def open_log(source: Source) -> Log:
+def open_logs(sources: list[Source]) -> list[Log]:
+    if not (logs := list(filter(None, map(_open_log, sources)))):
+        raise InputError(
+            f"{sources[0].name} only lists Inspect's logs. Name a log beside it or, in a study's "
+            f"files, all of them: '{PurePath(sources[0].name).with_name('*').as_posix()}'."
+        )
+    return logs
+
+
+def _open_log(source: Source) -> Log | None:
     if source.path.suffix != ".eval":
         ((_, log),) = json_values(source.path, source.name)
+        if source.path.name in _LISTINGS and "eval" not in log:
+            return None
         header, samples = log["eval"], log.get("samples") or []
     else:
         if sys.version_info < (3, 14):

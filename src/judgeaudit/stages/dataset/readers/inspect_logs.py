@@ -9,7 +9,7 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
 from judgeaudit.stages.dataset.readers.inspect_files import (
     Log,
-    open_log,
+    open_logs,
     set_aside_retried,
     unfinished,
 )
@@ -25,7 +25,7 @@ EDITED = " (edited)"
 
 
 def read(sources: list[Source]) -> Dataset:
-    logs, dataset, items = list(map(open_log, sources)), Dataset(), {}
+    logs, dataset, items = open_logs(sources), Dataset(), {}
     retried = set_aside_retried(logs, dataset.notes)
     several_tasks = len({log.header["task"] for log in logs}) > 1
     every = [(log, sample) for log in logs for sample in log.samples.values()]
