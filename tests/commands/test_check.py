@@ -89,6 +89,19 @@ def test_a_judge_that_turns_noisy_or_unreadable_is_caught(project, server, repli
     assert len(found.asked) == 80 and any(sign in text for text in found.signs)
 
 
+def test_a_judge_that_changes_some_verdicts_each_way_is_caught_without_labels(project, server):
+    table = traces(60).assign(strong=lambda rows: rows.index % 2 == 0)
+    table["changed"] = table["strong"] ^ (table.index < 12)
+    server.script = following(table, "strong")
+    results = of_traces(project, table, j=server.judge()).leaderboard(
+        labels=None, probes=["repeat"]
+    )
+    server.script = following(table, "changed")
+    (found,) = check_drift(project.study, RunRecord(results), project.work, 500)
+    assert (len(found.asked), len(found.differing)) == (60, 12)
+    assert list(found.signs.values()) == [0.5**12] * 2
+
+
 def test_a_judge_of_scores_is_held_to_the_labels_on_its_own_scale(project, server):
     """Half of its scores rise and half fall, towards the labels or away from them."""
     table = traces(60).assign(human=lambda rows: rows.index % 2 == 0)
