@@ -28,6 +28,8 @@ def warnings_of(project, text):
         ("systems: a, b", "systems: 'a, b'", "this is one name"),
         ("extra: {kwargs: {thinking: No}}", "extra: {kwargs: {thinking: 'No'}}", "as text"),
         ("system_prompt: prompts/judge.txt", "system_prompt: Read judge.txt", "no file's name"),
+        ("labels: {path: 'runs/**/*.csv'}", "labels: {path: 'runs/*/*.csv'}", "one folder"),
+        ("dataset: {files: [logs/**/a.eval]}", "dataset: {files: [logs/*/a.eval]}", "one folder"),
     ],
 )
 def test_a_slip_is_named_with_its_line_until_it_is_mended(project, typed, quoted, message):

@@ -80,6 +80,15 @@ def test_a_tilde_is_the_home_folder_only_where_there_is_one(project, monkeypatch
     assert (folder / "~errors.csv").is_file()
 
 
+def test_a_wildcard_is_looked_for_in_the_home_folder_too(project, monkeypatch, tmp_path):
+    home = tmp_path / "home [1]"
+    monkeypatch.setenv("HOME", str(home))
+    (home / "runs").mkdir(parents=True)
+    (small_study(project).folder / "answers.csv").rename(home / "runs" / "dev.csv")
+    project.run(answers="~/runs/{part}.csv")
+    assert {*project.table("answers")["source"]} == {"~/runs/dev.csv"}
+
+
 @pytest.mark.parametrize("name", ["results", "work", ".snakemake"])
 @pytest.mark.parametrize("is_link", [False, True], ids=["a file", "a broken link"])
 def test_what_stands_in_a_folders_place_is_named_before_any_call(project, server, name, is_link):

@@ -20,6 +20,7 @@ _NAMES = {
 }
 _GATHERING = {"slices", "averages"}
 _WORDS = {"markers", "values"}
+_PATHS = {"path", "files", "questions", "answers", "labels", "variants", "published"}
 _PASSED_ON = {"extra", "options"}
 _COMMENT = re.compile(r" +#[\d(\\]")
 _FILE = re.compile(r"\S+\.(txt|md|j2|jinja2?)")
@@ -69,6 +70,8 @@ def _of_value(node: ScalarNode, text: str, keys: Keys) -> Iterator[str]:
         yield r"in double quotes, \b is a backspace. Use single quotes."
     if keys[-1:] == ("system_prompt",) and _FILE.fullmatch(node.value):
         yield "system_prompt is sent as it stands, and is no file's name. Paste the text."
+    if _PATHS.intersection(keys[-1:]) and "**/" in node.value:
+        yield "** stands for one folder, as * does, so files at any other depth are not read."
     if node.style or not keys:
         return
     if _COMMENT.match(text, node.end_mark.index) and str(node.tag).endswith(":str"):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.core.paths import with_home
 
 _WILDCARD = re.compile(r"\{([^\W\d][\w \-]*)\}|\*")
 _MOST = 8
@@ -19,8 +20,12 @@ def has_wildcards(written: str) -> bool:
 
 def on_disk(written: str, folder: Path) -> Iterator[str]:
     """The files that may fit. As in a shell, a wildcard does not find hidden ones."""
-    pattern = "*".join(map(glob.escape, _WILDCARD.split(written)[::2]))
-    return (name for name in glob.iglob(pattern, root_dir=folder) if (folder / name).is_file())  # noqa: PTH207
+    # The names keep their ~, so that results hold no path of one machine.
+    first, slash, _ = written.partition("/")
+    home = first + slash if with_home(first) != Path(first) else ""
+    root = folder / with_home(home)
+    pattern = "*".join(map(glob.escape, _WILDCARD.split(written.removeprefix(home))[::2]))
+    return (home + name for name in glob.iglob(pattern, root_dir=root) if (root / name).is_file())  # noqa: PTH207
 
 
 def for_parts(written: str, path: Path) -> str:
