@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import alphabetical, answers, column, of_traces, pairs, traces
+from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
 
 from judgeaudit.core.errors import InputError
 
@@ -88,12 +88,37 @@ def test_its_members_share_the_risk(project):
 
 
 def test_a_member_is_tested_only_on_what_reaches_it(project):
-    """The second is right wherever the first is sure, and that must not vouch for the rest."""
-    table = traces(1000).assign(human=True, sure=lambda rows: (rows.index % 10 > 0) * 0.4 + 0.55)
-    table = table.assign(cheap=table["sure"] > 0.9, strong=table["sure"] > 0.9)
-    found = two_members(project, table, c=CASCADE | {"target_accuracy": 0.95}).values()
+    """The second is right on nine in ten, but only on two in three where the first is unsure."""
+    table = traces(1000).assign(human=True)
+    is_sure = table.index % 10 > 2
+    table = table.assign(sure=0.55 + 0.4 * is_sure, cheap=is_sure, strong=table.index % 10 > 0)
+    found = two_members(project, table, c=CASCADE).values()
     assert found["c/accuracy/overall"] == 1
     assert found["c/coverage/overall"] == found["cheap/accuracy/overall"]
+
+
+def test_a_panels_confidence_is_its_share_of_the_vote(project):
+    table = traces(600).assign(human=True, one=True)
+    agree = table.index % 3 > 0
+    judges = {"a": column("one"), "b": column("two"), "d": column("two")}
+    judges |= {"p": {"kind": "panel", "members": [*judges]}, "c": CASCADE | {"members": ["p"]}}
+    found = of_traces(project, table.assign(two=agree), **judges).values(holdout=0.3)
+    assert found["c/accuracy/overall"] == found["c/cascade_threshold/p/overall"] == 1
+    assert found["c/coverage/overall"] == found["p/accuracy/overall"]
+
+
+def test_the_repeats_that_give_a_confidence_are_paid_for(project):
+    rows = singles(lambda *_: "correct", 100, "a")
+    repeats = [row | {"repeat": repeat} for row in rows for repeat in range(3)]
+    judge = project.recorded("j", repeats, price={"call": 0.001})
+    found = project.values(
+        task="correctness",
+        answers=project.write("a.csv", answers(100, "a")),
+        labels=project.write("l.csv", rows),
+        judges={"j": judge, "c": CASCADE | {"members": ["j"]}},
+        holdout=0.3,
+    )
+    assert [found[f"{name}/cost_per_1000/overall"] for name in "jc"] == pytest.approx([1, 3])
 
 
 def test_where_no_threshold_will_do_it_keeps_nothing_and_says_so(project):

@@ -39,7 +39,7 @@ def test_each_sign_is_a_sign_test(leaning, contrary, words, sides):
 
 
 def test_classes_have_no_order():
-    rows = {(0, 1, 2, 3, NONE): 20}
+    rows = {(1, 2, 3, 4, NONE): 20}
     assert signs(rows, is_nominal=True) == {}
     assert len(signs(rows)) == 2
 
