@@ -264,6 +264,12 @@ def test_a_promptfoo_eval_with_no_results_is_not_taken_for_a_table(project):
         start_and_run(project, project.write("r.json", saved))
 
 
+def test_a_tools_file_in_another_encoding_is_to_be_saved_again(project):
+    file = project.write("r.json", json.dumps(content("promptfoo")).encode("utf-16"))
+    with pytest.raises(InputError, match="reader can only be UTF-8"):
+        start_and_run(project, file, ("encoding", "utf-16"))
+
+
 def test_promptfoos_scores_on_request(project):
     dataset = {"reader": "promptfoo", "files": project.write("r.json", content("promptfoo"))}
     keys = {"task": "rating", "scale": [0, 1], "judges": {"llm-rubric": {"kind": "recorded"}}}

@@ -55,7 +55,7 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
         raise InputError(
             f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
             f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
-            f"takes it as --encoding.{if_binary}"
+            f"takes it as --encoding. The files of a dataset's reader can only be UTF-8.{if_binary}"
         ) from error
 
 
