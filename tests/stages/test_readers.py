@@ -155,6 +155,14 @@ def test_a_failed_inspect_grader_is_made_good_by_a_retry_and_not_by_another_scor
     assert run_on_logs(project, logs, name, f"{name} in b.eval") == [first, [1, 0, 0]]
 
 
+def test_an_inspect_log_with_no_samples_is_read_only_beside_its_retry(project, evaluate):
+    retry = evaluate()
+    empty, name = retry.model_copy(update={"samples": None, "status": "error"}), "model_graded_qa"
+    assert run_on_logs(project, {"a.eval": empty, "b.eval": retry}, name) == [[1, 0, 0]]
+    with pytest.raises(InputError, match=r"a\.eval holds no samples"):
+        run_on_logs(project, {"a.eval": empty, "b.eval": evaluate()}, name)
+
+
 def test_an_inspect_task_with_other_arguments_does_not_make_up_for_a_stopped_one(project, evaluate):
     stopped, other = evaluate(), evaluate((4, 5, 6))
     stopped.samples, other.eval.task_args = stopped.samples[:1], {"language": "fr"}

@@ -40,6 +40,12 @@ def open_logs(sources: list[Source]) -> list[Log]:
             f"{sources[0].name} only lists Inspect's logs. Name a log beside it or, in a study's "
             f"files, all of them: '{PurePath(sources[0].name).with_name('*').as_posix()}'."
         )
+    begun = {log.task_id for log in logs if log.samples}
+    if empty := next((log for log in logs if log.task_id not in begun), None):
+        raise InputError(
+            f"{empty.source.name} holds no samples. Was it written with log_samples off, or did "
+            "its eval stop at once?"
+        )
     return logs
 
 
@@ -58,8 +64,6 @@ def _open_log(source: Source) -> Log | None:
             start = "header.json" if "header.json" in names else "_journal/start.json"
             header = json.loads(archive.read(start))["eval"]
             samples = [json.loads(archive.read(n)) for n in names if n.startswith("samples/")]
-    if not samples:
-        raise InputError(f"{source.name} holds no samples. Was it written with log_samples off?")
     samples.sort(key=lambda sample: (str(sample["id"]), sample["epoch"]))
     return Log(source, header, dict(enumerate(samples, 1)))
 
