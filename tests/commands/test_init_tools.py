@@ -266,7 +266,7 @@ def test_a_promptfoo_eval_with_no_results_is_not_taken_for_a_table(project):
 
 def test_a_tools_file_in_another_encoding_is_to_be_saved_again(project):
     file = project.write("r.json", json.dumps(content("promptfoo")).encode("utf-16"))
-    with pytest.raises(InputError, match="reader can only be UTF-8"):
+    with pytest.raises(InputError, match=r"^r\.json is not UTF-8 .* Save it as UTF-8\.$"):
         start_and_run(project, file, ("encoding", "utf-16"))
 
 

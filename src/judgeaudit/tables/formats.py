@@ -38,6 +38,12 @@ _HOLDERS = (list, dict)
 _JSON_OPENING = re.compile(rb'\s*(\[\s*)?\{\s*"')
 
 
+class EncodingError(InputError):
+    def __init__(self, message: str, shown: str = "") -> None:
+        super().__init__(message)
+        self.shown = shown
+
+
 @contextlib.contextmanager
 def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
     if path.stat().st_size > limits.FILE_BYTES:
@@ -52,10 +58,11 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
             yield stream
     except UnicodeError as error:
         if_binary = "" if path.suffix.casefold() in _OF_TEXT else _IF_BINARY
-        raise InputError(
+        raise EncodingError(
             f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
             f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
-            f"takes it as --encoding. The files of a dataset's reader can only be UTF-8.{if_binary}"
+            f"takes it as --encoding.{if_binary}",
+            shown,
         ) from error
 
 

@@ -21,6 +21,7 @@ from judgeaudit.stages.dataset.readers.own import own_reader
 from judgeaudit.study import plugins
 from judgeaudit.study.downloads import paper_readers
 from judgeaudit.study.load import Study
+from judgeaudit.tables.formats import EncodingError
 from judgeaudit.tables.paths import search
 
 Reader = Callable[..., Dataset]
@@ -58,6 +59,9 @@ def reader_named(name: str, study: Study) -> Reader:
 def read_with(reader: Reader, sources: list[Source], options: Row, name: str) -> Dataset:
     try:
         return reader(sources, **options)
+    except EncodingError as error:
+        problem = f"{error.shown} is not UTF-8 text, and the reader {name} takes no other."
+        raise InputError(f"{problem} Save it as UTF-8.") from error
     except (LookupError, TypeError, AttributeError, ValueError, zipfile.BadZipFile) as error:
         names = listed(source.name for source in sources)
         cause = f"it expected the field {error}" if isinstance(error, KeyError) else repr(error)
