@@ -60,21 +60,24 @@ def read(sources: list[Source]) -> Dataset:
                 whole = given.get(scorer_of[judge], {})
                 rows.append(about | given.get(judge, whole if "status" in whole else failure))
         for judge, rows in verdicts.items():
-            _add_verdicts(dataset, judge, rows, log.source)
-            if log.task_id in retried:  # Released studies may name a retry as a judge of its own.
-                dataset.verdicts[f"{judge} in {log.source.name}"] = rows
+            _add_verdicts(dataset, judge, rows, log.source, log.task_id in retried)
     dataset.items = list(items.values())
     return dataset
 
 
-def _add_verdicts(dataset: Dataset, scorer: str, rows: list[Row], source: Source) -> None:
+def _add_verdicts(
+    dataset: Dataset, scorer: str, rows: list[Row], source: Source, was_retried: bool
+) -> None:
     """A retry copies an earlier log's scores. Others for the same answers are another judge's."""
     trial, held = itemgetter("item", "system"), dataset.verdicts.setdefault(scorer, [])
     earlier, here = {trial(row): row for row in held}, origin(source, 0)
-    if all(earlier.get(trial(row), row) | here == row | here for row in rows):
+    agrees = all(earlier.get(trial(row), row) | here == row | here for row in rows)
+    judge = f"{scorer} in {source.name}"
+    if was_retried or not agrees:  # Released studies may name a retry as a judge of its own.
+        dataset.verdicts[judge] = rows
+    if agrees:
         held += [row for row in rows if trial(row) not in earlier]
     else:
-        dataset.verdicts[judge := f"{scorer} in {source.name}"] = rows
         dataset.notes.append(
             f"{scorer} scored the same answers otherwise in two logs, so the later one's judge is "
             f"named {judge}."
