@@ -255,7 +255,8 @@ def test_several_judges_measured_as_one_are_warned_of_with_two_ways_out(column, 
     frame = log_of(column, names)
     _, notes = audited(frame)
     assert f"names '{names[0]}' and '{names[1]}'" in notes
-    records, unmapped = re.search(r"records are (\[.*\])\..* add (\S+): null", notes).groups()
+    records, unmapped = re.search(r'records: (".*")\..* add (\S+): null', notes).groups()
+    records = json.loads(records)
     for keys, used in (
         ({"records": records.replace("NAME", str(names[0]))}, 12),
         ({"columns": {unmapped: None}}, 24),

@@ -38,6 +38,14 @@ def test_bundled_studies_load_and_fit_the_schema(name):
     [
         (START + JUDGE + "lables: l.csv", "unknown key 'lables'. Did you mean 'labels'"),
         (START + "judges: {j: {kind: openai, modle: m}}", "judges.j: unknown key 'modle'.*'model'"),
+        (START + JUDGE + "repeated: last", "'repeated'.* belongs in a file's mapping.*recorded"),
+        (START + JUDGE + "temperature: 0", "belongs under a judge of kind openai or local"),
+        (START + "judges: {j: {kind: recorded, off_scale: keep}}", "belongs at the top"),
+        (START + "  sheet: Votes\n" + JUDGE, "line 3: .*is named under path"),
+        (
+            START + "judges: {a: {kind: recorded}, p: {kind: panel, members: [a, b]}}\nonly: p",
+            "only leaves out 'a'",
+        ),
         (START + "judges: {j: {kind: recordd}}", "Did you mean 'recorded'"),
         (START + "judges: {j: {path: v.csv}}", "'kind' is missing"),
         (START + "judges: {j: {kind: lexical, metric: exact_match}}", "is for task: correctness"),

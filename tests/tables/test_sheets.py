@@ -1,10 +1,15 @@
 """A labelling sheet shows its raters the texts as they are."""
 
+import re
+
 import openpyxl
 import pytest
+from helpers import answers
+from ruamel.yaml import YAML
 
 from judgeaudit.core.errors import InputError
 from judgeaudit.study.base import TableOptions
+from judgeaudit.study.load import load_study
 from judgeaudit.tables.reading import read_file
 from judgeaudit.tables.sheets import may_be_converted, write_workbook
 
@@ -72,3 +77,20 @@ def test_a_stored_control_character_is_read_as_itself(tmp_path):
     write_workbook(tmp_path / "t.xlsx", ["answer"], [{"answer": text} for text in stored])
     table = read_file(tmp_path / "t.xlsx", "t.xlsx", TableOptions(), ["answer"])
     assert list(table.text("answer")) == ["two\nlines", "a\vb", stored[2]]
+
+
+@pytest.mark.parametrize(
+    ("command", "setting"),
+    [("label", r"\n  labels: (.*)"), ("trials", r"path: (.*)\}")],
+)
+def test_a_sheet_is_named_as_a_study_in_another_folder_must_name_it(project, command, setting):
+    project.write("studies/a.csv", [row | {"reference": "a"} for row in answers()])
+    judges = "judges: {em: {kind: lexical, metric: exact_match}}"
+    study = project.write("studies/s.yaml", f"task: correctness\nanswers: a.csv\n{judges}")
+    said = project.cli(command, "export", study, "round #2, final.csv").stdout
+    named = YAML(typ="safe").load(re.search(setting, said)[1])
+    assert (
+        load_study(project.folder / study)
+        .file(named)
+        .samefile(project.folder / "round #2, final.csv")
+    )

@@ -42,7 +42,8 @@ def export_trials(
     rows = exports.trial_rows(loaded, Workspace.of(loaded), offline)
     exports.write_sheet(output, rows)
     say(f"Wrote {count(len(rows), 'trial')} to {output}.")
-    say(f"Fill in verdict (or add reply), and add a judge: {{kind: recorded, path: {output}}}")
+    judge = f"{{kind: recorded, path: {loaded.as_written(output)}}}"
+    say(f"Fill in verdict (or add reply), and add a judge: {judge}")
 
 
 @label.command("export")
@@ -73,7 +74,7 @@ def export_labels(
     for warning in exports.conversion_warnings(output, rows):
         say(warning)
     keys = f"\n  label_sampling: by_verdict\n  sampled_by: {sampler}" * by_verdict
-    say(f"Then add to the study:\n  labels: {output}{keys}")
+    say(f"Then add to the study:\n  labels: {loaded.as_written(output)}{keys}")
     if by_verdict:
         say(f"Keep {sampler} as it is from now on. To try a change, add it as another judge.")
     if config.holdout and not config.holdout.reveal:

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
 
 from judgeaudit.core.errors import ending
 from judgeaudit.prompting.conclusion import Doubt
@@ -14,6 +13,7 @@ from judgeaudit.prompting.reasoning import without_reasoning
 from judgeaudit.prompting.spelling import plain
 from judgeaudit.prompting.turns import has_prompt
 from judgeaudit.study.judges import Parser
+from judgeaudit.study.yaml_text import as_setting
 
 _TRIED_ON = 50
 _USUAL_MARKERS = r"\[\[(.*?)\]\]|<ans>(.*?)</ans>"
@@ -59,13 +59,14 @@ def _remedy(
     own = reader.parser.model_dump(exclude_defaults=True)
     if doubt == Doubt.OTHER_SCALE:
         return "Name the study's scale in the prompt, or set scale to the one that the judge uses."
+    taking_last = as_setting(own | {"take": "last"})
     if doubt == Doubt.TURNS:
         return (
-            f"If the earlier ones are examples, set {key}: {_yaml(own | {'take': 'last'})}. "
+            f"If the earlier ones are examples, set {key}: {taking_last}. "
             "If the model made up the later ones, take the first."
         )
     if doubt == Doubt.SEVERAL:
-        return f"If the last always holds, set {key}: {_yaml(own | {'take': 'last'})} (or first)."
+        return f"If the last always holds, set {key}: {taking_last} (or first)."
     found = [keys for text in texts[:5] for keys in _candidates(text)]
     if sound and reader.parser.json_field is None:
         # It must go on reading the replies that are read now.
@@ -79,7 +80,8 @@ def _remedy(
         best = min(lost, key=lambda c: (lost[c], -read[c]))
         but = f" It reads {read[best]} of {len(texts)} such replies." * (read[best] < len(texts))
         but += " That does not read the judge's other replies." * lost[best]
-        return f"It can be read with {key}: {_yaml(json.loads(best))}, which costs no calls.{but}"
+        setting = f"{key}: {as_setting(json.loads(best))}"
+        return f"It can be read with {setting}, which costs no calls.{but}"
     # Where only the word is unknown, the user must say what it means.
     for keys, other in [(own, reader), *((json.loads(c), r) for c, r in readers.items())]:
         words = _unknown_words(other, texts)
@@ -88,7 +90,7 @@ def _remedy(
             first, *rest = words.most_common(_MOST_WORDS)
             offered = [first[0], *(word for word, times in rest if times > 1)]
             values = keys.get("values", {}) | dict.fromkeys(offered, "VERDICT")
-            setting = f"{key}: {_yaml(keys | {'values': values})}"
+            setting = f"{key}: {as_setting(keys | {'values': values})}"
             what = "those are verdicts" if offered[1:] else "that is a verdict"
             return f"If {what}, set {setting}, with {reader.task.choices}."
     return f"If it gives a verdict, set {key}, with a regex or a json_field that finds it."
@@ -113,11 +115,3 @@ def _candidates(reply: str) -> Iterator[dict[str, str]]:
     for tag in re.findall(r"</(\w+)>", text):
         yield {"regex": rf"<{tag}>([^<]*)</{tag}>"}
     yield {"regex": r"^ *(\S+) *$"}
-
-
-def _yaml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_yaml(k)}: {_yaml(v)}" for k, v in value.items()) + "}"
-    text = " ".join(str(value).splitlines())
-    bare = re.fullmatch(r"[A-Za-z_]+", text) and text.casefold() not in ("null", "true", "false")
-    return text if bare else "'" + text.replace("'", "''") + "'"

@@ -15,7 +15,7 @@ from judgeaudit.prompting.column_uses import typed_uses
 from judgeaudit.prompting.variables import column_texts
 from judgeaudit.study.load import Study
 from judgeaudit.tables.cell_types import parsed
-from judgeaudit.tables.formats import open_text
+from judgeaudit.tables.formats import EncodingError, open_text
 from judgeaudit.tables.records import Corpus, Messages, Variables
 
 _BUNDLED = jinja2.FileSystemLoader(PROMPTS)
@@ -44,8 +44,11 @@ def _compiled(source: str, included: tuple[tuple[str, str], ...]) -> jinja2.Temp
 
 
 def _read(path: Path, shown: str) -> str:
-    with open_text(path, shown) as stream:
-        return stream.read()
+    try:
+        with open_text(path, shown) as stream:
+            return stream.read()
+    except EncodingError as error:  # Only a table has a key for its encoding.
+        raise InputError(f"The prompt {shown} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 class Prompt:

@@ -26,6 +26,12 @@ LISTS_OF_TEXTS = ("context", "reference")
 OF_ANSWERS = ("item", "system", "answer", *OF_ITEMS)
 
 
+class UnknownKeyError(ValueError):
+    def __init__(self, key: str, known: list[str]) -> None:
+        super().__init__(f"unknown key {key!r}. {suggest(key, known)}")
+        self.key = key
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
@@ -49,7 +55,7 @@ class Section(BaseModel):
                     "that variable's name as api_key_env."
                 )
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r}. {suggest(str(key), cls.model_fields)}")
+                raise UnknownKeyError(key, list(cls.model_fields))
         # A key that is typed with nothing after it keeps its default.
         return {key: value for key, value in given.items() if value is not None}
 

@@ -3,6 +3,7 @@
 import contextlib
 import fnmatch
 import glob
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -25,7 +26,7 @@ from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.idle_keys import idle_keys
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.mistakes import invalid
-from judgeaudit.study.yaml_text import Document, read_document, read_yaml
+from judgeaudit.study.yaml_text import Document, as_setting, read_document, read_yaml
 
 BUNDLED_PREFIX = "bundled:"
 """Marks a path under data/ or a paper's folder, so that a bundled study can be copied anywhere."""
@@ -99,6 +100,12 @@ class Study:
         if written not in self._found:
             self._found[written] = self._find(written)
         return self._found[written]
+
+    def as_written(self, path: Path) -> str:
+        """How this study, or a copy here of a bundled one, names a file."""
+        is_kept = path.is_absolute() or self.is_bundled
+        relative = path if is_kept else os.path.relpath(path.resolve(), self.folder.resolve())
+        return as_setting(relative)
 
     def hold(self, name: str, cells: Any) -> None:
         """Have a name stand for a table in memory."""
@@ -213,14 +220,15 @@ def find_study(name_or_path: str | Path) -> Path:
 
 def load_study(name_or_path: str | Path) -> Study:
     given, path = str(name_or_path), find_study(name_or_path)
-    document, warnings = _read_document(path, given)
+    document, warnings = _read_document(path, given, left_out := list[str]())
     if "studies" in document:
         names = re.sub(r"[][']", "", str(document["studies"]))
         raise InputError(f"{given} is a suite, and this takes one study. Name one of {names}.")
     try:
         study = study_from(document, path, given)
     except InputError as error:
-        raise InputError("\n".join([str(error), *warnings])) from None
+        needed = [f"{given}: only leaves out {n!r}." for n in left_out if repr(n) in str(error)]
+        raise InputError("\n".join([str(error), *needed, *warnings])) from None
     return replace(study, warnings=warnings + study.warnings)
 
 
@@ -238,8 +246,10 @@ def study_from(
         raise InputError(f"{given}: {error}") from None
 
 
-def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> Document:
-    """The file's keys, with `extends` and `only` applied."""
+def _read_document(
+    path: Path, given: str, left_out: list[str], children: tuple[Path, ...] = ()
+) -> Document:
+    """The file's keys, with `extends` and `only` applied. `left_out` gets the judges that go."""
     document, warnings = read_document(path, given)
     if not isinstance(document, dict):
         raise InputError(f"{given} is not a study: it needs keys such as task, answers and judges.")
@@ -251,7 +261,7 @@ def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> D
             raise InputError(f"{given}: extends: {problem} {suggest(base, known)}")
         if known[base] in children or len(children) > limits.STUDY_DEPTH:
             raise InputError(f"{given}: extends: {base!r} leads round in a circle, or too far.")
-        inherited, earlier = _read_document(known[base], base, (*children, path))
+        inherited, earlier = _read_document(known[base], base, left_out, (*children, path))
         if all(isinstance(keys.get("judges"), dict) for keys in (inherited, document)):
             document["judges"] = inherited["judges"] | document["judges"]
         document, warnings = inherited | document, earlier + warnings
@@ -262,5 +272,6 @@ def _read_document(path: Path, given: str, children: tuple[Path, ...] = ()) -> D
         for name in names:
             if name not in judges:
                 raise InputError(f"{given}: only: no judge is {name!r}. {suggest(name, judges)}")
+        left_out += [name for name in judges if name not in names]
         document["judges"] = {name: judges[name] for name in names}
     return Document(document, warnings)

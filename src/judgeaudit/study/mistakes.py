@@ -2,14 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.study.base import Section, TableFile, UnknownKeyError
+from judgeaudit.study.config import StudyConfig
+from judgeaudit.study.judges import Judge
 
 _MAPPING = "should be a mapping of keys to values."
 _SCALE = "should be the lowest and the highest, as in [1, 5]."
+_HOMES: dict[str, type[Section]] = {
+    "at the top of the study, not indented": StudyConfig,
+    "in a file's mapping, as in labels: {path: labels.csv, …}": TableFile,
+}
 _BY_TYPE = {
     "union_tag_not_found": "the key 'kind' is missing.",
     **dict.fromkeys(("model_type", "model_attributes_type", "dict_type"), _MAPPING),
@@ -38,9 +45,23 @@ def _message(problem: Any) -> str:
             kinds = re.findall(r"'(\w+)'", problem["ctx"]["expected_tags"])
             tag = problem["ctx"]["tag"]
             return f"unknown kind {tag!r}. {suggest(tag, kinds)}"
+        case "value_error" if isinstance(error := problem["ctx"]["error"], UnknownKeyError):
+            return f"{error}{_elsewhere(error.key)}"
         case "value_error":
             return str(problem["ctx"]["error"])
     return _BY_TYPE.get(problem["type"], problem["msg"].removeprefix("Input ") + ".")
+
+
+def _elsewhere(key: str) -> str:
+    """For a key that is spelled rightly, and stands on the wrong level."""
+    kinds = [
+        get_args(judge.model_fields["kind"].annotation)[0]
+        for judge in get_args(get_args(Judge)[0])
+        if key in judge.model_fields
+    ]
+    homes = [home for home, section in _HOMES.items() if key in section.model_fields]
+    homes += [f"under a judge of kind {' or '.join(kinds)}"] * bool(kinds)
+    return f" A key of that name belongs {', or '.join(homes)}." * bool(homes)
 
 
 def _place(problem: Any, document: dict[str, Any]) -> list[str]:

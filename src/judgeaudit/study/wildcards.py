@@ -18,6 +18,10 @@ def has_wildcards(written: str) -> bool:
     return bool(_WILDCARD.search(written))
 
 
+def names_in(written: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, _WILDCARD.findall(written))))
+
+
 def on_disk(written: str, folder: Path) -> Iterator[str]:
     """The files that may fit. As in a shell, a wildcard does not find hidden ones."""
     # The names keep their ~, so that results hold no path of one machine.
@@ -53,7 +57,7 @@ def matching(written: str, names: Iterable[str]) -> dict[str, dict[str, str]]:
     if len(pieces) // 2 > _MOST:
         raise InputError(f"{written!r} has over the limit of {_MOST} wildcards.")
     longest, shortest = _pattern(pieces, "+"), _pattern(pieces, "+?")
-    columns = list(dict.fromkeys(filter(None, pieces[1::2])))
+    columns = names_in(written)
     found = {}
     for name in bounded(written, filter(longest.fullmatch, names)):
         one, other = (p.fullmatch(name).groups() for p in (longest, shortest))  # type: ignore[union-attr]

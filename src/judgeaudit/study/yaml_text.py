@@ -2,6 +2,7 @@
 
 import copy
 import io
+import json
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -25,6 +26,8 @@ _REMEDIES = {
     "a constructor": "A study holds only texts, numbers, lists and mappings, so remove that tag. "
     "Put a text that starts with ! in quotes.",
     "is no key": "Put a marker in quotes, as in '[[A]]'.",
+    "mapping values": "Check the indentation, and put quotes round a text that holds ': '. A file "
+    "that has more keys is named under path, as in labels: {path: labels.csv, sheet: Votes}.",
     "": "Check the indentation, and put quotes round a text that holds ': ' or ' #', or that "
     "starts with a sign such as { [ * or %.",
 }
@@ -119,6 +122,24 @@ def as_yaml(content: Any, *, compact: bool = False) -> str:
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(content, text := io.StringIO())
     return text.getvalue()
+
+
+def as_setting(value: Any) -> str:
+    """For a message, from which it is pasted into a study. Python's quoting is not YAML's."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_setting(k)}: {as_setting(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(as_setting, value)) + "]"
+    text = str(value)
+    if re.fullmatch(r"[A-Za-z_][\w./-]*", text, re.ASCII) and text.casefold() not in (
+        "null",
+        "true",
+        "false",
+    ):
+        return text
+    if "'" in text or not text.isprintable():
+        return json.dumps(text, ensure_ascii=not text.isprintable())
+    return f"'{text}'"
 
 
 def with_text_keys(content: Any) -> Any:

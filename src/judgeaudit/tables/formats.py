@@ -18,6 +18,7 @@ import pandas as pd
 
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
+from judgeaudit.study.yaml_text import as_setting
 from judgeaudit.tables.packed import check_unpacked, unpacked
 
 Grid = Iterator[tuple[int, list[str]]]
@@ -60,8 +61,8 @@ def open_text(path: Path, shown: str, encoding: str = "utf-8") -> Iterator[IO[st
         if_binary = "" if path.suffix.casefold() in _OF_TEXT else _IF_BINARY
         raise EncodingError(
             f"{shown} is not {encoding} text. Save it as UTF-8, or name its encoding in the study, "
-            f"as in {{path: {shown}, encoding: cp1252}} (utf-16 for Excel's 'Unicode text'). init "
-            f"takes it as --encoding.{if_binary}",
+            f"as in {{path: {as_setting(shown)}, encoding: cp1252}} (utf-16 for Excel's 'Unicode "
+            f"text'). init takes it as --encoding.{if_binary}",
             shown,
         ) from error
 

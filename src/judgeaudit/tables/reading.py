@@ -15,6 +15,8 @@ from judgeaudit.core.errors import InputError, listed
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.load import FoundFile
+from judgeaudit.study.wildcards import has_wildcards
+from judgeaudit.study.yaml_text import as_setting
 from judgeaudit.tables import formats, grids
 from judgeaudit.tables.mapping import Rows, mapped
 from judgeaudit.tables.packed import unpacked
@@ -51,7 +53,7 @@ def read_files(
             _rows_of_cells(file.cells, shown, options, paths, lenient)
         )
         opened = held or open_rows(file.path, file.name, options, expected, paths, may_be_empty)
-        with opened as rows:
+        with _in_one_encoding(shown, options.encoding), opened as rows:
             if len(rows.cells):
                 rows.add(file.wildcards)
                 cells = without_marks(mapped(rows, options, paths, lenient), options.missing)
@@ -80,6 +82,20 @@ def read_files(
             problem = f"{column} is over the limit of {limits.CELL_CHARACTERS:,} characters."
             raise table.error(too_long.idxmax(), problem)
     return table
+
+
+@contextlib.contextmanager
+def _in_one_encoding(shown: str, encoding: str) -> Iterator[None]:
+    """A part that was named alone would stand for the whole, and its encoding garbles the rest."""
+    try:
+        yield
+    except formats.EncodingError as error:
+        if not has_wildcards(shown) or error.shown == shown:
+            raise
+        raise InputError(
+            f"{error.shown} is not {encoding} text. Save it so or, if all the files are like it, "
+            f"name their encoding, as in {{path: {as_setting(shown)}, encoding: cp1252}}."
+        ) from error
 
 
 def cells_of(frame: pd.DataFrame, shown: str) -> pd.DataFrame:

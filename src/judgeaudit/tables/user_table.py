@@ -1,5 +1,6 @@
 """A user's table once it is read, and the form in which its names are compared."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -9,8 +10,10 @@ from functools import lru_cache
 import pandas as pd
 
 from judgeaudit.core.errors import InputError, suggest
+from judgeaudit.study.base import ABOUT_VERDICTS, OF_ANSWERS
 from judgeaudit.tables.escape import from_spreadsheet_text
-from judgeaudit.tables.vocabulary import MISSING
+from judgeaudit.tables.layouts import SHOWN
+from judgeaudit.tables.vocabulary import IDS, MISSING, NAMES
 
 ORIGIN_COLUMNS = ("_source", "_row")
 """Each row's file and number there, in a table that a reader made or that joins several files."""
@@ -105,9 +108,13 @@ def _missing_column(shown: str, column: str, cells: pd.DataFrame) -> InputError:
         return InputError(f"{shown} is not UTF-8 text. If it is UTF-16, set encoding: utf-16-le.")
     if any(name.startswith("version_https://git_lfs") for name in found):
         return InputError(f"{shown} is a Git LFS pointer, and not the file. Run git lfs pull.")
-    holders = [n for n in found if len(cells) == 1 and cells[n].iloc[0].startswith("[{")]
+    # Another of our columns is not this one, however alike they are: item and system.
+    others = [name for name in found if name not in (*OF_ANSWERS, *ABOUT_VERDICTS, *SHOWN)]
+    usual = IDS if column == "item" else NAMES.get(column, ())
+    near = difflib.get_close_matches(column, others, 1) + [n for n in usual if n in others]
+    holders = [n for n in found if len(cells) == 1 and "[{" in cells[n].iloc[0]]
     return InputError(
-        f"{shown} has no column {column!r}. {suggest(column, found)} "
-        f"If it has another name, say so in the study: columns: {{{column}: ITS NAME}}."
-        + "".join(f" If its rows are in {name!r}, name that under records." for name in holders[:1])
+        f"{shown} has no column {column!r}. {suggest(near[0] if near else '', found)} If it has "
+        f"another name, say so in the study: {{path: …, columns: {{{column}: ITS NAME}}}}."
+        + "".join(f" If its rows are in {n!r}, give their path as records." for n in holders[:1])
     )

@@ -1,13 +1,15 @@
 """A table of answers, split into items and answers."""
 
 import json
+from collections.abc import Callable
 
 import pandas as pd
 
 from judgeaudit.core.errors import listed, suggest
 from judgeaudit.stages.dataset.chats import as_json, chat_of, transcript
 from judgeaudit.stages.dataset.model import Row
-from judgeaudit.study.base import OF_ANSWERS, OF_ITEMS
+from judgeaudit.stages.dataset.remedies import as_system
+from judgeaudit.study.base import ABOUT_VERDICTS, OF_ANSWERS, OF_ITEMS
 from judgeaudit.tables.layouts import among, records
 from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import ORIGIN_COLUMNS, Table, refuse_other_case
@@ -16,6 +18,8 @@ ONLY_SYSTEM = "system"
 """The system's name where a file has one answer per item and names none."""
 OR_LAST = "If later rows replace earlier ones, set repeated: last."
 _KNOWN = {*OF_ANSWERS, *ORIGIN_COLUMNS}
+_NO_NAMES = {*OF_ANSWERS, *ABOUT_VERDICTS, "status", "score"} - {"rater"}
+"""Columns that cannot say which system, judge or run a row is of."""
 
 
 def texts(cell: str) -> list[str]:
@@ -53,19 +57,38 @@ def filled_names(table: Table, column: str) -> pd.Series:
     return names
 
 
-def refuse_duplicates(table: Table, keys: pd.DataFrame, remedy: str) -> None:
+def refuse_duplicates(
+    table: Table, keys: pd.DataFrame, remedy: str, apart: Callable[[str], str] | None = None
+) -> None:
+    """`apart` says how to use a column of the file's own that may tell the rows apart."""
     repeated = keys.duplicated().to_numpy()
     if repeated.any():
         key = keys.iloc[repeated.argmax()]
-        first = (keys == key).all(axis=1).idxmax()
-        file, row = table.place(first)
+        places = [int((keys == key).all(axis=1).argmax()), int(repeated.argmax())]
+        file, row = table.place(keys.index[places[0]])
         earlier = f"{row}" if file == table.place(key.name)[0] else f"{row} of {file}"
         named = key if key.get("second") else key.rename({"first": "system"})
         what = ", ".join(f"{n} {v!r}" for n, v in named.items() if v and v != ONLY_SYSTEM)
-        one, other = (table.cells.loc[[place]].iloc[0] for place in (first, key.name))
-        differing = [name for name in map(str, one.index[one != other]) if name[:1] != "_"]
+        differing = _differing(table.cells, keys, places)
         but = f", with another {listed(differing, 4)}" if differing else ""
+        if apart and (column := _naming(table.cells[differing])):
+            remedy = f"{apart(column)} {remedy}"
         raise table.error(key.name, f"it repeats row {earlier} ({what}){but}. {remedy}")
+
+
+def _differing(cells: pd.DataFrame, keys: pd.DataFrame, places: list[int]) -> list[str]:
+    """Rows that `stack` or `records` made of one share its number, so that cannot find them."""
+    two = cells.iloc[places] if len(keys) == len(cells) else cells.loc[keys.index[places]]
+    names = two.columns[two.iloc[0] != two.iloc[1]] if len(two) == 2 else ()
+    return [name for name in map(str, names) if name[:1] != "_"]
+
+
+def _naming(cells: pd.DataFrame) -> str:
+    """The column that may name runs. One with a value for each row is an id or a time."""
+    plain = (c for c in cells if c not in _NO_NAMES and not cells[c].str.match(r"[\[{]").any())
+    sizes = cells[list(plain)].nunique()
+    sizes = sizes[sizes <= max(len(cells) / 2, 2)]
+    return str(sizes.idxmin()) if len(sizes) else ""
 
 
 def _fields(table: Table) -> list[Row]:
@@ -133,7 +156,7 @@ def read_answers(table: Table, items: list[Row], or_else: str) -> pd.DataFrame:
         refuse_duplicates(table, keys, f"Remove one of them. {or_else}")
     else:
         remedy = f"Remove one, or add a system column to tell an item's answers apart. {or_else}"
-        refuse_duplicates(table, keys[["item"]], remedy)
+        refuse_duplicates(table, keys[["item"]], remedy, as_system)
     shared = {
         item["item"]: {**json.loads(item["fields"]), "context": json.loads(item["context"])}
         for item in items

@@ -11,9 +11,10 @@ from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
+from judgeaudit.stages.dataset.remedies import own_rows
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.expressions import field
+from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.tables.escape import from_spreadsheet_text
 from judgeaudit.tables.layouts import SHOWN
 from judgeaudit.tables.user_table import Table, column_name, if_missing, in_other_case
@@ -120,7 +121,9 @@ def escaped_line_breaks(table: Table, *columns: str) -> Iterator[str]:
             )
 
 
-def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator[str]:
+def pooled_judges(
+    table: Table, judge: str, keys: RecordedJudge, graded: Collection[str]
+) -> Iterator[str]:
     """As in a log whose rows have ids of their own. `graded` are others' verdicts and raters."""
     for column in table.cells.columns:
         if not _NAMES_A_JUDGE.fullmatch(column) or column in map(column_name, graded):
@@ -133,9 +136,9 @@ def pooled_judges(table: Table, judge: str, graded: Collection[str]) -> Iterator
             continue
         yield (
             f"Warning: {judge} is measured as one judge, but the column {column} of {table.shown} "
-            f"names {listed(repr(name[:40]) for name in names)}. Give each its own judge, whose "
-            f"records are [?{field(column)} == 'NAME']. If they are not different judges, add "
-            f"{column}: null to {judge}'s columns."
+            f"names {listed(repr(name[:40]) for name in names)}. Give each its own judge, with "
+            f"{own_rows(keys, column)}. If they are not different judges, add {column}: null to "
+            f"{judge}'s columns."
         )
 
 

@@ -144,7 +144,7 @@ def read_recorded(
     # A joined table has its verdict on each rater's row.
     table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
-    notes += pooled_judges(table, name, study.verdict_columns())
+    notes += pooled_judges(table, name, judge, study.verdict_columns())
     if judge.probability_of != "verdict" and "probability" not in table:
         notes.append(
             f"Warning: judges.{name}.probability_of has no effect. Name the column that holds the "

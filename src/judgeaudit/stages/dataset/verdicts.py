@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import FAILURES, Status
 from judgeaudit.core.tasks import Task, before_float32, plain_word, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
+from judgeaudit.stages.dataset.remedies import as_repeat_or_judge, not_a_verdict
 from judgeaudit.stages.dataset.reruns import last_votes
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import SCORES, RecordedJudge
@@ -87,13 +89,15 @@ def checked_verdicts(
         probe=table.names("probe").str.casefold().replace("", BASELINE),
         repeat=_numbers(table, "repeat", "a whole number from 0", _is_count).fillna(0).astype(int),
     )
-    remedy = (
-        "Remove one, or number a judge's repeated verdicts in a repeat column. If they are "
-        f"""two judges', give each its own rows, as in records: "[?judge == 'NAME']". {OR_LAST}"""
+    refuse_duplicates(
+        table,
+        rows.assign(probe=rows["probe"].replace(BASELINE, "")),
+        f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}",
+        partial(as_repeat_or_judge, judge) if judge.path else None,
     )
-    refuse_duplicates(table, rows.assign(probe=rows["probe"].replace(BASELINE, "")), remedy)
     rows = _separate_repeats(table, rows)
-    value, reply = _values(table, task, words, judge.values), table.text("reply")
+    column = next(iter(judge.names_of("verdict")), "") if judge.path else ""
+    value, reply = _values(table, task, words, judge.values, column=column), table.text("reply")
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
@@ -238,21 +242,27 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
         raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
 
 
-def _values(table: Table, task: Task, *layers: dict[str, str]) -> pd.Series:
+def _values(table: Table, task: Task, *layers: dict[str, str], column: str = "") -> pd.Series:
+    """`column` is the name of a judge's verdicts in its file."""
     # SAS writes an empty cell as a full stop.
     ours = Lexicon(plain_word, *({".": words[""]} for words in layers if "" in words), *layers)
     cells = table.names("verdict")
     won = _won_by_name(table, task, ours)
     cells, values = cells.mask(won.notna(), ""), {}
+    unknown = {}
     for cell in cells.unique():
         words = sorted(ours.meanings(cell) or [cell])
         found = {_read(plain_word(word), task) if word else np.nan: word for word in words}
         if None in found:
-            raise table.error((cells == cell).idxmax(), _not_a_verdict(cell, found[None], task))
-        if len(found) > 1:
+            unknown[cell] = found[None]
+        elif len(found) > 1:
             problem = f"the verdict {cell!r} could mean {' or '.join(map(repr, words))}."
             raise table.error((cells == cell).idxmax(), f"{problem} Add that spelling to values.")
-        (values[cell],) = found
+        else:
+            (values[cell],) = found
+    if unknown:
+        cell, word = next(iter(unknown.items()))
+        raise table.error((cells == cell).idxmax(), not_a_verdict([*unknown], word, task, column))
     return won.fillna(cells.map(values).astype(float))
 
 
@@ -277,31 +287,6 @@ def _read(word: str, task: Task) -> float | None:
         on_scale = min(max(before_float32(number), task.scale[0]), task.scale[1])
         return on_scale if abs(on_scale - number) <= 1e-6 * task.span else task.read(word)
     return task.read(word)
-
-
-def _not_a_verdict(cell: str, word: str, task: Task) -> str:
-    wanted = task.choices
-    example = f"{task.scale[1]:g}" if task.scale else next(iter(task.verdicts))
-    if word != cell:
-        return f"values: turns {cell!r} into {word!r}, which is not {wanted}."
-    if advice := if_missing(cell):
-        otherwise = "Otherwise say what it means under values, where null is no verdict."
-        return f"the verdict {cell!r} is not {wanted}.{advice} {otherwise}"
-    if task.scale and read_number(cell) is not None:
-        return (
-            f"the verdict {cell!r} is not {wanted}. If it is a rating, widen the scale or set "
-            f"off_scale: keep. If it marks a failure, count it as no verdict with "
-            f"values: {{{cell!r}: null}}."
-        )
-    if task.is_pass_fail and read_number(cell) is not None:
-        return (
-            f"the verdict {cell!r} is not {wanted}. If it is a judge's score, give that judge a "
-            "scale and a pass_at, such as best. Otherwise say what it means with the key values."
-        )
-    return (
-        f"the verdict {cell[:80]!r} is not {wanted}. Say what it means with the key values, as in "
-        f"values: {{{cell[:80]!r}: {example}}}, or map it to null to count it as no verdict."
-    )
 
 
 def _numbers(table: Table, column: str, wanted: str, valid: Callable[[float], bool]) -> pd.Series:
