@@ -155,3 +155,13 @@ def test_a_missing_column_is_not_taken_for_another_of_ours(graded, header, hint)
 def test_rows_that_lie_deep_in_a_document(graded):
     path = graded.write("v.json", {"version": 1, "results": {"rows": LABELS}})
     assert "If its rows are in 'results', give their path" in refusal(graded, path=path)
+
+
+def test_values_beside_a_file_of_replies_is_warned_of(graded):
+    rows = [{**r, "verdict": "", "reply": f"<ans>{r['verdict']}</ans>"} for r in OPPOSITE]
+    path, exchanged = graded.write("v.csv", rows), {"correct": "incorrect", "incorrect": "correct"}
+    assert accuracy(graded, path=path, values=exchanged) == (0, 24)
+    assert "judges.j.values has no effect" in graded.notes and "j.parser.values" in graded.notes
+    assert accuracy(graded, path=path, parser={"values": exchanged}) == (1, 24)
+    assert accuracy(graded, path=graded.write("v.csv", OPPOSITE), values=exchanged) == (1, 24)
+    assert "has no effect" not in graded.notes

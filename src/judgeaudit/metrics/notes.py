@@ -181,7 +181,7 @@ def _reversed_judges(evidence: Evidence, overall: Slice) -> Iterator[str]:
         if not task.compares_pairs:
             remedy = (
                 "that yes, or a high score, means the same in both. If not, exchange the words "
-                "under values, or reverse the scores"
+                "under values (for replies, under parser.values), or reverse the scores"
             )
         on = evidence.for_criterion
         yield f"Warning: the labels{on} run against {listed(found)}. Check {remedy}."

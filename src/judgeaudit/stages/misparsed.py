@@ -35,6 +35,12 @@ def misparsed(config: StudyConfig, judge: str, recorded: pd.DataFrame) -> Iterat
             + ", reply: NAME" * bool(keys.path)
             + "}."
         )
+    statuses = set(recorded["status"].unique())
+    if any(keys.values.values()) and Status.UNREAD in statuses and Status.OK not in statuses:
+        yield (
+            f"Warning: judges.{judge}.values has no effect, since its rows have replies and no "
+            f"verdicts. For the words in a reply, set judges.{judge}.parser.values."
+        )
 
 
 def _disagreements(
