@@ -4,6 +4,7 @@ import pytest
 from helpers import alphabetical, answers, column, of_traces, pairs, singles, traces
 
 from judgeaudit.core.errors import InputError
+from judgeaudit.tables.evidence import in_holdout
 
 CASCADE = {"kind": "cascade", "members": ["cheap", "strong"], "target_accuracy": 0.85}
 
@@ -50,6 +51,11 @@ def test_its_file_gives_its_verdicts_shares_and_cost_and_the_report_tells_them(p
     assert {"errors.svg", "cost.svg"} <= {path.name for path in (folder / "figures").iterdir()}
     said = project.cli("explain", "study.yaml", "c/cascade_threshold/cheap/overall").stdout
     assert "shown to reach 0.85" in said
+    kept = table[first & ~in_holdout(project.study.config, project.table("items"))]
+    right = (kept["cheap"] == kept["human"]).sum()
+    assert f"risk of 0.025. Of the {len(kept):,} labelled ones that it keeps, {right:,} are" in (
+        " ".join(said.split())
+    )
 
 
 @pytest.mark.parametrize(("label", "kept"), [("tie", 300), ("first", 200)])

@@ -27,6 +27,16 @@ def test_each_judge_passes_from_its_own_threshold(project):
     assert "score" not in project.table("items")["fields"][0]
 
 
+def test_a_chosen_threshold_is_explained_beside_its_runners_up(project):
+    table = traces(60)
+    of_traces(project, table, j=column("points", scale=[0, 10], pass_at="best")).run_jobs()
+    said = " ".join(project.cli("explain", "study.yaml", "j/threshold/overall").stdout.split())
+    points = table["points"]
+    each = [(balanced_accuracy_score(table["human"], points >= t), t) for t in set(points)]
+    for balanced, threshold in sorted(each)[-3:]:
+        assert f"{threshold:g} gives {balanced:.4f}" in said
+
+
 def test_a_criterion_needs_a_threshold_only_if_the_judge_has_scores_there(project):
     table = traces(40)
     both = [{"criterion": f"'{name}'"} for name in ("tone", "style")]
