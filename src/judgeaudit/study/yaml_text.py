@@ -32,6 +32,7 @@ _REMEDIES = {
     "starts with a sign such as { [ * or %.",
 }
 """By a part of the parser's message."""
+_BARE = re.compile(r"(?!(null|true|false)$)[a-z_][\w./-]*", re.ASCII | re.IGNORECASE)
 
 
 class Document(NamedTuple):
@@ -131,11 +132,7 @@ def as_setting(value: Any) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(map(as_setting, value)) + "]"
     text = str(value)
-    if re.fullmatch(r"[A-Za-z_][\w./-]*", text, re.ASCII) and text.casefold() not in (
-        "null",
-        "true",
-        "false",
-    ):
+    if _BARE.fullmatch(text):
         return text
     if "'" in text or not text.isprintable():
         return json.dumps(text, ensure_ascii=not text.isprintable())
