@@ -23,7 +23,7 @@ def test_the_key_that_a_run_advises_reads_the_replies(project, reply, reason):
     assert "j: 4 of 4 replies are unparsed" in project.notes and f"{reason}" in project.notes
     assert "is all reasoning (1)" in project.notes and reply.split()[-1] in project.notes
     assert reason in project.table("verdicts")["reason"][1]
-    advised = re.search(r"judges\.j\.parser: (\{.*\})", project.notes)[1]
+    advised = re.search(r"judges\.j\.parser: (\{.*?\})(, w| \()", project.notes)[1]
     parser = YAML(typ="safe").load(advised.replace("VERDICT", "correct"))
     found = project.values(judges={"j": project.recorded("j", rows, parser=parser)})
     assert (found["j/coverage/overall"], found["j/pass_rate/overall"]) == (0.75, 1)

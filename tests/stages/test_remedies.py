@@ -72,6 +72,12 @@ def test_labels_are_not_taken_for_replies(graded):
     assert "24 such texts" in message and "reply" not in message
 
 
+def test_a_column_of_replies_is_refused_without_reading_them_all(graded):
+    graded.write("answers.csv", answers(150))
+    path = graded.write("v.csv", singles(lambda item, system: f"{system} got {item} right", 150))
+    assert "over 200 such texts" in refusal(graded, path=path)
+
+
 def by(column, name, rows):
     return [row | {column: name} for row in rows]
 
@@ -85,6 +91,8 @@ NESTED = [
     for name, rows in (("good", LABELS), ("bad", OPPOSITE))
     for row in rows
 ]
+RUNS = [{"by": "good", "rows": LABELS}, {"by": "bad", "rows": OPPOSITE}]
+OF_THE_PARENT = {"columns": {"judge": "parent.by"}}
 
 
 @pytest.mark.parametrize(
@@ -99,6 +107,11 @@ NESTED = [
             {"path": "v.json", "records": ["runs", "rows"]},
         ),
         ({"v.jsonl": NESTED}, {"path": "v.jsonl", "columns": {"judge": "by.model"}}),
+        ({"v.jsonl": RUNS}, {"path": "v.jsonl", "records": "rows", **OF_THE_PARENT}),
+        (
+            {"v.json": {"runs": RUNS}},
+            {"path": "v.json", "records": ["runs", "rows"], **OF_THE_PARENT},
+        ),
         ({"r/good.csv": LABELS, "r/bad.csv": OPPOSITE}, {"path": "r/{Model}.csv"}),
     ],
 )
@@ -109,6 +122,17 @@ def test_two_judges_in_one_table_are_told_how_to_part(graded, files, keys):
     for name, expected in (("good", 1), ("bad", 0)):
         setting = pasted(r"its own (.*)\. Remove", message.replace("NAME", name))
         assert accuracy(graded, **keys | setting) == (expected, 24)
+
+
+def test_no_filter_is_proposed_for_a_name_that_no_filter_sees(graded):
+    rows = [row | {"other": "incorrect"} for row in LABELS]
+    stack = [{"judge": "'good'"}, {"judge": "'bad'", "verdict": "other"}]
+    assert "its own stack, with" in refusal(graded, path=graded.write("v.csv", rows), stack=stack)
+    assert accuracy(graded, path="v.csv", stack=stack[:1]) == (1, 24)
+    path = graded.write("v.json", {"runs": {"good": LABELS, "bad": OPPOSITE}})
+    keyed = {"records": ["runs", "value"], "columns": {"judge": "parent.key"}}
+    assert "its own records, with" in refusal(graded, path=path, **keyed)
+    assert accuracy(graded, path=path, records="runs.good") == (1, 24)
 
 
 def test_a_column_that_numbers_repeats(graded):
@@ -165,3 +189,81 @@ def test_values_beside_a_file_of_replies_is_warned_of(graded):
     assert accuracy(graded, path=path, parser={"values": exchanged}) == (1, 24)
     assert accuracy(graded, path=graded.write("v.csv", OPPOSITE), values=exchanged) == (1, 24)
     assert "has no effect" not in graded.notes
+
+
+TURNED = {"true": "incorrect", "false": "correct"}
+
+
+def flagged(yes, no):
+    """Yes marks the answers that people failed."""
+    return [row | {"verdict": no if row["verdict"] == "correct" else yes} for row in LABELS]
+
+
+@pytest.mark.parametrize(
+    ("values", "cells"),
+    [
+        (TURNED, ("t", "f")),
+        (TURNED, ("1.0", "0.0")),
+        ({"Yes": "incorrect", "No": "correct"}, ("TRUE", "FALSE")),
+        ({"1": "0", "0": "1"}, ("True", "False")),
+        ({"true": "incorrect"}, ("true", "false")),
+    ],
+)
+def test_another_spelling_of_a_yes_that_fails_is_warned_of(graded, values, cells):
+    path = graded.write("v.csv", flagged(*cells))
+    assert accuracy(graded, path=path, values=values)[0] < 1
+    more = pasted(r"add (\{.*?\}) to values", graded.notes)
+    assert accuracy(graded, path=path, values=values | more) == (1, 24)
+    assert "says nothing" not in graded.notes
+
+    accuracy(graded.set(labels={"path": path, "values": values}), path="labels.csv")
+    assert "says nothing of" in graded.notes and "in v.csv" in graded.notes
+
+
+@pytest.mark.parametrize(
+    ("values", "cells"),
+    [
+        ({"1": "incorrect", "2": "correct"}, ("0", "2")),
+        ({"yes": "correct", "no": "incorrect"}, ("f", "t")),
+        ({"0": None}, ("false", "true")),
+        (TURNED, ("incorrect", "correct")),
+        (TURNED | {"t": "correct", "f": "incorrect"}, ("F", "T")),
+    ],
+)
+def test_values_that_leave_no_doubt_about_true(graded, values, cells):
+    assert accuracy(graded, path=graded.write("v.csv", flagged(*cells)), values=values) == (1, 24)
+    assert "says nothing" not in graded.notes
+
+
+def replying(graded, rows, form):
+    replies = [row | {"verdict": "", "reply": form % row["verdict"]} for row in rows]
+    return graded.write("v.csv", replies)
+
+
+@pytest.mark.parametrize(
+    ("finder", "form"),
+    [
+        ({"regex": r"Invented: (\w+)"}, "Invented: %s"),
+        ({"json_field": "invented"}, '{"invented": "%s"}'),
+    ],
+)
+def test_true_is_in_doubt_where_a_parser_takes_yes_for_a_fault(graded, finder, form):
+    path = replying(graded, flagged("yes", "no")[:16] + flagged("true", "false")[16:], form)
+    parser = finder | {"values": {"yes": "incorrect", "no": "correct"}}
+    assert accuracy(graded, path=path, parser=parser) == (1, 16)
+    offered = pasted(r"parser: (\{.*\}), with", graded.notes)
+    assert offered["values"] == parser["values"] | dict.fromkeys(TURNED, "VERDICT")
+    offered["values"] |= TURNED
+    assert accuracy(graded, path=path, parser=offered) == (1, 24)
+    usual = finder | {"values": {"yes": "correct", "no": "incorrect"}}
+    assert accuracy(graded, path=path, parser=usual) == (0, 24)
+
+
+def test_a_proposed_parser_says_how_it_reads_true(graded):
+    path = replying(graded, flagged("true", "false"), '{"invented": %s}')
+    accuracy(graded, path=path)
+    parser = pasted(r"read with judges.j.parser: (\{.*?\})", graded.notes)
+    parser |= pasted(r"marks a fault, give it (values: \{.*?\})", graded.notes)
+    assert accuracy(graded, path=path, parser=parser) == (1, 24)
+    accuracy(graded, path=replying(graded, LABELS, '{"grade": "%s"}'))
+    assert "can be read with" in graded.notes and "marks a fault" not in graded.notes

@@ -11,6 +11,7 @@ LIVE, WRITER = {"kind": "openai", "model": "judge"}, {"kind": "openai", "model":
 RECORDED = {"kind": "recorded", "path": "verdicts.csv"}
 FUNCTION = {"kind": "python", "function": "idle_judge:judge"}
 PAIRWISE, RATING = {"task": "pairwise"}, {"task": "rating", "scale": [1, 5]}
+WITH_VALUES = {"path": "answers.csv", "values": {"pass": "correct"}}
 VARIANTS = {"name": "paraphrase", "variants": "variants.csv"}
 
 
@@ -34,6 +35,7 @@ CASES = [
         "positional_unparsed",
         {"positional_unparsed": "as_verdict"} | PAIRWISE,
     ),
+    ({"answers": WITH_VALUES}, "answers.values", dict.fromkeys(["answers", "labels"], WITH_VALUES)),
     (
         judged({"kind": "lexical", "metric": "contains"}, threshold=0.9),
         "judges.j.threshold",

@@ -10,7 +10,7 @@ from judgeaudit.prompting.conclusion import Doubt
 from judgeaudit.prompting.json_fields import objects
 from judgeaudit.prompting.reading import Reader
 from judgeaudit.prompting.reasoning import without_reasoning
-from judgeaudit.prompting.spelling import plain
+from judgeaudit.prompting.spelling import folded, plain
 from judgeaudit.prompting.turns import has_prompt
 from judgeaudit.study.judges import Parser
 from judgeaudit.study.yaml_text import as_setting
@@ -67,7 +67,8 @@ def _remedy(
         )
     if doubt == Doubt.SEVERAL:
         return f"If the last always holds, set {key}: {taking_last} (or first)."
-    found = [keys for text in texts[:5] for keys in _candidates(text)]
+    words_kept = {"values": own["values"]} if "values" in own else {}
+    found = [keys | words_kept for text in texts[:5] for keys in _candidates(text)]
     if sound and reader.parser.json_field is None:
         # It must go on reading the replies that are read now.
         usual = own.get("regex") or _USUAL_MARKERS
@@ -80,6 +81,7 @@ def _remedy(
         best = min(lost, key=lambda c: (lost[c], -read[c]))
         but = f" It reads {read[best]} of {len(texts)} such replies." * (read[best] < len(texts))
         but += " That does not read the judge's other replies." * lost[best]
+        but += _if_true_fails(readers[best], texts)
         setting = f"{key}: {as_setting(json.loads(best))}"
         return f"It can be read with {setting}, which costs no calls.{but}"
     # Where only the word is unknown, the user must say what it means.
@@ -94,6 +96,16 @@ def _remedy(
             what = "those are verdicts" if offered[1:] else "that is a verdict"
             return f"If {what}, set {setting}, with {reader.task.choices}."
     return f"If it gives a verdict, set {key}, with a regex or a json_field that finds it."
+
+
+def _if_true_fails(reader: Reader, texts: Sequence[str]) -> str:
+    """The field may be named hallucinated, and the setting would be pasted all the same."""
+    read = (mention for value, _, _, mention in map(reader, texts) if value is not None)
+    words = {folded(mention.word) for mention in read if mention}
+    if (words - {*map(folded, reader.parser.values)}).isdisjoint(("true", "false")):
+        return ""
+    turned = as_setting({"true": "incorrect", "false": "correct"})
+    return f" It takes true for correct. If true marks a fault, give it values: {turned}."
 
 
 def _unknown_words(reader: Reader, texts: Sequence[str]) -> Counter[str]:

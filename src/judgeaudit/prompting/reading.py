@@ -23,6 +23,9 @@ from judgeaudit.prompting.unsaid import unsaid
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.records import Edit
+from judgeaudit.tables.vocabulary import turned_answer
+
+_BOOLEANS = {"true": "correct", "false": "incorrect"}
 
 
 class Reading(NamedTuple):
@@ -52,7 +55,7 @@ class Reader:
         if self.parser.replaces_markers:
             regex, field = self.parser.regex, self.parser.json_field or ""
             self._finder = JsonField(field) if regex is None else OwnRegex(regex)
-            known.append({"true": "correct", "false": "incorrect"} if task.is_pass_fail else {})
+            known.append(_BOOLEANS if _passes_true(task, self.parser) else {})
             known.append({marker: verdict for verdict, marker in task.markers.items()})
             known.append({verdict: verdict for verdict in task.verdicts})
         view, own = self._finder.view, self.parser.values
@@ -201,6 +204,12 @@ class StructuredReader(Reader):
 
     def locate(self, reply: str) -> tuple[float, int] | None:
         return super().locate(reply) if self._is_json(reply) else self._in_prose.locate(reply)
+
+
+def _passes_true(task: Task, parser: Parser) -> bool:
+    """Where yes fails an answer, true may mean yes, or that the answer is true."""
+    verdicts = {folded(word): task.read(ours) for word, ours in parser.values.items()}
+    return task.is_pass_fail and not turned_answer(verdicts)
 
 
 def _joined(reply: str, spans: list[Span]) -> str:

@@ -5,7 +5,7 @@ These are warnings, since a study that ran once must still run.
 
 from collections.abc import Iterator
 
-from judgeaudit.study.base import Section
+from judgeaudit.study.base import Section, TableFile
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import (
     ChatJudge,
@@ -24,6 +24,8 @@ _FOR_PAIRS = "It is for task: pairwise."
 
 def idle_keys(config: StudyConfig) -> Iterator[str]:
     yield from _among_those_set("", config, _of_study(config))
+    for name, file in (("questions", config.questions), ("answers", config.answers)):
+        yield from _among_those_set(f"{name}.", file, _of_texts(config, file)) if file else ()
     for name, judge in config.judges.items():
         yield from _among_those_set(f"judges.{name}.", judge, _of_judge(config, name))
     for name, writer in config.generate.items():
@@ -45,6 +47,13 @@ def _of_study(config: StudyConfig) -> Idle:
         yield "flip_threshold", "It is for task: rating. Here any other verdict is a flip."
     if not config.task.compares_pairs:
         yield "positional_unparsed", _FOR_PAIRS
+
+
+def _of_texts(config: StudyConfig, file: TableFile) -> Idle:
+    graded = filter(None, (config.labels, *config.judges_of(RecordedJudge).values()))
+    # One mapping may serve them all, through a YAML anchor.
+    if file.values and all(file.values != other.values for other in graded):
+        yield "values", "It is for verdicts, so put it under labels or a judge."
 
 
 def _of_judge(config: StudyConfig, name: str) -> Idle:

@@ -8,6 +8,8 @@ from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.yaml_text import as_setting
 from judgeaudit.tables.user_table import column_name, if_missing
 
+MOST_COUNTED = 200
+"""Of the texts that are no verdict. A column of replies has as many as it has rows."""
 _LONGEST_SETTING = 400
 
 
@@ -42,9 +44,11 @@ def not_a_verdict(cells: list[str], word: str, task: Task, column: str) -> str:
             "If the column holds the judge's replies, read it as reply in place of verdict, with "
             f"columns: {as_setting({'reply': column})}. "
         )
+        many = f"over {MOST_COUNTED} such texts"
+        texts = many if len(cells) > MOST_COUNTED else count(len(cells), "such text")
         remedy = (
             f"{as_replies * bool(column)}If such cells mark failures, empty them. Otherwise say "
-            f"under values what each means. The file has {count(len(cells), 'such text')}."
+            f"under values what each means. The file has {texts}."
         )
     return f"the verdict {cell[:80]!r} is not {task.choices}. {remedy}"
 
@@ -67,8 +71,16 @@ def own_rows(judge: RecordedJudge, column: str) -> str:
     for wildcard in wildcards.names_in(path):
         if column_name(wildcard) == column_name(theirs):
             return f"path: {as_setting(path.replace(f'{{{wildcard}}}', 'NAME'))}"
+    if any(column in entry for entry in judge.stack):
+        return "stack, with only the entries that are about it"
+    # Nor does it see a parent, so it goes with the step that finds that.
+    steps, place = ["", *judge.records], len(judge.records)
     is_a_path = theirs != column and root_fields(theirs)
+    while place and theirs.startswith("parent."):
+        theirs, place = theirs.removeprefix("parent."), place - 1
+    if theirs == "key" and place:
+        return "records, with a path that leads only to its rows"
     test = f"[?{theirs if is_a_path else field(theirs)} == 'NAME']"
-    *outer, last = judge.records or [""]
-    last = f"{last} | {test}" if last else test
-    return f"records: {as_setting([*outer, last] if outer else last)}"
+    steps[place] = f"{steps[place]} | {test}" if place else test
+    first, *later = filter(None, steps)
+    return f"records: {as_setting([first, *later] if later else first)}"

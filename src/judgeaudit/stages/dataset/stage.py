@@ -35,6 +35,7 @@ from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
+from judgeaudit.stages.dataset.verdict_words import unturned_booleans
 from judgeaudit.stages.dataset.verdicts import (
     checked_verdicts,
     checked_votes,
@@ -110,11 +111,14 @@ def read_labels(
             notes += other_answers(table, trials_shown(table, config, answers), dataset.given)
         notes += misplaced_rows(study, table, spec, dataset.items, answers["item"])
         notes += systems_named_like_places(each, spec.values)
+        notes += unturned_booleans(each, config.task, spec.values)
         notes += marks_taken_for_text(table, spec, "rater")
         notes += [*unclear_raters(votes[0], spec.path), *copied_votes(votes[0], spec.path)]
     if brought := _from_reader(dataset, "", "labels"):
         words = config.reader.values if config.reader else {}
-        votes.append(checked_votes(layouts.one_vote_per_row(brought), words, config, answers))
+        each = layouts.one_vote_per_row(brought)
+        votes.append(checked_votes(each, words, config, answers))
+        notes += unturned_booleans(each, config.task, words)
     return _sampled("labels", pd.concat(votes), dataset.items) if votes else as_table("labels")
 
 
@@ -145,6 +149,7 @@ def read_recorded(
     table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
     notes += pooled_judges(table, name, judge, study.verdict_columns())
+    notes += unturned_booleans(table, config.task_of(name), words, judge.values)
     if judge.probability_of != "verdict" and "probability" not in table:
         notes.append(
             f"Warning: judges.{name}.probability_of has no effect. Name the column that holds the "

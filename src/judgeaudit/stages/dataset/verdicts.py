@@ -11,16 +11,15 @@ from judgeaudit.core.cells import BASELINE
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import FAILURES, Status
-from judgeaudit.core.tasks import Task, before_float32, plain_word, read_number
+from judgeaudit.core.tasks import Task, read_number
 from judgeaudit.stages.dataset.answers import OR_LAST, filled_names, origins, refuse_duplicates
-from judgeaudit.stages.dataset.remedies import as_repeat_or_judge, not_a_verdict
+from judgeaudit.stages.dataset.remedies import as_repeat_or_judge
 from judgeaudit.stages.dataset.reruns import last_votes
+from judgeaudit.stages.dataset.verdict_words import read_verdicts
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import SCORES, RecordedJudge
 from judgeaudit.tables.layouts import SHOWN, among
 from judgeaudit.tables.user_table import Table, if_missing
-
-_BOOLEANS = {"true": 1.0, "t": 1.0, "1": 1.0, "false": 0.0, "f": 0.0, "0": 0.0}
 
 
 def expected_columns(config: StudyConfig) -> list[str]:
@@ -41,7 +40,7 @@ def checked_votes(
     votes = shown.assign(
         rater=table.names("rater"),
         answer=_quoted(table, shown, config),
-        value=_values(table, config.task, words),
+        value=read_verdicts(table, config.task, words),
         draw_check=table.names("draw_check").str.casefold(),
         **origins(table),
     )
@@ -97,7 +96,8 @@ def checked_verdicts(
     )
     rows = _separate_repeats(table, rows)
     column = next(iter(judge.names_of("verdict")), "") if judge.path else ""
-    value, reply = _values(table, task, words, judge.values, column=column), table.text("reply")
+    value = read_verdicts(table, task, words, judge.values, column=column)
+    reply = table.text("reply")
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
@@ -240,53 +240,6 @@ def _refuse_unknown(table: Table, column: str, names: pd.Series, known: list[str
         hint = f"Did you mean {twin!r}? Ids are text, and a spreadsheet may have changed one."
         remedy = hint if twin else suggest(name, known)
         raise table.error(unknown.idxmax(), f"unknown {column} {name!r}. {remedy}")
-
-
-def _values(table: Table, task: Task, *layers: dict[str, str], column: str = "") -> pd.Series:
-    """`column` is the name of a judge's verdicts in its file."""
-    # SAS writes an empty cell as a full stop.
-    ours = Lexicon(plain_word, *({".": words[""]} for words in layers if "" in words), *layers)
-    cells = table.names("verdict")
-    won = _won_by_name(table, task, ours)
-    cells, values = cells.mask(won.notna(), ""), {}
-    unknown = {}
-    for cell in cells.unique():
-        words = sorted(ours.meanings(cell) or [cell])
-        found = {_read(plain_word(word), task) if word else np.nan: word for word in words}
-        if None in found:
-            unknown[cell] = found[None]
-        elif len(found) > 1:
-            problem = f"the verdict {cell!r} could mean {' or '.join(map(repr, words))}."
-            raise table.error((cells == cell).idxmax(), f"{problem} Add that spelling to values.")
-        else:
-            (values[cell],) = found
-    if unknown:
-        cell, word = next(iter(unknown.items()))
-        raise table.error((cells == cell).idxmax(), not_a_verdict([*unknown], word, task, column))
-    return won.fillna(cells.map(values).astype(float))
-
-
-def _won_by_name(table: Table, task: Task, ours: Lexicon[str]) -> pd.Series:
-    """A pair's verdict may name the system that won, as it stands or through `values`."""
-    cells, won = table.names("verdict"), pd.Series(np.nan, table.cells.index)
-    if task.compares_pairs:
-        meant = {c: ours.get(c, "") if ours.meanings(c) else c for c in cells.unique()}
-        names = cells.map(
-            {c: "" if plain_word(m) in task.verdicts else m for c, m in meant.items()}
-        )
-        for side in ("first", "second"):
-            won = won.mask(names == table.names(side), task.verdicts[side])
-    return won
-
-
-def _read(word: str, task: Task) -> float | None:
-    if task.is_pass_fail or task.scale == (0, 1):
-        word = task.word(_BOOLEANS[word]) if word in _BOOLEANS else word
-    if task.scale and (number := read_number(word)) is not None:
-        # A cosine or a mean may end a rounding error beyond the scale: 1.0000000002.
-        on_scale = min(max(before_float32(number), task.scale[0]), task.scale[1])
-        return on_scale if abs(on_scale - number) <= 1e-6 * task.span else task.read(word)
-    return task.read(word)
 
 
 def _numbers(table: Table, column: str, wanted: str, valid: Callable[[float], bool]) -> pd.Series:
