@@ -47,6 +47,15 @@ def test_an_earlier_stage_that_overspent_leaves_nothing(tmp_path):
             fitting(Spending(budget, tmp_path, "judge", (0, 1)), [request({"call": 1})])
 
 
+@pytest.mark.parametrize(("cost", "shards", "whose"), [(1.5, 1, "all"), (5, 3, "a shard's share")])
+def test_a_call_that_no_run_could_afford_is_named(cost, shards, whose):
+    spending = Spending(Budget(cost=cost), None, "judge", (0, shards))
+    with pytest.raises(BudgetSpent, match=f"may cost 2, which is more than {whose} of it"):
+        fitting(spending, [request({"call": 2})])
+    enough = Spending(Budget(cost=2 * shards), None, "judge", (0, shards))
+    assert fitting(enough, [request({"call": 2})]) == 1
+
+
 def test_a_batch_that_is_still_out_holds_its_price():
     call, spending = request({"call": 0.1}), Spending(Budget(cost=0.7), None, "judge", (0, 1))
     with spending.owing([call] * 4):

@@ -245,6 +245,34 @@ def test_a_judge_can_insist_on_its_model(project, server):
     assert stored(project) == []
 
 
+def test_an_expected_snapshot_holds_although_the_alias_fits_every_one(project, server):
+    server.script = lambda body: completion("[[A]]", model="scripted-2026-06-01")
+    live(project, server, 2, expected_model="scripted-2026-01-01").run()
+    assert "from scripted-2026-06-01, and not from scripted-2026-01-01." in project.notes
+    with pytest.raises(JudgeauditError, match="--status other_model"):
+        live(project, server, 2, expected_model="scripted-2026-01-01", require_model=True).run()
+    for name in ("scripted-2026-06-01", "scripted"):
+        live(project, server, 2, expected_model=name, require_model=True).run()
+        assert "come from" not in project.notes
+    live(project, server, 2, expected_model="behind-the-alias-2026-01-01", require_model=True).run()
+
+
+def test_failures_in_an_archive_are_tried_again_as_forget_says(project, server):
+    server.script = lambda body: completion("[[A]]", model="cheaper")
+    live(project, server, 2).run()
+    project.cli("cache", "export", "study.yaml", "calls.jsonl.gz")
+    live(project, server, 2, require_model=True).set(archives=["calls.jsonl.gz"])
+    forget = "cache", "forget", "study.yaml", "--status", "other_model"
+    said = " ".join(project.cli(*forget).stdout.split())
+    assert "4 failures will still be read" in said and "with cache import, remove" in said
+    assert "The next run makes them" not in said
+    project.cli("cache", "import", "calls.jsonl.gz")
+    assert "The next run makes them" in project.set(archives=[]).cli(*forget).stdout
+    server.script = prefers_earlier_letter
+    project.run()
+    assert len(server.requests) == 8 and "come from" not in project.notes
+
+
 def test_servers_that_never_answer_end_the_run_and_each_is_named(project, server, monkeypatch):
     monkeypatch.setattr(pacing, "PATIENCE", 0.5)
     faults = {"busy": failure(503, "Overloaded"), "limited": failure(429, "Slow down")}

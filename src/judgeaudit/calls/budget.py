@@ -34,6 +34,7 @@ class Spending:
         self.budget, self.calls, self.cost = budget, 0, 0.0
         self._at_list_prices = False
         shard, shards = part
+        self._shards = shards
         self._line = ledger and ledger / f"{name}.{shard}.json"
         # Shards of one stage run side by side, so each gets its share of what was left before them.
         lines = visible(ledger, "*.json") if ledger else ()
@@ -92,14 +93,24 @@ class Spending:
             return
         while not (reservation := self._fitting(requests, in_batch)).calls:
             if not self._reserved:
-                limit = f"{self.budget.calls or 0:,} calls"
-                if self.calls < self._calls_allowed:
-                    limit = f"{self.budget.cost:g} in cost{self.at_which_prices}"
-                raise BudgetSpent(f"This run has reached its budget of {limit}.")
+                raise BudgetSpent(self._why_spent(requests[0], in_batch))
             self._settled.clear()
             await self._settled.wait()
         with self._holding(reservation):
             yield reservation.calls
+
+    def _why_spent(self, request: Request, in_batch: bool) -> str:
+        if self.budget.cost is None or self.calls >= self._calls_allowed:
+            return f"This run has reached its budget of {self.budget.calls or 0:,} calls."
+        spent = f"This run has reached its budget of {self.budget.cost:g} in cost"
+        price, why = self._worst_case(request, in_batch), ""
+        if not self.calls and price > self.budget.cost / self._shards:
+            whose = "a shard's share" if self._shards > 1 else "all"
+            why = (
+                f" One call of {request.endpoint.name} may cost {price:.3g}, which is more than "
+                f"{whose} of it, so no run can make it. Raise budget.cost, or lower max_tokens."
+            )
+        return f"{spent}{self.at_which_prices}.{why}"
 
     def owing(self, requests: Sequence[Request]) -> contextlib.AbstractContextManager[None]:
         """Hold the price of a batch that was submitted earlier, whether it fits or not."""

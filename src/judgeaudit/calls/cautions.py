@@ -18,9 +18,10 @@ def _versions(endpoint: Endpoint, found: Replay[Any]) -> dict[str, int]:
 
 def _from_others(endpoint: Endpoint, versions: dict[str, int]) -> str:
     others = {v: replies for v, replies in versions.items() if is_other_model(endpoint.spec, v)}
+    meant = getattr(endpoint.spec, "real_model", "")
     return (
         f"{sum(others.values()):,} of the {sum(versions.values()):,} replies of {endpoint.name} "
-        f"come from {', '.join(others)}, and not from {endpoint.identity['model']}."
+        f"come from {', '.join(others)}, and not from {meant}."
         if others
         else ""
     )

@@ -72,9 +72,14 @@ def forget(
         say(f"{name}: forgot {count(calls, 'call')} with the status {failure}.")
     if found.calls:
         undo = command_line("cache import", found.archive)
-        say(f"The next run makes them again. To undo this: {undo}")
+        again = "The next run makes them again. " * (not found.pinned)
+        say(f"{again}To undo this: {undo}")
     if found.pinned:
-        say(f"{count(found.pinned, 'failure')} will still be read from the study's archives.")
+        say(
+            f"{count(found.pinned, 'failure')} will still be read from the study's archives. To "
+            "make those calls again, add the archives to the store with cache import, remove "
+            "archives: from the study, and repeat this command."
+        )
     if not (found.calls or found.pinned):
         say(f"{loaded.name} has no stored call with the status {' or '.join(statuses)}.")
 

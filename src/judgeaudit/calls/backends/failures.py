@@ -39,7 +39,8 @@ _OF_THE_SET_UP = {
 }
 _HINTS = {
     "max_(completion_)?tokens|temperature": (
-        "Reasoning models take no temperature, and max_completion_tokens under extra."
+        "If it is a reasoning model, remove temperature and max_tokens, and give any limit as "
+        "extra: {max_completion_tokens: 4000}."
     ),
     "response_format|json_schema": "It may not take structured: true.",
 }
