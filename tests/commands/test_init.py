@@ -74,6 +74,12 @@ def test_a_zero_in_a_pair_is_not_guessed_at(project):
     assert values(project)["human/win_rate/first answer/overall"] == 0.5
 
 
+def test_classes_are_not_offered_for_the_verdicts_of_pairs(project):
+    rows = [{"prompt": f"Q{n}", "response_a": "a", "response_b": "b", "label": n} for n in range(3)]
+    said = project.cli("init", project.write("pairs.csv", rows)).stdout
+    assert "--value 0=tie" in said and "--classes" not in said
+
+
 def test_a_column_per_system_and_a_winner_by_name(project):
     project.write("a.csv", "item,question,Old,New\n1,Q,x,y\n")
     spec = {"path": "a.csv", "columns": {"answer": ["Old", "New"]}}

@@ -329,6 +329,6 @@ def _about_word(word: str, column: Column, task: Task) -> Doubt:
     if not task.compares_pairs:
         answers["this rating"] = [Flag("value", f"{word}={BLANK}")]
         answers["the better of two answers"] = [Flag("column", f"{side}={BLANK}") for side in PAIR]
-    answers["all such words are classes"] = [Flag("classes", "")]
+        answers["all such words are classes"] = [Flag("classes", "")]
     answers["no verdict"] = [Flag("value", f"{word}=")]
     return Doubt(f"What does {word!r} mean in {column.name}? It is under values.", answers)
