@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from helpers import alphabetical, answers, column, of_traces, pairs, read_csv, traces
+from scipy import optimize, stats
 
 CELL = "strong/estimated_score/system/overall"
 
@@ -47,6 +48,30 @@ def test_labels_rich_in_failures_need_a_judge_that_tells_them_apart(project):
     assert found[CELL]["value"] == pytest.approx(expected)
     assert found[CELL]["low"] < whole["human"].mean() < found[CELL]["high"]
     assert math.isnan(found[CELL.replace("strong", "coin")]["value"])
+
+
+@pytest.mark.parametrize(("false_fails", "false_passes"), [(0, 0), (1, 6), (9, 0)])
+def test_rogan_gladens_interval_is_fiellers_with_half_a_label_of_each_kind(
+    project, false_fails, false_passes
+):
+    """Solved numerically, with three binomial rates. They share few answers, so it is close."""
+    good, bad, size, number = 60, 40, 4000, np.arange(4000)
+    human = np.where(number < good, 1, np.where(number < good + bad, 0, np.nan))
+    said = np.where(number < good + bad, number < good + false_passes, number % 5 < 3)
+    said[:false_fails] = False
+    table = traces(size).assign(human=human, strong=said, category="x")
+    cell = of_traces(project, table, strong=column("strong")).run(label_sampling="by_label")[CELL]
+
+    sizes = np.array([size, good + 1, bad + 1])
+    rates = np.array([said.sum(), good - false_fails + 0.5, false_passes + 0.5]) / sizes
+
+    def errors_away(true, beyond):
+        weights = np.array([1, -true, true - 1])
+        return weights @ rates / math.sqrt(weights**2 @ (rates * (1 - rates) / sizes)) - beyond
+
+    t = stats.t.ppf(0.975, good + bad - 1)
+    ends = [optimize.brentq(errors_away, 0, 1, (beyond,)) for beyond in (t, -t)]
+    assert [cell["low"], cell["high"]] == pytest.approx(ends, abs=0.002)
 
 
 @pytest.mark.parametrize("sampling", ["random", "by_verdict"])

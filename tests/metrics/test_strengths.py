@@ -75,6 +75,29 @@ def test_strengths_are_those_of_a_logistic_regression_in_each_slice(project):
         assert found[f"j/system_kendall/{part}"] == pytest.approx(tau)
 
 
+@pytest.mark.parametrize("metric", ["bradley_terry", "bradley_terry_length_controlled"])
+def test_intervals_are_those_of_a_sandwich_corrected_for_leverage(project, metric):
+    """That is HC2, from statsmodels' residuals and hat matrix."""
+    frame = arena(0, 200)
+    design = (np.eye(6)[frame["first"]] - np.eye(6)[frame["second"]])[:, 1:]
+    design = np.column_stack([design, frame["longer"]]) if "length" in metric else design
+    points = frame["j"].map({"first": 1, "tie": 0.5, "second": 0}).to_numpy()
+    fit = sm.GLM(points, design, sm.families.Binomial()).fit(tol=1e-12)
+    residuals = fit.resid_response / np.sqrt(1 - fit.get_influence().hat_matrix_diag)
+    moves = (design * residuals[:, None]) @ fit.normalized_cov_params[:, :5]
+    errors = np.linalg.norm(moves @ (np.eye(6)[1:] - 1 / 6), axis=0)
+    study_of(project, frame).run()
+    config, tables = project.study.config, project.tables
+    kept = (tables[name] for name in ("items", "answers", "labels", "trials", "verdicts"))
+    evidence, overall = Evidence(config, StudyTables(*kept)), slices_of(config, tables["items"])[0]
+    strength = built_in_metrics(config)[metric]
+    for system, error in enumerate(errors):
+        evidence.only = "j", str(system), "baseline"
+        found = strength.estimator(*strength.select(evidence), overall)
+        assert np.linalg.norm(found.influence) == pytest.approx(error, rel=1e-5)
+        assert found.draws.std() == pytest.approx(error, rel=0.08)
+
+
 @pytest.mark.parametrize(("seed", "systems"), [(5, "abc"), (7, "abcde"), (10, "abcd")])
 def test_a_strength_is_retraced_to_its_last_digit(project, seed, systems):
     draw = random.Random(seed)
