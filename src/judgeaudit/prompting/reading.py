@@ -22,8 +22,8 @@ from judgeaudit.prompting.turns import Span, may_have_role_line, own_turns
 from judgeaudit.prompting.unsaid import unsaid
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
+from judgeaudit.tables.cell_types import turned_answer
 from judgeaudit.tables.records import Edit
-from judgeaudit.tables.vocabulary import turned_answer
 
 _BOOLEANS = {"true": "correct", "false": "incorrect"}
 

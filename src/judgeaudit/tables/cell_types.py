@@ -1,6 +1,7 @@
 """What a cell of text stands for, where a path or a prompt needs more than its text."""
 
 import contextlib
+from collections.abc import Mapping
 from typing import Any
 
 from judgeaudit.core.tasks import plain_word, read_number
@@ -46,6 +47,16 @@ def as_boolean(value: Any) -> bool | None:
     return (
         _LETTERS.get(value.strip(), truth_in(value)) if isinstance(value, str) else truth_in(value)
     )
+
+
+def turned_answer(verdicts: Mapping[str, float | None]) -> str:
+    """The first word for yes that fails an answer, or for no that passes one."""
+    for word, verdict in verdicts.items():
+        form = plain_word(word)
+        # A 1 that fails may be the lowest of some grades.
+        if form != "1" and (as_boolean(form), verdict) in ((True, 0), (False, 1)):
+            return word
+    return ""
 
 
 def parsed(cell: Any) -> Any:

@@ -1,11 +1,8 @@
 """What people call their columns and their verdicts."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from itertools import chain
-
-from judgeaudit.core.tasks import plain_word
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -238,15 +235,6 @@ def stems_of(name: str) -> str:
 def is_verdict_word(text: str) -> bool:
     word = text.casefold()
     return word in PASS_WORDS or word in YES_WORDS or pair_word(word) is not None
-
-
-def turned_answer(verdicts: Mapping[str, float | None]) -> str:
-    """The first word for yes that fails an answer, or for no that passes one."""
-    # A 1 that fails may be the lowest of some grades.
-    usual = YES_WORDS | {"t": "correct", "f": "incorrect", "1": ""}
-    opposite = {"correct": 0, "incorrect": 1}
-    meant = {word: usual.get(plain_word(word), "") for word in verdicts}
-    return next((w for w, m in meant.items() if m and verdicts[w] == opposite[m]), "")
 
 
 def pair_word(word: str) -> str | None:

@@ -10,8 +10,8 @@ from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.tasks import Task, before_float32, plain_word, read_number
 from judgeaudit.stages.dataset.remedies import MOST_COUNTED, not_a_verdict
 from judgeaudit.study.yaml_text import as_setting
+from judgeaudit.tables.cell_types import turned_answer
 from judgeaudit.tables.user_table import Table
-from judgeaudit.tables.vocabulary import turned_answer
 
 _BOOLEANS = {"true": 1.0, "t": 1.0, "1": 1.0, "false": 0.0, "f": 0.0, "0": 0.0}
 
