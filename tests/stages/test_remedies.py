@@ -267,3 +267,13 @@ def test_a_proposed_parser_says_how_it_reads_true(graded):
     assert accuracy(graded, path=path, parser=parser) == (1, 24)
     accuracy(graded, path=replying(graded, LABELS, '{"grade": "%s"}'))
     assert "can be read with" in graded.notes and "marks a fault" not in graded.notes
+
+
+def test_a_class_named_true_is_not_said_to_be_taken_for_correct(graded):
+    rows = flagged("true", "false")
+    graded.set(task="classification", classes=["true", "false"], labels=graded.write("l.csv", rows))
+    path = replying(graded, rows, '{"claim": %s}')
+    accuracy(graded, path=path)
+    assert "marks a fault" not in graded.notes
+    parser = pasted(r"read with judges.j.parser: (\{.*?\})", graded.notes)
+    assert accuracy(graded, path=path, parser=parser) == (1, 24)

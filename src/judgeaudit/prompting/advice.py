@@ -102,7 +102,8 @@ def _if_true_fails(reader: Reader, texts: Sequence[str]) -> str:
     """The field may be named hallucinated, and the setting would be pasted all the same."""
     read = (mention for value, _, _, mention in map(reader, texts) if value is not None)
     words = {folded(mention.word) for mention in read if mention}
-    if (words - {*map(folded, reader.parser.values)}).isdisjoint(("true", "false")):
+    unnamed = words - {*map(folded, reader.parser.values)}
+    if not reader.task.is_pass_fail or unnamed.isdisjoint(("true", "false")):
         return ""
     turned = as_setting({"true": "incorrect", "false": "correct"})
     return f" It takes true for correct. If true marks a fault, give it values: {turned}."
