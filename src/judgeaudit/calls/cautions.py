@@ -74,5 +74,5 @@ def _of_versions(endpoint: Endpoint, versions: dict[str, int]) -> Iterator[str]:
     ):
         yield (
             f"Warning: the replies of {name} come from several model versions: "
-            f"{', '.join(own)}. Set version: on it to start afresh."
+            f"{', '.join(own)}. Set a new version: on it to start afresh."
         )

@@ -43,6 +43,6 @@ class Samples:
         return (
             f"Warning: {name} asks for samples, but {copies:,} of its {len(self._repeats):,} long "
             "repeats are the same word for word, so it seems steadier than it is. Its server may "
-            "ignore temperature, fix the seed or keep a cache. Mend that, and then set version: on "
-            "it to start afresh."
+            "ignore temperature, fix the seed or keep a cache. Mend that, and then set a new "
+            "version: on it to start afresh."
         )

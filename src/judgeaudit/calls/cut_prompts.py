@@ -45,7 +45,7 @@ class PromptCounts:
         return (
             f"Warning: the server of {name} seems to have cut long prompts, since {sign}. Those "
             "replies are about a part of the text. Raise its context window (for Ollama, "
-            "OLLAMA_CONTEXT_LENGTH), and then set version: on it to start afresh."
+            "OLLAMA_CONTEXT_LENGTH), and then set a new version: on it to start afresh."
         )
 
     def _sign_of_cuts(self) -> str:
