@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 Scale = tuple[float, float]
+BOOLEAN_WORDS = {"true": "correct", "false": "incorrect"}
 
 # "1,000" could be one or a thousand, so before three digits a comma is decimal only after a 0.
 NUMBER = (

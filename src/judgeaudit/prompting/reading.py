@@ -10,7 +10,7 @@ from typing import NamedTuple
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
 from judgeaudit.core.lexicon import Lexicon
-from judgeaudit.core.tasks import Task, read_number
+from judgeaudit.core.tasks import BOOLEAN_WORDS, Task, read_number
 from judgeaudit.prompting.conclusion import Doubt, conclude, is_meant, is_quoted
 from judgeaudit.prompting.json_fields import JsonField
 from judgeaudit.prompting.markers import markers_under
@@ -24,8 +24,6 @@ from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import Parser
 from judgeaudit.tables.cell_types import turned_answer
 from judgeaudit.tables.records import Edit
-
-_BOOLEANS = {"true": "correct", "false": "incorrect"}
 
 
 class Reading(NamedTuple):
@@ -55,7 +53,7 @@ class Reader:
         if self.parser.replaces_markers:
             regex, field = self.parser.regex, self.parser.json_field or ""
             self._finder = JsonField(field) if regex is None else OwnRegex(regex)
-            known.append(_BOOLEANS if _passes_true(task, self.parser) else {})
+            known.append(BOOLEAN_WORDS if _passes_true(task, self.parser) else {})
             known.append({marker: verdict for verdict, marker in task.markers.items()})
             known.append({verdict: verdict for verdict in task.verdicts})
         view, own = self._finder.view, self.parser.values

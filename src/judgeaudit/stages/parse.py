@@ -7,8 +7,9 @@ from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.advice import advice, echoes
 from judgeaudit.prompting.reading import reader_for
 from judgeaudit.stages.misparsed import misparsed
+from judgeaudit.stages.returned import unconverted, why_parsed
 from judgeaudit.study.config import StudyConfig
-from judgeaudit.study.judges import RecordedJudge
+from judgeaudit.study.judges import PythonJudge, RecordedJudge
 from judgeaudit.tables.layouts import TRIAL_KEY, as_table
 from judgeaudit.tables.records import read_edit
 
@@ -34,12 +35,16 @@ def parse_replies(
     parsed = as_table("parsed", replies.assign(value=values, status=status, reason=reasons))
     notes = list(echoes(judge, replies["reply"][unread]))
     is_recorded = judge in config.judges_of(RecordedJudge)
+    is_function = judge in config.judges_of(PythonJudge)
     if doubtful.any():
         parsed_here = replies["reply"][unread].groupby(reasons[unread])
         by_reason = {str(reason): texts.tolist() for reason, texts in parsed_here}
         is_mixed = is_recorded and bool((replies["status"] == Status.OK).any())
         of = "replies" + " with no recorded verdict" * is_mixed
-        notes.append(advice(judge, by_reason, reader_for(config, judge, {}), of))
+        why = why_parsed(config.task_of(judge), replies["reply"][doubtful]) if is_function else ""
+        notes.append(advice(judge, by_reason, reader_for(config, judge, {}), of) + why)
     if is_recorded:
         notes += misparsed(config, judge, replies)
+    if is_function:
+        notes += unconverted(config, judge, replies)
     return parsed, notes

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -11,12 +11,11 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Conversations
 from judgeaudit.calls.replay import Replay
 from judgeaudit.core.cells import BASELINE
-from judgeaudit.core.errors import count
-from judgeaudit.core.statuses import Status
 from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.judge.conversation import Conversation, Payloads
 from judgeaudit.stages.judge.debate import Debate
 from judgeaudit.stages.judge.lexical import check_references, lexical_reply, misreadings
+from judgeaudit.stages.judge.outcomes import doubtful_probabilities, failures
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import DebateJudge, LexicalJudge, LiveJudge, PythonJudge
@@ -74,19 +73,11 @@ def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) ->
     found = caller.complete(f"judge-{slug(name)}", conversations(study, name, asked))
     if all(config.judges_of(LiveJudge)[speaker].price for speaker in config.speakers_of(name)):
         table = table.assign(cost=_costs(trials, found))
+    reached = list(filter(None, found.outcomes))
+    caller.notes += failures(name, reached)
     if found.has_probabilities and isinstance(judge, PythonJudge):
-        caller.notes += _unusable_probabilities(name, found.outcomes)
+        caller.notes += doubtful_probabilities(name, config.task_of(name), reached)
     return replies_of(table, found)
-
-
-def _unusable_probabilities(name: str, outcomes: Sequence[Judgement | None]) -> Iterator[str]:
-    decided = [outcome for outcome in outcomes if outcome and outcome.status == Status.OK]
-    if lacking := sum(not outcome.probabilities for outcome in decided):
-        yield (
-            f"Warning: {lacking:,} of the {count(len(decided), 'verdict')} of {name} have no "
-            "probabilities that can be used. Give each under its verdict's name, as a number from "
-            "0 to 1, and not as a logarithm or a logit."
-        )
 
 
 def replies_of(trials: pd.DataFrame, found: Replay[Judgement | None]) -> pd.DataFrame:
