@@ -299,3 +299,20 @@ def test_numbers_compare_as_in_python_whether_typed_or_not(numbers, sign, bound)
 def test_texts_compare_as_in_plain_jmespath(texts, sign, bound):
     path, rows = f"[?x {sign} '{bound}']", [{"x": text} for text in texts]
     assert search(path, rows) == jmespath.search(path, rows)
+
+
+def test_a_filter_is_told_that_it_does_not_see_a_wildcard(tmp_path):
+    for system in "ab":
+        pd.DataFrame(ROWS).to_csv(tmp_path / f"{system}.csv", index=False)
+    files = [FoundFile(f"{s}.csv", tmp_path / f"{s}.csv", {"system": s}) for s in "ab"]
+
+    def notes_on(records):
+        notes, options = [], TableOptions(records=records, columns={"own": "system == 'a'"})
+        read_files(files, "{system}.csv", options, ["item"], notes)
+        return " ".join(notes)
+
+    assert "'system', which no row has. A filter does not see wild" in notes_on("[?system != 'b']")
+    with pytest.raises(InputError, match="does not see wildcards"):
+        notes_on("[?system == 'a']")
+    assert "Put a text in single quotes" in notes_on("[?item != zzz]")
+    assert notes_on("[?split != 'dev']") == ""

@@ -2,7 +2,7 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from judgeaudit.core.tasks import plain_word
@@ -16,6 +16,7 @@ AN_OPERAND = ""
 """In place of a column's name, for whatever a test compares."""
 AS_TEXTS = "compares numbers as texts, in which '10' comes before '9'."
 _QUOTING = "Put a text in single quotes, as in 'test', and a number, true or false in backticks."
+_NOT_WILDCARDS = "A filter does not see wildcards. To leave files out, narrow their path."
 
 
 def _near(word: str, known: Iterable[str]) -> list[str]:
@@ -39,11 +40,13 @@ class PathDoubts:
         self._met: set[str] = set()
         self._beside: dict[str, set[str]] = defaultdict(set)
 
-    def __iter__(self) -> Iterator[str]:
+    def said(self, wildcards: Collection[str]) -> Iterator[str]:
+        """`wildcards` are those of the files' path, which look like columns."""
         for (name, use), row in self.lacking.items():
-            near = _near(name, row)
-            if name not in self.names and (near or use is Use.OPERAND):
+            near, is_wildcard = _near(name, row), name in wildcards
+            if name not in self.names and (near or is_wildcard or use is Use.OPERAND):
                 remedy = f"Did you mean {near[0]!r}?" if near else _QUOTING
+                remedy = _NOT_WILDCARDS if is_wildcard else remedy
                 yield f"tests a column {name!r}, which no row has. {remedy}"
         for text in sorted(self._texts - self._met):
             for other in _near(text, self._beside[text]):

@@ -52,8 +52,12 @@ class Paths:
     """The paths that are followed in one table, and what is in doubt about their tests."""
 
     def __init__(
-        self, missing: Sequence[str] = (), numbered_as: Sequence[str] | None = None
+        self,
+        missing: Sequence[str] = (),
+        numbered_as: Sequence[str] | None = None,
+        wildcards: Sequence[str] = (),
     ) -> None:
+        self._wildcards = wildcards
         self.missing = missing
         """What stands for an empty cell, at any depth."""
         self.numbered_as = numbered_as
@@ -76,7 +80,7 @@ class Paths:
 
     def doubts(self) -> list[str]:
         each = self._interpreters.items()
-        found = [(path, doubt) for path, one in each for doubt in one.doubts]
+        found = [(path, doubt) for path, one in each for doubt in one.doubts.said(self._wildcards)]
         found += [
             (path, doubt)
             for path, one in each

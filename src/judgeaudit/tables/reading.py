@@ -15,7 +15,7 @@ from judgeaudit.core.errors import InputError, listed
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.expressions import root_fields
 from judgeaudit.study.load import FoundFile
-from judgeaudit.study.wildcards import has_wildcards
+from judgeaudit.study.wildcards import has_wildcards, names_in
 from judgeaudit.study.yaml_text import as_setting
 from judgeaudit.tables import formats, grids
 from judgeaudit.tables.mapping import Rows, mapped
@@ -44,7 +44,7 @@ def read_files(
     `expected` names columns, in our words, by which a header is recognised. `notes` gets the
     warnings about paths. Under `lenient`, a path may find nothing.
     """
-    parts, paths = {}, Paths(options.missing, numbered_as)
+    parts, paths = {}, Paths(options.missing, numbered_as, names_in(shown))
     # A filter is one of the whole table, so it need not keep a row of each part.
     filters_parts = len(files) > 1 and [step[:2] for step in options.records] == ["[?"]
     may_be_empty = lenient or filters_parts
