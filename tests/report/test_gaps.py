@@ -100,3 +100,41 @@ def test_an_estimate_with_no_interval_is_said_to_have_none(project, labelled, is
     answer, _ = told(project, rows(right)[:labelled], j=rows(lambda i: right(i + (i % 9 == 0))))
     assert "true score" in said(answer.deciding)
     assert ("has no interval" in said(answer.deciding)) == is_told
+
+
+def rated(item):
+    return 1 + item % 5
+
+
+def nearly_constant(item):
+    return 5 - (item == 0)
+
+
+RATING = {"task": "rating", "scale": [1, 5]}
+DRAWN = RATING | {"label_sampling": "by_verdict"}
+ONE_FIVE = [row for row in rows(rated) if row["verdict"] < 5 or row["item"] == "q004"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "verdicts", "groups", "keys", "cause"),
+    [
+        (rows(right)[:6], rows(right), ITEMS, {}, "on 6 items, and an interval needs ten"),
+        (rows(right), rows(lambda i: right(i) * (i < 9)), ITEMS, {}, "on 9 items, and an interval"),
+        (rows(right), rows(right), 9, {}, "on 60 items in under ten groups"),
+        (rows(right)[:10], rows(right), 9, {}, "on 10 items in under ten groups"),
+        (rows(rated), rows(rated), 9, RATING, "they are in under ten groups"),
+        (rows(rated), rows(nearly_constant), ITEMS, RATING, "nearly all its ratings"),
+        (rows(nearly_constant), rows(rated), ITEMS, RATING, "or the labels are the same."),
+        (ONE_FIVE, rows(rated), ITEMS, DRAWN, "were drawn by has very few"),
+    ],
+)
+def test_the_cause_of_having_no_interval_is_named(project, labels, verdicts, groups, keys, cause):
+    results = project.leaderboard(
+        **{"task": "correctness", **keys},
+        answers=project.write("a.csv", answers(ITEMS, "a", group=lambda i: f"g{i % groups}")),
+        labels=project.write("l.csv", labels),
+        judges={"j": project.recorded("j", verdicts)},
+    )
+    answer = answer_of(results)
+    assert cause in said(answer.unknown) and "to trust or rank a judge" in said(answer.trust)
+    assert ("too few items" in said(answer.trust)) == ("groups" not in said(answer.unknown))

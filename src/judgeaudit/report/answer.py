@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 from judgeaudit.core.cells import Cell
 from judgeaudit.core.errors import listed
+from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report import cascades, decisions
 from judgeaudit.report.cautions import LOW_COVERAGE, caution, flattered, is_constant, unclear_leads
 from judgeaudit.report.claims import Claim, claims_of
-from judgeaudit.report.gaps import not_measured
+from judgeaudit.report.gaps import not_measured, why_no_interval
 from judgeaudit.report.gate import FAIL, INCONCLUSIVE, PASS, Check, checks_of, outcome_of, untested
 from judgeaudit.report.systems import leading_figure
 from judgeaudit.report.table import Statement, in_words, number
@@ -61,7 +62,8 @@ def _trust(view: View, best: Cell, claims: list[Claim], stands_alone: bool) -> S
     if not math.isnan(chance := view.by_chance(judge, best["metric"])):
         figure += f", where always giving the commonest label gets {number(chance)}"
     if math.isnan(best["low"]):
-        text = f"There are too few items to trust or rank a judge. {judge} has {figure}."
+        lack = "are too few items" if best["n_items"] < MIN_CLUSTERS else "is too little evidence"
+        text = f"There {lack} to trust or rank a judge. {judge} has {figure}."
     elif stands_alone:
         text = f"{judge} {'has' if proven else 'is not shown to be trustworthy: it has'} {figure}."
     elif proven:
@@ -93,7 +95,7 @@ def _faults(best: Cell, claims: list[Claim]) -> Iterator[Statement]:
 def _unknown(view: View, cells: list[Cell], claims: list[Claim]) -> Iterator[str]:
     best = cells[0]
     if math.isnan(best["low"]):
-        yield "Under ten items (or groups), nothing has an interval."
+        yield why_no_interval(view, best)
         return
     yield from unclear_leads(view.results, cells, best["judge"])
     widest = max(cells, key=lambda cell: cell["n_items"])

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from judgeaudit.core.errors import listed
+from judgeaudit.core.cells import Cell
+from judgeaudit.core.errors import count, listed
+from judgeaudit.core.limits import MIN_CLUSTERS
 from judgeaudit.report.claims import JUDGED_BY
 from judgeaudit.results.folder import View
 
@@ -49,6 +51,19 @@ def steps_for_labels(views: list[View]) -> list[str]:
     """There are none unless every criterion has a gap."""
     gaps = [label_gap(view) for view in views]
     return list(dict.fromkeys(gap.step for gap in gaps if gap and gap.step)) if all(gaps) else []
+
+
+def why_no_interval(view: View, leading: Cell) -> str:
+    """A cell does not count its groups. Of the leading measures, only r is often undefined."""
+    rests = f"{leading['judge']}'s figure rests on {count(leading['n_items'], 'item')}"
+    if leading["n_items"] < MIN_CLUSTERS:
+        return f"{rests}, and an interval needs ten."
+    if not view.graded:
+        return f"{rests} in under ten groups, and an interval needs ten."
+    causes = ["they are in under ten groups", "nearly all its ratings or the labels are the same"]
+    if view.about(leading["metric"]).estimates:
+        causes.append("a rating that the labels were drawn by has very few of them")
+    return f"{rests}, but has no interval. Either {', or '.join(causes)}."
 
 
 def _probe_gap(view: View, judge: str = "") -> str:
