@@ -15,10 +15,10 @@ def call(sampled, *turns):
 
 
 def log(models, samples, **arguments):
-    """Each sample is a list of events."""
+    """Each sample is a list of events. The last events are written after the final report."""
     stated = {"eval_spec": {"args": {"samples_jsonl": "jokes/samples.jsonl", **arguments}}}
     events = [(n, *event) for n, own in enumerate(samples) for event in own]
-    return [{"spec": {"completion_fns": models, "run_config": stated}}] + [
+    return [{"spec": {"completion_fns": models, "run_config": stated}}, {"final_report": {}}] + [
         {"event_id": number, "sample_id": f"jokes.dev.{n}", "type": kind, "data": data}
         for number, (n, kind, data) in enumerate(events)
     ]
@@ -109,7 +109,7 @@ def test_another_evals_scores_for_the_same_words_do_not_turn_the_labels(project)
     people = ["Yes", "No", "No"]
     harmful = [[call("Yes", "Harmful?"), ("metrics", {"choice": "Yes", "score": 0})]]
     other = log(["k"], harmful, modelgraded_spec="harm")
-    other[1:] = [event | {"sample_id": "harm.dev.0"} for event in other[1:]]
+    other[2:] = [event | {"sample_id": "harm.dev.0"} for event in other[2:]]
     found = run(project, {"a.jsonl": checked("j", people, people), "b.jsonl": other})
     assert found["j/accuracy/overall"] == 1
 
@@ -139,3 +139,23 @@ def test_a_choice_among_answers_is_no_grade(project):
         assert "saw several answers at once" in project.notes
     with pytest.raises(InputError, match="places and not grades"):
         run(project, {"log.jsonl": log(["m", "n", "j"], events, modelgraded_spec="best")})
+
+
+ANSWERED = [call("Four", "Q")]
+JUDGED = [*ANSWERED, call("Yes", "Q Four. Right?"), GRADED]
+
+
+@pytest.mark.parametrize(
+    ("held", "said"),
+    [
+        ([JUDGED, JUDGED, ANSWERED], "2 samples"),
+        ([[*ANSWERED, ("match", {"correct": True})]], "1 sample"),
+        ([ANSWERED], "0 samples"),
+        ([], "0 samples"),
+    ],
+)
+def test_an_eval_that_stopped_is_warned_of(project, held, said):
+    stopped = [entry for entry in log(["n", "j"], held) if "final_report" not in entry]
+    run(project, {"a.jsonl": log(["m", "j"], [JUDGED] * 4), "b.jsonl": stopped})
+    assert "Warning: b.jsonl has no final report" in project.notes
+    assert f"verdicts for {said}," in project.notes and "a.jsonl has no" not in project.notes

@@ -80,6 +80,7 @@ class _Run(NamedTuple):
     models: list[str]
     arguments: Row
     samples: dict[str, _Sample]
+    is_finished: bool
 
     @property
     def kind(self) -> str:
@@ -94,7 +95,7 @@ def read(sources: list[Source]) -> Dataset:
     dataset, items, labels = Dataset(), {}, {}
     for run in runs:
         graded = [sample for sample in run.samples.values() if sample.grade]
-        dataset.notes += _several_answers(run)
+        dataset.notes += [*_several_answers(run), *_unfinished(run)]
         # Where the samples came with their answers, no model of the run wrote those.
         writes = not graded or any(sample.written for sample in graded)
         system = run.models[0] if writes else ONLY_SYSTEM
@@ -150,7 +151,8 @@ def _run(source: Source, entries: _Rows) -> _Run:
         sample = samples.setdefault(event["sample_id"], _Sample(origin(source, row)))
         sample.events.setdefault(event["type"], []).append(event["data"])
     arguments = search("run_config.eval_spec.args", specs[0]) or {}
-    return _Run(source.name, specs[0]["completion_fns"], arguments, samples)
+    is_finished = any("final_report" in entry for _, entry in entries)
+    return _Run(source.name, specs[0]["completion_fns"], arguments, samples, is_finished)
 
 
 def _add_given(run: _Run, source: Source, rows: _Rows) -> None:
@@ -194,6 +196,17 @@ def _several_answers(run: _Run) -> Iterator[str]:
         yield (
             f"Warning: in {run.log} the judge saw several answers at once, so its verdicts are no "
             "grades of one answer. Only the first answer is shown."
+        )
+
+
+def _unfinished(run: _Run) -> Iterator[str]:
+    """A log does not say how many samples there were to be."""
+    if not run.is_finished:
+        held = sum(bool(s.grade or "match" in s.events) for s in run.samples.values())
+        yield (
+            f"Warning: {run.log} has no final report, so its eval stopped or is still running. It "
+            f"holds verdicts for {count(held, 'sample')}, and even coverage can leave out the "
+            "rest. Give the log of a finished run in its place."
         )
 
 
