@@ -116,6 +116,22 @@ def test_a_bypassed_trial_is_no_returned_verdict(project):
     assert "only in a reply" not in project.notes
 
 
+@pytest.mark.parametrize(
+    ("returned", "coverage", "is_warned_of"),
+    [
+        ("{'verdict': 'unsure', 'reply': '<ans>CORRECT</ans>'}", 1, True),
+        ("{'verdict': 'unsure', 'reply': 'Who can say?'}", 0, True),
+        ("{'verdict': True, 'reply': '<ans>INCORRECT</ans>'}", 1, False),
+        ("{'reply': '<ans>CORRECT</ans>'}", 1, False),
+        ("'<ans>CORRECT</ans>'", 1, False),
+        ("None", 0, False),
+    ],
+)
+def test_an_unknown_verdict_that_gives_way_to_its_reply(project, returned, coverage, is_warned_of):
+    assert run(project, function(project, returned))["j/coverage/overall"] == coverage
+    assert ("in 8 trials, j returned a verdict such as" in project.notes) == is_warned_of
+
+
 def test_a_bool_is_explained_where_the_task_has_none(project):
     classes = {"task": "classification", "classes": ["toxic", "safe"], "label": "toxic"}
     run(project, function(project, "True"), **classes)

@@ -78,6 +78,8 @@ class Judgement(NamedTuple):
     """The verdict, where the reply needs no parsing."""
     probabilities: str = ""
     score: float = math.nan
+    unknown_verdict: str = ""
+    """What a function gave beside its reply, where that is none of the task's verdicts."""
 
 
 def read_edit(text: str) -> Edit:

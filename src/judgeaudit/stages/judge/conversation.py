@@ -1,7 +1,6 @@
 """How a live judge is asked about one trial, in one turn or several."""
 
 import json
-import math
 from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple, cast
@@ -207,9 +206,11 @@ class Conversation:
             given = next((word for word, marker in markers.items() if marker == reply.text), "")
         chances = verdict_probabilities(reply, markers, self._reader(edit))
         known = sorted((number, round(chance, 6)) for number, chance in chances.items())
-        value = self.task.read(given)
-        status, value = (Status.UNREAD, math.nan) if value is None else (Status.OK, value)
-        return Judgement(status, reply.text, value, json.dumps(known) if known else "")
+        value, odds = self.task.read(given), json.dumps(known) if known else ""
+        if value is not None:
+            return Judgement(Status.OK, reply.text, value, odds)
+        unknown = "" if reply.verdict == reply.text else reply.verdict
+        return Judgement(Status.UNREAD, reply.text, probabilities=odds, unknown_verdict=unknown)
 
 
 def _answers_in(trial: Trial) -> tuple[str, ...]:

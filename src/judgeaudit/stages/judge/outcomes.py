@@ -34,6 +34,16 @@ def failures(judge: str, outcomes: Sequence[Judgement]) -> Iterator[str]:
         )
 
 
+def unknown_verdicts(judge: str, task: Task, outcomes: Sequence[Judgement]) -> Iterator[str]:
+    """A function may abstain with a word of its own, while its reply names a verdict."""
+    if words := [outcome.unknown_verdict for outcome in outcomes if outcome.unknown_verdict]:
+        yield (
+            f"Warning: in {count(len(words), 'trial')}, {judge} returned a verdict such as "
+            f"{words[0]!r}, which is not {task.choices}. Its reply is parsed instead, and may give "
+            "a verdict that was not meant. To abstain, return None in place of the whole mapping."
+        )
+
+
 def doubtful_probabilities(judge: str, task: Task, outcomes: Sequence[Judgement]) -> Iterator[str]:
     """Of those that a user's function gave."""
     decided = [outcome for outcome in outcomes if outcome.status == Status.OK]

@@ -15,7 +15,7 @@ from judgeaudit.prompting.variables import variables_of
 from judgeaudit.stages.judge.conversation import Conversation, Payloads
 from judgeaudit.stages.judge.debate import Debate
 from judgeaudit.stages.judge.lexical import check_references, lexical_reply, misreadings
-from judgeaudit.stages.judge.outcomes import doubtful_probabilities, failures
+from judgeaudit.stages.judge.outcomes import doubtful_probabilities, failures, unknown_verdicts
 from judgeaudit.stages.perturb.stage import every_trial
 from judgeaudit.study.config import StudyConfig
 from judgeaudit.study.judges import DebateJudge, LexicalJudge, LiveJudge, PythonJudge
@@ -75,8 +75,10 @@ def collect_replies(study: Study, name: str, asked: TrialSet, caller: Caller) ->
         table = table.assign(cost=_costs(trials, found))
     reached = list(filter(None, found.outcomes))
     caller.notes += failures(name, reached)
-    if found.has_probabilities and isinstance(judge, PythonJudge):
-        caller.notes += doubtful_probabilities(name, config.task_of(name), reached)
+    if isinstance(judge, PythonJudge):
+        caller.notes += unknown_verdicts(name, config.task_of(name), reached)
+        if found.has_probabilities:
+            caller.notes += doubtful_probabilities(name, config.task_of(name), reached)
     return replies_of(table, found)
 
 
