@@ -155,6 +155,80 @@ def test_a_failed_inspect_grader_is_made_good_by_a_retry_and_not_by_another_scor
     assert run_on_logs(project, logs, name, f"{name} in b.eval") == [first, [1, 0, 0]]
 
 
+@pytest.fixture
+def graded(project, inspect_ai):
+    """Returns the log of a model's three answers. Each scorer gives its value, or raises it."""
+    from inspect_ai.dataset import Sample
+    from inspect_ai.scorer import Score, scorer
+
+    @scorer(metrics=[])
+    def grader(place):
+        async def score(state, target):
+            if isinstance(value := values[place], Exception):
+                raise value
+            return Score.unscored() if value is None else Score(value=value)
+
+        return score
+
+    def run(model, *given, **options):
+        values[:] = given
+        samples = [Sample(f"Ask {n}", target="x") for n in range(3)]
+        task = inspect_ai.Task(samples, scorer=[grader(n) for n in range(len(given))])
+        options |= {"log_dir": str(project.folder), "display": "none", "fail_on_error": False}
+        return inspect_ai.eval(task, mock({"Ask": "Said"}, f"mockllm/{model}"), **options)[0]
+
+    values = []
+    return run
+
+
+DOWN, PARTS = RuntimeError("Bad key"), {"tone": "C"}
+
+
+@pytest.mark.parametrize(
+    ("whole", "failed", "judge", "status"),
+    [
+        (["C"], [DOWN], "grader", "error"),
+        (["C", "C"], ["C", DOWN], "grader1", "error"),
+        ([PARTS], [DOWN], "grader.tone", "error"),
+        ([PARTS], [None], "grader.tone", "unparsed"),
+    ],
+)
+def test_an_inspect_scorer_that_failed_throughout_one_log(
+    project, graded, whole, failed, judge, status
+):
+    logs = {"a.eval": graded("a", *whole), "b.eval": graded("b", *failed)}
+    for ordered in logs, dict(reversed(logs.items())):
+        (found,) = run_on_logs(project, ordered, judge)
+        assert sorted(found, key=str) == [1] * 3 + [status] * 3
+        assert project.table("metrics", cell=f"{judge}/coverage/overall")["value"].item() == 0.5
+        said = f"b.eval holds no score of {judge.partition('.')[0]}, and 3 samples failed there"
+        assert (f"{said}, as with RuntimeError('Bad key')" in project.notes) == (status == "error")
+
+
+@pytest.mark.parametrize(("value", "options"), [(DOWN, {}), ("C", {"score": False})])
+def test_an_inspect_log_without_scores_gives_way_to_one_with_them(project, graded, value, options):
+    logs = {"a.eval": graded("a", value, **options), "b.eval": graded("a", "C")}
+    assert run_on_logs(project, logs, "grader") == [[1, 1, 1]]
+    assert "Warning" not in project.notes
+
+
+@pytest.mark.parametrize(
+    ("value", "options", "cause"), [(DOWN, {}, "Bad key"), ("C", {"score": False}, "--no-score")]
+)
+def test_an_inspect_log_without_scores_is_refused_with_its_cause(
+    project, graded, value, options, cause
+):
+    with pytest.raises(InputError, match="no judge of that name"):
+        run_on_logs(project, {"a.eval": graded("a", value, **options)}, "grader")
+    with pytest.raises(
+        InputError, match=f"There are none.\nWarning: a.eval holds no score.*{cause}"
+    ):
+        project.run_jobs("dataset")
+    project.path.unlink()
+    with pytest.raises(InputError, match=f"no label.\nWarning: a.eval holds no score.*{cause}"):
+        start_and_run(project, "a.eval")
+
+
 def test_an_inspect_log_with_no_samples_is_read_only_beside_its_retry(project, evaluate):
     retry = evaluate()
     empty, name = retry.model_copy(update={"samples": None, "status": "error"}), "model_graded_qa"

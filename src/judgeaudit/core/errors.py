@@ -28,6 +28,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return "Known: " + ", ".join(names[:12]) + (", …" if len(names) > 12 else ".")
 
 
+def with_warnings(problem: str, notes: Iterable[str]) -> str:
+    """A run that fails has no report, so its error brings those that may tell the cause."""
+    return "\n".join([problem, *(note for note in notes if note.startswith("Warning: "))])
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -15,6 +15,7 @@ from judgeaudit.calls.caller import Caller
 from judgeaudit.calls.endpoint import Shard
 from judgeaudit.calls.replay import CallTally
 from judgeaudit.core.files import copy_visible
+from judgeaudit.fingerprints.dependencies import DATASET
 from judgeaudit.fingerprints.steps import RULES, STAGES, Step
 from judgeaudit.metrics import stage as metrics
 from judgeaudit.metrics.definitions import metrics_of
@@ -179,7 +180,9 @@ def read_labels(job: Job) -> Tables:
 
 
 def read_recorded(job: Job) -> Tables:
-    return dataset.read_recorded(job.study, job.step.judge, job.dataset, job.caller.notes)
+    stamp = job.work.read_stamp(DATASET)
+    earlier = stamp["notes"] if stamp else []
+    return dataset.read_recorded(job.study, job.step.judge, job.dataset, job.caller.notes, earlier)
 
 
 def ask_writers(run: Run, shard: Shard) -> None:

@@ -10,7 +10,7 @@ from judgeaudit.commands.init.choices import Choices, Keys, Proposal, Reading, s
 from judgeaudit.commands.init.columns import Column, columns_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import PAIR, roles_of
-from judgeaudit.core.errors import InputError, count
+from judgeaudit.core.errors import InputError, count, with_warnings
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import READERS, read_with
 from judgeaudit.stages.dataset.readers.mapped import tool_formats
@@ -27,7 +27,8 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
     dataset = read_with(READERS[reader], [Source(path, written)], options, reader)
     graders = _graders(dataset, choices)
     if not graders.found:
-        raise InputError(f"{written} is a file of {reader}'s, and holds no verdict and no label.")
+        problem = f"{written} is a file of {reader}'s, and holds no verdict and no label."
+        raise InputError(with_warnings(problem, dataset.notes))
     in_pairs = any("first" in row for row in chain(dataset.labels, *dataset.verdicts.values()))
     numbers = [number for grader in graders.found for number in grader.column.numbers]
     # A tool's scores are scores, even where all of them are 0 or 1.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from judgeaudit.core.errors import InputError, listed, suggest
+from judgeaudit.core.errors import InputError, listed, suggest, with_warnings
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.alignment import misplaced_rows, numbering_of
@@ -123,7 +123,11 @@ def read_labels(
 
 
 def read_recorded(
-    study: Study, name: str, dataset: DatasetTables, notes: list[str] | None = None
+    study: Study,
+    name: str,
+    dataset: DatasetTables,
+    notes: list[str] | None = None,
+    dataset_notes: Sequence[str] = (),
 ) -> RecordedTables:
     config, judge = study.config, study.config.judges_of(RecordedJudge)[name]
     table = _from_reader(dataset, name, f"verdicts of {name}")
@@ -141,10 +145,11 @@ def read_recorded(
             "Give it the path of a file to map that."
         )
     if table is None:
-        raise InputError(
+        problem = (
             f"{study.path.name}: judges.{name}: it has no path, and the dataset has no judge of "
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
+        raise InputError(with_warnings(problem, dataset_notes))
     # A joined table has its verdict on each rater's row.
     table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
     rows = checked_verdicts(table, name, words, config, dataset.answer_ids)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
 
 from judgeaudit.core.errors import count
@@ -12,6 +13,7 @@ from judgeaudit.stages.dataset.readers.inspect_files import (
     open_logs,
     set_aside_retried,
     unfinished,
+    without_scores,
 )
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.tables.formats import as_text
@@ -22,6 +24,7 @@ GRADES = dict.fromkeys(("C", "true"), "correct") | dict.fromkeys(("I", "N", "fal
 NO_GRADE = "Grade not found in model output"
 SCORER_FAILED = ("grader_failed", "scoring_failed")
 EDITED = " (edited)"
+_trial = itemgetter("item", "system")
 
 
 def read(sources: list[Source]) -> Dataset:
@@ -35,11 +38,19 @@ def read(sources: list[Source]) -> Dataset:
 
     ids = item_ids({place(log, sample): sample["input"] for log, sample in every}, dataset.notes)
     edited = {n for _, s in every for n, now in _scored(s).items() if _original(now) is not now}
-    dataset.notes += [*_changes([sample for _, sample in every], edited), *unfinished(logs)]
+    dataset.notes += _changes([sample for _, sample in every], edited)
+    dataset.notes += [*without_scores(logs), *unfinished(logs)]
     with_epochs = {log.task_id for log, sample in every if sample["epoch"] > 1}
+    judges_of: dict[str, set[str]] = {}
+    failures: list[tuple[str, Row]] = []
     for log in logs:
         found = {row: list(_scores(sample, edited)) for row, sample in log.samples.items()}
-        scorer_of = {judge: scorer for scores in found.values() for scorer, judge, _ in scores}
+        scores = list(chain.from_iterable(found.values()))
+        scorer_of = {judge: scorer for scorer, judge, _ in scores}
+        with_verdicts = {scorer for scorer, _, verdict in scores if "verdict" in verdict}
+        idle = sorted({*log.scorers, *scorer_of.values()} - with_verdicts)
+        for judge, scorer in scorer_of.items():
+            judges_of.setdefault(scorer.removesuffix(EDITED), set()).add(judge)
         verdicts: dict[str, list[Row]] = {judge: [] for judge in sorted(scorer_of)}
         for row, sample in log.samples.items():
             item, metadata = ids[place(log, sample)], sample.get("metadata") or {}
@@ -59,24 +70,40 @@ def read(sources: list[Source]) -> Dataset:
                 # A scorer that gives several values leaves them all unscored at once.
                 whole = given.get(scorer_of[judge], {})
                 rows.append(about | given.get(judge, whole if "status" in whole else failure))
+            for scorer in idle:
+                if scorer in given or sample.get("error"):
+                    failures.append((scorer, about | given.get(scorer, failure)))
         for judge, rows in verdicts.items():
             _add_verdicts(dataset, judge, rows, log.source, log.task_id in retried)
+    _add_failures(dataset, failures, judges_of)
     dataset.items = list(items.values())
     return dataset
+
+
+def _add_failures(
+    dataset: Dataset, failures: list[tuple[str, Row]], judges_of: dict[str, set[str]]
+) -> None:
+    """Where a scorer failed throughout a log, only the other logs tell which judges it makes."""
+    held = {(judge, *_trial(row)) for judge, rows in dataset.verdicts.items() for row in rows}
+    for scorer, row in failures:
+        for judge in judges_of.get(scorer, ()):
+            if (trial := (judge, *_trial(row))) not in held:
+                held.add(trial)
+                dataset.verdicts[judge].append(row)
 
 
 def _add_verdicts(
     dataset: Dataset, scorer: str, rows: list[Row], source: Source, was_retried: bool
 ) -> None:
     """A retry copies an earlier log's scores. Others for the same answers are another judge's."""
-    trial, held = itemgetter("item", "system"), dataset.verdicts.setdefault(scorer, [])
-    earlier, here = {trial(row): row for row in held}, origin(source, 0)
-    agrees = all(earlier.get(trial(row), row) | here == row | here for row in rows)
+    held = dataset.verdicts.setdefault(scorer, [])
+    earlier, here = {_trial(row): row for row in held}, origin(source, 0)
+    agrees = all(earlier.get(_trial(row), row) | here == row | here for row in rows)
     judge = f"{scorer} in {source.name}"
     if was_retried or not agrees:  # Released studies may name a retry as a judge of its own.
         dataset.verdicts[judge] = rows
     if agrees:
-        held += [row for row in rows if trial(row) not in earlier]
+        held += [row for row in rows if _trial(row) not in earlier]
     else:
         dataset.notes.append(
             f"{scorer} scored the same answers otherwise in two logs, so the later one's judge is "
