@@ -229,6 +229,102 @@ def test_an_inspect_log_without_scores_is_refused_with_its_cause(
         start_and_run(project, "a.eval")
 
 
+@pytest.fixture
+def regraded(project, inspect_ai):
+    """Returns a log that was scored again with each of `later`, by scorers that share a name.
+
+    A scorer is a letter for each of three samples: a grade, ! for a failure, or - for no score.
+    """
+    from inspect_ai.dataset import Sample
+    from inspect_ai.scorer import Score, scorer
+
+    @scorer(metrics=[])
+    def grader(letters):
+        async def score(state, target):
+            if (letter := letters[state.sample_id - 1]) == "!":
+                raise DOWN
+            return None if letter == "-" else Score(value=letter)
+
+        return score
+
+    def run(first, *later, said="Said", **options):
+        samples = [Sample(f"Ask {n}", target="x") for n in (1, 2, 3)]
+        task = inspect_ai.Task(samples, scorer=list(map(grader, first.split())))
+        model = mock({"Ask 2": said, "Ask": "Said"})
+        options |= {"log_dir": str(project.folder), "display": "none", "fail_on_error": False}
+        (log,) = inspect_ai.eval(task, model, **options)
+        for letters in later:
+            more = list(map(grader, letters.split()))
+            log = inspect_ai.score(log, more, model=model, action="append", display="none")
+        return log
+
+    return run
+
+
+@pytest.mark.parametrize("file", ["a.eval", "a.json"])
+@pytest.mark.parametrize(
+    ("passes", "options", "expected"),
+    [
+        (["C!C", "III"], {}, "1?1 000"),
+        (["C-C", "III"], {}, "1?1 000"),
+        (["CCC", "III"], {"said": None}, "1?1 000"),
+        (["C!C", "III", "ICI"], {}, "1?1 000 010"),
+        (["C!C", "I-I ICI"], {}, "1?1 0?0 010"),
+        (["C!C CC!", "III"], {}, "1?1 1?? 000"),
+        (["CCC I!I"], {}, "111 0?0"),
+        (["CCC I-I"], {"said": None, "score_on_error": True}, "111 0?0"),
+        (["CCC", "III", "ICI"], {"score": False, "said": None}, "000 010"),
+    ],
+)
+def test_a_scorer_that_inspect_appended_keeps_its_own_verdicts(
+    project, regraded, file, passes, options, expected
+):
+    judges = [f"grader{n or ''}" for n in range(len(expected.split()))]
+    found = run_on_logs(project, {file: regraded(*passes, **options)}, *judges)
+    spelt = ("".join("?" if v == "error" else f"{v:.0f}" for v in own) for own in found)
+    assert " ".join(spelt) == expected
+    assert "Warning" not in project.notes
+    assert ("under another scorer's name" in project.notes) == (passes[1:] > [] and "?" in expected)
+
+
+def test_an_inspect_log_beside_its_copy_with_an_appended_scorer(project, regraded):
+    appended = regraded("C!C", "III")
+    before = appended.model_copy(deep=True)
+    before.eval.scorers.pop()
+    for sample in before.samples:
+        sample.scores = {} if sample.error else {"grader": sample.scores["grader"]}
+        sample.events = []
+    logs, first = {"a.eval": before, "b.eval": appended}, [1, "error", 1]
+    found = run_on_logs(project, logs, "grader", "grader in b.eval", "grader1")
+    assert found == [first, first, [0, 0, 0]]
+
+
+@pytest.mark.parametrize("grader", [None, "mockllm/judge"])
+def test_an_inspect_scorer_whose_grader_differs_between_logs(project, inspect_ai, grader):
+    from inspect_ai.dataset import Sample
+    from inspect_ai.scorer import model_graded_qa
+
+    replies, logs = {"Ask": "GRADE: C"}, {}
+    scorer = model_graded_qa(model=grader and mock(replies, grader))
+    for name in "ab":
+        task, model = inspect_ai.Task([Sample("Ask")], scorer=scorer), f"mockllm/{name}"
+        (logs[f"{name}.eval"],) = inspect_ai.eval(
+            task, mock(replies, model), log_dir=str(project.folder), display="none"
+        )
+    assert run_on_logs(project, logs, "model_graded_qa") == [[1, 1]]
+    said = "mix those of 2 graders: mockllm/a in a.eval and mockllm/b in b.eval"
+    assert (said in project.notes) == ("Warning" in project.notes) == (grader is None)
+
+
+def test_an_inspect_scorer_goes_by_the_name_that_its_scores_were_given(project, inspect_ai, graded):
+    from inspect_ai.scorer import includes
+
+    named, model = {"strict": includes()}, mock({})
+    log = inspect_ai.score(graded("a", "C", DOWN), named, model=model, display="none")
+    assert run_on_logs(project, {"a.eval": log}, "strict") == [[0, 0, 0]]
+    assert "a.eval holds no score of grader1, and" in project.notes
+
+
 def test_an_inspect_log_with_no_samples_is_read_only_beside_its_retry(project, evaluate):
     retry = evaluate()
     empty, name = retry.model_copy(update={"samples": None, "status": "error"}), "model_graded_qa"

@@ -2,14 +2,12 @@
 
 import json
 import sys
-import textwrap
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from judgeaudit.core.errors import InputError, count, listed
+from judgeaudit.core.errors import InputError, count
 from judgeaudit.stages.dataset.model import Row, Source
 from judgeaudit.tables.formats import as_text, json_values
 from judgeaudit.tables.packed import check_unpacked
@@ -34,12 +32,6 @@ class Log:
     def created(self) -> str:
         """A retry's is later, and that of a log which was only scored again is the same."""
         return as_text(self.header.get("created"))
-
-    @property
-    def scorers(self) -> list[str]:
-        """Those that it was to run, as its scores name them. Older logs do not say."""
-        uses = Counter(scorer["name"] for scorer in self.header.get("scorers") or ())
-        return [f"{name}{n or ''}" for name, times in uses.items() for n in range(times)]
 
 
 def open_logs(sources: list[Source]) -> list[Log]:
@@ -95,35 +87,6 @@ def set_aside_retried(logs: list[Log], notes: list[str]) -> set[str]:
             "invalid. Only the last attempt at each is read."
         )
     return {task_id for task_id, *_ in dropped}
-
-
-def without_scores(logs: list[Log]) -> Iterator[str]:
-    """Of each log in which a scorer scored nothing, unless another log has made that good."""
-    scored = {
-        (log.header["task"], log.header["model"], name)
-        for log in logs
-        for sample in log.samples.values()
-        for name in sample.get("scores") or ()
-    }
-    runs = {(task, model) for task, model, _ in scored}
-    for log in logs:
-        run, name = (log.header["task"], log.header["model"]), log.source.name
-        idle = [scorer for scorer in log.scorers if (*run, scorer) not in scored]
-        errors = [s["error"].get("message", "") for s in log.samples.values() if s.get("error")]
-        if errors and (idle or run not in runs):
-            # One failure cancels the samples that are under way.
-            cause = min(errors, key=lambda message: message.startswith("CancelledError"))
-            yield (
-                f"Warning: {name} holds no score{f' of {listed(idle)}' * bool(idle)}, and "
-                f"{count(len(errors), 'sample')} failed there, as with "
-                f"{textwrap.shorten(cause, 160, placeholder='…')}. Mend that, and give the log "
-                "of a new run in its place."
-            )
-        elif log.samples and run not in runs:
-            yield (
-                f"Warning: {name} holds no scores, so its answers count in no scorer's figures, "
-                "not even coverage. If it was run with --no-score, use inspect score."
-            )
 
 
 def unfinished(logs: list[Log]) -> Iterator[str]:

@@ -13,6 +13,12 @@ from judgeaudit.stages.dataset.readers.inspect_files import (
     open_logs,
     set_aside_retried,
     unfinished,
+)
+from judgeaudit.stages.dataset.readers.inspect_scorers import (
+    credit_appended,
+    mixed_graders,
+    scores_of,
+    stopped_scorers,
     without_scores,
 )
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
@@ -29,6 +35,7 @@ _trial = itemgetter("item", "system")
 
 def read(sources: list[Source]) -> Dataset:
     logs, dataset, items = open_logs(sources), Dataset(), {}
+    appended = {log.source.name for log in logs if credit_appended(log, dataset.notes)}
     retried = set_aside_retried(logs, dataset.notes)
     several_tasks = len({log.header["task"] for log in logs}) > 1
     every = [(log, sample) for log in logs for sample in log.samples.values()]
@@ -37,9 +44,9 @@ def read(sources: list[Source]) -> Dataset:
         return log.source.name, f"{log.header['task']}-" * several_tasks + as_text(sample["id"])
 
     ids = item_ids({place(log, sample): sample["input"] for log, sample in every}, dataset.notes)
-    edited = {n for _, s in every for n, now in _scored(s).items() if _original(now) is not now}
+    edited = {n for _, s in every for n, now in scores_of(s).items() if _original(now) is not now}
     dataset.notes += _changes([sample for _, sample in every], edited)
-    dataset.notes += [*without_scores(logs), *unfinished(logs)]
+    dataset.notes += [*without_scores(logs), *mixed_graders(logs), *unfinished(logs)]
     with_epochs = {log.task_id for log, sample in every if sample["epoch"] > 1}
     judges_of: dict[str, set[str]] = {}
     failures: list[tuple[str, Row]] = []
@@ -48,7 +55,7 @@ def read(sources: list[Source]) -> Dataset:
         scores = list(chain.from_iterable(found.values()))
         scorer_of = {judge: scorer for scorer, judge, _ in scores}
         with_verdicts = {scorer for scorer, _, verdict in scores if "verdict" in verdict}
-        idle = sorted({*log.scorers, *scorer_of.values()} - with_verdicts)
+        idle = sorted({*stopped_scorers(log), *scorer_of.values()} - with_verdicts)
         for judge, scorer in scorer_of.items():
             judges_of.setdefault(scorer.removesuffix(EDITED), set()).add(judge)
         verdicts: dict[str, list[Row]] = {judge: [] for judge in sorted(scorer_of)}
@@ -73,8 +80,10 @@ def read(sources: list[Source]) -> Dataset:
             for scorer in idle:
                 if scorer in given or sample.get("error"):
                     failures.append((scorer, about | given.get(scorer, failure)))
+        # Released studies may name such a log's scorer as a judge of its own.
+        also_apart = log.task_id in retried or (log.source.name in appended and len(logs) > 1)
         for judge, rows in verdicts.items():
-            _add_verdicts(dataset, judge, rows, log.source, log.task_id in retried)
+            _add_verdicts(dataset, judge, rows, log.source, also_apart)
     _add_failures(dataset, failures, judges_of)
     dataset.items = list(items.values())
     return dataset
@@ -93,14 +102,14 @@ def _add_failures(
 
 
 def _add_verdicts(
-    dataset: Dataset, scorer: str, rows: list[Row], source: Source, was_retried: bool
+    dataset: Dataset, scorer: str, rows: list[Row], source: Source, also_apart: bool
 ) -> None:
     """A retry copies an earlier log's scores. Others for the same answers are another judge's."""
     held = dataset.verdicts.setdefault(scorer, [])
     earlier, here = {_trial(row): row for row in held}, origin(source, 0)
     agrees = all(earlier.get(_trial(row), row) | here == row | here for row in rows)
     judge = f"{scorer} in {source.name}"
-    if was_retried or not agrees:  # Released studies may name a retry as a judge of its own.
+    if also_apart or not agrees:
         dataset.verdicts[judge] = rows
     if agrees:
         held += [row for row in rows if _trial(row) not in earlier]
@@ -127,10 +136,6 @@ def _answer(sample: Row) -> str | list[Row]:
     return str(content)
 
 
-def _scored(sample: Row) -> dict[str, Row]:
-    return sample.get("scores") or {}
-
-
 def _original(score: Row) -> Row:
     """As its scorer gave it. A score that was added by an edit has no scorer."""
     first: Row = (score.get("history") or [score])[0]
@@ -153,8 +158,8 @@ def _changes(samples: list[Row], edited: set[str]) -> Iterator[str]:
 
 def _scores(sample: Row, edited: set[str]) -> Iterator[tuple[str, str, Row]]:
     """Each value's scorer, judge and verdict."""
-    scores = {name: _original(score) for name, score in _scored(sample).items()}
-    scores |= {name + EDITED: score for name, score in _scored(sample).items() if name in edited}
+    scores = {name: _original(score) for name, score in scores_of(sample).items()}
+    scores |= {name + EDITED: score for name, score in scores_of(sample).items() if name in edited}
     for scorer, score in scores.items():
         reply, value = score.get("explanation") or "", score.get("value")
         parts = {scorer: value}
