@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+WARNING = "Warning: "
+"""A note that begins so is a warning."""
+
 
 class JudgeauditError(Exception):
     """A run, a verification or a gate failed."""
@@ -30,7 +33,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 def with_warnings(problem: str, notes: Iterable[str]) -> str:
     """A run that fails has no report, so its error brings those that may tell the cause."""
-    return "\n".join([problem, *(note for note in notes if note.startswith("Warning: "))])
+    return "\n".join([problem, *(note for note in notes if note.startswith(WARNING))])
 
 
 def count(number: int, noun: str) -> str:

@@ -26,7 +26,7 @@ from judgeaudit.core.cells import (
     is_clear,
     slice_name,
 )
-from judgeaudit.core.errors import InputError, listed
+from judgeaudit.core.errors import WARNING, InputError, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.metrics.traits import for_all_answers
 from judgeaudit.results.contents import (
@@ -51,7 +51,6 @@ _CORRECTED = (
     "These results are older than corrections to how replies are read and results are made, which "
     'may be why a number differs today. See the list under "Upgrading", in docs/upgrading.md.'
 )
-_WARNING = "Warning: "
 _COUNTS = {"n", "n_items", "excluded"}
 
 
@@ -71,7 +70,7 @@ def _convert(column: str, text: str) -> Any:
 
 
 def warnings_among(notes: list[str]) -> list[str]:
-    found = (note.removeprefix(_WARNING) for note in notes if note.startswith(_WARNING))
+    found = (note.removeprefix(WARNING) for note in notes if note.startswith(WARNING))
     return list(dict.fromkeys(found))
 
 
@@ -135,7 +134,7 @@ class Results:
     @property
     def remarks(self) -> list[str]:
         """The rest of its notes."""
-        return [note for note in self.manifest["notes"] if not note.startswith(_WARNING)]
+        return [note for note in self.manifest["notes"] if not note.startswith(WARNING)]
 
     @property
     def edition(self) -> str:

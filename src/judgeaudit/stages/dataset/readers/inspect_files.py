@@ -29,6 +29,11 @@ class Log:
         return str(self.header.get("task_id") or self.source.name)
 
     @property
+    def run(self) -> tuple[str, str]:
+        """Its task and model, which a retry, a rerun and a second scoring all share."""
+        return self.header["task"], self.header["model"]
+
+    @property
     def created(self) -> str:
         """A retry's is later, and that of a log which was only scored again is the same."""
         return as_text(self.header.get("created"))
@@ -93,7 +98,7 @@ def unfinished(logs: list[Log]) -> Iterator[str]:
     """A sample that never began is in no log, so it lowers no coverage."""
     runs: dict[tuple[str, str, str], list[Log]] = {}
     for log in logs:
-        run = log.header["task"], log.header["model"], as_text(log.header.get("task_args"))
+        run = *log.run, as_text(log.header.get("task_args"))
         runs.setdefault(run, []).append(log)
     for (task, model, _), own in runs.items():
         epochs = {

@@ -102,7 +102,7 @@ def mixed_graders(logs: list[Log]) -> Iterator[str]:
     first: dict[tuple[str, str, str], tuple[str, str]] = {}
     for log in logs:
         for scorer, models in _graders(log).items():
-            run = scorer, log.header["task"], log.header["model"]
+            run = scorer, *log.run
             first.setdefault(run, (" with ".join(sorted(models)), log.source.name))
     files: dict[str, dict[str, str]] = {}
     for (scorer, *_), (grader, file) in first.items():
@@ -119,14 +119,14 @@ def mixed_graders(logs: list[Log]) -> Iterator[str]:
 def without_scores(logs: list[Log]) -> Iterator[str]:
     """Of each log in which a scorer scored nothing, unless another log has made that good."""
     scored = {
-        (log.header["task"], log.header["model"], name)
+        (*log.run, name)
         for log in logs
         for sample in log.samples.values()
         for name in scores_of(sample)
     }
     runs = {(task, model) for task, model, _ in scored}
     for log in logs:
-        run, name = (log.header["task"], log.header["model"]), log.source.name
+        run, name = log.run, log.source.name
         idle = [scorer for scorer in stopped_scorers(log) if (*run, scorer) not in scored]
         if (errors := _errors(log)) and (idle or run not in runs):
             # One failure cancels the samples that are under way.
