@@ -21,6 +21,7 @@ verdicts:
   columns:
     item: parent.row_number
     judge: name
+    grader: evaluationModel
     verdict: score
     reply: error || reason
     # A metric that failed has success: false, which is no verdict.

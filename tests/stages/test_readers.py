@@ -312,8 +312,22 @@ def test_an_inspect_scorer_whose_grader_differs_between_logs(project, inspect_ai
             task, mock(replies, model), log_dir=str(project.folder), display="none"
         )
     assert run_on_logs(project, logs, "model_graded_qa") == [[1, 1]]
-    said = "mix those of 2 graders: mockllm/a in a.eval and mockllm/b in b.eval"
+    said = "name the judges 'model_graded_qa by mockllm/a' and 'model_graded_qa by mockllm/b'"
     assert (said in project.notes) == ("Warning" in project.notes) == (grader is None)
+
+
+def test_an_inspect_grader_that_failed_throughout_keeps_its_failures(project, inspect_ai):
+    from inspect_ai.dataset import Sample
+    from inspect_ai.scorer import model_graded_qa
+
+    logs, options = {}, {"log_dir": str(project.folder), "display": "none", "fail_on_error": False}
+    for name, grader, reply in ("a", "x", "GRADE: C"), ("b", "y", "GRADE: I"), ("c", "x", None):
+        scorer = model_graded_qa(model=mock({"Ask": reply}, f"mockllm/{grader}"))
+        task, model = inspect_ai.Task([Sample("Ask")], scorer=scorer), f"mockllm/{name}"
+        (logs[f"{name}.eval"],) = inspect_ai.eval(task, mock({"Ask": "Said"}, model), **options)
+    judges = (f"model_graded_qa by mockllm/{grader}" for grader in "xy")
+    assert run_on_logs(project, logs, *judges) == [[1, "error"], [0]]
+    assert "several graders" not in project.notes
 
 
 def test_an_inspect_scorer_goes_by_the_name_that_its_scores_were_given(project, inspect_ai, graded):

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from judgeaudit.core.credentials import SECRET_NAME
 from judgeaudit.core.hashing import canonical_json
 from judgeaudit.study.base import PassedOn, Section, fold_kind, unless_given
 
@@ -16,7 +17,6 @@ OPERATIONAL = {
     *("requests_per_minute", "tokens_per_minute", "batch", "headers_env"),
 }
 """The keys of a model that change no reply."""
-_SECRET_NAME = re.compile(r"key|token|secret|pass|auth|^(sig|signature|code)$", re.IGNORECASE)
 
 
 class Price(Section):
@@ -106,7 +106,7 @@ class OpenAIModel(Called):
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("write a full address, such as http://localhost:8080/v1.")
-        if "@" in parts.netloc or any(_SECRET_NAME.search(n) for n, _ in parse_qsl(parts.query)):
+        if "@" in parts.netloc or any(SECRET_NAME.search(n) for n, _ in parse_qsl(parts.query)):
             raise ValueError("it cannot hold a password or a key. Use api_key_env or headers_env.")
         base, mark, query = url.strip().partition("?")
         return base.rstrip("/").removesuffix("/chat/completions") + mark + query

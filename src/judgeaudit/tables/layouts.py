@@ -48,7 +48,7 @@ LAYOUTS = {
     # Every answer that a file may speak of: those outside the sample, and still to be written, too.
     "answer_ids": Layout("item system"),
     # A reader's labels and verdicts, as unchecked text. The labels have no judge.
-    "reader_rows": Layout("judge position", f"{_SHOWN} {_AS_READ} _source _row"),
+    "reader_rows": Layout("judge position", f"{_SHOWN} {_AS_READ} _source _row", "_part"),
     "labels": Layout(f"{_SHOWN} rater source row", "value answer", "draw_check"),
     "answers": _ANSWERS,
     "planned": Layout(_TRIAL, "edit favours"),

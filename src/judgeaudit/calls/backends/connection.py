@@ -13,12 +13,11 @@ import aiohttp
 from judgeaudit.calls.backends import Retry
 from judgeaudit.calls.backends.failures import is_web_page
 from judgeaudit.calls.store.reply import Reply
+from judgeaudit.core.credentials import SHORTEST_SECRET
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import OPENAI_URL, OpenAIModel
 
 _ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
-_SHORTEST_SECRET = 8
-"""A shorter value is a placeholder, and hiding it would garble replies."""
 _PROXY_ADVICE = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
 
 
@@ -76,7 +75,7 @@ class Connection:
         self._spec, self._concurrency = spec, concurrency
         self._headers, self._proxy = _headers_of(name, spec), _proxy_for(spec.base_url)
         values = (value.rpartition(" ")[2] for value in self._headers.values())
-        self._secrets = [value for value in values if len(value) >= _SHORTEST_SECRET]
+        self._secrets = [value for value in values if len(value) >= SHORTEST_SECRET]
         self._http: aiohttp.ClientSession | None = None
 
     async def close(self) -> None:

@@ -13,6 +13,7 @@ from judgeaudit.commands.init.texts import PAIR, roles_of
 from judgeaudit.core.errors import InputError, count, with_warnings
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import READERS, read_with
+from judgeaudit.stages.dataset.readers.graders import parts_of
 from judgeaudit.stages.dataset.readers.mapped import tool_formats
 from judgeaudit.study.judges import BEST
 from judgeaudit.tables.formats import as_text, json_objects
@@ -99,8 +100,10 @@ def _texts(where: str, path: Path, written: str, choices: Choices, proposal: Pro
 def _graders(dataset: Dataset, choices: Choices) -> Graders:
     graders = Graders()
     only_checks = dataset.checks >= dataset.verdicts.keys()
+    whole = {part: judge for judge, rows in dataset.verdicts.items() for part in parts_of(rows)}
     for judge, rows in {**dataset.verdicts, "": dataset.labels}.items():
-        has_parts = any(other.startswith(f"{judge}.") for other in dataset.verdicts)
+        named = whole.get(judge, judge)
+        has_parts = any(other.startswith(f"{named}.") for other in dataset.verdicts)
         by_criterion: dict[str, list[Row]] = {}
         for row in rows:
             by_criterion.setdefault(row.get("criterion") or "", []).append(row)
@@ -109,11 +112,14 @@ def _graders(dataset: Dataset, choices: Choices) -> Graders:
             name = "\n".join(filter(None, [judge, criterion])) or "labels"
             grader = Grader(Column(name, cells), not judge, stated=True, criterion=criterion)
             passed_over = choices.all("criterion") and not choices.names("criterion", criterion)
-            ignored = (choices.names("ignore", part) for part in (name, judge, criterion) if part)
+            names = filter(None, [name, judge, named, criterion])
+            ignored = (choices.names("ignore", part) for part in names)
             if any(ignored) or (criterion and passed_over):
                 graders.unused[grader.column] = "as you said"
             elif judge in dataset.checks and not only_checks and not choices.names("judge", judge):
                 graders.unused[grader.column] = "a plain check; --judge keeps it"
+            elif parts_of(own) and not choices.names("judge", judge):
+                graders.unused[grader.column] = "mixes graders; --judge keeps it"
             elif has_parts and all("status" in row for row in own):
                 graders.unused[grader.column] = "no verdict but those of its parts"
             else:

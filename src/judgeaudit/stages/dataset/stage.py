@@ -33,6 +33,7 @@ from judgeaudit.stages.dataset.doubts import (
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
+from judgeaudit.stages.dataset.readers.graders import use_parts
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.stages.dataset.sample import sample_items, without_hidden
 from judgeaudit.stages.dataset.verdict_words import unturned_booleans
@@ -150,9 +151,11 @@ def read_recorded(
             f"that name. {suggest(name, filter(None, dataset.reader_rows['judge'].unique()))}"
         )
         raise InputError(with_warnings(problem, dataset_notes))
+    if remedy := use_parts(table):
+        notes.append(f"Warning: {name} stands for several graders. {remedy}")
     # A joined table has its verdict on each rater's row.
     table = last_rows(table, notes, f"the judge {name}", also=()) if judge.repeated else table
-    rows = checked_verdicts(table, name, words, config, dataset.answer_ids)
+    rows = checked_verdicts(table, name, words, config, dataset.answer_ids, remedy)
     notes += pooled_judges(table, name, judge, study.verdict_columns())
     notes += unturned_booleans(table, config.task_of(name), words, judge.values)
     if judge.probability_of != "verdict" and "probability" not in table:

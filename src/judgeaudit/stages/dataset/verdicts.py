@@ -21,6 +21,10 @@ from judgeaudit.study.judges import SCORES, RecordedJudge
 from judgeaudit.tables.layouts import SHOWN, among
 from judgeaudit.tables.user_table import Table, if_missing
 
+_ONE_OR_NUMBERED = (
+    f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}"
+)
+
 
 def expected_columns(config: StudyConfig) -> list[str]:
     systems = ["first", "second"] if config.task.compares_pairs else ["system"]
@@ -76,7 +80,9 @@ def checked_verdicts(
     words: dict[str, str],
     config: StudyConfig,
     answers: pd.DataFrame,
+    remedy: str = "",
 ) -> pd.DataFrame:
+    """`remedy` is for repeated rows, where their cause is known."""
     judge, task = config.judges_of(RecordedJudge)[name], config.task_of(name)
     if judge.scale and judge.score_columns and "score" in table:
         table = Table(table.cells.assign(verdict=table.text("score")), table.shown)
@@ -91,7 +97,7 @@ def checked_verdicts(
     refuse_duplicates(
         table,
         rows.assign(probe=rows["probe"].replace(BASELINE, "")),
-        f"Remove one, or number a judge's repeated verdicts in a repeat column. {OR_LAST}",
+        remedy or _ONE_OR_NUMBERED,
         partial(as_repeat_or_judge, judge) if judge.path else None,
     )
     rows = _separate_repeats(table, rows)

@@ -8,6 +8,7 @@ from operator import itemgetter
 from judgeaudit.core.errors import count
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import Dataset, Row, Source, origin
+from judgeaudit.stages.dataset.readers.graders import split_by_grader
 from judgeaudit.stages.dataset.readers.inspect_files import (
     Log,
     open_logs,
@@ -16,7 +17,7 @@ from judgeaudit.stages.dataset.readers.inspect_files import (
 )
 from judgeaudit.stages.dataset.readers.inspect_scorers import (
     credit_appended,
-    mixed_graders,
+    graders_of,
     scores_of,
     stopped_scorers,
     without_scores,
@@ -46,7 +47,7 @@ def read(sources: list[Source]) -> Dataset:
     ids = item_ids({place(log, sample): sample["input"] for log, sample in every}, dataset.notes)
     edited = {n for _, s in every for n, now in scores_of(s).items() if _original(now) is not now}
     dataset.notes += _changes([sample for _, sample in every], edited)
-    dataset.notes += [*without_scores(logs), *mixed_graders(logs), *unfinished(logs)]
+    dataset.notes += [*without_scores(logs), *unfinished(logs)]
     with_epochs = {log.task_id for log, sample in every if sample["epoch"] > 1}
     judges_of: dict[str, set[str]] = {}
     failures: list[tuple[str, Row]] = []
@@ -85,6 +86,8 @@ def read(sources: list[Source]) -> Dataset:
         for judge, rows in verdicts.items():
             _add_verdicts(dataset, judge, rows, log.source, also_apart)
     _add_failures(dataset, failures, judges_of)
+    _name_graders(dataset, logs, judges_of)
+    split_by_grader(dataset)
     dataset.items = list(items.values())
     return dataset
 
@@ -99,6 +102,13 @@ def _add_failures(
             if (trial := (judge, *_trial(row))) not in held:
                 held.add(trial)
                 dataset.verdicts[judge].append(row)
+
+
+def _name_graders(dataset: Dataset, logs: list[Log], judges_of: dict[str, set[str]]) -> None:
+    graders = {log.source.name: graders_of(log) for log in logs}
+    for scorer, judges in judges_of.items():
+        for row in chain.from_iterable(dataset.verdicts[judge] for judge in judges):
+            row["grader"] = graders[row["source"]].get(scorer)
 
 
 def _add_verdicts(

@@ -85,35 +85,18 @@ def _is_scorer(event: Row) -> bool:
     return bool(event["event"] == "span_begin" and event.get("type") == "scorer")
 
 
-def _graders(log: Log) -> dict[str, set[str]]:
-    """The models that answered each scorer."""
-    graders: dict[str, set[str]] = {}
+def graders_of(log: Log) -> dict[str, str]:
+    """The models that answered each scorer or, if none did, those that it called."""
+    called: dict[str, set[str]] = {}
+    answered: dict[str, set[str]] = {}
     for sample in log.samples.values():
         events = sample.get("events") or ()
         scorer_of = {event["id"]: event["name"] for event in filter(_is_scorer, events)}
-        for call in (e for e in events if e["event"] == "model" and not e.get("error")):
+        for call in (event for event in events if event["event"] == "model"):
             if scorer := scorer_of.get(call.get("span_id")):
-                graders.setdefault(scorer, set()).add(call["model"])
-    return graders
-
-
-def mixed_graders(logs: list[Log]) -> Iterator[str]:
-    """A run's first log alone counts, since other scores of its answers make another judge."""
-    first: dict[tuple[str, str, str], tuple[str, str]] = {}
-    for log in logs:
-        for scorer, models in _graders(log).items():
-            run = scorer, *log.run
-            first.setdefault(run, (" with ".join(sorted(models)), log.source.name))
-    files: dict[str, dict[str, str]] = {}
-    for (scorer, *_), (grader, file) in first.items():
-        files.setdefault(scorer, {}).setdefault(grader, file)
-    for scorer, own in files.items():
-        if len(own) > 1:
-            yield (
-                f"Warning: the figures of {scorer} mix those of {len(own)} graders: "
-                f"{listed([f'{grader} in {file}' for grader, file in own.items()])}. To audit "
-                "one, score every log with it, or give each log a study of its own."
-            )
+                models = called if call.get("error") else answered
+                models.setdefault(scorer, set()).add(call["model"])
+    return {scorer: " with ".join(sorted(own)) for scorer, own in (called | answered).items()}
 
 
 def without_scores(logs: list[Log]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from judgeaudit.core.files import visible
 from judgeaudit.core.paths import FORMATS
 from judgeaudit.stages.dataset import layouts
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
+from judgeaudit.stages.dataset.readers.graders import split_by_grader
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.stages.dataset.reruns import last_rows
 from judgeaudit.study.base import Columns, Section, TableOptions
@@ -35,7 +36,7 @@ class ToolFormat(Section):
     answers: TableOptions
     labels: TableOptions | None = None
     verdicts: TableOptions | None = None
-    """Its column `judge` names each verdict's judge."""
+    """Its column `judge` names each verdict's judge, and `grader` any model behind that name."""
 
 
 @cache
@@ -85,6 +86,7 @@ def read(
         for row in records(table.cells):
             judge = row.pop("judge", "")
             (dataset.verdicts.setdefault(judge, []) if judge else dataset.labels).append(row)
+    split_by_grader(dataset)
     if tool.scale:
         _, first = next(json_objects(sources[0].path, sources[0].name))
         ends = [end for end in search(tool.scale, first) or () if isinstance(end, int | float)]

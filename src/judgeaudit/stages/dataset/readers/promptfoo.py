@@ -9,10 +9,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, repeat
 
+from judgeaudit.core.credentials import without_credentials
 from judgeaudit.core.errors import count, listed
 from judgeaudit.core.hashing import hash_value
 from judgeaudit.core.statuses import Status
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source, origin
+from judgeaudit.stages.dataset.readers.graders import split_by_grader
 from judgeaudit.stages.dataset.readers.item_ids import Place, item_ids
 from judgeaudit.tables.formats import as_text, json_objects
 from judgeaudit.tables.paths import search
@@ -32,6 +34,8 @@ _UNREADABLE = re.compile(
     r"|Factuality checker output did not|LLM-proposed evaluation|G-Eval result has invalid"
     r"|Grader (response contained neither|returned no|output does not quote)|LLM does not propose"
 )
+_CHECKS = "plain checks"
+_NO_SETTINGS = ("apiKey", "apiKeyEnvar", "headers", "basePath")
 _NO_REASON = "Grading passed"
 _FAILED = re.compile(
     r"No output$|API (call |response )?error|Error (running|calling)|Custom function threw"
@@ -68,17 +72,20 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
             people = [c for c in components if c["assertion"]["type"] == "human"]
             components, failed = _not_run(result) + people, failed + bool(result.get("error"))
         for name, component in _named(components):
-            kind = component["assertion"]["type"]
-            if kind == "human":
+            if component["assertion"]["type"] == "human":
                 dataset.labels.append(about | {"verdict": component["pass"]})
                 continue
-            dataset.checks |= set() if _MODEL_GRADED.search(kind) else {name}
+            graded = about | _grader_of(component["assertion"], result)
             if verdict == "pass" and component["assertion"].get("weight") == 0:
                 weightless[name] = None
                 component = component | {"pass": None}
-            dataset.verdicts.setdefault(name, []).append(about | _outcome(component, verdict))
+            dataset.verdicts.setdefault(name, []).append(graded | _outcome(component, verdict))
     dataset.items = list(items.values())
     dataset.notes += _passes_by_default(dataset.verdicts)
+    split_by_grader(dataset)
+    dataset.checks = {
+        name for name, rows in dataset.verdicts.items() if all(r["grader"] == _CHECKS for r in rows)
+    }
     if failed:
         dataset.notes.append(
             f"promptfoo got no output for {count(failed, 'result')}. Their answers are empty, and "
@@ -142,7 +149,21 @@ def _place(result: Row, where: Row) -> Place:
 
 def _provider_of(result: Row) -> str:
     provider = result["provider"]
-    return str(provider.get("label") or provider["id"]) if isinstance(provider, dict) else provider
+    name = provider.get("label") or provider["id"] if isinstance(provider, dict) else provider
+    return without_credentials(str(name))
+
+
+def _grader_of(assertion: Row, result: Row) -> Row:
+    if not _MODEL_GRADED.search(assertion["type"]):
+        return {"grader": _CHECKS}
+    options = (result.get("testCase") or {}).get("options") or {}
+    given = assertion.get("provider") or options.get("provider")
+    if isinstance(given, dict):  # It can name one for text and another for embeddings.
+        given = given.get("text") or given
+    given = given if isinstance(given, dict) else {"id": given}
+    config = {k: v for k, v in (given.get("config") or {}).items() if k not in _NO_SETTINGS}
+    name = as_text(given.get("label") or given.get("id") or "the default grader")
+    return {"grader": without_credentials(name), "settings": hash_value(config)[:6]}
 
 
 def _prompt_of(result: Row) -> str:
