@@ -167,6 +167,16 @@ class Project:
         """A table that a job has written."""
         return pd.read_parquet(self.work.table(name, judge))
 
+    def files_with(self, text):
+        """Their names. `run` writes no files, so use `run_jobs` first."""
+
+        def content(path):
+            is_packed = path.suffix == ".parquet"
+            return pd.read_parquet(path).to_csv().encode() if is_packed else path.read_bytes()
+
+        files = (path for path in self.folder.rglob("*") if path.is_file())
+        return {path.name for path in files if text.encode() in content(path)}
+
     def cli(self, *arguments, **options):
         return cli(self.folder, *arguments, **options)
 

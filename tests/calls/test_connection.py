@@ -26,8 +26,7 @@ def test_an_azure_deployment_gets_its_query_and_header_and_nothing_else(
     path, headers = server.heads[0]
     assert path == "/v1/deployments/mine/chat/completions?api-version=2024-10-21"
     assert headers["api-key"] == SECRET and "only-for-openai" not in str(headers)
-    files = [path for path in project.folder.rglob("*") if path.is_file()]
-    assert not any(SECRET.encode() in path.read_bytes() for path in files)
+    assert not project.files_with(SECRET)
 
 
 def test_a_header_is_needed_is_never_shown_and_follows_no_redirect(project, server, monkeypatch):

@@ -94,6 +94,7 @@ def test_a_missing_value_is_no_verdict(project, returned):
     [
         ("next(iter([]))", r"own:grade raised StopIteration\(\) at line 5 of own.py"),
         ("sys.exit(0)", r"raised SystemExit\(0\) at line 5"),
+        ("{}['/v1?key=made-up-1234']", r"KeyError\('/v1\?key=hidden-\w{4}'\) at line 5"),
         ("trial['answr']", "answr.* at line 5"),
         ("np.array([1, 0])", "returned a value of the type ndarray"),
         ("{'verdict': True, 'reason': 'x'}", "a mapping with the key 'reason'"),

@@ -1,5 +1,6 @@
-"""Keys and passwords in an address."""
+"""Keys and passwords in an address, or in the error that someone else's code reports."""
 
+import os
 import re
 
 from judgeaudit.core.hashing import hash_value
@@ -8,8 +9,17 @@ SECRET_NAME = re.compile(r"key|token|secret|pass|auth|^(sig|signature|code)$", r
 """Of a query's parameter."""
 SHORTEST_SECRET = 8
 """A shorter value is a placeholder, and hiding it would garble replies."""
-_LOGIN = re.compile(r"(?<=://)[^/?#\s]+(?=@)")
-_PARAMETER = re.compile(rf"(?<=[?&])([\w.-]+)=([^&#{{\s]{{{SHORTEST_SECRET},}})")
+_LOGIN = re.compile(r'(?<=://)[^/?#"\s]+(?=@)')
+_PARAMETER = re.compile(rf"""(?<=[?&])([\w.-]+)=([^&#{{"\\\s]{{{SHORTEST_SECRET},}}(?<![',;.)]))""")
+_ANNOUNCED = re.compile(
+    r"(\b(?:bearer|basic)\s+"
+    r"|(?:(?:api|access|auth|secret|subscription).?(?:key|token)(?: provided)?|password|secret)"
+    rf"""[\\"']*[\s:=,]+[\\"']*)(?!hidden-|bearer)([\w.~+/=-]{{{SHORTEST_SECRET},}})""",
+    re.IGNORECASE,
+)
+_PREFIXED = re.compile(r"(?<![\w-])(?:sk-|AIza|hf_|gsk_|xai-)[\w-]{20,}")
+"""As OpenAI, Anthropic, Google, Hugging Face, Groq and xAI start theirs."""
+_SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)(_?\d+)?$", re.IGNORECASE)
 
 
 def without_credentials(address: str) -> str:
@@ -20,6 +30,26 @@ def without_credentials(address: str) -> str:
         return f"{name}={_hidden(value) if SECRET_NAME.search(name) else value}"
 
     return _PARAMETER.sub(parameter, _LOGIN.sub(lambda found: _hidden(found[0]), address))
+
+
+def without_keys(error: str) -> str:
+    """Goes by the text alone, so a file gives the same results on every machine."""
+
+    def announced(found: re.Match[str]) -> str:
+        # Without a digit it is more likely a word, as in "Bearer authentication".
+        return found[1] + _hidden(found[2]) if re.search(r"\d", found[2]) else found[0]
+
+    error = _ANNOUNCED.sub(announced, without_credentials(error))
+    return _PREFIXED.sub(lambda found: _hidden(found[0]), error)
+
+
+def without_own_keys(error: str) -> str:
+    """For code that ran here, whose keys are in the environment and may have any form."""
+    held = (value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
+    for secret in sorted(held, key=len, reverse=True):
+        if len(secret) >= SHORTEST_SECRET:
+            error = error.replace(secret, "[key]")
+    return without_keys(error)
 
 
 def _hidden(secret: str) -> str:

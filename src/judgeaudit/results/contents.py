@@ -14,7 +14,7 @@ from judgeaudit.tables.escape import slug
 if TYPE_CHECKING:
     from judgeaudit.metrics.model import Metric
 
-CORRECTIONS = 35
+CORRECTIONS = 36
 """Raise it when a correction can change results, and add that to docs/upgrading.md."""
 KEPT_TABLES = ("items", "answers", "labels", "trials", "verdicts")
 """Under tables/, with each judge's replies, so that any cell can be computed and traced again."""

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from judgeaudit.core.credentials import without_own_keys
 from judgeaudit.core.errors import InputError, count, listed
 from judgeaudit.study.imports import imported_files
 
@@ -120,7 +121,8 @@ def blamed(import_path: str, folder: Path, failure: Callable[[str], Exception]) 
 def _located(error: BaseException, file: Path) -> str:
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == str(file)]
-    return f"{error!r} at line {lines[-1]} of {file.name}." if lines else f"{error!r}."
+    said = without_own_keys(repr(error))
+    return f"{said} at line {lines[-1]} of {file.name}." if lines else f"{said}."
 
 
 def _forget_modules() -> None:

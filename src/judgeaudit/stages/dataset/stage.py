@@ -42,6 +42,7 @@ from judgeaudit.stages.dataset.verdicts import (
     checked_votes,
     expected_columns,
     trials_shown,
+    without_keys_in_errors,
 )
 from judgeaudit.study import plugins
 from judgeaudit.study.base import LISTS_OF_TEXTS, OF_ANSWERS, TableFile
@@ -84,7 +85,7 @@ def build_dataset(
     for judge, rows_of_judge in parts.items():
         table = Table(_as_text(rows_of_judge, "").cells, f"{judge}'s verdicts")
         table = last_rows(table, dataset.notes) if judge and dataset.appends_reruns else table
-        brought.append(table.cells.assign(judge=judge))
+        brought.append(without_keys_in_errors(table).cells.assign(judge=judge))
     rows = pd.concat(brought)
     rows = rows.assign(position=rows.index, _order_unknown=unknown).reset_index(drop=True)
     rows = rows.rename(columns={"repeat": "_repeat"})
@@ -135,7 +136,7 @@ def read_recorded(
     words, notes = config.reader.values if config.reader else {}, [] if notes is None else notes
     if judge.path:
         table = _verdict_file(study, judge, judge.path, notes)
-        table, words = layouts.long_verdicts(table), {}
+        table, words = without_keys_in_errors(layouts.long_verdicts(table)), {}
     elif table and judge.columns == {"verdict": []} and "_order_unknown" not in table:
         table = _replies_alone(table)
     elif unread := [

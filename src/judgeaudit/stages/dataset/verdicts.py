@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from judgeaudit.core.cells import BASELINE
+from judgeaudit.core.credentials import without_keys
 from judgeaudit.core.errors import InputError, suggest
 from judgeaudit.core.lexicon import Lexicon
 from judgeaudit.core.statuses import FAILURES, Status
@@ -117,6 +118,16 @@ def checked_verdicts(
         cost=judge.price.call if judge.price else np.nan,
         **origins(table),
     )
+
+
+def without_keys_in_errors(table: Table) -> Table:
+    """A failed call's reply is no judge's words, and can quote the key that it was sent with."""
+    failed = table.names("status").str.casefold() == Status.ERROR
+    if "reply" not in table or not failed.any():
+        return table
+    reply = table.text("reply")
+    cells = table.cells.assign(reply=reply.mask(failed, reply[failed].map(without_keys)))
+    return Table(cells, table.shown)
 
 
 def _decided_by_scores(table: Table, judge: RecordedJudge, task: Task) -> Table:

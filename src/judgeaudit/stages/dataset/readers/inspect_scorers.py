@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from datetime import datetime
 
+from judgeaudit.core.credentials import without_keys
 from judgeaudit.core.errors import count, listed
 from judgeaudit.stages.dataset.model import Row
 from judgeaudit.stages.dataset.readers.inspect_files import Log
@@ -117,8 +118,8 @@ def without_scores(logs: list[Log]) -> Iterator[str]:
             yield (
                 f"Warning: {name} holds no score{f' of {listed(idle)}' * bool(idle)}, and "
                 f"{count(len(errors), 'sample')} failed there, as with "
-                f"{textwrap.shorten(cause, 160, placeholder='…')}. Mend that, and give the log "
-                "of a new run in its place."
+                f"{textwrap.shorten(without_keys(cause), 160, placeholder='…')}. Mend that, and "
+                "give the log of a new run in its place."
             )
         elif log.samples and run not in runs:
             yield (
