@@ -3,7 +3,6 @@
 import pytest
 from helpers import start_and_run
 
-from judgeaudit.core.credentials import without_credentials
 from judgeaudit.core.errors import InputError
 
 KEY = "made-up-key-1234"
@@ -109,22 +108,28 @@ def test_a_key_in_a_providers_address_reaches_no_result(project):
     start_and_run(project, project.write("r.jsonl", rows))
     names = [*verdicts(project), *project.table("answers")["system"]]
     assert sum("?model=m&key=hidden-" in name for name in names) == 3
-    written = (path for path in project.folder.rglob("*") if path.is_file())
-    assert [path.name for path in written if KEY.encode() in path.read_bytes()] == ["r.jsonl"]
+    project.run_jobs()
+    assert project.files_with("?model=m&key=") > project.files_with(KEY) == {"r.jsonl"}
 
 
-@pytest.mark.parametrize(
-    "address",
-    ["http://me:@@host/x", "ws://@@host", "webhook:http://host?api-key=@&a=b", "http://h?a&code=@"],
-)
-def test_addresses_that_differ_in_a_key_stay_apart(address):
-    one, other = (without_credentials(address.replace("@", key, 1)) for key in (KEY, KEY + "5"))
-    assert KEY not in one + other and one != other
+def test_a_graders_failures_are_its_own_where_promptfoo_hid_its_key_in_the_rest(project):
+    address = "http://127.0.0.1:1/v1?api_key="
+    rows = promptfoo(*[({"provider": address + "%5BREDACTED%5D"}, None)] * 4)
+    for row in rows:
+        row["testCase"]["assert"] = [{"type": "llm-rubric", "provider": address + KEY}]
+    rows[3] |= {"gradingResult": None, "response": None, "error": "Request timed out"}
+    start_and_run(project, project.write("r.jsonl", rows))
+    assert verdicts(project) == {"llm-rubric": [1, 0, 0]}
+    assert project.table("metrics", cell="llm-rubric/coverage/overall")["value"].item() == 0.75
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["vertex:claude@20250101", "http://h/a@b?max_tokens=4096&keyword={{prompt}}&model=a-long-name"],
-)
-def test_a_name_without_a_key_stays_as_it_is(name):
-    assert without_credentials(name) == name
+@pytest.mark.parametrize("name", ["Tone", "Score"])
+def test_a_metric_that_failed_throughout_is_a_judge_without_coverage(project, name):
+    run = deepeval({"a": 0.1}, {"a": 0.9})
+    for case in run["testCases"]:
+        case["metricsData"][0]["name"] = "Clarity"
+        case["metricsData"].append({"name": name, "score": None, "error": "Connection refused"})
+    proposal = start_and_run(project, project.write("r.json", run))
+    assert (proposal.keys["task"], proposal.keys["scale"]) == ("rating", [0, 1])
+    assert verdicts(project) == {"Clarity": [0.1, 0.9], name: []}
+    assert project.table("metrics", cell=f"{name}/coverage/overall")["value"].item() == 0

@@ -205,6 +205,22 @@ def test_an_inspect_scorer_that_failed_throughout_one_log(
         assert (f"{said}, as with RuntimeError('Bad key')" in project.notes) == (status == "error")
 
 
+def test_init_leaves_out_a_scorer_whose_value_is_a_list(project, graded):
+    from inspect_ai.log import write_eval_log
+
+    write_eval_log(graded("a", [1, 0]), project.folder / "lists.eval")
+    with pytest.raises(InputError, match=r"but those of grader \(its verdicts are lists\)"):
+        start_and_run(project, "lists.eval")
+    write_eval_log(graded("a", "C", [1, 0]), project.folder / "both.eval")
+    assert list(start_and_run(project, "both.eval").keys["judges"]) == ["grader"]
+
+
+def test_the_cause_of_a_log_without_scores_shows_no_key(project, graded):
+    logs = {"a.eval": graded("a", "C"), "b.eval": graded("b", OSError("Bearer made-up-1234"))}
+    run_on_logs(project, logs, "grader")
+    assert "as with OSError('Bearer hidden-" in project.notes
+
+
 @pytest.mark.parametrize(("value", "options"), [(DOWN, {}), ("C", {"score": False})])
 def test_an_inspect_log_without_scores_gives_way_to_one_with_them(project, graded, value, options):
     logs = {"a.eval": graded("a", value, **options), "b.eval": graded("a", "C")}

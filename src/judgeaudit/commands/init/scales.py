@@ -81,7 +81,8 @@ def settle_task(
         for grader in graders.found
         if rated and grader not in rated and grader.column.numbers and _is_a_score(grader, rated)
     ]
-    worded = [grader for grader in graders.found if grader not in rated]
+    # A judge that failed on every answer has no words, and belongs to any task.
+    worded = [grader for grader in graders.found if grader not in rated and grader.column.words]
     for grader in worded if rated or any(g.column.is_yes_no for g in worded) else ():
         grades = grader.column.is_yes_no or grader.column.words & CORRECTNESS.verdicts.keys()
         if not grades and grader.subject and not choices.all("value"):

@@ -10,7 +10,7 @@ from judgeaudit.commands.init.choices import Choices, Keys, Proposal, Reading, s
 from judgeaudit.commands.init.columns import Column, columns_in
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import PAIR, roles_of
-from judgeaudit.core.errors import InputError, count, with_warnings
+from judgeaudit.core.errors import InputError, count, listed, with_warnings
 from judgeaudit.stages.dataset.model import Dataset, Row, Source
 from judgeaudit.stages.dataset.readers import READERS, read_with
 from judgeaudit.stages.dataset.readers.graders import parts_of
@@ -28,7 +28,9 @@ def from_tool(reader: str, path: Path, written: str, choices: Choices) -> Propos
     dataset = read_with(READERS[reader], [Source(path, written)], options, reader)
     graders = _graders(dataset, choices)
     if not graders.found:
-        problem = f"{written} is a file of {reader}'s, and holds no verdict and no label."
+        problem = f"{written} is a file of {reader}'s, and holds no verdict and no label"
+        unused = [f"{_shown(column)} ({why})" for column, why in graders.unused.items()]
+        problem += f" but those of {listed(unused)}." if unused else "."
         raise InputError(with_warnings(problem, dataset.notes))
     in_pairs = any("first" in row for row in chain(dataset.labels, *dataset.verdicts.values()))
     numbers = [number for grader in graders.found for number in grader.column.numbers]
@@ -100,10 +102,11 @@ def _texts(where: str, path: Path, written: str, choices: Choices, proposal: Pro
 def _graders(dataset: Dataset, choices: Choices) -> Graders:
     graders = Graders()
     only_checks = dataset.checks >= dataset.verdicts.keys()
-    whole = {part: judge for judge, rows in dataset.verdicts.items() for part in parts_of(rows)}
+    mixed = {judge: parts_of(rows) for judge, rows in dataset.verdicts.items()}
+    whole = {part: judge for judge, parts in mixed.items() for part in parts}
     for judge, rows in {**dataset.verdicts, "": dataset.labels}.items():
         named = whole.get(judge, judge)
-        has_parts = any(other.startswith(f"{named}.") for other in dataset.verdicts)
+        has_values = any(other.startswith(f"{named}.") for other in dataset.verdicts)
         by_criterion: dict[str, list[Row]] = {}
         for row in rows:
             by_criterion.setdefault(row.get("criterion") or "", []).append(row)
@@ -118,9 +121,11 @@ def _graders(dataset: Dataset, choices: Choices) -> Graders:
                 graders.unused[grader.column] = "as you said"
             elif judge in dataset.checks and not only_checks and not choices.names("judge", judge):
                 graders.unused[grader.column] = "a plain check; --judge keeps it"
-            elif parts_of(own) and not choices.names("judge", judge):
+            elif mixed.get(judge) and not choices.names("judge", judge):
                 graders.unused[grader.column] = "mixes graders; --judge keeps it"
-            elif has_parts and all("status" in row for row in own):
+            elif judge and any(isinstance(row.get("verdict"), list) for row in own):
+                graders.unused[grader.column] = "its verdicts are lists"
+            elif has_values and all("status" in row for row in own):
                 graders.unused[grader.column] = "no verdict but those of its parts"
             else:
                 graders.found.append(grader)

@@ -71,11 +71,13 @@ def read(sources: list[Source], verdict: str = "pass") -> Dataset:
         if not grading or (response.get("error") and not response.get("output")):
             people = [c for c in components if c["assertion"]["type"] == "human"]
             components, failed = _not_run(result) + people, failed + bool(result.get("error"))
+        # A result hides keys in its copy of an assertion, and one that failed has only the test's.
+        stated = {name: component["assertion"] for name, component in _named(_not_run(result))}
         for name, component in _named(components):
             if component["assertion"]["type"] == "human":
                 dataset.labels.append(about | {"verdict": component["pass"]})
                 continue
-            graded = about | _grader_of(component["assertion"], result)
+            graded = about | _grader_of(component["assertion"] | stated.get(name, {}), result)
             if verdict == "pass" and component["assertion"].get("weight") == 0:
                 weightless[name] = None
                 component = component | {"pass": None}
