@@ -80,7 +80,8 @@ def test_a_key_in_a_tools_error_reaches_no_file(project):
     assert project.files_with("401 Unauthorized") > project.files_with(KEY) == {"r.json"}
 
 
-def test_a_recorded_error_loses_its_key_and_a_judges_words_stay(project):
+@pytest.mark.parametrize("keys", [{}, {"stack": [{"repeat": "`0`"}, {"repeat": "`1`"}]}])
+def test_a_recorded_error_loses_its_key_and_a_judges_words_stay(project, keys):
     rows = [
         {"item": 1, "verdict": "", "status": "Error", "reply": ERROR},
         {
@@ -93,7 +94,7 @@ def test_a_recorded_error_loses_its_key_and_a_judges_words_stay(project):
     project.run(
         task="correctness",
         answers=project.write("a.csv", [{"item": n, "question": n, "answer": "A"} for n in (1, 2)]),
-        judges={"j": {"kind": "recorded", "path": project.write("v.csv", rows)}},
+        judges={"j": {"kind": "recorded", "path": project.write("v.csv", rows)} | keys},
     )
     project.run_jobs()
     assert project.files_with("401 Unauthorized") > project.files_with(KEY) == {"v.csv"}

@@ -125,9 +125,10 @@ def without_keys_in_errors(table: Table) -> Table:
     failed = table.names("status").str.casefold() == Status.ERROR
     if "reply" not in table or not failed.any():
         return table
-    reply = table.text("reply")
-    cells = table.cells.assign(reply=reply.mask(failed, reply[failed].map(without_keys)))
-    return Table(cells, table.shown)
+    # By position, since stacked rows share their number.
+    rows = zip(table.text("reply"), failed, strict=True)
+    replies = [without_keys(reply) if is_error else reply for reply, is_error in rows]
+    return Table(table.cells.assign(reply=pd.array(replies, "str")), table.shown)
 
 
 def _decided_by_scores(table: Table, judge: RecordedJudge, task: Task) -> Table:
