@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from judgeaudit.core.hashing import hash_value
 
@@ -46,10 +47,15 @@ def without_keys(error: str) -> str:
 def without_own_keys(error: str) -> str:
     """For code that ran here, whose keys are in the environment and may have any form."""
     held = (value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
-    for secret in sorted(held, key=len, reverse=True):
+    return without_keys(without_secrets(error, sorted(held, key=len, reverse=True)))
+
+
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
+    """For keys whose values are known."""
+    for secret in secrets:
         if len(secret) >= SHORTEST_SECRET:
-            error = error.replace(secret, "[key]")
-    return without_keys(error)
+            text = text.replace(secret, "[key]")
+    return text
 
 
 def _hidden(secret: str) -> str:

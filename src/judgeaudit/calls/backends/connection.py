@@ -13,7 +13,7 @@ import aiohttp
 from judgeaudit.calls.backends import Retry
 from judgeaudit.calls.backends.failures import is_web_page
 from judgeaudit.calls.store.reply import Reply
-from judgeaudit.core.credentials import SHORTEST_SECRET
+from judgeaudit.core.credentials import without_secrets
 from judgeaudit.core.errors import InputError, JudgeauditError
 from judgeaudit.study.models import OPENAI_URL, OpenAIModel
 
@@ -74,8 +74,7 @@ class Connection:
     def __init__(self, name: str, spec: OpenAIModel, concurrency: int) -> None:
         self._spec, self._concurrency = spec, concurrency
         self._headers, self._proxy = _headers_of(name, spec), _proxy_for(spec.base_url)
-        values = (value.rpartition(" ")[2] for value in self._headers.values())
-        self._secrets = [value for value in values if len(value) >= SHORTEST_SECRET]
+        self._secrets = [value.rpartition(" ")[2] for value in self._headers.values()]
         self._http: aiohttp.ClientSession | None = None
 
     async def close(self) -> None:
@@ -116,9 +115,8 @@ class Connection:
         return Response(response.status, response.headers, self._hidden(text))
 
     def _hidden(self, text: str) -> str:
-        for secret in self._secrets:  # Servers echo a key that they refuse.
-            text = text.replace(secret, "[key]")
-        return text
+        """Servers echo a key that they refuse."""
+        return without_secrets(text, self._secrets)
 
     def _explained(self, error: Exception, url: str) -> Exception:
         """Never with the error's own text, which can hold a proxy's password."""
