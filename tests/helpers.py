@@ -171,8 +171,8 @@ class Project:
         """Their names. `run` writes no files, so use `run_jobs` first."""
 
         def content(path):
-            is_packed = path.suffix == ".parquet"
-            return pd.read_parquet(path).to_csv().encode() if is_packed else path.read_bytes()
+            unpacked = pd.read_parquet(path).to_csv() if path.suffix == ".parquet" else ""
+            return path.read_bytes() + unpacked.encode()
 
         files = (path for path in self.folder.rglob("*") if path.is_file())
         return {path.name for path in files if text.encode() in content(path)}
