@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from helpers import start_and_run
 
-from judgeaudit.commands.init.choices import Flag, UnsettledError
+from judgeaudit.commands.init.choices import Choices, Flag, UnsettledError
+from judgeaudit.commands.init.write import propose_study
 
 ITEMS = range(20)
 HUMAN = [n % 3 != 0 for n in ITEMS]
@@ -328,3 +329,34 @@ def test_copies_of_an_answer_and_empty_lists_make_no_pairs_and_no_reference(proj
     assert "reference" not in proposal.keys["answers"]["columns"]
     assert set(project.table("answers")["answer"]) == {f"A{n}" for n in ITEMS}
     assert found["metric.qa_judge/pass_rate/overall"] == sum(HUMAN) / len(HUMAN)
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.csv"])
+@pytest.mark.parametrize(
+    ("entries", "key"),
+    [
+        ([{"kind": "note"}, {"kind": "grade", "feedback": {"value": "yes"}}], "feedback.value"),
+        ([{"decision": "pass"}, {"decision": "fail"}], "decision"),
+    ],
+)
+def test_a_list_that_may_hold_verdicts_is_named_though_the_first_is_empty(
+    project, entries, key, name
+):
+    path = project.write(name, table(assessments=[[], *[entries] * 19]))
+    remarks = " ".join(propose_study(project.path, project.folder / path, Choices(())).remarks)
+    assert f"assessments is a list with {key} in it" in remarks
+
+
+@pytest.mark.parametrize(
+    ("columns", "category"),
+    [
+        ({"type": ["chat"] * 20}, None),
+        ({"location": [{"type": "EXPERIMENT"}] * 20}, None),
+        ({"type": ["chat"] * 20, "intent": ["billing", "refund"] * 10}, "intent"),
+        ({"domain": ["shop"] * 20, "meta": [{"topic": "a"}, {"topic": "b"}] * 10}, "meta.topic"),
+        ({"type": ["", "adversarial"] * 10}, "type"),
+    ],
+)
+def test_a_constant_is_no_category_and_hides_none(project, columns, category):
+    proposal, _ = started(project, table(human=HUMAN, qwen=JUDGE, **columns))
+    assert proposal.keys["answers"]["columns"].get("category") == category

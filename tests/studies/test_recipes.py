@@ -83,3 +83,28 @@ def test_every_link_in_the_docs_leads_somewhere():
                 path,
                 anchor,
             )
+
+
+@pytest.mark.parametrize("name", ["traces.jsonl", "traces.csv"])
+def test_mlflow_s_traces_keep_the_judge_s_failures_and_overridden_verdicts(project, name):
+    def entry(source, valid=True, **held):
+        origin = {"source_type": source, "source_id": source.lower()}
+        return {"assessment_name": "correctness", "source": origin, "valid": valid} | held
+
+    agreed = [entry("LLM_JUDGE", feedback={"value": "yes"}, rationale="It follows.")]
+    overridden = [entry("LLM_JUDGE", False, feedback={"value": "no"})]
+    failed = [entry("CODE", feedback={"value": None, "error": {"error_message": "too long"}})]
+    people = [entry("HUMAN", feedback={"value": "yes"})]
+    people += [entry("HUMAN", False, feedback={"value": "no"})]
+    people += [entry("HUMAN", assessment_name="expected_response", expectation={"value": "A"})]
+    rows = [
+        {"trace_id": f"tr-{n}", "request": {"question": f"Q{n}?"}, "response": "A"}
+        | {"assessments": [each | {"trace_id": f"tr-{n}"} for each in own + people]}
+        for n, own in enumerate([agreed] * 12 + [overridden] * 4 + [failed] * 4)
+    ]
+    (study,) = (part for part in blocks("init.md", "yaml") if "assessments" in part)
+    project.write("study.yaml", study.replace("traces.jsonl", project.write(name, rows)))
+    found = project.values()
+    assert found["correctness/accuracy/overall"] == 0.75
+    assert Counter(project.table("verdicts")["status"]) == {"ok": 16, "error": 4}
+    assert len(project.table("labels")) == 20

@@ -195,9 +195,18 @@ class Column:
     def holds_chats(self) -> bool:
         return bool(self.filled) and all(map(conversation_in, self.filled[:_SAMPLE]))
 
-    @property
+    @cached_property
     def lists_objects(self) -> bool:
-        return self.example.startswith("[{")
+        return any(cell.startswith("[{") for cell in self.filled[:_SAMPLE])
+
+    @property
+    def entry_keys(self) -> list[str]:
+        """Of the objects in its lists, with those one level further in, as feedback.value."""
+        lists = (nested(cell) or [] for cell in self.filled[:_SAMPLE] if cell.startswith("[{"))
+        keys = []
+        for key, held in chain(*(e.items() for e in chain(*lists) if isinstance(e, dict))):
+            keys += [f"{key}.{inner}" for inner in held] if isinstance(held, dict) else [key]
+        return list(dict.fromkeys(keys))
 
     @property
     def example(self) -> str:

@@ -19,6 +19,7 @@ from judgeaudit.commands.init.items import settle_item
 from judgeaudit.commands.init.owners import graders_of
 from judgeaudit.commands.init.texts import PAIR, Roles, roles_of
 from judgeaudit.commands.init.verdict_files import VerdictFiles
+from judgeaudit.core.errors import listed
 from judgeaudit.core.tasks import Task
 from judgeaudit.stages.dataset.layouts import SIDES
 from judgeaudit.stages.dataset.model import ABSENT
@@ -47,7 +48,7 @@ def from_table(columns: list[Column], file: Keys, choices: Choices) -> Proposal:
     judges |= _baselines(roles, task)
     if not (judges or labels):
         judges["mini"] = {"kind": "openai", "model": "gpt-5.4-mini", "temperature": 0}
-        warning = "The file has no verdicts, so the judge is a live one, which costs money."
+        warning = "No verdicts were recognised, so the judge is a live one, which costs money."
         proposal.remarks.append(warning)
     in_rows = [name for column in roles["criterion"] for name in column.filled]
     criteria = in_rows or list(dict.fromkeys(g.criterion for g in graders.found if g.criterion))
@@ -197,12 +198,12 @@ def _by_records(column: Column) -> str:
 
 
 def _scores_inside(column: Column) -> list[str]:
-    listed = nested(column.filled[0]) if column.lists_objects else None
-    keys = [key for key in (listed or [{}])[0] if vocabulary.mentions(key, vocabulary.OF_VALUES)]
+    keys = [key for key in column.entry_keys if vocabulary.mentions(key, vocabulary.OF_VALUES)]
+    if not keys:
+        return []
     return [
-        f"{column.name} is a list with {key} in it. If those are verdicts, give each entry a row "
-        f"of its own, {_by_records(column)}."
-        for key in keys[-1:]
+        f"{column.name} is a list with {listed(keys)} in it. If those are verdicts, give each "
+        f"entry a row of its own, {_by_records(column)}."
     ]
 
 

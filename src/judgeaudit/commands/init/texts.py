@@ -177,6 +177,9 @@ def _fits(ours: str, column: Column, roles: Roles) -> bool:
         has_gaps = not column.filled[1:] and (column.cells == "").any()
         if ours == "system" and (has_gaps or _is_inside_a_score(column)):
             return False
+        # Such as type: chat. It would only repeat the overall figures, and hide a real category.
+        if ours == "category" and column.last_name != ours and column.cells.nunique() == 1:
+            return False
         holds_verdicts = ours in ("rater", "judge") and _holds_verdicts(column, roles)
         whole = ours != "repeat" or all(word.isdigit() for word in column.words)
         short = sum(map(len, column.filled)) <= 60 * len(column.filled)
