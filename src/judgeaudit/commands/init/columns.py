@@ -196,13 +196,17 @@ class Column:
         return bool(self.filled) and all(map(conversation_in, self.filled[:_SAMPLE]))
 
     @cached_property
+    def _lists_of_objects(self) -> list[str]:
+        return [cell for cell in self.filled[:_SAMPLE] if cell.startswith("[{")]
+
+    @property
     def lists_objects(self) -> bool:
-        return any(cell.startswith("[{") for cell in self.filled[:_SAMPLE])
+        return bool(self._lists_of_objects)
 
     @property
     def entry_keys(self) -> list[str]:
         """Of the objects in its lists, with those one level further in, as feedback.value."""
-        lists = (nested(cell) or [] for cell in self.filled[:_SAMPLE] if cell.startswith("[{"))
+        lists = (nested(cell) or [] for cell in self._lists_of_objects)
         keys = []
         for key, held in chain(*(e.items() for e in chain(*lists) if isinstance(e, dict))):
             keys += [f"{key}.{inner}" for inner in held] if isinstance(held, dict) else [key]

@@ -96,7 +96,8 @@ def _add_failures(
     dataset: Dataset, failures: list[tuple[str, Row]], judges_of: dict[str, set[str]]
 ) -> None:
     """Where a scorer failed throughout a log, only the other logs tell which judges it makes."""
-    held = {(judge, *_trial(row)) for judge, rows in dataset.verdicts.items() for row in rows}
+    failed = {judge for scorer, _ in failures for judge in judges_of.get(scorer, ())}
+    held = {(judge, *_trial(row)) for judge in failed for row in dataset.verdicts[judge]}
     for scorer, row in failures:
         for judge in judges_of.get(scorer, ()):
             if (trial := (judge, *_trial(row))) not in held:
