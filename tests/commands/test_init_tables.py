@@ -383,12 +383,12 @@ ASKED = {
     },
     "a zero for a failed call": (
         TEXTS | {"score": [*STARS[:7], 0], "reason": ["Fine."] * 7 + ["API error: 500"]},
-        "--column 'status=",
+        "--column status=",
         {"score/score/system/overall": 24 / 7},
     ),
     "a fail beside an error": (
         TEXTS | {"verdict": said(JUDGE), "error": [""] * 7 + ["timeout"]},
-        "--column 'status=",
+        "--column status=",
         {"verdict/score/system/overall": 5 / 7},
     ),
     "an id that stands twice": (

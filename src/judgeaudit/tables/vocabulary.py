@@ -77,6 +77,8 @@ OF_TEXTS = {
     "answer": _words("answer response reply output prediction completion generated generation"),
     "question": _words("question query prompt instruction input message user customer"),
 }
+RATERS = _words("rater annotator reviewer expert labeler labeller")
+HUMANS = _words("human manual")
 OF_PEOPLE = _words(
     "human humans rater annotator annotation expert reviewer manual gold golden truth true "
     "expected sme user my labeler labeller"
@@ -125,6 +127,16 @@ OF_RULINGS = _words("final consensus adjudicated resolved")
 OF_COMPARISONS = _words("agree agrees agreement disagree match matches diff delta gap same")
 OF_ORDERS = _words("swap swapped flip flipped reversed order position shuffled")
 OF_FAILURES = _words("error errors exception exceptions")
+OF_DETAILS = _words("message messages msg text detail details info reason")
+"""After error or status, these leave a name's meaning as it is."""
+OF_CALLS = _words(
+    "api call request http parse parsed parsing parser parseable unparsed unparseable scoring "
+    "grading evaluation fallback defaulted timeout timed errored"
+)
+FLAGS_OF_FAILURE = _words(
+    "failed failure invalid malformed unparsed unparseable fallback defaulted timeout timed errored"
+)
+FLAGS_OF_SUCCESS = _words("ok valid success successful succeeded parsed parseable")
 WITHDRAWN = _words("discarded draft cancelled canceled skipped")
 """Of a vote that was not handed in."""
 BOOKKEEPING = _words(
@@ -172,10 +184,21 @@ NO_VERDICT = (
     *_words("- -- ? . .. error parse_error api_error unparsed invalid skipped"),
 )
 SUMMARY_ROW = re.compile(r"(?i)\W*(average|avg|mean|total|overall|summary)(\W?(scores?|mean))?\W*")
-FAILED_CALL = (
-    r"(?i)^\W*((api|judge|llm|json|parse|parsing|evaluation) (error|failed)|error\s*:|error$"
-    r"|exception|failed to (parse|evaluate)|could not parse|rate limit)"
+FAILED_STATUSES = (
+    r"^[45]\d\d\b",
+    *_words("error fail exception time.?out timed.out limit invalid unpars refus filter fallback"),
 )
+FAILED_CALLS = (
+    r"^\W*(error|exception)( code)?\s*(:|$)",
+    r"^\W*(api|judge|llm|json|parse|parsing|evaluation|grading|connection|request|server)"
+    r"( call)?[ _](error|failed)",
+    r"^\W*(error|exception) (during|while|calling|parsing|evaluating|occurred)",
+    r"^\W*(failed to|could not|unable to) (parse|evaluate)",
+    r"^\W*(rate[ _]limit|(request )?timed out|timeout\W*$|invalid json|too many requests)",
+    r"^\W*([\w.]+\.)?(ratelimit|api\w*|timeout|connection|jsondecode|badrequest|internalserver"
+    r"|authentication|http\w*|outputparser)(error|exception)",
+)
+"""How a script's own message starts, where it stands in place of a judge's reply."""
 
 
 _STEMS = tuple(stem for stem in (*OF_CRITERIA, *OF_FAULTS) if len(stem) > 3)
@@ -221,6 +244,12 @@ def names_a_model(name: str, as_judge: bool) -> bool:
     if name.casefold() in (*OF_MACHINES, "eval", "model", "code") and name != "Ai":  # A given name.
         return True
     return as_judge and not name.isdigit() and not mentions(name, (*OF_PEOPLE, "author", "worker"))
+
+
+def is_a_reply(name: str) -> bool:
+    """Of a column: what a grader said, as under reasoning or judge_output."""
+    is_raw = "".join(parts_of(name)[-1:]) in (*OF_TEXTS["answer"], "raw")
+    return name == "reply" or mentions(name, OF_REASONS) or (is_raw and mentions(name, JUDGE_NOUNS))
 
 
 def is_a_status(name: str) -> bool:

@@ -17,6 +17,7 @@ from judgeaudit.core.errors import InputError
 from judgeaudit.core.tasks import plain_word, read_number
 from judgeaudit.metrics.examples import clipped
 from judgeaudit.stages.dataset.conversations import conversation_in
+from judgeaudit.stages.dataset.fallbacks import ANY_ERROR, Failures, failures_in
 from judgeaudit.study.base import TableOptions
 from judgeaudit.study.expressions import field, literal
 from judgeaudit.tables import vocabulary
@@ -29,7 +30,6 @@ from judgeaudit.tables.user_table import clean_name, column_name
 
 _DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
-_ANY_ERROR = r"(?i)^(?!(false|no|none|null|na|n/a|nan|0|0.0|-|\[\])$)."
 _PLACES = ("start", "end", "offset")
 _KNOWN_NAMES = (*chain(*vocabulary.NAMES.values()), *vocabulary.IDS)
 
@@ -173,13 +173,17 @@ class Column:
             by_part and not vocabulary.mentions(self.ending, vocabulary.OF_CRITERIA)
         )
 
+    @cached_property
+    def failures(self) -> Failures | None:
+        return failures_in(self.title, self.path, self.cells)
+
     @property
     def failure_signs(self) -> str:
-        """What a cell matches where the scorer failed. A bare `failed` may be the verdict."""
-        if self.entry and self.last_name == "status" and self.spellings & {"error", "timeout"}:
-            return "(?i)^(error|timeout)$"
-        is_a_flag = self.entry and self.last_name.endswith("_failed")
-        return _ANY_ERROR if is_a_flag or self.ending in vocabulary.OF_FAILURES else ""
+        """In an entry, what a cell matches where the scorer failed. `failed` may be the verdict."""
+        if self.last_name == "status" and self.spellings & {"error", "timeout"}:
+            return "^(error|timeout)$"
+        is_a_flag = self.last_name.endswith("_failed")
+        return ANY_ERROR if is_a_flag or self.ending in vocabulary.OF_FAILURES else ""
 
     @property
     def is_constant(self) -> bool:

@@ -6,9 +6,7 @@ from judgeaudit.commands.init.columns import Column
 from judgeaudit.tables import vocabulary as v
 
 BOOKKEEPING, CONSTANT = "bookkeeping", "the same on every row"
-RATERS = ("rater", "annotator", "reviewer", "expert", "labeler", "labeller")
-HUMANS = ("human", "manual")
-SURELY_PEOPLE = (*RATERS, *HUMANS, "annotation")
+SURELY_PEOPLE = (*v.RATERS, *v.HUMANS, "annotation")
 """Unless a model is named beside them."""
 GENERIC = (
     *v.OF_LABELS,

@@ -5,14 +5,13 @@ from pathlib import PurePath
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, UnsettledError
 from judgeaudit.commands.init.columns import Column, determines, is_copied
 from judgeaudit.commands.init.derived import drop_constants, drop_derived
+from judgeaudit.commands.init.failed_calls import drop_flags_of_failure
 from judgeaudit.commands.init.faults import find_directions
 from judgeaudit.commands.init.graders import (
     BOOKKEEPING,
     CONSTANT,
     GENERIC,
-    HUMANS,
     OWNERS,
-    RATERS,
     SURELY_PEOPLE,
     Grader,
     Graders,
@@ -37,7 +36,7 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
             graders.found.append(Grader(column, by_row or flag == "label", True, by_row))
         elif column in roles["verdict"] or choices.names("criterion", column.name):
             graders.found.append(_by_name(column, roles, shown) or Grader(column, False))
-        elif not _may_grade(column, roles, in_pairs):
+        elif column in roles.statuses or not _may_grade(column, roles, in_pairs):
             continue
         elif column.is_bookkeeping:
             graders.unused[column] = BOOKKEEPING
@@ -55,6 +54,7 @@ def graders_of(roles: Roles, choices: Choices, shown: str, in_pairs: bool) -> Gr
     settled = set(roles.verdicts)
     drop_constants(graders, settled)
     drop_derived(graders, settled)
+    drop_flags_of_failure(graders, roles)
     doubts = _place_unknown(graders, unknown)
     doubts += [] if graders.people else map(_of_votes, lists)
     # A rater's accept or reject may be saved under the name answer.
@@ -185,12 +185,12 @@ def _models_as_raters(roles: Roles) -> list[Column]:
 
 def _of_a_rater(column: Column, name: str) -> Grader:
     """Models are called raters and annotators too, and a person's rating may be predicted."""
-    if v.mentions(name, HUMANS):
+    if v.mentions(name, v.HUMANS):
         signs: tuple[str, ...] = ("pred", "predicted", "simulated", "synthetic")
     elif v.names_a_machine_rater(name):
         return Grader(column, by_people=False, stated=True)
     else:
-        signs = v.OF_MACHINES + (() if v.mentions(name, RATERS) else (*v.JUDGE_NOUNS, "model"))
+        signs = v.OF_MACHINES + (() if v.mentions(name, v.RATERS) else (*v.JUDGE_NOUNS, "model"))
     return Grader(column, by_people=True, stated=True, in_doubt=v.mentions(name, signs))
 
 
@@ -257,7 +257,7 @@ def _of_unclear_owner(graders: Graders, roles: Roles) -> list[Grader]:
 def _of_unlike_raters(graders: Graders, settled: set[Column]) -> list[Doubt]:
     """Columns are pooled as raters only if their names differ as raters' names do."""
     people = [grader for grader in graders.people if not grader.criterion]
-    alike = len({g.subject for g in people}) < 2 or all(g.column.mentions(RATERS) for g in people)
+    alike = len({g.subject for g in people}) < 2 or all(g.column.mentions(v.RATERS) for g in people)
     rulings = [g for g in people if g.column.mentions((*v.OF_RULINGS, "gold", "truth", "expected"))]
     if not people[1:] or all(g.column in settled for g in people) or (alike and not rulings):
         return []

@@ -139,7 +139,7 @@ def _answers(roles: Roles, graders: Graders, task: Task) -> Keys:
             columns["question"] = f"match({asked.path}, '.*\\S.*') || {literal(ABSENT)}"
     columns |= {} if roles.has_answers else {"answer": None}
     # What was said about an answer must not reach a judge or a rater.
-    said = [column for column in roles.free if column.mentions(vocabulary.OF_REASONS)]
+    said = [column for column in roles.free if vocabulary.is_a_reply(column.title)]
     said += [column for column, why in graders.unused.items() if why != BOOKKEEPING]
     columns |= {c.name: None for c in said if not c.is_path and c.name not in columns}
     stack = [{"system": literal(name), "answer": c.name} for name, c in roles.systems.items()]
@@ -157,7 +157,7 @@ def _account(
     roles: Roles, graders: Graders, uses: dict[Column, list[str]], proposal: Proposal
 ) -> None:
     for ours, columns in roles.found.items():
-        for column in columns if ours not in ("verdict", "status") else ():
+        for column in columns if ours != "verdict" else ():
             uses[column].append("the judge's name" if ours == "judge" else ours.replace("_", " "))
     for name, column in roles.systems.items():
         uses[column].append(f"the answers of {name}")

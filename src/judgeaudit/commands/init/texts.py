@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from judgeaudit.commands.init.choices import Choices, Keys
 from judgeaudit.commands.init.columns import Column, distinct, spans_text, unwrapped
+from judgeaudit.core.statuses import Status
 from judgeaudit.core.tasks import plain_word
 from judgeaudit.stages.dataset.layouts import SIDES, UNNAMED_PAIR
 from judgeaudit.study.expressions import literal
@@ -36,6 +37,8 @@ class Roles:
     """Where each system has a column of answers."""
     verdicts: list[Column] = field(default_factory=list)
     """Those that the user calls labels or verdicts."""
+    statuses: list[Column] = field(default_factory=list)
+    """Those that the user says tell of failed calls. One that says more may be a reply too."""
 
     def __getitem__(self, ours: str) -> list[Column]:
         return self.found.get(ours, [])
@@ -47,6 +50,7 @@ class Roles:
     def free(self) -> list[Column]:
         """Those with no role, and inside no column that has one unless they are verdicts."""
         taken = [*(c for columns in self.found.values() for c in columns), *self.systems.values()]
+        taken += [column for column in self.statuses if column.spellings <= {*Status}]
         inside = tuple(prefix for column in taken for prefix in column.inner_prefixes)
         untaken = (c for c in self.columns if c not in taken)
         return [c for c in untaken if c in self.verdicts or not c.name.startswith(inside)]
@@ -104,13 +108,14 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
     for ours, names in choices.columns.items():
         given = [name for name in names if name != ROW_NUMBER]
         roles.found[ours] = list(map(roles.named, given))
+    roles.statuses = roles.found.pop("status", [])
     if roles["rater"] and not roles["judge"] and all(c.names_models for c in roles["rater"]):
         roles.found["judge"] = roles.found.pop("rater")
 
     def open_columns() -> list[Column]:
         flags = ("label", "judge", "ignore", "criterion")
         free = (c for c in roles.free if c.filled and not _is_a_detail(c, roles))
-        free = (c for c in free if not any(map(c.holds, said)))
+        free = (c for c in free if c not in roles.statuses and not any(map(c.holds, said)))
         return [c for c in free if not any(choices.names(flag, c.name) for flag in flags)]
 
     for ours, usual in NAMES.items():

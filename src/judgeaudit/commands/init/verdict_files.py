@@ -1,6 +1,5 @@
 """The mappings by which a table's labels and recorded judges are read."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -14,7 +13,8 @@ from judgeaudit.commands.init.columns import (
     frame_of,
     is_copied,
 )
-from judgeaudit.commands.init.graders import HUMANS, Grader, Graders
+from judgeaudit.commands.init.failed_calls import status_keys
+from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import ABOUT, PAIR, WHO_SAYS, Roles
 from judgeaudit.core.errors import listed
 from judgeaudit.core.tasks import RATING, Task, plain_word
@@ -27,11 +27,6 @@ from judgeaudit.tables.nested import nested
 from judgeaudit.tables.user_table import clean_name
 
 _OUR_NAMES = (*ABOUT, "rater", "repeat", "probability", "reply", "answer", PAIR[0])
-
-
-def _error_where(signs: dict[Column, str]) -> str:
-    each = (f"match({column.path}, '{sign}') && 'error'" for column, sign in signs.items())
-    return " || ".join([*each, "''"])
 
 
 @dataclass
@@ -98,7 +93,7 @@ class VerdictFiles:
             self.roles["rater"] or self.roles.detailed_by(column) in votes
         )
         is_kind = vocabulary.is_called(column.last_name, vocabulary.RATER_KINDS)
-        if not (is_status or (is_kind and not all(c.mentions(HUMANS) for c in votes))):
+        if not (is_status or (is_kind and not all(c.mentions(vocabulary.HUMANS) for c in votes))):
             return []
         has_vote = (frame_of(votes) != "").any(axis=1)
         for who in self.roles["rater"]:  # Those rows are a judge's already.
@@ -187,42 +182,22 @@ class VerdictFiles:
         reasons = [
             column
             for column in beside
-            if column.mentions(vocabulary.OF_REASONS) and not column.mentions(of_people)
+            if vocabulary.is_a_reply(column.title) and not column.mentions(of_people)
             if not column.mentions(("finish", "stop", "done"))  # Why a call ended.
             if column.filled and not (column.numbers and column.is_bookkeeping)
             if column not in (other.column for other in self.graders.found)
+            if not self.choices.names("ignore", column.name)
         ]
         own = {*vocabulary.parts_of(grader.column.title)} - {*vocabulary.OF_SCORES}
         fit = {column: len(own & {*vocabulary.parts_of(column.title)}) for column in reasons}
         best = [column for column in reasons if fit[column] == max(fit.values())]
-        reply = best[:1] if any(fit.values()) or not self.graders.people else []
-        found = {"reply": self.roles["reply"] or reply, "status": self.roles["status"]}
+        is_no_raters = any(fit.values()) or not self.graders.people
+        of_judges = [c for c in best if c.mentions(vocabulary.JUDGE_NOUNS)]
+        reply = (best if is_no_raters else [] if self.graders.judges[1:] else of_judges)[:1]
         for column in reply:
             self.uses[column].append("a judge's reply")
-        keys = {ours: columns[0].name for ours, columns in found.items() if columns}
-        errors = [c for c in beside if c.failure_signs and not set(c.numbers) - {0, 1}]
-        if errors and grader.column.entry:  # There is no doubt whose they are.
-            for column in errors:
-                self.uses[column].append("a judge's failures")
-            return keys | {"status": _error_where({c: c.failure_signs for c in errors})}
-        if not found["status"]:
-            for column in errors:
-                self._ask_about_failures(grader.column, column, column.failure_signs)
-            for column in found["reply"]:
-                self._ask_about_failures(grader.column, column, vocabulary.FAILED_CALL)
-        return keys
-
-    def _ask_about_failures(self, verdicts: Column, column: Column, signs: str) -> None:
-        failed = column.cells.isin([cell for cell in column.filled if re.search(signs, cell)])
-        given = set(map(plain_word, verdicts.cells[failed])) & verdicts.words
-        # A script that fails writes the same fallback each time.
-        if len(given) == 1 and not self.choices.names("ignore", column.name):
-            question = (
-                f"{verdicts.name} is {given.pop()} wherever {column.name} tells of a failure, as "
-                f"in {column.cells[failed].iloc[0][:60]!r}. Are those verdicts?"
-            )
-            answers = {
-                "no, they are missing": [Flag("column", f"status={_error_where({column: signs})}")],
-                "yes": [Flag("ignore", column.name)],
-            }
-            raise UnsettledError(Doubt(question, answers))
+        keys, telling = status_keys(grader, self.graders, self.roles, self.choices)
+        for column in telling:
+            self.uses[column].append("a judge's failures")
+        reply = self.roles["reply"] or reply
+        return ({"reply": reply[0].name} if reply else {}) | keys

@@ -30,6 +30,7 @@ from judgeaudit.stages.dataset.doubts import (
     systems_named_like_places,
     unclear_raters,
 )
+from judgeaudit.stages.dataset.fallbacks import fallback_verdicts
 from judgeaudit.stages.dataset.model import ABSENT, Dataset, Row, Source
 from judgeaudit.stages.dataset.quotes import later_quotes
 from judgeaudit.stages.dataset.readers import read_with, reader_named
@@ -169,6 +170,7 @@ def read_recorded(
         notes += systems_named_like_places(table, judge.values)
         notes += marks_taken_for_text(table, judge, "probe")
         notes += escaped_line_breaks(table, "reply")
+        notes += fallback_verdicts(table, name, judge)
     quotes = as_table("quotes")
     if judge.path and not study.shares_answers_file(judge):
         notes += other_answers(table, rows, dataset.given)
