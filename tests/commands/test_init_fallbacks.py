@@ -184,3 +184,34 @@ def test_the_status_may_be_given_as_an_expression(project):
     start_and_run(project, file, ("column", status))
     assert figures(project, "coverage") == {"judge_verdict": 0.8}
     assert project.table("replies")["reply"].str.match("It gives|Unable").all()
+
+
+@pytest.mark.parametrize("name", ["errors", "failures", "failed_items"])
+def test_failures_that_are_listed_apart_are_told_of_and_can_be_counted(project, name):
+    results = [graded(n) for n in range(30) if n not in LOST]
+    lost = [{"item": n, "message": "timeout"} for n in LOST]
+    file = project.write("data.json", {"results": results, name: lost, "warnings": ["slow"]})
+    (remark,) = start_and_run(project, file).remarks
+    assert remark.startswith(f"{name} lists 6 failures")
+    project.path.unlink()
+    flag = ("records", re.search("--records '(.*)'", remark)[1])
+    assert not start_and_run(project, file, flag).remarks
+    assert figures(project, "coverage") == {"judge_verdict": 0.8}
+
+
+def test_ids_of_failures_are_told_of_and_an_empty_list_is_not(project):
+    summary = {"failed_ids": [31, 32], "errors": []}
+    file = project.write("data.json", {"results": list(map(graded, range(30))), "run": summary})
+    (remark,) = start_and_run(project, file).remarks
+    assert remark.startswith("run.failed_ids lists 2 failures") and "--records" not in remark
+
+
+def test_rows_that_are_sorted_into_lists_can_be_read_as_one_table(project):
+    lists = {"passed": [], "failed": []}
+    for n in range(30):
+        lists["failed" if fails(n) else "passed"].append(graded(n))
+    file = project.write("data.json", lists)
+    with pytest.raises(UnsettledError, match="Which are the rows") as asked:
+        start_and_run(project, file)
+    start_and_run(project, file, *asked.value.doubts[0].answers["all of them, as one table"])
+    assert figures(project, "accuracy") == {"judge_verdict": pytest.approx(26 / 30)}

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from judgeaudit.commands.init.choices import Doubt, Flag, Keys, UnsettledError
+from judgeaudit.commands.init.choices import Keys
 from judgeaudit.commands.init.entries import Entry, Objects, entries_in, tells_of_a_grade
 from judgeaudit.core import limits
 from judgeaudit.core.errors import InputError
@@ -28,7 +28,7 @@ from judgeaudit.tables.paths import Paths
 from judgeaudit.tables.reading import open_rows
 from judgeaudit.tables.user_table import clean_name, column_name
 
-_DEPTH, _MOST_KEYS, _SAMPLE = 3, 50, 200
+DEPTH, MOST_KEYS, _SAMPLE = 3, 50, 200
 _OUT_OF = re.compile(r"([\d.,]+)\s*(?:(?:/|out of)\s*\d+|%|stars?|[-:–(]\s*[^\W\d].*)")
 _PLACES = ("start", "end", "offset")
 _KNOWN_NAMES = (*chain(*vocabulary.NAMES.values()), *vocabulary.IDS)
@@ -258,7 +258,7 @@ def columns_of(path: Path, shown: str, options: TableOptions, more: list[str]) -
             raise InputError(f"{shown} has no rows of data.")
         cells = rows.cells.reset_index(drop=True)
         top = [Column(str(name), cells[name]) for name in cells]
-        each = (inner for column in top for inner in chain([column], _inside(column, _DEPTH)))
+        each = (inner for column in top for inner in chain([column], _inside(column, DEPTH)))
         found = {column.name: column for column in islice(each, limits.INIT_COLUMNS + 1)}
         if len(found) > limits.INIT_COLUMNS:
             raise InputError(
@@ -292,7 +292,7 @@ def _inside(column: Column, depth: int) -> Iterator[Column]:
 
 def _keys_of(rows: list[Objects], path: str, entry: Entry | None, depth: int) -> Iterator[Column]:
     keys = list(dict.fromkeys(chain(*chain(*rows))))
-    for key in keys if len(keys) <= _MOST_KEYS else ():
+    for key in keys if len(keys) <= MOST_KEYS else ():
         found = ([each[key] for each in row if each.get(key) is not None] for row in rows)
         if entry and entry.is_several:
             cells = [as_text(values or None) for values in found]
@@ -347,34 +347,3 @@ def columns_in(objects: list[dict[str, Any]]) -> list[Column]:
     rows = Rows.of_objects(lambda: enumerate(objects, 1), "")
     names = {column_name(key): key for key in chain(*objects)}
     return [Column(field(names[str(c)]), rows.cells[c], is_path=True) for c in rows.cells]
-
-
-def path_to_rows(document: dict[str, Any], shown: str) -> list[str]:
-    """In a file that is one object: the list or mapping in it that holds the rows."""
-    found = dict(_tables_in(document, "", _DEPTH))
-    texts = tuple(chain(*vocabulary.OF_TEXTS.values(), vocabulary.NAMES["messages"]))
-    scores = (*vocabulary.OF_SCORES, *vocabulary.OF_LABELS, *vocabulary.OF_CRITERIA)
-    fit = {
-        path: sum(vocabulary.mentions(" ".join(row), signs) for signs in (texts, texts, scores))
-        for path, row in found.items()
-    }
-    best = [path for path in fit if fit[path] == max(fit.values()) > 0]
-    if best[1:]:
-        answers = {f"those under {path}": [Flag("records", path)] for path in best[:8]}
-        raise UnsettledError(Doubt(f"{shown} holds several lists. Which are the rows?", answers))
-    return best
-
-
-def _tables_in(value: Any, path: str, depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each with its first row."""
-    if isinstance(value, list) and value and isinstance(value[0], dict) and "role" not in value[0]:
-        yield path, value[0]
-    elif isinstance(value, dict) and depth:
-        rows = list(value.values())
-        keyed = rows[1:] and all(isinstance(r, dict) and r.keys() == rows[0].keys() for r in rows)
-        inner = [
-            found
-            for key, entry in list(value.items())[:_MOST_KEYS]
-            for found in _tables_in(entry, f"{path}.{field(key)}".removeprefix("."), depth - 1)
-        ]
-        yield from [(f"{path}.*".removeprefix("."), rows[0])] if keyed and not inner else inner

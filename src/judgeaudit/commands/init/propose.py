@@ -9,8 +9,8 @@ from judgeaudit.commands.init.columns import (
     columns_of,
     filtered,
     frame_of,
-    path_to_rows,
 )
+from judgeaudit.commands.init.documents import path_to_rows, unread_failures
 from judgeaudit.commands.init.tables import from_table
 from judgeaudit.commands.init.tools import from_tool
 from judgeaudit.core.errors import count
@@ -41,8 +41,10 @@ def propose(path: Path, written: str, choices: Choices) -> Proposal:
         )
     if opening and (tool := tool_of(opening[0][1])):
         return from_tool(tool, path, written, choices)
+    remarks: list[str] = []
     if len(opening) == 1:
         options.records = path_to_rows(opening[0][1], written)
+        remarks += chain(*(unread_failures(opening[0][1], rows) for rows in options.records))
     file: Keys = {"path": written, **options.model_dump(exclude_defaults=True)}
     file |= {"records": options.records[0]} if len(options.records) == 1 else {}
     flagged = chain(
@@ -55,7 +57,7 @@ def propose(path: Path, written: str, choices: Choices) -> Proposal:
         keys = {key: value for key, value in file.items() if key != "path"}
         return columns_of(path, written, TableOptions.model_validate(keys), named)
 
-    columns, remarks = read(), []
+    columns = read()
     if mark := _mark_of_empty_cells(columns):
         file["missing"] = mark
         columns = read()
