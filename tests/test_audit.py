@@ -161,3 +161,19 @@ def test_references_in_any_collection_are_several(holder):
         frame, task="correctness", judges=judges, columns={"reference": "gold"}
     ).metrics
     assert found.query("metric == 'pass_rate'")["value"].tolist() == pytest.approx([2 / 3])
+
+
+@pytest.mark.parametrize(("name", "columns"), [("Status", {}), ("call", {"status": "call"})])
+def test_a_status_that_no_judge_reads_is_warned_of(name, columns):
+    frame = pd.DataFrame({"j": [False, True, False] * 4, name: ["error", "ok", "ok"] * 4})
+
+    def audited(**own):
+        judges = {"j": {"columns": own}}
+        found = judgeaudit.audit(frame, task="correctness", judges=judges, columns=columns)
+        return found.metrics.query("metric == 'coverage'")["value"].item(), " ".join(found.notes)
+
+    source = name.casefold()
+    coverage, notes = audited()
+    assert coverage == 1 and f"add status: {source} to j's columns" in notes
+    assert audited(status=source) == (pytest.approx(2 / 3), "")
+    assert audited(frame_status=None) == (1, "")

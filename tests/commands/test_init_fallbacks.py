@@ -4,6 +4,7 @@ Of 30 answers the judge fails 8 and passes 16, and its call fails on 6.
 """
 
 import re
+from itertools import cycle
 
 import pytest
 import yaml
@@ -39,6 +40,11 @@ TELLERS = [
     ("notes", "openai.APITimeoutError: Request timed out.", ""),
     ("judge_reasoning", "Unable to parse the reply", "It gives the value."),
     ("judge_output", "Error code: 500 - {}", "It gives the value."),
+    ("rationale", "[ERROR] upstream closed", "Error in the second step."),
+    ("errorMessage", "ECONNRESET", None),
+    ("parseError", True, False),
+    ("isFallback", True, False),
+    ("statusCode", 429, 200),
 ]
 
 
@@ -68,9 +74,7 @@ def answered(project, file, answer, *flags):
         return answered(project, file, answer, *flags, *more)
 
 
-@pytest.mark.parametrize(
-    ("teller", "suffix"), list(zip(TELLERS, ["csv", "jsonl"] * 13, strict=False)), ids=str
-)
+@pytest.mark.parametrize(("teller", "suffix"), list(zip(TELLERS, cycle(["csv", "jsonl"]))), ids=str)
 def test_init_asks_and_then_takes_the_fallbacks_away(project, teller, suffix):
     file = project.write(f"data.{suffix}", rows_with(*teller))
     answered(project, file, "no, they are missing")
@@ -215,3 +219,14 @@ def test_rows_that_are_sorted_into_lists_can_be_read_as_one_table(project):
         start_and_run(project, file)
     start_and_run(project, file, *asked.value.doubts[0].answers["all of them, as one table"])
     assert figures(project, "accuracy") == {"judge_verdict": pytest.approx(26 / 30)}
+
+
+def test_a_key_in_an_error_is_not_quoted(project):
+    key = "sk-proj-" + "a1B2" * 12
+    rows = rows_with("error", f"Bad key {key}", "")
+    by_hand(project, rows)
+    project.path.unlink(missing_ok=True)
+    with pytest.raises(UnsettledError) as asked:
+        start_and_run(project, "v.csv")
+    for message in (project.notes, str(asked.value)):
+        assert "Bad key hidden-" in message and key[:14] not in message

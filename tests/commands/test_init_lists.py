@@ -355,6 +355,7 @@ def test_a_list_that_may_hold_verdicts_is_named_though_the_first_is_empty(
         ({"type": ["chat"] * 20, "intent": ["billing", "refund"] * 10}, "intent"),
         ({"domain": ["shop"] * 20, "meta": [{"topic": "a"}, {"topic": "b"}] * 10}, "meta.topic"),
         ({"type": ["", "adversarial"] * 10}, "type"),
+        ({"type": ["", "LOCAL"] * 10, "intent": ["billing", "refund"] * 10}, "intent"),
     ],
 )
 def test_a_constant_is_no_category_and_hides_none(project, columns, category):

@@ -97,6 +97,10 @@ def study_of_frame(
 
     options = {key: keys.pop(key) for key in _OF_THE_FRAME if key in keys}
 
+    # It may be any judge's, so it is not applied, but its failures are warned of.
+    status = columns.get("status", "status")
+    in_view = {"frame_status": status} if status and "status" in known else {}
+
     def table(**more: Any) -> dict[str, Any]:
         return {"path": FRAME, "columns": {**columns, **more}, **options}
 
@@ -109,7 +113,8 @@ def study_of_frame(
         if role == "verdict" and "scale" not in own:
             own.setdefault("values", values)
         # No other column may pass for its verdict, reply or probability.
-        return own | table(**dict.fromkeys(_OF_A_JUDGE) | own.get("columns", {}) | {role: column})
+        unread = dict.fromkeys(_OF_A_JUDGE) | in_view
+        return own | table(**unread | own.get("columns", {}) | {role: column})
 
     if not isinstance(judges, Mapping):
         judges = {name: name for name in _names(judges, frame, "judges")}

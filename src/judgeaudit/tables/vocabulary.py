@@ -189,13 +189,14 @@ FAILED_STATUSES = (
     *_words("error fail exception time.?out timed.out limit invalid unpars refus filter fallback"),
 )
 FAILED_CALLS = (
-    r"^\W*(error|exception)( code)?\s*(:|$)",
+    r"^\W*(error|exception)( code)?\s*([]>:]|$)",
     r"^\W*(api|judge|llm|json|parse|parsing|evaluation|grading|connection|request|server)"
     r"( call)?[ _](error|failed)",
     r"^\W*(error|exception) (during|while|calling|parsing|evaluating|occurred)",
+    r"^\W*error in (the )?(api|judge|llm|evaluation|grading|parsing)",
     r"^\W*(failed to|could not|unable to) (parse|evaluate)",
     r"^\W*(rate[ _]limit|(request )?timed out|timeout\W*$|invalid json|too many requests)",
-    r"^\W*([\w.]+\.)?(ratelimit|api\w*|timeout|connection|jsondecode|badrequest|internalserver"
+    r"^\W*(\w+\.)*(ratelimit|api\w*|timeout|connection|jsondecode|badrequest|internalserver"
     r"|authentication|http\w*|outputparser)(error|exception)",
 )
 """How a script's own message starts, where it stands in place of a judge's reply."""
@@ -204,7 +205,8 @@ FAILED_CALLS = (
 _STEMS = tuple(stem for stem in (*OF_CRITERIA, *OF_FAULTS) if len(stem) > 3)
 _KNOWN = {
     *chain(OF_REASONS, OF_PEOPLE, OF_JUDGES, OF_LABELS, OF_SCORES, BOOKKEEPING, *OF_TEXTS.values()),
-    *("is", "id", "actual", "time", "count"),
+    *chain(OF_FAILURES, OF_DETAILS, OF_CALLS, FLAGS_OF_FAILURE, FLAGS_OF_SUCCESS),
+    *("is", "has", "used", "id", "actual", "time", "count", "status", "code", "type"),
 }
 
 

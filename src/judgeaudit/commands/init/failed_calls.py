@@ -56,7 +56,7 @@ def status_keys(
         if not choices.names("ignore", column.name):
             raise UnsettledError(_are_those_verdicts(verdicts, fallback, column, column.failures))
         keys |= {} if column.is_path else {column.name: None}
-    if said or found:
+    if found or (stating and roles.statuses):
         keys["status"] = status_from(list(found.values()), [column.path for column in stating])
     return keys, [*found, *stating]
 

@@ -125,6 +125,8 @@ def roles_of(columns: list[Column], choices: Choices) -> Roles:
             # And beside an answer, a prediction that says pass or fail is a verdict on it.
             rank = {c: (roles.is_parent(c), c.is_yes_no, bool(c.holder)) for c in fitting}
             fitting.sort(key=lambda c: (rank[c], usual.index(c.last_name), c.name.count(".")))
+            if ours == "category":  # One value and some gaps say less than several values.
+                fitting.sort(key=lambda c: c.last_name != "category" and not c.filled[1:])
             if fitting and not (ours == "answer" and _are_rivals(fitting)):
                 roles.found[ours] = fitting[:1]
     # Beside the raters, one judge's name says nothing of which columns are its own.

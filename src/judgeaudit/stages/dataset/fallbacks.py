@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from judgeaudit.core.credentials import without_keys
 from judgeaudit.core.errors import count
 from judgeaudit.core.statuses import FAILURES
 from judgeaudit.core.tasks import plain_word, read_number
@@ -16,7 +17,7 @@ from judgeaudit.study.yaml_text import as_setting
 from judgeaudit.tables import vocabulary as v
 from judgeaudit.tables.user_table import Table, column_name
 
-ANY_ERROR = r"^(?! *(false|no|none|null|na|n/a|nan|ok|0|0.0|-|\[\]|\{\})? *$)."
+ANY_ERROR = r"^(?! *+(false|no|none|null|na|n/a|nan|ok|0|0.0|-|\[\]|\{\})? *$)."
 _YES, _NO = r"^(true|t|yes|y|1|1.0)$", r"^(false|f|no|n|0|0.0)$"
 _GENERAL = (*v.JUDGE_NOUNS, *v.OF_SCORES, *v.OF_LABELS, *v.OF_OUTCOMES, "llm", "is", "has", "was")
 _FEWEST_FLAGGED = 3
@@ -45,7 +46,7 @@ class Failures(NamedTuple):
 
     @property
     def example(self) -> str:
-        return repr(self.cells[self.rows].iloc[0][:60])
+        return repr(without_keys(self.cells[self.rows].iloc[0])[:60])
 
     def given_by(self, verdicts: pd.Series) -> set[str]:
         return _words_in(verdicts[self.rows])
@@ -157,12 +158,11 @@ def fallback_verdicts(table: Table, judge: str, keys: RecordedJudge) -> Iterator
         if found and (fallback := found.fallback(verdicts)):
             counted = verdicts[found.rows & (verdicts != "")]
             status = status_from([found], keys.names_of("status") if stated.any() else ())
+            otherwise = f" If they are verdicts, add {column}: null." * (column != "status")
             yield (
                 f"Warning: {judge}'s verdict is {fallback} wherever the column {source} of "
                 f"{table.shown} tells of a failure, as in {found.example}. That is "
                 f"{count(len(counted), 'row')}, first in {table.where(counted.index[0])}. If a "
                 f"script wrote those in place of verdicts, add status: {as_setting(status)} to "
-                f"{judge}'s columns."
-                + f" If they are verdicts, add {column}: null."
-                * (column != "status")
+                f"{judge}'s columns.{otherwise}"
             )
