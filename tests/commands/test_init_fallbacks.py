@@ -33,7 +33,7 @@ TELLERS = [
     ("judge_success", False, True),
     ("judge_failed", True, False),
     ("invalid_result", True, False),
-    ("used_fallback", "yes", "no"),
+    ("used_fallback", "Yes ", " no"),
     ("timed_out", True, False),
     ("reasoning", "Error: rate limit exceeded", "It gives the value."),
     ("explanation", "Error during evaluation: boom", "Exceptionally clear."),

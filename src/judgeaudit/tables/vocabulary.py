@@ -185,7 +185,7 @@ NO_VERDICT = (
 )
 SUMMARY_ROW = re.compile(r"(?i)\W*(average|avg|mean|total|overall|summary)(\W?(scores?|mean))?\W*")
 FAILED_STATUSES = (
-    r"^[45]\d\d\b",
+    r"^ *[45]\d\d\b",
     *_words("error fail exception time.?out timed.out limit invalid unpars refus filter fallback"),
 )
 FAILED_CALLS = (

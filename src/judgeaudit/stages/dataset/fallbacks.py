@@ -18,7 +18,7 @@ from judgeaudit.tables import vocabulary as v
 from judgeaudit.tables.user_table import Table, column_name
 
 ANY_ERROR = r"^(?! *+(false|no|none|null|na|n/a|nan|ok|0|0.0|-|\[\]|\{\})? *$)."
-_YES, _NO = r"^(true|t|yes|y|1|1.0)$", r"^(false|f|no|n|0|0.0)$"
+_YES, _NO = r"^ *(true|t|yes|y|1|1.0) *$", r"^ *(false|f|no|n|0|0.0) *$"
 _GENERAL = (*v.JUDGE_NOUNS, *v.OF_SCORES, *v.OF_LABELS, *v.OF_OUTCOMES, "llm", "is", "has", "was")
 _FEWEST_FLAGGED = 3
 """Under a name such as `success`, fewer rows than this have one verdict by chance."""
