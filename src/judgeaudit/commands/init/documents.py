@@ -48,12 +48,18 @@ def unread_failures(document: dict[str, Any], rows: str) -> Iterator[str]:
             )
 
 
+def _parts_of(value: dict[str, Any], path: str) -> Iterator[tuple[Any, str]]:
+    """Each with its path."""
+    for key, part in islice(value.items(), MOST_KEYS):
+        yield part, f"{path}.{field(key)}".removeprefix(".")
+
+
 def _lists_in(value: Any, path: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
     if isinstance(value, list) and value:
         yield path, value
     elif isinstance(value, dict) and depth:
-        for key, entry in islice(value.items(), MOST_KEYS):
-            yield from _lists_in(entry, f"{path}.{field(key)}".removeprefix("."), depth - 1)
+        for part in _parts_of(value, path):
+            yield from _lists_in(*part, depth - 1)
 
 
 def _tables_in(value: Any, path: str, depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -63,9 +69,5 @@ def _tables_in(value: Any, path: str, depth: int) -> Iterator[tuple[str, dict[st
     elif isinstance(value, dict) and depth:
         rows = list(value.values())
         keyed = rows[1:] and all(isinstance(r, dict) and r.keys() == rows[0].keys() for r in rows)
-        inner = [
-            found
-            for key, entry in list(value.items())[:MOST_KEYS]
-            for found in _tables_in(entry, f"{path}.{field(key)}".removeprefix("."), depth - 1)
-        ]
+        inner = [found for part in _parts_of(value, path) for found in _tables_in(*part, depth - 1)]
         yield from [(f"{path}.*".removeprefix("."), rows[0])] if keyed and not inner else inner

@@ -2,7 +2,7 @@
 
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, UnsettledError
 from judgeaudit.commands.init.columns import Column
-from judgeaudit.commands.init.graders import Grader, Graders
+from judgeaudit.commands.init.graders import Graders
 from judgeaudit.commands.init.texts import Roles
 from judgeaudit.stages.dataset.fallbacks import Failures, is_ours, may_be_about, status_from
 from judgeaudit.tables import vocabulary as v
@@ -25,11 +25,12 @@ def drop_flags_of_failure(graders: Graders, roles: Roles) -> None:
 
 
 def status_keys(
-    grader: Grader, graders: Graders, roles: Roles, choices: Choices
+    verdicts: Column, said: list[Column], graders: Graders, roles: Roles, choices: Choices
 ) -> tuple[Keys, list[Column]]:
-    """The judge's `columns` that take its fallbacks away, and the columns that tell of them."""
-    verdicts = grader.column
-    said = [column for column in roles.statuses if _tells_of(column, verdicts, graders, roles)]
+    """The judge's `columns` that take its fallbacks away, and the columns that tell of them.
+
+    `said` are those that the user gave as its status.
+    """
     found = {column: column.failures for column in said if column.failures}
     found |= _in_own_entry(verdicts, roles)
     # A run reads a column of this name by itself.
@@ -61,14 +62,14 @@ def status_keys(
     return keys, [*found, *stating]
 
 
-def _tells_of(status: Column, verdicts: Column, graders: Graders, roles: Roles) -> bool:
+def judges_told_of(status: Column, graders: Graders, roles: Roles) -> list[Column]:
     """A column that the user names is each judge's, unless its name or its rows are another's."""
     names = [column.title for column in roles.columns]
     judges = [grader.column for grader in graders.judges]
     named = [c for c in judges if may_be_about(c.title, names)(status.title)] or judges
     failures = status.failures
     alike = [c for c in named if failures and len(failures.given_by(c.cells)) < 2]
-    return verdicts in (alike or named)
+    return alike or named
 
 
 def _in_own_entry(verdicts: Column, roles: Roles) -> dict[Column, Failures]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from judgeaudit.commands.init import scales
 from judgeaudit.commands.init.choices import Choices, Doubt, Flag, Keys, Proposal, UnsettledError
@@ -13,7 +14,7 @@ from judgeaudit.commands.init.columns import (
     frame_of,
     is_copied,
 )
-from judgeaudit.commands.init.failed_calls import status_keys
+from judgeaudit.commands.init.failed_calls import judges_told_of, status_keys
 from judgeaudit.commands.init.graders import Grader, Graders
 from judgeaudit.commands.init.texts import ABOUT, PAIR, WHO_SAYS, Roles
 from judgeaudit.core.errors import listed
@@ -175,6 +176,10 @@ class VerdictFiles:
         unclear = [] if tuple(map(vocabulary.pair_word, systems)) == SIDES else letters
         return dict.fromkeys(unclear, scales.UNSETTLED) | dict(zip(systems, SIDES, strict=True))
 
+    @cached_property
+    def _judges_of_statuses(self) -> dict[Column, list[Column]]:
+        return {c: judges_told_of(c, self.graders, self.roles) for c in self.roles.statuses}
+
     def _about_calls(self, grader: Grader) -> Keys:
         """The judge's reply, and the rows where its call failed."""
         beside = [column for column in self.roles.free if column.entry == grader.column.entry]
@@ -191,12 +196,14 @@ class VerdictFiles:
         own = {*vocabulary.parts_of(grader.column.title)} - {*vocabulary.OF_SCORES}
         fit = {column: len(own & {*vocabulary.parts_of(column.title)}) for column in reasons}
         best = [column for column in reasons if fit[column] == max(fit.values())]
-        is_no_raters = any(fit.values()) or not self.graders.people
-        of_judges = [c for c in best if c.mentions(vocabulary.JUDGE_NOUNS)]
-        reply = (best if is_no_raters else [] if self.graders.judges[1:] else of_judges)[:1]
+        if self.graders.people and not any(fit.values()):  # It could be a rater's.
+            is_alone = not self.graders.judges[1:]
+            best = [c for c in best if is_alone and c.mentions(vocabulary.JUDGE_NOUNS)]
+        reply = best[:1]
         for column in reply:
             self.uses[column].append("a judge's reply")
-        keys, telling = status_keys(grader, self.graders, self.roles, self.choices)
+        said = [status for status, own in self._judges_of_statuses.items() if grader.column in own]
+        keys, telling = status_keys(grader.column, said, self.graders, self.roles, self.choices)
         for column in telling:
             self.uses[column].append("a judge's failures")
         reply = self.roles["reply"] or reply

@@ -11,6 +11,7 @@ from judgeaudit.core.credentials import without_keys
 from judgeaudit.core.errors import count
 from judgeaudit.core.statuses import FAILURES
 from judgeaudit.core.tasks import plain_word, read_number
+from judgeaudit.stages.dataset.verdicts import has_failed
 from judgeaudit.study.expressions import field, literal, root_fields
 from judgeaudit.study.judges import RecordedJudge
 from judgeaudit.study.yaml_text import as_setting
@@ -148,7 +149,7 @@ def status_from(found: Sequence[Failures], otherwise: Sequence[str] = ()) -> str
 
 def fallback_verdicts(table: Table, judge: str, keys: RecordedJudge) -> Iterator[str]:
     """Looks only at the rows whose `status` does not take their verdict away."""
-    stated = table.names("status").str.casefold().isin(FAILURES)
+    stated = has_failed(table)
     verdicts, names = table.text("verdict").mask(stated, ""), list(map(str, table.cells))
     is_own = may_be_about(next(iter(keys.names_of("verdict")), ""), names)
     for column in filter(is_own, names):

@@ -108,7 +108,7 @@ def checked_verdicts(
     undecided = np.where(reply != "", Status.UNREAD, Status.UNPARSED)
     status = pd.Series(np.where(value.notna(), Status.OK, undecided), rows.index)
     stated = table.names("status").str.casefold()
-    failed = _has_failed(table)
+    failed = has_failed(table)
     return rows.assign(
         status=status.mask(failed, stated),
         value=value.mask(failed),
@@ -141,7 +141,7 @@ def _decided_by_scores(table: Table, judge: RecordedJudge, task: Task) -> Table:
     verdict = np.select(outcomes, ["first", "second", judge.equal_scores or "tie"], "")
     shown = "Scores: " + table.text(SCORES[0]) + " against " + table.text(SCORES[1])
     reply = table.text("reply").mask(table.text("reply") == "", shown)
-    status = table.text("status").mask((verdict == "") & ~_has_failed(table), Status.UNPARSED)
+    status = table.text("status").mask((verdict == "") & ~has_failed(table), Status.UNPARSED)
     return Table(table.cells.assign(verdict=verdict, reply=reply, status=status), table.shown)
 
 
@@ -156,7 +156,7 @@ def _scores(table: Table, column: str) -> pd.Series:
     return cells.map(numbers).astype(float)
 
 
-def _has_failed(table: Table) -> pd.Series:
+def has_failed(table: Table) -> pd.Series:
     return table.names("status").str.casefold().isin(FAILURES)
 
 
