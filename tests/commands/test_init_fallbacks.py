@@ -45,6 +45,7 @@ TELLERS = [
     ("parseError", True, False),
     ("isFallback", True, False),
     ("statusCode", 429, 200),
+    ("judge_reasoning", "Exception raised in the call", "Exceptionally clear."),
 ]
 
 

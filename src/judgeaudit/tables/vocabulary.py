@@ -189,10 +189,11 @@ FAILED_STATUSES = (
     *_words("error fail exception time.?out timed.out limit invalid unpars refus filter fallback"),
 )
 FAILED_CALLS = (
-    r"^\W*(error|exception)( code)?\s*([]>:]|$)",
+    r"^\W*error( code)?\s*([]>:]|$)",
+    r"^\W*exception\b",
     r"^\W*(api|judge|llm|json|parse|parsing|evaluation|grading|connection|request|server)"
     r"( call)?[ _](error|failed)",
-    r"^\W*(error|exception) (during|while|calling|parsing|evaluating|occurred)",
+    r"^\W*error (during|while|calling|parsing|evaluating|occurred)",
     r"^\W*error in (the )?(api|judge|llm|evaluation|grading|parsing)",
     r"^\W*(failed to|could not|unable to) (parse|evaluate)",
     r"^\W*(rate[ _]limit|(request )?timed out|timeout\W*$|invalid json|too many requests)",
